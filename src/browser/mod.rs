@@ -1,0 +1,1 @@
+//! Typed contexts, pages, input and network over the driver.

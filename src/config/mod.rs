@@ -1,0 +1,1 @@
+//! One table of settings, from raw strings to validated values.

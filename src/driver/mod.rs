@@ -1,0 +1,1 @@
+//! Playwright's driver: install, spawn, wire and object tree.

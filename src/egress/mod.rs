@@ -1,0 +1,1 @@
+//! The loopback proxy that checks every hop.

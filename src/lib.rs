@@ -1,0 +1,24 @@
+//! Porthole, a browser MCP server. `docs/architecture.md` maps the modules; each imports only from those above it.
+
+pub mod error;
+
+pub mod config;
+pub mod model;
+
+pub mod policy;
+pub mod refs;
+pub mod render;
+
+pub mod driver;
+pub mod egress;
+pub mod store;
+
+pub mod browser;
+
+pub mod session;
+
+pub mod tools;
+
+pub mod mcp;
+
+pub mod cli;

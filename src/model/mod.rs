@@ -1,0 +1,1 @@
+//! Plain data that several modules share.

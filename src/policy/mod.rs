@@ -1,0 +1,1 @@
+//! Pure safety decisions: gates, origins, secrets and budgets.

@@ -1,0 +1,1 @@
+//! Durable refs: which element a handle means now.

@@ -1,0 +1,1 @@
+//! The token meter and the budget ladder.

@@ -1,0 +1,1 @@
+//! Integration tests: a real browser, through a real MCP client.
