@@ -1,1 +1,28 @@
 //! One table of settings, from raw strings to validated values.
+//!
+//! [`TABLE`] feeds the flags, the variables, `--help` and the reference. [`Settings::load`] is pure;
+//! [`Settings::from_process`] adds what the process and the machine say.
+
+mod choices;
+mod directories;
+mod gate_class;
+mod origin;
+mod proxy;
+mod raw;
+mod reference;
+mod secrets;
+mod settings;
+mod table;
+#[cfg(test)]
+mod tests;
+
+pub use choices::{Choice, Egress, Images, Lane, Pack, Scope, Surface, UserTabs};
+pub use directories::Directories;
+pub use gate_class::{GateClass, Preauth, Tier};
+pub use origin::{OriginPattern, normal_host};
+pub use proxy::{ProxyServer, Upstream};
+pub use raw::is_secret_variable;
+pub use reference::reference;
+pub use secrets::NamedSecret;
+pub use settings::{Cdp, Limits, Settings};
+pub use table::{Group, Kind, Setting, Source, TABLE};

@@ -1,0 +1,288 @@
+//! The validated settings. They are fixed at launch; no tool argument can loosen one.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::PathBuf,
+    time::Duration,
+};
+
+use secrecy::SecretString;
+use url::Url;
+
+use super::{
+    Choice, Directories, Egress, Images, Lane, NamedSecret, OriginPattern, Pack, Preauth, Scope, Surface, Upstream,
+    UserTabs,
+    raw::{Raw, parse_switch, split_list},
+    secrets,
+};
+use crate::error::{Error, Result};
+
+/// One field for each row of the table, named after it.
+#[derive(Debug, Clone)]
+pub struct Settings {
+    pub allow_acting: bool,
+    pub packs: BTreeSet<Pack>,
+    pub surface: Surface,
+    pub budget_tokens: usize,
+    pub images: Images,
+    pub playwright_mcp_caps: Vec<String>,
+    pub playwright_mcp_webmcp: bool,
+
+    /// `CONSENT`, or strict when `locked`.
+    pub scope: Scope,
+    /// Whether `porthole lock` is in force.
+    pub locked: bool,
+    pub preauth: Vec<Preauth>,
+    pub sensitive_origins: Vec<OriginPattern>,
+    pub remember: bool,
+    pub confirm_tokens: bool,
+    pub control_page: bool,
+    pub user_tabs: UserTabs,
+
+    pub credential_injection: bool,
+    pub secrets: Vec<NamedSecret>,
+
+    pub allow_origins: Vec<OriginPattern>,
+    pub deny_origins: Vec<OriginPattern>,
+    pub egress: Egress,
+    pub proxy: Upstream,
+    /// Never empty, and holds `download_dir` or a folder above it.
+    pub allowed_roots: Vec<PathBuf>,
+    pub download_dir: PathBuf,
+    pub state_dir: PathBuf,
+    pub cache_dir: PathBuf,
+    pub lock_file: PathBuf,
+
+    pub limits: Limits,
+
+    pub lane: Lane,
+    pub headless: bool,
+    pub chromium_path: Option<PathBuf>,
+    pub firefox_path: Option<PathBuf>,
+    pub attach: Option<Url>,
+    pub connect: Option<Url>,
+    pub cdp: Cdp,
+    pub auto_install: bool,
+    pub driver_dir: Option<PathBuf>,
+    /// An http, https or file URL.
+    pub driver_url: Option<Url>,
+    pub update_check: bool,
+
+    pub http_token: Option<SecretString>,
+    /// Worth a line on stderr, but no reason to stop.
+    pub warnings: Vec<String>,
+}
+
+/// The Budgets group.
+#[derive(Debug, Clone, Copy)]
+pub struct Limits {
+    pub max_actions: u32,
+    pub max_navigations: u32,
+    pub max_new_origins: u32,
+    pub max_downloads: u32,
+    pub max_session: Duration,
+    pub loop_repeats: usize,
+    pub loop_window: usize,
+    pub idle_close: Option<Duration>,
+    pub max_sessions: usize,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Cdp {
+    Off,
+    /// Port 0 is any free port.
+    On {
+        port: u16,
+    },
+}
+
+impl Settings {
+    /// Reads the process's variables, the user's folders and the lock file.
+    pub fn from_process(flags: &[(String, String)]) -> Result<Self> {
+        let text = |part: std::ffi::OsString| part.to_string_lossy().into_owned();
+        let env: Vec<_> = std::env::vars_os().map(|(name, value)| (text(name), text(value))).collect();
+        let settings = Self::load(flags, &env, &Directories::of_user())?;
+        Ok(if settings.lock_file.symlink_metadata().is_ok() { settings.lock() } else { settings })
+    }
+
+    /// Pure. A flag is named as in the table or as on the command line; an empty value is the same as none.
+    pub fn load(flags: &[(String, String)], env: &[(String, String)], directories: &Directories) -> Result<Self> {
+        let env = env.iter().filter(|(_, value)| !value.trim().is_empty()).cloned().collect();
+        Raw::gather(flags, &env).and_then(|raw| Self::validate(raw, &env, directories)).map_err(Error::bad_params)
+    }
+
+    /// Settings from variables named without their prefix, and the user's folders. For embedding and for tests.
+    pub fn from_pairs(pairs: &[(&str, &str)]) -> Result<Self> {
+        let env: Vec<_> = pairs.iter().map(|(name, value)| (format!("PORTHOLE_{name}"), (*value).to_owned())).collect();
+        Self::load(&[], &env, &Directories::of_user())
+    }
+
+    /// What `porthole lock` does to a start: strict, and nothing passes without a person.
+    pub fn lock(self) -> Self {
+        Self { scope: Scope::Strict, locked: true, preauth: Vec::new(), confirm_tokens: false, cdp: Cdp::Off, ..self }
+    }
+
+    fn validate(raw: Raw, env: &BTreeMap<String, String>, directories: &Directories) -> Result<Self, String> {
+        let path = |name| raw.text(name).map(|text| directories.absolute(text));
+        let restricting =
+            |name| raw.list(name).map(|list| list.into_iter().map(OriginPattern::with_subdomains).collect());
+        let (allowed_roots, download_dir) = roots(&raw, directories);
+        let surface = raw.choice("SURFACE")?;
+        let (attach, connect) = (raw.parse("ATTACH", endpoint)?, raw.parse("CONNECT", endpoint)?);
+        let settings = Self {
+            allow_acting: raw.switch("ALLOW_ACTING"),
+            packs: packs(&raw, surface)?,
+            surface,
+            budget_tokens: raw.number("BUDGET_TOKENS") as usize,
+            images: raw.choice("IMAGES")?,
+            playwright_mcp_caps: split_list(raw.text("PLAYWRIGHT_MCP_CAPS").unwrap_or_default())
+                .map(str::to_lowercase)
+                .collect(),
+            playwright_mcp_webmcp: raw.switch("PLAYWRIGHT_MCP_WEBMCP"),
+            scope: raw.choice("CONSENT")?,
+            locked: false,
+            preauth: raw.list("PREAUTH")?,
+            sensitive_origins: restricting("SENSITIVE_ORIGINS")?,
+            remember: raw.switch("REMEMBER"),
+            confirm_tokens: raw.switch("CONFIRM_TOKENS"),
+            control_page: raw.switch("CONTROL_PAGE"),
+            user_tabs: raw.choice("USER_TABS")?,
+            credential_injection: raw.switch("CREDENTIAL_INJECTION"),
+            secrets: secrets::pair(&raw.secrets)?,
+            allow_origins: raw.list("ALLOW_ORIGINS")?,
+            deny_origins: restricting("DENY_ORIGINS")?,
+            egress: raw.choice("EGRESS")?,
+            proxy: raw.parse("PROXY", |_| Upstream::load(raw.text("PROXY"), env))?,
+            allowed_roots,
+            download_dir,
+            state_dir: path("STATE_DIR").unwrap_or_else(|| directories.state.clone()),
+            cache_dir: directories.cache.clone(),
+            lock_file: directories.lock_file(),
+            limits: limits(&raw),
+            lane: match (raw.is_given("LANE"), &attach, &connect) {
+                (false, Some(_), _) => Lane::Attach,
+                (false, None, Some(_)) => Lane::Remote,
+                _ => raw.choice("LANE")?,
+            },
+            headless: raw.switch("HEADLESS"),
+            chromium_path: path("CHROMIUM_PATH"),
+            firefox_path: path("FIREFOX_PATH"),
+            attach,
+            connect,
+            cdp: raw.parse("CDP", cdp)?,
+            auto_install: raw.switch("AUTO_INSTALL"),
+            driver_dir: path("DRIVER_DIR"),
+            driver_url: raw.parse("DRIVER_URL", |text| url_or_file(text, directories))?,
+            update_check: raw.switch("UPDATE_CHECK"),
+            http_token: raw.text("HTTP_TOKEN").map(SecretString::from),
+            warnings: raw.warnings,
+        };
+        settings.contradiction().map_or(Ok(settings), |problem| Err(problem.to_owned()))
+    }
+
+    fn contradiction(&self) -> Option<&'static str> {
+        let checks = [
+            (
+                self.lane == Lane::Attach && self.attach.is_none(),
+                "LANE=attach needs ATTACH, the browser's debugging endpoint",
+            ),
+            (self.lane == Lane::Remote && self.connect.is_none(), "LANE=remote needs CONNECT, the server's address"),
+            (
+                self.cdp != Cdp::Off && !self.allow_acting,
+                "CDP gives full control of the browser, so it needs ALLOW_ACTING",
+            ),
+            (self.limits.loop_window < self.limits.loop_repeats, "LOOP_WINDOW must be at least LOOP_REPEATS"),
+        ];
+        checks.into_iter().find_map(|(fails, problem)| fails.then_some(problem))
+    }
+}
+
+fn packs(raw: &Raw, surface: Surface) -> Result<BTreeSet<Pack>, String> {
+    let every = || Pack::all().filter(|pack| !pack.only_by_name());
+    let mut packs = raw.parse("PACKS", |text| {
+        let mut packs = BTreeSet::from([Pack::Lite]);
+        for word in split_list(text) {
+            if word.eq_ignore_ascii_case("all") || word.eq_ignore_ascii_case("full") {
+                packs.extend(every());
+            } else {
+                packs.insert(Pack::parse(word)?);
+            }
+        }
+        Ok(packs)
+    })?;
+    if raw.switch("ALL_PACKS") {
+        packs.extend(every());
+    }
+    for pack in Pack::all().filter(|pack| *pack != Pack::Lite) {
+        let name = format!("PACK_{}", pack.name().to_ascii_uppercase());
+        if raw.switch(&name) {
+            packs.insert(pack);
+        } else if raw.is_given(&name) {
+            packs.remove(&pack);
+        }
+    }
+    if surface == Surface::Playwright {
+        packs.retain(|pack| *pack == Pack::Webmcp);
+        packs.insert(Pack::Playwright);
+    }
+    Ok(packs)
+}
+
+fn roots(raw: &Raw, directories: &Directories) -> (Vec<PathBuf>, PathBuf) {
+    // Folder names hold spaces, so only commas and the system's own list separator divide them.
+    let parts = raw.text("ALLOWED_ROOTS").unwrap_or_default().split([',', if cfg!(windows) { ';' } else { ':' }]);
+    let mut roots: Vec<_> =
+        parts.map(str::trim).filter(|part| !part.is_empty()).map(|part| directories.absolute(part)).collect();
+    let named = raw.text("DOWNLOAD_DIR").map(|text| directories.absolute(text));
+    let downloads = named.or_else(|| roots.first().cloned()).unwrap_or_else(|| directories.downloads.clone());
+    if !roots.iter().any(|root| downloads.starts_with(root)) {
+        roots.push(downloads.clone());
+    }
+    (roots, downloads)
+}
+
+fn limits(raw: &Raw) -> Limits {
+    let seconds = |name| Duration::from_secs(raw.number(name).into());
+    Limits {
+        max_actions: raw.number("MAX_ACTIONS"),
+        max_navigations: raw.number("MAX_NAVIGATIONS"),
+        max_new_origins: raw.number("MAX_NEW_ORIGINS"),
+        max_downloads: raw.number("MAX_DOWNLOADS"),
+        max_session: seconds("MAX_SESSION_S"),
+        loop_repeats: raw.number("LOOP_REPEATS") as usize,
+        loop_window: raw.number("LOOP_WINDOW") as usize,
+        idle_close: Some(seconds("IDLE_CLOSE_S")).filter(|idle| !idle.is_zero()),
+        max_sessions: raw.number("MAX_SESSIONS") as usize,
+    }
+}
+
+/// The message leaves the text out: a remote browser's address often holds a key.
+fn endpoint(text: &str) -> Result<Option<Url>, String> {
+    let full = match text {
+        "" => return Ok(None),
+        port if port.parse::<u16>().is_ok() => format!("http://127.0.0.1:{port}"),
+        address if address.contains("://") => address.to_owned(),
+        address if address.contains(':') => format!("http://{address}"),
+        _ => String::new(),
+    };
+    let url = Url::parse(&full).ok().filter(|url| matches!(url.scheme(), "http" | "https" | "ws" | "wss"));
+    url.map(Some).ok_or_else(|| "it is not a port, or an http, https, ws or wss address".to_owned())
+}
+
+fn cdp(text: &str) -> Result<Cdp, String> {
+    match parse_switch(text) {
+        Ok(on) => Ok(if on { Cdp::On { port: 0 } } else { Cdp::Off }),
+        Err(_) => text.parse().map(|port| Cdp::On { port }).map_err(|_| format!("{text:?} is not on, off or a port")),
+    }
+}
+
+fn url_or_file(text: &str, directories: &Directories) -> Result<Option<Url>, String> {
+    let url = match text {
+        "" => return Ok(None),
+        url if url.contains("://") => {
+            Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https" | "file"))
+        }
+        path => Url::from_file_path(directories.absolute(path)).ok(),
+    };
+    url.map(Some).ok_or_else(|| "it is not a file, or an http or https address".to_owned())
+}
