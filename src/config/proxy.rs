@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 use percent_encoding::percent_decode_str;
-use secrecy::SecretString;
+use secrecy::{ExposeSecret, SecretString};
 use url::{Host, Url};
 
 use super::OriginPattern;
@@ -54,7 +54,6 @@ impl ProxyServer {
 
     /// The value of a `Proxy-Authorization` header.
     pub fn basic_authorization(&self) -> Option<String> {
-        use secrecy::ExposeSecret;
         let (user, password) = self.login.as_ref()?;
         Some(format!("Basic {}", STANDARD.encode(format!("{user}:{}", password.expose_secret()))))
     }
@@ -83,7 +82,13 @@ impl Upstream {
         };
         // Other programs share NO_PROXY, so an entry in a dialect that we do not know is skipped.
         let entries = variable("NO_PROXY").map_or("", |(_, value)| value).split([',', ' ']);
-        let bypass = entries.filter_map(|entry| entry.parse().ok()).map(OriginPattern::with_subdomains).collect();
+        // A machine-wide proxy cannot reach this machine's loopback; one named for Porthole is taken at its word.
+        let loopback = ["localhost", "127.0.0.0/8", "::1"].into_iter().filter(|_| setting.is_none());
+        let bypass = entries
+            .chain(loopback)
+            .filter_map(|entry| entry.parse().ok())
+            .map(OriginPattern::with_subdomains)
+            .collect();
         Ok(Self { http, https, bypass })
     }
 }

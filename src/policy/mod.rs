@@ -1,10 +1,16 @@
 //! Pure safety decisions: gates, origins, secrets and budgets. Nothing here does I/O or reads the clock.
 
+mod budgets;
 mod consent;
-mod keys;
-mod permit;
-mod tokens;
+mod loops;
+mod names;
+mod reach;
+mod vault;
 
-pub use consent::{Activity, Consent, Decision, Pending, REMEMBER_FOR, Request};
-pub use permit::{Approval, Permit};
-pub use tokens::{APPROVAL_LIFE, CallDigest, SingleUse};
+pub use budgets::{BudgetReport, Budgets, Spend, Usage};
+pub use consent::{
+    APPROVAL_LIFE, Activity, Approval, CallDigest, Consent, Decision, Pending, Permit, REMEMBER_FOR, Request, SingleUse,
+};
+pub use loops::LoopDetector;
+pub use reach::{OwnPort, OwnPorts, Reach, Zone, parse_url};
+pub use vault::{MASK, PageText, Vault, named_secret};

@@ -1,5 +1,11 @@
 //! Decides whether an action passes or a person must be asked: tiers, scopes, `PREAUTH` and what was remembered.
 
+mod keys;
+mod permit;
+#[cfg(test)]
+mod tests;
+mod tokens;
+
 use std::{
     collections::HashMap,
     time::{Duration, Instant},
@@ -8,7 +14,10 @@ use std::{
 use parking_lot::Mutex;
 use url::Url;
 
-use super::{Approval, CallDigest, Permit, SingleUse, keys};
+pub use self::{
+    permit::{Approval, Permit},
+    tokens::{APPROVAL_LIFE, CallDigest, SingleUse},
+};
 use crate::{
     config::{GateClass, OriginPattern, Preauth, Scope, Settings, Tier},
     error::{Code, Error, Result},

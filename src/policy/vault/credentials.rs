@@ -1,0 +1,174 @@
+//! Judges which values in cookies, storage and headers are credentials: by their name, or else by their shape.
+
+use std::sync::LazyLock;
+
+use base64::{Engine, engine::general_purpose::STANDARD};
+use percent_encoding::percent_decode_str;
+use regex::Regex;
+use serde_json::Value;
+
+use crate::policy::names::{holds_any, listed, words};
+
+const SHORTEST_SECRET: usize = 6;
+const SHORTEST_BY_NAME: usize = 8;
+const SHORTEST_BY_SHAPE: usize = 16;
+const DEEPEST_NESTING: usize = 12;
+
+const CREDENTIAL_STEMS: &str = "sess token jwt csrf xsrf secret passw passphrase credential apikey accesskey privatekey \
+    bearer remember login loggedin authoriz authoris authent oauth cookie";
+const FALSE_FRIENDS: &str = "assess possess obsess secretar";
+const CREDENTIAL_WORDS: &str = "auth sid ssid sso otp pwd pass ticket aspxauth";
+/// A name that ends in one of these describes a credential and does not hold one: `token_type`, `auth_provider`.
+const DESCRIPTIONS: &str = "type provider name username user email status time timestamp expires expiry expiration at in count \
+    locale lang language theme url uri path method mode scope scopes role label title message text version consent domain \
+    authenticate credentials hint page view";
+/// Identifiers and digests look random, and pages need them in links.
+const IDENTIFIERS: &str = "id ids uuid guid hash sha etag slug sku version commit checksum image src href url cursor";
+const ORDINARY_WORDS: &str = "password secret redacted undefined default enabled disabled anonymous authenticated unauthenticated \
+    accepted rejected declined dismissed required optional unknown deleted expired active inactive pending success \
+    loggedin loggedout logged_in logged_out logged-in logged-out signed_in signed_out standard necessary bearer";
+
+static PLAIN_DATA: LazyLock<Regex> = LazyLock::new(|| {
+    let shapes = [
+        r"1[0-9]{9}([0-9]{3})?(\.[0-9]+)?",              // a Unix time
+        r"[0-9]{4}-[0-9]{2}-[0-9]{2}([T ][0-9:.+Z-]+)?", // a date
+        r"[a-z]{2,3}([-_][A-Z][a-z]{3})?[-_][A-Z]{2}",   // a locale
+        r"[A-Z][a-z]+/[A-Z][a-z]+(_[A-Z][a-z]+)*",       // a time zone
+        r"[a-zA-Z0-9._+-]+@[a-z0-9.-]+\.[a-z]{2,}",      // an address
+        r"https?://[^ ]+|/[a-z0-9/_.-]*",                // a link
+    ];
+    Regex::new(&format!("^({})$", shapes.join("|"))).expect("a valid pattern")
+});
+
+/// Never vaulted, whoever offers it: masking it would ruin pages, and so give it away.
+pub(super) fn is_short_or_ordinary(value: &str) -> bool {
+    value.chars().nth(SHORTEST_SECRET - 1).is_none()
+        || value.len() < 16 && listed(ORDINARY_WORDS, &value.to_lowercase())
+}
+
+pub(in crate::policy) fn is_credential_name(name: &str) -> bool {
+    let words = words(name);
+    let describes = words.len() > 1 && words.last().is_some_and(|last| listed(DESCRIPTIONS, last));
+    let joined: String = words.iter().filter(|word| !holds_any(FALSE_FRIENDS, word)).map(String::as_str).collect();
+    !describes
+        && (holds_any(CREDENTIAL_STEMS, &joined)
+            || joined.ends_with("sid")
+            || words.iter().any(|word| listed(CREDENTIAL_WORDS, word)))
+}
+
+pub(super) fn in_cookie(name: &str, value: &str, http_only: bool) -> Vec<String> {
+    let value = value.trim().trim_matches('"');
+    let decoded = percent_decode_str(value).decode_utf8_lossy();
+    // The server hides a cookie from scripts for a reason; but a plain word there is still a preference.
+    let guarded = http_only && (value.len() >= SHORTEST_BY_SHAPE || value.contains(|c: char| c.is_ascii_digit()));
+    let mut search = Search { found: Vec::new(), identifiers_count: true };
+    search.text(name, is_credential_name(name) || guarded, &decoded, 0);
+    if !search.found.is_empty() && decoded.contains('\u{fffd}') {
+        search.found.push(value.to_owned());
+    }
+    search.found
+}
+
+pub(super) fn in_storage(key: &str, value: &str) -> Vec<String> {
+    let mut search = Search { found: Vec::new(), identifiers_count: false };
+    search.text(key, is_credential_name(key), value, 0);
+    search.found
+}
+
+pub(super) fn in_header(name: &str, value: &str) -> Vec<String> {
+    let cookie = |pair: &str, http_only| {
+        pair.split_once('=').map(|(name, value)| in_cookie(name.trim(), value, http_only)).unwrap_or_default()
+    };
+    match name.to_ascii_lowercase().as_str() {
+        "cookie" => value.split(';').flat_map(|pair| cookie(pair, false)).collect(),
+        "set-cookie" => value
+            .lines()
+            .flat_map(|line| {
+                cookie(line.split(';').next().unwrap_or(line), line.to_ascii_lowercase().contains("httponly"))
+            })
+            .collect(),
+        "authorization" | "proxy-authorization" => {
+            let (scheme, token) = value.trim().split_once(' ').unwrap_or(("", value));
+            let login = STANDARD.decode(token.trim()).ok().filter(|_| scheme.eq_ignore_ascii_case("basic"));
+            let password = login.and_then(|login| Some(String::from_utf8(login).ok()?.split_once(':')?.1.to_owned()));
+            password.into_iter().chain([token.trim().to_owned()]).collect()
+        }
+        name if is_credential_name(name) && !name.starts_with("access-control-") => in_storage(name, value),
+        _ => Vec::new(),
+    }
+}
+
+struct Search {
+    found: Vec<String>,
+    /// A random identifier in a cookie may well be a session; in storage it is mostly the key of some record.
+    identifiers_count: bool,
+}
+
+impl Search {
+    fn text(&mut self, name: &str, named: bool, value: &str, depth: usize) {
+        let value = value.trim();
+        if depth > DEEPEST_NESTING || value.len() < SHORTEST_SECRET {
+            return;
+        }
+        if let Some(json) = value.starts_with(['{', '[', '"']).then(|| serde_json::from_str(value).ok()).flatten() {
+            return self.json(name, named, &json, depth + 1);
+        }
+        if value.trim_end_matches('=').contains('=') && !value.contains(' ') {
+            let query = value.split_once('?').map_or(value, |(_, query)| query);
+            for (key, item) in query.split('&').filter_map(|pair| pair.split_once('=')) {
+                self.text(key, is_credential_name(key), item, depth + 4);
+            }
+        }
+        let is_password = holds_any("passw passphrase pwd secret", &name.to_lowercase());
+        // Under a name such as `session_notes`, a sentence is only a sentence.
+        let plausible =
+            is_password || value.len() >= SHORTEST_BY_NAME && (!value.contains(' ') || value.starts_with("Bearer "));
+        if (named && plausible || self.has_secret_shape(name, value)) && !PLAIN_DATA.is_match(value) {
+            let value = value.strip_prefix("Bearer ").unwrap_or(value);
+            // A signed value is often shown without its signature, and a signature without its value.
+            let parts =
+                value.split(['.', ':', '|']).filter(|part| part.len() >= SHORTEST_BY_SHAPE && looks_random(part));
+            self.found.extend(parts.take(8).chain([value]).map(str::to_owned));
+        }
+    }
+
+    fn json(&mut self, name: &str, named: bool, json: &Value, depth: usize) {
+        match json {
+            Value::String(text) => self.text(name, named, text, depth),
+            Value::Array(items) => items.iter().for_each(|item| self.json(name, named, item, depth)),
+            Value::Object(object) => {
+                for (key, item) in object {
+                    let inherits = named && listed("value val data key id access refresh current", key);
+                    self.json(key, inherits || is_credential_name(key), item, depth);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn has_secret_shape(&self, name: &str, value: &str) -> bool {
+        let is_token_byte = |byte: u8| byte.is_ascii_alphanumeric() || b"-_.~+/=:|!*$".contains(&byte);
+        if value.len() < SHORTEST_BY_SHAPE || value.starts_with("data:") || !value.bytes().all(is_token_byte) {
+            return false;
+        }
+        let is_jwt = value.starts_with("eyJ") && value.contains('.');
+        let is_uuid = value.split('-').map(str::len).eq([8, 4, 4, 4, 12]);
+        let names_identifier = words(name).last().is_some_and(|last| listed(IDENTIFIERS, last));
+        if self.identifiers_count {
+            is_jwt || is_uuid || looks_random(value)
+        } else {
+            is_jwt || !is_uuid && !names_identifier && value.len() <= 4096 && looks_random(value)
+        }
+    }
+}
+
+/// Whether some run of letters and digits changes its kind of character more often than words and slugs do.
+fn looks_random(value: &str) -> bool {
+    value.split(|c: char| !c.is_ascii_alphanumeric()).any(|run| {
+        let changes =
+            |kind: fn(&u8) -> bool| run.as_bytes().windows(2).filter(|pair| kind(&pair[0]) != kind(&pair[1])).count();
+        run.len() >= 8 && changes(u8::is_ascii_digit) >= 3
+            || run.len() >= SHORTEST_BY_SHAPE && changes(u8::is_ascii_uppercase) * 5 >= run.len() * 2
+            || run.len() >= 24 && run.bytes().all(|byte| byte.is_ascii_hexdigit())
+    })
+}

@@ -1,0 +1,39 @@
+//! Hands out a named secret, on its own origin only.
+
+use secrecy::SecretString;
+use url::Url;
+
+use crate::{
+    config::{OriginPattern, Settings},
+    error::{Code, Error, Result},
+    policy::reach::names_loopback,
+};
+
+/// Looks up a `secret_ref` for the frame at `url`. Typing it still needs the `credential_injection` gate.
+pub fn named_secret<'s>(settings: &'s Settings, name: &str, url: &Url) -> Result<&'s SecretString> {
+    let refuse = |reason, message: String| Err(Error::new(Code::CredentialRefused, message).reason(reason));
+    if !settings.credential_injection {
+        return refuse("injection_off", "secret_ref needs a launch with --credential-injection.".into());
+    }
+    let name = name.trim().replace('-', "_").to_ascii_uppercase();
+    let bare = name.split_once("SECRET_").map_or(name.as_str(), |(_, bare)| bare);
+    let find = |name: &str| settings.secrets.iter().find(|secret| secret.name == name);
+    let Some(secret) = find(&name).or_else(|| find(bare)) else {
+        // The name is not repeated: a confused agent may have put a password there.
+        let known: Vec<_> = settings.secrets.iter().map(|secret| secret.name.as_str()).collect();
+        let known = if known.is_empty() { "none".to_owned() } else { known.join(", ") };
+        return refuse(
+            "unknown_secret",
+            format!("No secret has that name. Set at launch as PORTHOLE_SECRET_<NAME>: {known}."),
+        );
+    };
+    let private_channel = url.scheme() == "https" || url.host().is_some_and(|host| names_loopback(&host.to_owned()));
+    let allows = |origin: &OriginPattern| origin.matches(url) && (origin.names_scheme() || private_channel);
+    if secret.origins.iter().any(allows) {
+        return Ok(&secret.value);
+    }
+    let origins: Vec<_> = secret.origins.iter().map(ToString::to_string).collect();
+    let message =
+        format!("{} is typed only on {} (over https, unless http is named).", secret.name, origins.join(", "));
+    refuse("wrong_origin", message)
+}
