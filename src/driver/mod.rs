@@ -1,1 +1,32 @@
-//! Playwright's driver: install, spawn, wire and object tree.
+//! Playwright's driver: getting it, running it and speaking its wire protocol. Nothing here knows what a page is.
+
+mod browser_download;
+mod cache;
+mod connection;
+mod fetch;
+mod framing;
+mod locate;
+mod objects;
+mod pins;
+mod process;
+mod progress;
+mod scratch;
+mod system_browsers;
+mod transport;
+
+pub use browser_download::BrowserBuild;
+pub use connection::{CallError, Connection};
+pub use framing::repair_surrogates;
+pub use locate::{Installation, system_node};
+pub use objects::{Guid, Handle, Listener, Objects};
+pub use pins::VERSION;
+pub use process::Driver;
+pub use progress::{Progress, Reporter};
+pub use system_browsers::{Brand, find_browser};
+
+use crate::error::{Code, Error};
+
+/// A failure to get or start the driver or a browser.
+pub(crate) fn setup_error(message: impl Into<String>) -> Error {
+    Error::new(Code::LaneUnsupported, message).reason("setup_failed")
+}
