@@ -1,0 +1,21 @@
+// Bundles driver-js/src into the committed files under dist/. With --check, fails if they are stale.
+import { readFileSync, writeFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { buildSync } from "esbuild";
+
+const root = fileURLToPath(new URL(".", import.meta.url));
+const bundles = [
+  { entry: "src/reader.ts", output: "dist/reader.js", globalName: "porthole" },
+  { entry: "src/hooks.ts", output: "dist/hooks.js" },
+];
+
+for (const { entry, output, globalName } of bundles) {
+  const options = { absWorkingDir: root, entryPoints: [entry], bundle: true, minify: true, write: false };
+  const { text } = buildSync({ ...options, format: "iife", target: "es2022", globalName }).outputFiles[0];
+  if (!process.argv.includes("--check")) {
+    writeFileSync(root + output, text);
+  } else if (readFileSync(root + output, "utf8") !== text) {
+    console.error(`driver-js/${output} is stale: run "npm run build"`);
+    process.exitCode = 1;
+  }
+}

@@ -1,0 +1,114 @@
+// Whether text has the colour of what lies behind it.
+import { renderedParent, styleOf } from "./elements";
+
+type Colour = readonly [red: number, green: number, blue: number, alpha: number];
+
+/** What is painted behind an element; "picture" when no single colour describes it. */
+export type Backdrop = Colour | "picture";
+
+const MIN_CONTRAST = 1.12;
+const MEDIA = new Set(["img", "video", "canvas", "svg", "picture", "iframe", "object"]);
+const parsed = new Map<string, Colour>();
+
+function parse(css: string): Colour {
+  let colour = parsed.get(css);
+  if (!colour) {
+    const [red = 0, green = 0, blue = 0, alpha = 1] = css.startsWith("rgb") ? numbersIn(css) : paint(css);
+    colour = [red, green, blue, alpha];
+    if (parsed.size < 10_000) parsed.set(css, colour);
+  }
+  return colour;
+}
+
+function numbersIn(css: string): number[] {
+  return css.match(/[\d.]+/g)?.map(Number) ?? [];
+}
+
+/** Lets the browser convert oklch(), lab() and the like. */
+function paint(css: string): number[] {
+  const pen = new OffscreenCanvas(1, 1).getContext("2d");
+  if (!pen) return [];
+  pen.fillStyle = css;
+  pen.fillRect(0, 0, 1, 1);
+  return Array.from(pen.getImageData(0, 0, 1, 1).data, (value, index) => (index === 3 ? value / 255 : value));
+}
+
+function over(top: Colour, bottom: Colour): Colour {
+  const mix = (channel: 0 | 1 | 2): number => top[channel] * top[3] + bottom[channel] * (1 - top[3]);
+  return [mix(0), mix(1), mix(2), 1];
+}
+
+function luminance([red, green, blue]: Colour): number {
+  const linear = (value: number): number => (value / 255) ** 2.2;
+  return 0.2126 * linear(red) + 0.7152 * linear(green) + 0.0722 * linear(blue) + 0.05;
+}
+
+function standsOut(ink: Colour, paper: Colour): boolean {
+  const seen = over(ink, paper);
+  const difference = Math.abs(seen[0] - paper[0]) + Math.abs(seen[1] - paper[1]) + Math.abs(seen[2] - paper[2]);
+  if (difference > 120) return true;
+  const ratio = luminance(seen) / luminance(paper);
+  return Math.max(ratio, 1 / ratio) >= MIN_CONTRAST;
+}
+
+export function canvasColour(owner: Document): Colour {
+  const meta = owner.querySelector("meta[name=color-scheme]")?.getAttribute("content") ?? "";
+  const scheme = `${styleOf(owner.documentElement).colorScheme} ${meta}`;
+  const prefersDark = owner.defaultView?.matchMedia("(prefers-color-scheme: dark)").matches;
+  return scheme.includes("dark") && (prefersDark || !scheme.includes("light")) ? [18, 18, 18, 1] : [255, 255, 255, 1];
+}
+
+export function backdropOf(style: CSSStyleDeclaration, behind: () => Backdrop): Backdrop {
+  if (style.backgroundImage !== "none") return "picture";
+  const own = parse(style.backgroundColor);
+  if (own[3] === 1) return own;
+  const below = behind();
+  return own[3] === 0 || below === "picture" ? below : over(own, below);
+}
+
+export function isCamouflaged(element: Element, style: CSSStyleDeclaration, backdrop: Backdrop): boolean {
+  const inSvg = element.localName === "text" || element.localName === "tspan";
+  const css = inSvg ? style.fill : style.webkitTextFillColor || style.color;
+  if (css.startsWith("url")) return false;
+  const ink = parse(css === "none" ? "rgba(0, 0, 0, 0)" : css);
+  if (ink[3] > 0.05 && (backdrop === "picture" || standsOut(ink, backdrop))) return false;
+  if (style.textShadow !== "none" || Number.parseFloat(style.webkitTextStrokeWidth) > 0) return false;
+  return ink[3] <= 0.05 ? !isPaintedThroughText(element) : !hasLayerBehind(element, ink);
+}
+
+function isPaintedThroughText(start: Element): boolean {
+  for (let element: Element | null = start; element; element = renderedParent(element)) {
+    if (styleOf(element).backgroundClip.includes("text")) return true;
+  }
+  return false;
+}
+
+/** A hero's picture is often a sibling or a pseudo-element, not an ancestor's background. */
+function hasLayerBehind(start: Element, ink: Colour): boolean {
+  const box = start.getBoundingClientRect();
+  const [x, y] = [box.left + box.width / 2, box.top + box.height / 2];
+  let checksLeft = 150;
+  const paints = (style: CSSStyleDeclaration): boolean => {
+    const colour = parse(style.backgroundColor);
+    return style.backgroundImage !== "none" || (colour[3] > 0.2 && standsOut(ink, colour));
+  };
+  const paintsAtPoint = (element: Element): boolean => {
+    if (checksLeft-- <= 0) return false;
+    const { left, right, top, bottom, height } = element.getBoundingClientRect();
+    const covers = left <= x && x <= right && top <= y && y <= bottom;
+    if (covers && (MEDIA.has(element.localName) || paints(styleOf(element)))) return true;
+    return (covers || height === 0 || element.localName === "picture") && [...element.children].some(paintsAtPoint);
+  };
+  let inner: Element | null = null;
+  for (let element: Element | null = start; element; inner = element, element = renderedParent(element)) {
+    for (const pseudo of ["::before", "::after"]) {
+      const style = styleOf(element, pseudo);
+      if (style.content !== "none" && style.position !== "static" && paints(style)) return true;
+    }
+    for (let other = element.firstElementChild; other && checksLeft > 0; other = other.nextElementSibling) {
+      if (inner && other !== inner && paintsAtPoint(other)) return true;
+    }
+    if (parse(styleOf(element).backgroundColor)[3] === 1) break;
+  }
+  return false;
+}

@@ -1,0 +1,96 @@
+// Turns an element that a person can operate into a control node.
+import { renderedParent, styleOf } from "./elements";
+import { ariaStates, describeValue } from "./fields";
+import { clickListeners } from "./marks";
+import { ariaName, attribute, controlHint, labelsOf, nativeName, unseenName, type VisibleText } from "./names";
+import { addFlag, findDescendant, Kind, type PageNode, someDescendant, textOf } from "./nodes";
+import { tidy } from "./text";
+import { type Sight, sightOf } from "./visibility";
+
+const NAMED_BY_AUTHOR = /^(textbox|searchbox|combobox|listbox|slider|spinbutton|progressbar|meter)$/;
+const NEVER_CLICKABLE = /^(html|body|label|form|legend|option|path|g|use)$/;
+/** A control with more text than this is a card: its content is read as well as its name. */
+const MAX_PLAIN_NAME = 120;
+const MAX_LISTENER_TEXT = 200;
+
+export type Invitation = "pointer" | "listener" | "drag";
+
+/** Why an element without a control's role might still take a click or a drag. */
+export function invitationOf(sight: Sight): Invitation | undefined {
+  const { element, style, parent } = sight;
+  const cursor = style.cursor;
+  const ownCursor = cursor !== "auto" && cursor !== parent?.style.cursor;
+  let invitation: Invitation | undefined;
+  if (element.getAttribute("draggable") === "true" || (ownCursor && /^(grab|move)$/.test(cursor))) invitation = "drag";
+  else if (ownCursor && cursor === "pointer") invitation = "pointer";
+  else if (clickListeners.has(element) || element.hasAttribute("onclick")) invitation = "listener";
+  else if (element.hasAttribute("aria-haspopup") || element.getAttribute("tabindex") === "0") invitation = "listener";
+  if (!invitation || sight.unseen) return undefined;
+  const isLooseLabel = element.localName === "label" && !(element as HTMLLabelElement).control;
+  return NEVER_CLICKABLE.test(element.localName) && !(isLooseLabel && invitation === "listener")
+    ? undefined
+    : invitation;
+}
+
+/** Containers often listen on behalf of their children; those are not controls themselves. */
+export function acceptsInvitation(invitation: Invitation, sight: Sight, children: PageNode[]): boolean {
+  const { box, scrolls } = sight;
+  const [width, height] = [box.right - box.left, box.bottom - box.top];
+  if (scrolls || width < 2 || height < 2) return false;
+  const text = textOf(children).trim();
+  let controlText = 0;
+  someDescendant(children, (node) => {
+    if (node.k === Kind.Control) controlText += (node.n?.length ?? 0) + 1;
+    return false;
+  });
+  if (invitation !== "listener") return invitation === "drag" || controlText === 0 || text.length > controlText + 2;
+  const isList = someDescendant(children, (node) => node.k === Kind.Item || node.k === Kind.Row);
+  return controlText === 0 && !isList && text.length <= MAX_LISTENER_TEXT && height < 400;
+}
+
+/** Pages hide native checkboxes and file inputs behind a styled label or box, which then stands for them. */
+export function standIn(sight: Sight): Sight | undefined {
+  const { element, box, parent } = sight;
+  if (element.localName !== "input" && element.localName !== "select") return undefined;
+  const isTransparent =
+    sight.gone === "opacity" && !sight.unseen && box.right - box.left > 4 && box.bottom - box.top > 4;
+  if (!/^(checkbox|radio|file)$/.test((element as HTMLInputElement).type)) {
+    return isTransparent && sight.position === "absolute" && element.localName === "select" ? sight : undefined;
+  }
+  if (isTransparent) return sight;
+  const label = labelsOf(element)
+    .map(sightOf)
+    .find(({ gone, unseen }) => !gone && !unseen);
+  const wrapper = renderedParent(element);
+  const inStyledBox = sight.gone !== "display-none" && wrapper && styleOf(wrapper).cursor === "pointer";
+  return label ?? (inStyledBox && parent && !parent.unseen ? parent : undefined);
+}
+
+export function describeControl(
+  element: Element,
+  node: PageNode,
+  children: PageNode[],
+  visibleText: VisibleText,
+  secrets: string[],
+): void {
+  const role = node.r ?? "";
+  const shown = textOf(children);
+  const content = tidy(shown, 200_000);
+  const fromContent = !NAMED_BY_AUTHOR.test(role) && element.localName !== "input";
+  node.n = ariaName(element, visibleText) || nativeName(element, visibleText);
+  if (!node.n && fromContent) {
+    node.n = /[\p{L}\p{N}]/u.test(content) ? tidy(content) : unseenName(element) || tidy(content);
+  }
+  node.n ||= attribute(element, "title") || attribute(element, "placeholder") || attribute(element, "aria-placeholder");
+  addFlag(node, ariaStates(element, role));
+  if (role === "link") node.v = tidy(element.getAttribute("href"), 4000);
+  else describeValue(element, node, content, secrets);
+  if (!node.n) {
+    const icon = findDescendant(children, (child) => child.x?.hint !== undefined)?.x?.hint;
+    node.x = { ...node.x, hint: node.x?.hint || icon || (role === "link" ? "" : controlHint(element)) || undefined };
+  }
+  const isStructured = someDescendant(children, ({ k }) => k === Kind.Control || k === Kind.Heading);
+  // A link's own words belong to its sentence, even where a label names it otherwise.
+  const isRelabelled = fromContent && role === "link" && /\S{2}/.test(content) && content !== node.n;
+  if (isStructured || isRelabelled || (fromContent && content.length > MAX_PLAIN_NAME)) node.children = children;
+}

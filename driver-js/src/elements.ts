@@ -1,0 +1,102 @@
+// Element identity, and moving through the rendered tree across shadow roots and frames.
+
+const ids = new WeakMap<Node, number>();
+let lastId = 0;
+/** Only the last snapshot's elements are held, so that a redrawn page frees the rest. */
+let reported: Element[] = [];
+
+/** Elements that a selector named: reported from then on, even if they are mere wrappers. */
+export const pinned = new WeakSet<Element>();
+
+export function idOf(node: Node): number {
+  let id = ids.get(node);
+  if (id === undefined) {
+    id = ++lastId;
+    ids.set(node, id);
+  }
+  return id;
+}
+
+export function setReported(elements: Element[]): void {
+  reported = elements;
+}
+
+export function findElement(id: number): Element | undefined {
+  const element = reported.find((candidate) => ids.get(candidate) === id);
+  return element?.isConnected && element.ownerDocument.defaultView ? element : undefined;
+}
+
+export function requireElement(id: number): Element {
+  const element = findElement(id);
+  if (!element) throw new Error("detached");
+  return element;
+}
+
+export function remember(element: Element): number {
+  reported.push(element);
+  return idOf(element);
+}
+
+export function styleOf(element: Element, pseudo?: string): CSSStyleDeclaration {
+  return (element.ownerDocument.defaultView ?? window).getComputedStyle(element, pseudo);
+}
+
+/** The parent as rendered: a slot for what it shows, a host for its shadow tree. */
+export function renderedParent(element: Element): Element | null {
+  return element.assignedSlot ?? element.parentElement ?? (element.parentNode as ShadowRoot | null)?.host ?? null;
+}
+
+export function closestRendered(start: Element | null, test: (element: Element) => boolean): Element | null {
+  let element = start;
+  while (element && !test(element)) element = renderedParent(element);
+  return element;
+}
+
+export function isWithin(element: Element | null, ancestor: Element): boolean {
+  return closestRendered(element, (candidate) => candidate === ancestor) !== null;
+}
+
+/** The frame's document, if it has this page's origin. */
+export function frameDocument(frame: Element): Document | null {
+  try {
+    return (frame as HTMLIFrameElement).contentDocument ?? null;
+  } catch {
+    return null;
+  }
+}
+
+export function isFrame(element: Element): boolean {
+  return element.localName === "iframe" || element.localName === "frame";
+}
+
+/** Where a frame's own (0, 0) lies in its parent's viewport. */
+export function frameOrigin(frame: Element): { x: number; y: number } {
+  const box = frame.getBoundingClientRect();
+  const style = styleOf(frame);
+  return {
+    x: box.left + frame.clientLeft + Number.parseFloat(style.paddingLeft),
+    y: box.top + frame.clientTop + Number.parseFloat(style.paddingTop),
+  };
+}
+
+/** The innermost element at a point of one document, through open shadow roots. */
+export function elementAt(owner: Document, x: number, y: number): Element | null {
+  let hit = owner.elementFromPoint(x, y);
+  while (hit?.shadowRoot) {
+    const inner = hit.shadowRoot.elementFromPoint(x, y);
+    if (!inner || inner === hit) break;
+    hit = inner;
+  }
+  return hit;
+}
+
+export function focusedElement(): Element | null {
+  let focused = document.activeElement;
+  while (focused) {
+    const inner =
+      focused.shadowRoot?.activeElement ?? (isFrame(focused) ? frameDocument(focused)?.activeElement : null);
+    if (!inner) break;
+    focused = inner;
+  }
+  return focused;
+}

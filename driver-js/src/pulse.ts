@@ -1,0 +1,42 @@
+// The `pulse` command: whether the page is still working on what an action started.
+import { finiteAnimations, mutationCount, windows } from "./changes";
+import { announceAction, hookStatus } from "./marks";
+
+/** Longer animations are decoration, not a view on its way in. */
+const MAX_ANIMATION_MS = 1000;
+
+let frames = 0;
+let frameRequested = false;
+
+export function startAction(): void {
+  for (const view of windows()) announceAction(view);
+}
+
+export function pulse(): object {
+  if (!frameRequested) {
+    frameRequested = true;
+    requestAnimationFrame(() => {
+      frames++;
+      frameRequested = false;
+    });
+  }
+  const changesView = ({ effect }: Animation): boolean => {
+    const properties = (effect as KeyframeEffect | null)?.getKeyframes().flatMap(Object.keys) ?? [];
+    const brief = Number(effect?.getComputedTiming().endTime) <= MAX_ANIMATION_MS;
+    return (
+      brief &&
+      properties.some(
+        (name) =>
+          /opacity|visibility|transform|height|width|left|right|top|bottom/i.test(name) && !name.startsWith("border"),
+      )
+    );
+  };
+  return {
+    frames,
+    mutations: mutationCount(),
+    timers: windows().reduce((sum, view) => sum + hookStatus(view).timers, 0),
+    animating: finiteAnimations().some(changesView),
+    loading: document.readyState === "loading",
+    hidden: document.hidden,
+  };
+}

@@ -1,0 +1,64 @@
+// The `query` command: elements by CSS, XPath, test id or point, in every readable root.
+import { roots } from "./changes";
+import { closestRendered, elementAt, frameDocument, frameOrigin, isFrame, pinned, remember } from "./elements";
+import { Kind } from "./nodes";
+import { kindOf, roleOf } from "./roles";
+import { invalidate } from "./snapshot";
+
+export interface QueryCommand {
+  css?: string;
+  xpath?: string;
+  testid?: string;
+  point?: { x: number; y: number };
+}
+
+const MAX_MATCHES = 20_000;
+
+export function query(command: QueryCommand): { ids: number[]; total: number } | { invalid: string } {
+  let matches: Element[];
+  try {
+    matches = command.point
+      ? atPoint(document, command.point.x, command.point.y)
+      : roots.flatMap((root) => search(root, command));
+  } catch (error) {
+    return { invalid: (error as Error).message };
+  }
+  const kept = matches.slice(0, MAX_MATCHES);
+  for (const element of kept) {
+    if (!pinned.has(element)) invalidate();
+    pinned.add(element);
+  }
+  return { ids: kept.map(remember), total: matches.length };
+}
+
+function search(root: Document | ShadowRoot, { css, xpath, testid }: QueryCommand): Element[] {
+  if (xpath === undefined) {
+    const byTestId = ["data-testid", "data-test-id", "data-test"].map(
+      (name) => `[${name}="${CSS.escape(testid ?? "")}"]`,
+    );
+    const selector = css ?? byTestId.join();
+    // Matching on a field's value would spell out a password letter by letter.
+    const probesValue = /\[\s*value/i.test(selector);
+    return [...root.querySelectorAll(selector)].filter((element) => !(probesValue && isPassword(element)));
+  }
+  if (!("evaluate" in root)) return [];
+  const found = root.evaluate(xpath, root, null, XPathResult.ORDERED_NODE_SNAPSHOT_TYPE);
+  const nodes = Array.from({ length: found.snapshotLength }, (_, index) => found.snapshotItem(index));
+  const elements = nodes.flatMap((node) =>
+    node?.nodeType === Node.ELEMENT_NODE ? (node as Element) : (node?.parentElement ?? []),
+  );
+  return [...new Set(elements)].filter((element) => !(xpath.includes("@value") && isPassword(element)));
+}
+
+function isPassword(element: Element): boolean {
+  return (element as HTMLInputElement).type === "password";
+}
+
+function atPoint(owner: Document, x: number, y: number): Element[] {
+  const hit = elementAt(owner, x, y);
+  const inner = hit && isFrame(hit) ? frameDocument(hit) : null;
+  if (!hit) return [];
+  if (!inner) return [closestRendered(hit, (element) => kindOf(roleOf(element)) === Kind.Control) ?? hit];
+  const origin = frameOrigin(hit);
+  return atPoint(inner, x - origin.x, y - origin.y);
+}

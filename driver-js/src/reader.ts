@@ -1,0 +1,26 @@
+// The entry point in the isolated world. It collects facts; every decision is made in Rust.
+import { pulse, startAction } from "./pulse";
+import { query } from "./query";
+import { scroll } from "./scroll";
+import { snapshot } from "./snapshot";
+
+const commands: Record<string, (command: never) => unknown> = {
+  pulse,
+  query,
+  scroll,
+  snapshot,
+  startAction,
+};
+
+/** Answers with JSON, or with an element for the driver to act on. */
+export function run(json: string): string | Element {
+  try {
+    const command = JSON.parse(json) as { op: string };
+    const handler = commands[command.op];
+    if (!handler) throw new Error(`unknown command ${command.op}`);
+    const answer = handler(command as never) ?? null;
+    return (answer as Node | null)?.nodeType === Node.ELEMENT_NODE ? (answer as Element) : JSON.stringify(answer);
+  } catch (error) {
+    return JSON.stringify({ error: String((error as Error)?.message ?? error).toWellFormed() });
+  }
+}

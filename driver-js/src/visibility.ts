@@ -1,0 +1,273 @@
+// Whether a person could see an element by scrolling, and if not, which technique hides it.
+import { type Backdrop, backdropOf, canvasColour, isCamouflaged } from "./colour";
+import { renderedParent, styleOf } from "./elements";
+
+export interface Area {
+  left: number;
+  top: number;
+  right: number;
+  bottom: number;
+}
+
+/** Where content can be seen, in its own document's viewport coordinates. */
+interface Bounds {
+  /** By scrolling. */
+  reach: Area;
+  /** What to call content outside `reach`. */
+  technique: string;
+  /** Right now. */
+  screen: Area;
+}
+
+/** What an element's place in the page means for itself and its children. */
+export interface Sight {
+  element: Element;
+  style: CSSStyleDeclaration;
+  parent: Sight | null;
+  display: string;
+  position: string;
+  box: Area;
+  opacity: number;
+  own: Bounds;
+  inside: Bounds;
+  /** Positioned children escape the clipping of static ancestors. */
+  forAbsolute: Bounds;
+  forFixed: Bounds;
+  scrolls: boolean;
+  /** Hides the element and everything in it. */
+  gone?: string;
+  /** Hides the element's own content; a child may still show. */
+  unseen?: string;
+  backdrop?: Backdrop;
+}
+
+const FAINT = 0.05;
+const MIN_FONT_PX = 4;
+const FAR = 1e9;
+const ALL: Area = { left: -FAR, top: -FAR, right: FAR, bottom: FAR };
+
+export function intersect(a: Area, b: Area): Area {
+  const { max, min } = Math;
+  return {
+    left: max(a.left, b.left),
+    top: max(a.top, b.top),
+    right: min(a.right, b.right),
+    bottom: min(a.bottom, b.bottom),
+  };
+}
+
+function overlaps(a: Area, b: Area, least: number): boolean {
+  const { max, min } = Math;
+  return min(a.right, b.right) - max(a.left, b.left) > least && min(a.bottom, b.bottom) - max(a.top, b.top) > least;
+}
+
+export function isOnScreen(sight: Sight): boolean {
+  return overlaps(sight.box, sight.own.screen, 0);
+}
+
+/** The sight above a document's root element. `screen` is the part of its viewport that shows. */
+export function documentSight(owner: Document, screen: Area = ALL): Sight {
+  const element = owner.documentElement;
+  const view = owner.defaultView ?? window;
+  const style = styleOf(element);
+  const viewport = { left: 0, top: 0, right: view.innerWidth, bottom: view.innerHeight };
+  const bodyStyle = styleOf(owner.body ?? element);
+  const width = (owner.scrollingElement ?? element).scrollWidth;
+  const left = bodyStyle.direction === "rtl" || bodyStyle.writingMode.endsWith("rl") ? -width : -view.scrollX;
+  // Vertical overflow is not trusted: pages lock scrolling for as long as a dialog is open.
+  const cutsSideways = [style, bodyStyle].some(({ overflowX }) => overflowX === "hidden" || overflowX === "clip");
+  const reach = { left, top: -view.scrollY, right: cutsSideways ? viewport.right : FAR, bottom: FAR };
+  const bounds = { reach, technique: "off-screen", screen: intersect(viewport, screen) };
+  return {
+    element,
+    style,
+    parent: null,
+    display: "block",
+    position: "static",
+    box: viewport,
+    opacity: 1,
+    own: bounds,
+    inside: bounds,
+    forAbsolute: bounds,
+    forFixed: { ...bounds, reach: viewport },
+    scrolls: false,
+    backdrop: canvasColour(owner),
+  };
+}
+
+/** The sight of any element, worked out from its ancestors. */
+export function sightOf(element: Element): Sight {
+  const above = renderedParent(element);
+  const parent = above ? sightOf(above) : documentSight(element.ownerDocument);
+  const sight = look(element, parent);
+  sight.gone ??= parent.gone;
+  return sight;
+}
+
+export function look(element: Element, parent: Sight): Sight {
+  const style = styleOf(element);
+  const display = style.display;
+  const boxless = display === "none" || display === "" || display === "contents";
+  const position = boxless ? "static" : style.position;
+  const own = position === "fixed" ? parent.forFixed : position === "absolute" ? parent.forAbsolute : parent.inside;
+  const sight: Sight = {
+    element,
+    style,
+    parent,
+    display,
+    position,
+    box: boxless ? parent.box : element.getBoundingClientRect(),
+    opacity: parent.opacity,
+    own,
+    inside: own,
+    forAbsolute: parent.forAbsolute,
+    forFixed: parent.forFixed,
+    scrolls: false,
+    gone: undefined,
+    unseen: undefined,
+    backdrop: undefined,
+  };
+  if (boxless && display !== "contents") {
+    sight.gone = "display-none";
+    return sight;
+  }
+  if (!boxless) {
+    sight.gone = whatRemoves(sight);
+    if (display !== "inline") applyOverflow(sight);
+    if (position !== "static") sight.forAbsolute = sight.inside;
+  }
+  sight.unseen = style.visibility === "visible" ? whatDisplaces(sight) : "visibility";
+  return sight;
+}
+
+function whatRemoves(sight: Sight): string | undefined {
+  const { style, box, element } = sight;
+  const opacity = style.opacity;
+  if (opacity !== "1") {
+    const combined = sight.opacity * Number(opacity);
+    if (combined > FAINT) sight.opacity = combined;
+    else if (!fadesIn(sight)) return "opacity";
+  }
+  const filter = style.filter;
+  if (filter !== "none" && filterHides(filter)) return "filter";
+  const clipPath = style.clipPath;
+  if (clipPath !== "none" && clipPathHides(clipPath, box)) return "clipped";
+  if ((sight.position === "absolute" || sight.position === "fixed") && clipHides(style.clip)) return "clipped";
+  if (style.contentVisibility === "hidden") return "display-none";
+  const height = box.bottom - box.top;
+  if ((height < 6 || box.right - box.left < 2) && (style.transform !== "none" || style.scale !== "none")) {
+    const { offsetWidth, offsetHeight } = element as HTMLElement;
+    if (height < offsetHeight / 4 || box.right - box.left < offsetWidth / 4) return "transform";
+  }
+  return undefined;
+}
+
+/** Content that is fading in now, or that waits in the flow below the fold to do so. */
+function fadesIn({ element, style, box, own, position }: Sight): boolean {
+  const endsOpaque = (animation: Animation): boolean => {
+    const last = (animation.effect as KeyframeEffect | null)?.getKeyframes().at(-1);
+    return animation.playState === "running" && Number(last?.opacity) > FAINT;
+  };
+  if (element.getAnimations().some(endsOpaque)) return true;
+  const belowFold = box.top > own.screen.bottom - 120;
+  if (!belowFold || position === "absolute" || position === "fixed" || style.pointerEvents === "none") return false;
+  const transitions = /opacity|all/.test(style.transitionProperty) && /[1-9]/.test(style.transitionDuration);
+  const waits = style.animationName !== "none" && style.animationPlayState === "paused";
+  const inline = (element as HTMLElement).style;
+  const scripted = inline?.opacity === "0" && inline.transform.includes("translate");
+  return transitions || waits || scripted || style.willChange.includes("opacity");
+}
+
+function filterHides(filter: string): boolean {
+  const amount = (name: string): number => Number.parseFloat(filter.split(`${name}(`)[1] ?? "");
+  return amount("opacity") <= FAINT || amount("blur") >= 8 || amount("contrast") <= FAINT;
+}
+
+function clipHides(clip: string): boolean {
+  const [top = 0, right = FAR, bottom = FAR, left = 0] = clip.match(/-?[\d.]+(?=px)/g)?.map(Number) ?? [];
+  return right - left <= 1 || bottom - top <= 1;
+}
+
+function clipPathHides(clipPath: string, box: Area): boolean {
+  const [width, height] = [box.right - box.left, box.bottom - box.top];
+  const [, shape, body = ""] = /^(\w+)\((.*?)(?: round .*| at .*)?\)/.exec(clipPath) ?? [];
+  if (body.includes("calc")) return false;
+  const values = body.match(/-?[\d.]+%?/g) ?? [];
+  const pixels = (value: string | undefined, whole: number): number =>
+    Number.parseFloat(value ?? "") * (value?.endsWith("%") ? whole / 100 : 1);
+  if (shape === "circle" || shape === "ellipse") return values.some((value) => pixels(value, width) <= 1);
+  if (shape === "inset") {
+    const [top, right = top, bottom = top, left = right] = values;
+    const remains = (whole: number, a?: string, b?: string): number => whole - pixels(a, whole) - pixels(b, whole);
+    return remains(height, top, bottom) <= 1 || remains(width, left, right) <= 1;
+  }
+  const extent = (axis: number, whole: number): number => {
+    const along = values.filter((_, index) => index % 2 === axis).map((value) => pixels(value, whole));
+    return Math.max(...along) - Math.min(...along);
+  };
+  return shape === "polygon" && (extent(0, width) <= 1 || extent(1, height) <= 1);
+}
+
+function applyOverflow(sight: Sight): void {
+  const { element, style, box, own } = sight;
+  const overflow = style.overflow;
+  if (overflow === "visible" || element.localName === "html") return;
+  const [x = "visible", y = x] = overflow.split(" ");
+  const scrollable = (value: string): boolean => value === "auto" || value === "scroll";
+  // The body's overflow belongs to the viewport, unless the root has its own.
+  if (element.localName === "body" && (sight.parent?.style.overflow === "visible" || !scrollable(y))) return;
+  const flat = box.right - box.left <= 1 || box.bottom - box.top <= 1;
+  const frame = {
+    left: x === "visible" ? -FAR : box.left,
+    right: x === "visible" ? FAR : box.right,
+    top: y === "visible" ? -FAR : box.top,
+    bottom: y === "visible" ? FAR : box.bottom,
+  };
+  const reach = intersect(own.reach, frame);
+  const shows = overlaps(reach, ALL, 1);
+  if (shows && scrollable(x) && element.scrollWidth > element.clientWidth + 1) {
+    reach.left = style.direction === "rtl" ? box.left - element.scrollWidth : box.left - element.scrollLeft;
+    reach.right = box.right + element.scrollWidth;
+  }
+  if (shows && scrollable(y) && element.scrollHeight > element.clientHeight + 1) {
+    // A reversed column, as in a chat, scrolls upwards from its start.
+    reach.top = box.top - (style.flexDirection === "column-reverse" ? element.scrollHeight : element.scrollTop);
+    reach.bottom = box.bottom + element.scrollHeight;
+    sight.scrolls = element.scrollHeight > element.clientHeight + 16;
+  }
+  const technique = flat ? "zero-size" : shows ? "clipped" : own.technique;
+  sight.inside = { reach, technique, screen: intersect(own.screen, frame) };
+}
+
+function whatDisplaces(sight: Sight): string | undefined {
+  const { box, own, inside, position, parent } = sight;
+  if (inside !== own && !overlaps(inside.reach, ALL, 1)) return inside.technique;
+  // Padded, because text overflows a box that has no size of its own.
+  const padded = { left: box.left, top: box.top, right: Math.max(box.right, box.left + 2), bottom: box.bottom };
+  padded.bottom = Math.max(box.bottom, box.top + 2);
+  if (!overlaps(padded, own.reach, 1)) return box.right < -200 || box.bottom < -5000 ? "off-screen" : own.technique;
+  // Nobody scrolls thousands of empty pixels sideways to find a stray box.
+  const stranded = own.reach.right === FAR && box.left > own.screen.right + 3000;
+  if (stranded && (position !== "static" || parent?.unseen || sight.style.transform !== "none")) return "off-screen";
+  return undefined;
+}
+
+function backdrop(sight: Sight): Backdrop {
+  sight.backdrop ??= backdropOf(sight.style, () => (sight.parent ? backdrop(sight.parent) : "picture"));
+  return sight.backdrop;
+}
+
+/** The technique that hides a text node directly inside this element, if any. */
+export function whatHidesText(sight: Sight, text: Text, mayBeUnrendered: boolean): string | undefined {
+  if (sight.unseen) return sight.unseen;
+  const { style, element, box, inside, own } = sight;
+  if (Number.parseFloat(style.fontSize) < MIN_FONT_PX) return "tiny-font";
+  if (mayBeUnrendered || inside !== own || box.left < own.reach.left || style.textIndent !== "0px") {
+    const range = element.ownerDocument.createRange();
+    range.selectNodeContents(text);
+    const drawn = range.getBoundingClientRect();
+    if (drawn.width === 0 && drawn.height === 0) return "display-none";
+    if (!overlaps(drawn, inside.reach, 1)) return drawn.right < 0 ? "off-screen" : inside.technique;
+  }
+  return isCamouflaged(element, style, backdrop(sight)) ? "same-colour" : undefined;
+}

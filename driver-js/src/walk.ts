@@ -1,0 +1,300 @@
+// Walks the rendered tree once and reports what a person would see, in the order they would see it.
+import { watchField, watchRoot } from "./changes";
+import { describeContainer, describeScrolling } from "./containers";
+import { acceptsInvitation, describeControl, invitationOf, standIn } from "./controls";
+import { floats, type Layer } from "./covers";
+import { focusedElement, frameDocument, frameOrigin, idOf, isFrame, pinned } from "./elements";
+import { closedHosts, collectMarks } from "./marks";
+import { ariaName, attribute, iconHint, rawText } from "./names";
+import { addFlag, Flag, hasFlag, Kind, type PageNode, textOf } from "./nodes";
+import { kindOf, roleOf } from "./roles";
+import { clean, collapse, isBlank, tidy } from "./text";
+import {
+  type Area,
+  documentSight,
+  intersect,
+  isOnScreen,
+  look,
+  type Sight,
+  sightOf,
+  whatHidesText,
+} from "./visibility";
+
+const SKIPPED = new Set("head script style noscript template link meta title desc defs datalist wbr rp".split(" "));
+const LEAVES = new Set("input select textarea img video audio canvas object embed progress meter".split(" "));
+const MAX_DEPTH = 700;
+const MAX_ELEMENTS = 1_000_000;
+const MAX_CHARACTERS = 30_000_000;
+const MAX_HIDDEN_TEXT = 100_000;
+const MAX_COVERABLE = 300;
+
+/** Where in the page the walk is. */
+interface Place {
+  depth: number;
+  inControl: boolean;
+  /** In a cell or a control, an icon without a name still carries meaning. */
+  wantsIcons: boolean;
+}
+
+export class Walk {
+  readonly elements: Element[] = [];
+  readonly secrets: string[] = [];
+  readonly layers: Layer[] = [];
+  readonly coverable: Sight[] = [];
+  closedRoots = 0;
+  /** Set when a limit stopped the walk before the end of the page. */
+  cut = false;
+  private visited = 0;
+  private characters = 0;
+  private readonly focused = focusedElement();
+
+  /** A `partial` walk reads one label or row, and leaves the page's bookkeeping alone. */
+  constructor(
+    private readonly withHiddenText: boolean,
+    private readonly deadline: number,
+    private readonly partial = false,
+  ) {}
+
+  static visibleText(element: Element): string {
+    const sight = sightOf(element);
+    const nodes: PageNode[] = [];
+    const place = { depth: 0, inControl: true, wantsIcons: false };
+    if (!sight.gone) new Walk(false, Number.POSITIVE_INFINITY, true).children(sight, place, nodes);
+    return tidy(textOf(nodes), 20_000);
+  }
+
+  document(owner: Document, depth: number, screen?: Area): PageNode[] {
+    const nodes: PageNode[] = [];
+    if (!this.partial) watchRoot(owner);
+    if (!owner.documentElement || !owner.defaultView) return nodes;
+    collectMarks(owner.defaultView);
+    const place = { depth, inControl: false, wantsIcons: false };
+    this.element(owner.documentElement, documentSight(owner, screen), place, nodes);
+    return nodes;
+  }
+
+  private children(sight: Sight, place: Place, into: PageNode[]): void {
+    const { element } = sight;
+    const shadow = element.shadowRoot;
+    if (shadow && !this.partial) watchRoot(shadow);
+    const closed = closedHosts.has(element);
+    if (closed) this.closedRoots++;
+    const folded = element.localName === "details" && !element.hasAttribute("open");
+    let technique: string | undefined | null = null;
+    let previous: Area | undefined;
+    const visit = (child: Node): void => {
+      if (folded && (child as Element).localName !== "summary") this.hidden(child, "collapsed", into);
+      else if (child.nodeType === Node.ELEMENT_NODE) {
+        previous = this.element(child as Element, sight, place, into, previous) ?? previous;
+      } else if (child.nodeType === Node.TEXT_NODE) {
+        const text = child as Text;
+        if (!isBlank(text.data) && (technique === null || closed)) technique = whatHidesText(sight, text, closed);
+        if (technique) this.hidden(text, technique, into);
+        else this.text(text.data, sight, into);
+      }
+    };
+    const assigned = element.localName === "slot" ? (element as HTMLSlotElement).assignedNodes() : [];
+    if (assigned.length > 0) assigned.forEach(visit);
+    else for (let child = (shadow ?? element).firstChild; child && !this.cut; child = child.nextSibling) visit(child);
+  }
+
+  private text(raw: string, sight: Sight, into: PageNode[]): void {
+    const last = into[into.length - 1];
+    const blank = isBlank(raw);
+    const inFlow = last ? isInline(last) : sight.display === "inline";
+    if (blank && !inFlow) return;
+    const keepsSpace = /\n| {2}/.test(raw) && /^(pre|break)/.test(sight.style.whiteSpace);
+    const text = keepsSpace ? clean(raw) : blank ? " " : collapse(clean(raw));
+    this.characters += text.length;
+    if (this.characters > MAX_CHARACTERS) this.cut = true;
+    const onScreen = !blank && this.noteOnScreen(sight);
+    const flags = (onScreen ? Flag.OnScreen : 0) | (keepsSpace ? Flag.Preformatted : 0);
+    append({ k: Kind.Text, n: text, f: flags || undefined }, into);
+  }
+
+  private noteOnScreen(sight: Sight): boolean {
+    const onScreen = isOnScreen(sight);
+    if (onScreen && this.coverable.length < MAX_COVERABLE) this.coverable.push(sight);
+    return onScreen;
+  }
+
+  private hidden(root: Node, technique: string, into: PageNode[]): void {
+    if (this.partial) return;
+    const text = rawText(root, this.withHiddenText ? MAX_HIDDEN_TEXT : 1);
+    if (isBlank(text)) return;
+    append({ k: Kind.Hidden, r: technique, n: this.withHiddenText ? tidy(text, MAX_HIDDEN_TEXT) : undefined }, into);
+  }
+
+  /** Returns the element's box if it is a block, so that the next one can tell whether it stands beside it. */
+  private element(element: Element, parent: Sight, outer: Place, into: PageNode[], previous?: Area): Area | undefined {
+    const tag = element.localName;
+    if (SKIPPED.has(tag)) return undefined;
+    if (++this.visited % 2048 === 0 && (this.visited > MAX_ELEMENTS || performance.now() > this.deadline))
+      this.cut = true;
+    if (outer.depth > MAX_DEPTH) {
+      this.hidden(element.ownerDocument.createTextNode(element.textContent ?? ""), "nested-too-deep", into);
+      return undefined;
+    }
+    let sight = look(element, parent);
+    if (sight.gone || (sight.unseen && (LEAVES.has(tag) || isFrame(element)))) {
+      const shown = standIn(sight);
+      // A checkbox that nobody sees can still open a menu through CSS.
+      if (!shown && tag === "input" && !this.partial) watchField(element);
+      if (!shown) this.hidden(element, sight.gone ?? sight.unseen ?? "", into);
+      if (!shown) return undefined;
+      sight = { ...sight, box: shown.box, own: shown.own, unseen: undefined, display: "inline" };
+    }
+    if (tag === "br" || tag === "hr") {
+      into.push({ k: Kind.Break });
+      return undefined;
+    }
+    const node = isFrame(element) ? this.frame(sight, outer) : this.content(sight, outer, into);
+    if (!node) return undefined;
+    const block = !isInlineDisplay(sight.display);
+    if (block && node.k === Kind.Control) addFlag(node, Flag.OwnLine);
+    if (block && previous && node.k !== Kind.Cell && standsBeside(sight.box, previous)) addFlag(node, Flag.Beside);
+    into.push(node);
+    return block ? sight.box : undefined;
+  }
+
+  /** Gives the element's node, or passes its children on to `into` when the element adds nothing to them. */
+  private content(sight: Sight, outer: Place, into: PageNode[]): PageNode | undefined {
+    const { element, display } = sight;
+    const tag = element.localName;
+    const role = roleOf(element);
+    let kind = kindOf(role) ?? (tag === "pre" ? Kind.Code : undefined);
+    if (kind === Kind.Control && this.partial && LEAVES.has(tag)) return undefined;
+    if (kind === Kind.Control && sight.unseen) kind = undefined;
+    const invitation =
+      kind === Kind.Control || kind === Kind.Region || outer.inControl ? undefined : invitationOf(sight);
+    const inControl = outer.inControl || kind === Kind.Control;
+    const wantsIcons = outer.wantsIcons || inControl || kind === Kind.Cell || invitation !== undefined;
+    let children: PageNode[] = [];
+    if (!LEAVES.has(tag)) this.children(sight, { depth: outer.depth + 1, inControl, wantsIcons }, children);
+    if (kind === Kind.Image || (kind !== Kind.Control && children.length === 0)) {
+      const picture = this.picture(sight, kind === Kind.Image, wantsIcons);
+      if (picture) children = [picture];
+      if (kind === Kind.Image) kind = undefined;
+    }
+    if (kind === Kind.Control) return this.control(sight, role, children);
+    if (invitation && acceptsInvitation(invitation, sight, children)) {
+      const control = this.control(sight, invitation === "drag" ? "draggable" : "clickable", children);
+      if (kind === undefined || kind === Kind.Block || kind === Kind.Table) return control;
+      // A row keeps its cells, and a heading its level.
+      if (kind === Kind.Row) control.children = undefined;
+      children = kind === Kind.Row ? [...children, control] : [control];
+    }
+    const isLayer = floats(sight);
+    const isSpecial = isLayer || sight.scrolls || pinned.has(element);
+    const empty = children.every(
+      ({ k, n }) => k === Kind.Hidden || k === Kind.Break || (k === Kind.Text && isBlank(n ?? "")),
+    );
+    const inline = isInlineDisplay(display);
+    const only = children.length === 1 ? children[0] : undefined;
+    const isWrapper = kind === undefined && (inline || (only !== undefined && !isInline(only)));
+    if (!isSpecial && (isWrapper || (empty && kind !== Kind.Cell))) {
+      if (!inline && isWrapper && only && !empty) return only;
+      const spaced = inline && !empty && display !== "inline" && display !== "contents";
+      if (spaced) append({ k: Kind.Text, n: " " }, into);
+      for (const child of children) if (inline || child.k === Kind.Hidden) append(child, into);
+      if (spaced) append({ k: Kind.Text, n: " " }, into);
+      return undefined;
+    }
+    const node = this.identify(sight, kind ?? (inline ? Kind.Span : Kind.Block), kind === undefined ? "" : role);
+    node.children = children;
+    describeContainer(sight, node, this.labelReader);
+    if (sight.scrolls) describeScrolling(sight, node);
+    if (isLayer || hasFlag(node, Flag.Cover)) this.layers.push({ sight, node });
+    return node;
+  }
+
+  /** Labels that refer to each other must not send the walk round in circles. */
+  private readonly labelReader = (label: Element): string => (this.partial ? "" : Walk.visibleText(label));
+
+  private identify({ element }: Sight, kind: number, role: string): PageNode {
+    this.elements.push(element);
+    return { k: kind, i: idOf(element), r: role || undefined };
+  }
+
+  private control(sight: Sight, role: string, children: PageNode[]): PageNode {
+    const node = this.identify(sight, Kind.Control, role);
+    if (this.noteOnScreen(sight)) addFlag(node, Flag.OnScreen);
+    if (sight.element === this.focused) addFlag(node, Flag.Focused);
+    describeControl(sight.element, node, children, this.labelReader, this.secrets);
+    if (sight.scrolls && node.children) describeScrolling(sight, node);
+    node.children ??= hiddenAmong(children);
+    return node;
+  }
+
+  private picture(sight: Sight, isImage: boolean, wantsIcons: boolean): PageNode | undefined {
+    const { element, box } = sight;
+    const tag = element.localName;
+    const isMedia = /^(video|audio|canvas|object|embed)$/.test(tag);
+    if (sight.unseen || !(isImage || isMedia || wantsIcons || tag === "svg") || tag === "td" || tag === "th")
+      return undefined;
+    if (!isImage && !wantsIcons && box.right - box.left < 2) return undefined;
+    if (tag === "img" && box.right - box.left <= 1 && (element as HTMLImageElement).naturalWidth > 0) return undefined;
+    const title = tag === "svg" ? tidy(element.querySelector(":scope > title")?.textContent, 200) : "";
+    const name =
+      ariaName(element, this.labelReader) || attribute(element, "alt") || title || attribute(element, "title");
+    const hint = name || !wantsIcons ? "" : iconHint(element);
+    if (!name && !hint && !isMedia) return undefined;
+    const node = this.identify(sight, Kind.Image, isMedia ? tag : "img");
+    return { ...node, n: name, x: hint ? { hint } : undefined, f: isOnScreen(sight) ? Flag.OnScreen : undefined };
+  }
+
+  private frame(sight: Sight, outer: Place): PageNode | undefined {
+    const { element, box } = sight;
+    if (element.clientWidth <= 1 || element.clientHeight <= 1) return undefined;
+    const node = this.identify(sight, Kind.Frame, "frame");
+    node.n = attribute(element, "title") || attribute(element, "aria-label") || attribute(element, "name");
+    if (isOnScreen(sight)) addFlag(node, Flag.OnScreen);
+    const inner = frameDocument(element);
+    if (inner) {
+      const { x, y } = frameOrigin(element);
+      const { left, top, right, bottom } = intersect(box, sight.own.screen);
+      node.x = { url: tidy(inner.URL), document: idOf(inner) };
+      node.children = this.document(inner, outer.depth + 20, {
+        left: left - x,
+        top: top - y,
+        right: right - x,
+        bottom: bottom - y,
+      });
+    } else {
+      node.x = { url: tidy((element as HTMLIFrameElement).src) };
+      addFlag(node, Flag.CrossOrigin);
+    }
+    if (floats(sight)) this.layers.push({ sight, node });
+    return node;
+  }
+}
+
+function isInlineDisplay(display: string): boolean {
+  return display.startsWith("inline") || display === "contents" || display.startsWith("ruby") || display === "math";
+}
+
+function isInline(node: PageNode): boolean {
+  const { k } = node;
+  return k === Kind.Text || k === Kind.Control || k === Kind.Image || k === Kind.Span || k === Kind.Hidden;
+}
+
+function standsBeside(box: Area, previous: Area): boolean {
+  const short = box.bottom - box.top < 100 && previous.bottom - previous.top < 100;
+  return short && box.top < previous.bottom - 4 && previous.top < box.bottom - 4;
+}
+
+/** Joins neighbouring text, and neighbouring text hidden in the same way. */
+function append(node: PageNode, into: PageNode[]): void {
+  const last = into[into.length - 1];
+  if (last?.k === Kind.Text && node.k === Kind.Text) {
+    last.n = `${last.n}${node.n}`;
+    if (node.f) addFlag(last, node.f);
+  } else if (last?.k === Kind.Hidden && node.k === Kind.Hidden && last.r === node.r && last.r !== "display-none") {
+    if (node.n) last.n = `${last.n} ${node.n}`;
+  } else into.push(node);
+}
+
+function hiddenAmong(nodes: PageNode[]): PageNode[] | undefined {
+  const hidden = nodes.flatMap((node) => (node.k === Kind.Hidden ? node : (hiddenAmong(node.children ?? []) ?? [])));
+  return hidden.length > 0 ? hidden : undefined;
+}
