@@ -1,1 +1,3 @@
 //! Integration tests: a real browser, through a real MCP client.
+
+mod driver;

@@ -1,0 +1,81 @@
+//! Trusted mouse and keyboard input. A call that opens a dialog returns only once the dialog is answered.
+
+use std::time::Duration;
+
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::page::Page;
+use super::remote::PROMPT_ANSWER;
+use crate::error::Result;
+use crate::policy::Permit;
+
+/// What one key may take on a slow page.
+const KEYSTROKE: Duration = Duration::from_millis(50);
+
+/// CSS pixels from the top left of the viewport.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Point {
+    pub x: f64,
+    pub y: f64,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Button {
+    #[default]
+    Left,
+    Right,
+    Middle,
+}
+
+impl Page {
+    /// `steps` is the number of move events on the way.
+    pub async fn mouse_move(&self, _: &Permit, to: Point, steps: u32) -> Result<()> {
+        self.run("mouseMove", json!({ "x": to.x, "y": to.y, "steps": steps.max(1) })).await
+    }
+
+    pub async fn mouse_down(&self, _: &Permit, button: Button) -> Result<()> {
+        self.run("mouseDown", json!({ "button": button })).await
+    }
+
+    pub async fn mouse_up(&self, _: &Permit, button: Button) -> Result<()> {
+        self.run("mouseUp", json!({ "button": button })).await
+    }
+
+    pub async fn mouse_click(&self, _: &Permit, at: Point, button: Button, count: u32) -> Result<()> {
+        self.run("mouseClick", json!({ "x": at.x, "y": at.y, "button": button, "clickCount": count })).await
+    }
+
+    /// Turns the wheel where the mouse is. The scrolling may end after this returns.
+    pub async fn mouse_wheel(&self, _: &Permit, delta_x: f64, delta_y: f64) -> Result<()> {
+        self.run("mouseWheel", json!({ "deltaX": delta_x, "deltaY": delta_y })).await
+    }
+
+    /// A key such as `Enter`, or a chord such as `ControlOrMeta+A`.
+    pub async fn key_press(&self, _: &Permit, key: &str) -> Result<()> {
+        self.run("keyboardPress", json!({ "key": key })).await
+    }
+
+    pub async fn key_down(&self, _: &Permit, key: &str) -> Result<()> {
+        self.run("keyboardDown", json!({ "key": key })).await
+    }
+
+    pub async fn key_up(&self, _: &Permit, key: &str) -> Result<()> {
+        self.run("keyboardUp", json!({ "key": key })).await
+    }
+
+    /// Presses a key for each character.
+    pub async fn type_text(&self, _: &Permit, text: &str, delay: Duration) -> Result<()> {
+        let keys = u32::try_from(text.chars().count()).unwrap_or(u32::MAX);
+        let timeout = KEYSTROKE.saturating_add(delay).saturating_mul(keys).saturating_add(PROMPT_ANSWER);
+        let params = json!({ "text": text, "delay": delay.as_secs_f64() * 1000.0 });
+        self.call(&self.remote, "keyboardType", params, timeout).await.map(|IgnoredAny| ())
+    }
+
+    /// Enters the whole text at once, as an input method does: no key events.
+    pub async fn insert_text(&self, _: &Permit, text: &str) -> Result<()> {
+        self.run("keyboardInsertText", json!({ "text": text })).await
+    }
+}

@@ -1,0 +1,143 @@
+//! The server's browsers: one driver, and one browser process for each lane, headed or not, started on first use and
+//! replaced when they die.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use tokio::sync::watch;
+
+use super::context::Context;
+use super::event::Events;
+use super::lanes::{Installed, Plan};
+use super::launch::{Browser, BrowserInfo, Downloads, Launch};
+use super::lazy::{Background, Lazy};
+use super::options::ContextOptions;
+use crate::config::{Lane, Settings};
+use crate::driver::{Driver, Installation, Progress, Reporter, setup_error};
+use crate::error::Result;
+
+#[derive(Clone)]
+pub struct Browsers(Arc<Pool>);
+
+struct Pool {
+    settings: Arc<Settings>,
+    reporter: Reporter,
+    background: Background,
+    driver: Lazy<Driver>,
+    browsers: Mutex<HashMap<Key, Arc<Lazy<Browser>>>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Key {
+    lane: Lane,
+    headed: bool,
+}
+
+impl Browsers {
+    /// Starts nothing.
+    pub fn new(settings: Arc<Settings>) -> Self {
+        let (reporter, background, driver, browsers) = Default::default();
+        Self(Arc::new(Pool { settings, reporter, background, driver, browsers }))
+    }
+
+    /// Opens a context with a fresh profile. An install or launch that this begins goes on if the future is dropped.
+    pub async fn new_context(&self, options: ContextOptions) -> Result<(Context, Events)> {
+        let pool = self.clone();
+        let open = async move {
+            let key = Key { lane: options.lane, headed: options.headed };
+            let browser = pool.browser(key).await?;
+            match Context::open(&browser, &options).await {
+                // It had died, and the news was still on its way.
+                Err(_) if !browser.is_alive() => Context::open(&*pool.browser(key).await?, &options).await,
+                outcome => outcome,
+            }
+        };
+        self.0.background.run(open).await
+    }
+
+    /// Starts a lane's browser without opening a context or downloading a browser.
+    pub async fn launch_installed(&self, lane: Lane, headed: bool) -> Result<BrowserInfo> {
+        Ok(self.browser_with(Key { lane, headed }, Downloads::Off).await?.info.clone())
+    }
+
+    /// Starts the default browser in the background, unless that would take a download or show a window.
+    pub fn warm_up(&self) {
+        let pool = self.clone();
+        drop(self.0.background.run(async move {
+            let settings = &pool.0.settings;
+            if settings.headless && Installation::find(settings).await?.is_some() {
+                let downloads = if settings.auto_install { Downloads::Postponed } else { Downloads::Off };
+                pool.browser_with(Key { lane: settings.lane, headed: false }, downloads).await?;
+            }
+            Ok(())
+        }));
+    }
+
+    /// Downloads Playwright's build for a lane that uses one, whatever AUTO_INSTALL says and however an earlier try
+    /// ended.
+    pub async fn download(&self, lane: Lane, headed: bool) -> Result<()> {
+        let Plan::Build(build, _) = Plan::of(lane, headed, &self.0.settings)? else { return Ok(()) };
+        let outcome = build.download(&self.install_driver().await?, &self.0.reporter).await;
+        outcome.map_err(|cause| setup_error(format!("{} could not be downloaded ({cause}).", build.title())))
+    }
+
+    /// Finds or fetches the driver without starting it.
+    pub async fn install_driver(&self) -> Result<Installation> {
+        Installation::ensure(&self.0.settings, &self.0.reporter).await
+    }
+
+    /// The step of an install that is under way.
+    pub fn progress(&self) -> watch::Receiver<Option<Progress>> {
+        self.0.reporter.subscribe()
+    }
+
+    pub fn installed(&self) -> Installed {
+        Installed::find(&self.0.settings)
+    }
+
+    /// The driver that was started last.
+    pub fn driver(&self) -> Option<Arc<Driver>> {
+        self.0.driver.started()
+    }
+
+    /// Returns once no process or profile is left. Nothing starts afterwards.
+    pub async fn shutdown(&self) {
+        self.0.background.stop().await;
+        if let Some(driver) = self.driver() {
+            driver.shutdown().await;
+        }
+    }
+
+    async fn browser(&self, key: Key) -> Result<Arc<Browser>> {
+        let downloads = if self.0.settings.auto_install { Downloads::WhenNeeded } else { Downloads::Off };
+        match self.browser_with(key, downloads).await {
+            // This call joined a warm-up, which stops short of a download.
+            Err(error) if error.retryable => self.browser_with(key, downloads).await,
+            outcome => outcome,
+        }
+    }
+
+    async fn browser_with(&self, key: Key, downloads: Downloads) -> Result<Arc<Browser>> {
+        let pool = self.clone();
+        let start = async move {
+            let plan = Plan::of(key.lane, key.headed, &pool.0.settings)?;
+            let (driver, reporter) = (pool.running_driver().await?, pool.0.reporter.clone());
+            Launch { driver, headed: key.headed, downloads, reporter }.run(plan).await
+        };
+        let slot = self.0.browsers.lock().entry(key).or_default().clone();
+        slot.get(&self.0.background, Browser::is_alive, start).await
+    }
+
+    async fn running_driver(&self) -> Result<Arc<Driver>> {
+        let pool = self.clone();
+        let previous = self.driver();
+        let start = async move {
+            if let Some(dead) = previous {
+                dead.shutdown().await;
+            }
+            Driver::start(pool.install_driver().await?).await
+        };
+        self.0.driver.get(&self.0.background, |driver| !driver.connection.has_ended(), start).await
+    }
+}

@@ -1,0 +1,91 @@
+//! The channel to the in-page reader. It runs as a selector engine in an isolated world, where the page cannot tamper
+//! with it: a command goes in as a selector, and one JSON string comes back.
+
+use std::time::Duration;
+
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::page::Page;
+use super::remote::PROMPT_ANSWER;
+use crate::driver::repair_surrogates;
+use crate::error::{Code, Error, Result};
+
+const ENGINE_NAME: &str = "porthole";
+const READER: &str = include_str!("../../driver-js/dist/reader.js");
+const HOOKS: &str = include_str!("../../driver-js/dist/hooks.js");
+
+/// Makes a selector engine of a function that loads the reader.
+const ENGINE: &str = r#"(load) => {
+  let reader;
+  // The driver calls getAttribute on what a selector finds. A real attribute would cost a copy into the DOM, and
+  // another pass when the driver previews the element for its log.
+  const carry = (answer) =>
+    Object.defineProperty(Document.prototype.createElement.call(document, "i"), "getAttribute", { value: () => answer });
+  const query = (_root, command) => {
+    if (command === "stop") {
+      window.stop();
+      return carry("null");
+    }
+    reader ??= load();
+    const answer = reader.run(decodeURIComponent(command));
+    return typeof answer === "string" ? carry(answer) : answer;
+  };
+  return { query, queryAll: (root, command) => [query(root, command)] };
+}"#;
+
+pub(super) fn selector_engine() -> Value {
+    let source = format!("({ENGINE})(() => {{\n{READER}\nreturn porthole;\n}})");
+    json!({ "name": ENGINE_NAME, "source": source, "contentScript": true })
+}
+
+/// The script that runs in the page's own world before any of the page's.
+pub(super) fn hooks() -> &'static str {
+    HOOKS
+}
+
+impl Page {
+    /// Runs one command of the reader in the main frame. If the document is replaced meanwhile, the driver runs the
+    /// command again in the new one.
+    pub async fn reader<T: DeserializeOwned>(&self, command: &impl Serialize, timeout: Duration) -> Result<T> {
+        let command = serde_json::to_string(command).map_err(|error| reader_failed(error.to_string()))?;
+        // Quotes and `>>` mean something in a selector.
+        self.ask_engine(&utf8_percent_encode(&command, NON_ALPHANUMERIC).to_string(), timeout).await
+    }
+
+    pub(super) async fn stop_from_inside(&self) -> Result<()> {
+        self.ask_engine("stop", PROMPT_ANSWER).await.map(|IgnoredAny| ())
+    }
+
+    async fn ask_engine<T: DeserializeOwned>(&self, body: &str, timeout: Duration) -> Result<T> {
+        #[derive(Deserialize)]
+        struct Attribute {
+            value: Option<String>,
+        }
+        let params = json!({ "selector": format!("{ENGINE_NAME}={body}"), "name": "data-porthole-answer" });
+        let attribute: Attribute = self.call(&self.main_frame, "getAttribute", params, timeout).await?;
+        parse(attribute.value.ok_or_else(|| reader_failed("the command gave an element, not an answer"))?)
+    }
+}
+
+fn parse<T: DeserializeOwned>(answer: String) -> Result<T> {
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct Thrown {
+        error: String,
+    }
+    let mut json = answer.into_bytes();
+    repair_surrogates(&mut json);
+    if json.starts_with(br#"{"error":"#)
+        && let Ok(Thrown { error }) = serde_json::from_slice(&json)
+    {
+        return Err(reader_failed(error));
+    }
+    serde_json::from_slice(&json).map_err(|error| reader_failed(error.to_string()))
+}
+
+fn reader_failed(cause: impl Into<String>) -> Error {
+    Error::new(Code::UnsupportedContent, "The page could not be read.").reason("reader_failed").page_text(cause)
+}
