@@ -1,1 +1,4 @@
 //! Subcommands.
+
+pub mod doctor;
+pub mod install;
