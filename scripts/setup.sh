@@ -1,0 +1,72 @@
+# shellcheck shell=bash
+# Installs what a fresh machine lacks. Sourced by scripts/try and scripts/test; each function does nothing when its
+# need is already met.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+if [ -d "$HOME/.cargo/bin" ]; then PATH=$PATH:$HOME/.cargo/bin; fi
+
+say() { printf '==> %s\n' "$*" >&2; }
+fail() { printf 'error: %s\n' "$*" >&2; exit 1; }
+has() { command -v "$1" >/dev/null 2>&1; }
+
+as_root() {
+  if [ "$(id -u)" -eq 0 ]; then "$@"
+  elif has sudo; then sudo "$@"
+  else fail "this needs root, and there is no sudo: $*"
+  fi
+}
+
+apt_get() { as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 "$@" >/dev/null; }
+
+# system_install WHAT APT DNF BREW: one thing, under the names that each package manager has for it.
+system_install() {
+  say "Installing $1"
+  # shellcheck disable=SC2086 # A name may be several words.
+  if has apt-get; then
+    # One unreachable source must not stop an install from the others.
+    if [ -z "${apt_updated:-}" ]; then apt_get update || true; apt_updated=1; fi
+    apt_get install -y --no-install-recommends $2
+  elif has dnf; then as_root dnf install -y -q $3 >&2
+  elif has brew; then brew install $4 >&2
+  else fail "found none of apt-get, dnf and brew. Install $1, then run this again."
+  fi
+}
+
+has_node() { has npm && node -e 'process.exit(parseInt(process.versions.node) < 20 ? 1 : 0)' 2>/dev/null; }
+has_pip() { has pip3 || python3 -m pip --version >/dev/null 2>&1; }
+has_chromium() {
+  [ -n "${PORTHOLE_CHROMIUM_PATH:-}" ] || has chromium || has chromium-browser || has google-chrome ||
+    [ -d "/Applications/Google Chrome.app" ] || [ -d /Applications/Chromium.app ]
+}
+
+need_rust() {
+  has cargo || fail "Rust is not installed. Get it from https://rustup.rs, then run this again."
+  has cc || system_install "a C compiler" build-essential gcc gcc
+}
+
+need_rust_linters() {
+  { cargo fmt --version && cargo clippy --version; } >/dev/null 2>&1 || rustup component add rustfmt clippy
+}
+
+# The driver comes through npm or pip.
+need_driver_source() { has_node || has_pip || system_install pip python3-pip python3-pip python; }
+
+need_node() {
+  has_node || system_install Node "nodejs npm" "nodejs npm" node
+  has_node || fail "the checks need Node 20 or later, and this system's is older."
+}
+
+# npm's own record of an install is newer than the lock file that it followed.
+need_node_modules() {
+  [ "$root/node_modules/.package-lock.json" -nt "$root/package-lock.json" ] ||
+    (cd "$root" && npm ci --no-audit --no-fund >&2)
+}
+
+need_chromium() { has_chromium || system_install Chromium "chromium fonts-liberation" chromium "--cask google-chrome"; }
+
+need_firefox() {
+  [ -n "${PORTHOLE_FIREFOX_PATH:-}" ] || has firefox || has firefox-esr || [ -d /Applications/Firefox.app ] ||
+    system_install Firefox firefox-esr firefox "--cask firefox"
+}
+
+need_tesseract() { has tesseract || system_install Tesseract "tesseract-ocr tesseract-ocr-eng" tesseract tesseract; }
