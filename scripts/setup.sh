@@ -66,7 +66,8 @@ need_chromium() { has_chromium || system_install Chromium "chromium fonts-libera
 
 need_firefox() {
   [ -n "${PORTHOLE_FIREFOX_PATH:-}" ] || has firefox || has firefox-esr || [ -d /Applications/Firefox.app ] ||
-    system_install Firefox firefox-esr firefox "--cask firefox"
+    system_install Firefox firefox-esr firefox "--cask firefox" ||
+    system_install Firefox firefox firefox "--cask firefox" # Ubuntu has no firefox-esr.
 }
 
 need_tesseract() { has tesseract || system_install Tesseract "tesseract-ocr tesseract-ocr-eng" tesseract tesseract; }

@@ -99,12 +99,11 @@ impl Launch {
             Err(_) if self.downloads == Downloads::Postponed => {
                 return Err(setup_error(format!("{title} has not been downloaded yet.")).retryable());
             }
-            Err(_) => match build.download(installation, &self.reporter).await {
-                Err(cause) => format!("{title} could not be downloaded ({cause})."),
-                Ok(()) => match start().await {
-                    Ok(browser) => return Ok(browser),
-                    Err(error) => explain(title, &error).message,
-                },
+            // The installer also fails for parts that we never use, such as its video encoder.
+            Err(_) => match (build.download(installation, &self.reporter).await, start().await) {
+                (_, Ok(browser)) => return Ok(browser),
+                (Err(cause), Err(_)) => format!("{title} could not be downloaded ({cause})."),
+                (Ok(()), Err(error)) => explain(title, &error).message,
             },
         };
         let Some(stand_in) = stand_in else {

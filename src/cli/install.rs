@@ -20,18 +20,11 @@ pub async fn install(settings: Arc<Settings>, driver_only: bool) -> Result<()> {
             return Ok(());
         }
         let headed = !settings.headless;
-        let download = with_progress_bar(&browsers, browsers.download(settings.lane, headed)).await;
-        match (browsers.launch_installed(settings.lane, headed).await, download) {
-            (Ok(browser), download) => {
-                download.unwrap_or_else(|failure| println!("{failure} An installed browser stands in."));
-                println!("Browser: {browser}");
-                Ok(())
-            }
-            (Err(error), download) => {
-                download.unwrap_or_else(|failure| println!("{failure}"));
-                Err(error)
-            }
+        if let Err(failure) = with_progress_bar(&browsers, browsers.download(settings.lane, headed)).await {
+            println!("{failure}");
         }
+        println!("Browser: {}", browsers.launch_installed(settings.lane, headed).await?);
+        Ok(())
     }
     .await;
     browsers.shutdown().await;

@@ -90,7 +90,9 @@ impl BrowserBuild {
             return Ok(());
         }
         let cause = errors.lines().chain(log.lines()).find_map(|line| line.split_once("Error: "));
-        Err(std::io::Error::other(cause.map_or_else(|| status.to_string(), |(_, cause)| cause.trim().to_owned())))
+        // A refusal is followed by the server's whole error page.
+        let cause = cause.and_then(|(_, cause)| cause.split(" body '").next());
+        Err(std::io::Error::other(cause.map_or_else(|| status.to_string(), |cause| cause.trim().to_owned())))
     }
 }
 

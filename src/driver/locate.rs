@@ -8,7 +8,7 @@ use std::time::Duration;
 use url::Url;
 
 use super::cache::{Cache, Install};
-use super::pins::{Package, VERSION};
+use super::pins::{Package, VERSION, WHEEL_DRIVER_VERSION};
 use super::process::command;
 use super::progress::Reporter;
 use super::{fetch, setup_error};
@@ -71,7 +71,7 @@ impl Installation {
         let package = [folder.join("package"), folder.to_owned()].into_iter().find(|it| it.join("cli.js").is_file());
         let package = package.ok_or("holds neither package/cli.js nor cli.js")?;
         let version = package_version(&package).ok_or("has no readable package.json")?;
-        if version != VERSION {
+        if version != VERSION && version != WHEEL_DRIVER_VERSION {
             return Err(format!("holds Playwright {version}, and Porthole needs {VERSION}"));
         }
         let mut node = folder.join(if cfg!(windows) { "node.exe" } else { "node" });

@@ -2,6 +2,8 @@
 
 /// Later drivers (1.65, 1.66) send a command that stock Firefox rejects.
 pub const VERSION: &str = "1.64.1";
+/// What the driver inside the wheels of that version calls itself.
+pub const WHEEL_DRIVER_VERSION: &str = "1.64.0-beta-1791568591000";
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Package {
