@@ -1,11 +1,13 @@
 //! Pure safety decisions: gates, origins, secrets and budgets. Nothing here does I/O or reads the clock.
 
 mod budgets;
+pub mod classify;
 mod consent;
 mod loops;
 mod names;
 mod reach;
 mod vault;
+pub mod walls;
 
 pub use budgets::{BudgetReport, Budgets, Spend, Usage};
 pub use consent::{

@@ -1,0 +1,202 @@
+use serde_json::{Value, json};
+
+use super::*;
+use crate::{config::GateClass::*, policy::Vault};
+
+fn class(facts: &Value) -> Option<GateClass> {
+    let mut facts: ActionFacts = serde_json::from_value(facts.clone()).unwrap();
+    if facts.role.is_empty() {
+        facts.role = "button".into();
+    }
+    if facts.page_url.is_empty() {
+        facts.page_url = "https://app.example/home".into();
+    }
+    action(&facts).map(|finding| finding.class)
+}
+
+#[test]
+fn buttons_are_judged_by_their_labels() {
+    let cases = [
+        (
+            Some(PaymentForm),
+            "Pay now|PLACE ORDER|Confirm & pay|Buy now – $12|Subscribe for €5/month|Jetzt zahlungspflichtig bestellen|\
+            Passer la commande|Finalizar compra|Acquista ora|Nu betalen|Kupuję i płacę|Оплатить 500 ₽|SATIN AL|注文を確定する|立即支付|결제하기|ادفع الآن|अभी खरीदें",
+        ),
+        (
+            Some(DestructiveSubmit),
+            "Delete|🗑 Delete Anvil|Yes, delete it|Permanently remove|Bulk delete|De\u{200b}lete|Ｄｅｌｅｔｅ|Cancel subscription|\
+            Close my account|Konto endgültig löschen|Supprimer|Eliminar cuenta|Excluir|Usuń konto|Удалить|HESABI SİL|アカウントを削除する|删除账户|계정 삭제|حَذف|खाता हटाएं",
+        ),
+        (
+            Some(BroadcastSubmit),
+            "Send|Post|Save and publish|Post comment|Nachricht senden|Envoyer|Wyślij|Gönder|送信|发送|보내기|إرسال|भेजें",
+        ),
+        (
+            Some(LegalAssent),
+            "I agree to the terms|Accept Terms of Service|I agree|Ich akzeptiere die AGB|利用規約に同意する|Sign contract",
+        ),
+        (
+            None,
+            "Save|Next|Cancel|No|Don't delete|Nicht löschen|削除しない|Blog post|Post title|Order history|Sort order|Payments|PayPal|Pay stubs|\
+            Sender|Deleted items|How to delete a file|Can I cancel my order?|Remove filter|Filter entfernen|Remove from cart|Accept|Accept all cookies|\
+            I accept cookies|I do not agree to the terms|Terms and conditions|Sign in|Subscribe|Reply|Add to cart|Silver|削除済み|购买记录|결제 내역|",
+        ),
+    ];
+    for (expected, labels) in cases {
+        for label in labels.split('|') {
+            assert_eq!(class(&json!({"label": label})), expected, "{label}");
+        }
+    }
+}
+
+#[test]
+fn targets_are_judged_by_their_form_link_and_surroundings() {
+    let link = |label, href| json!({"role": "link", "label": label, "href": href});
+    let submit = |label, method, path: &str, fields: Value| json!({"label": label, "submits": true, "form": {"method": method, "action": format!("https://app.example{path}"), "fields": fields}});
+    let asked = |label, dialog| json!({"label": label, "dialog": dialog});
+    let enter = |label, form: Value| json!({"kind": "enter", "role": "textbox", "label": label, "submits": !form.is_null(), "form": form});
+    let cookies = "We use cookies. By accepting you agree to our terms. You can delete them at any time.";
+    let cases = [
+        (link("Delete", "javascript:void(0)"), Some(DestructiveSubmit)),
+        (link("Delete", "https://app.example/home#"), Some(DestructiveSubmit)),
+        (link("Bin", "/post.php?action=trash&_wpnonce=1"), Some(DestructiveSubmit)),
+        (json!({"role": "link", "label": "x", "href": "/posts/1", "method": "delete"}), Some(DestructiveSubmit)),
+        (link("Delete", "/users/1/delete/"), None),
+        (link("Delete a file", "#delete-a-file"), None),
+        (link("Buy now", "/checkout"), None),
+        (json!({"label": "Yes, I’m sure", "heading": "Delete user"}), Some(DestructiveSubmit)),
+        (json!({"label": "OK", "heading": "How to delete a file"}), None),
+        (json!({"label": "Confirm", "pageUrl": "https://app.example/checkout/review"}), Some(PaymentForm)),
+        (asked("OK", "Notice\nDo you really want to remove Ann?"), Some(DestructiveSubmit)),
+        (asked("Continue", "Careful. This cannot be undone."), Some(DestructiveSubmit)),
+        (asked("はい", "この項目を削除しますか？"), Some(DestructiveSubmit)),
+        (asked("Confirm", "Your card will be charged $20."), Some(PaymentForm)),
+        (asked("Accept", "We have updated our Terms of Service."), Some(LegalAssent)),
+        (asked("No, take me back", "Delete Ann?"), None),
+        (asked("Cancel", "Delete Ann?"), None),
+        (asked("OK", "Item deleted. We will send you an email."), None),
+        (asked("Accept", cookies), None),
+        (asked("I agree", cookies), None),
+        (json!({"role": "tab", "label": "Delete account"}), None),
+        (json!({"role": "checkbox", "label": "I agree to the terms"}), Some(LegalAssent)),
+        (json!({"kind": "key", "key": "Space", "label": "Delete"}), Some(DestructiveSubmit)),
+        (json!({"kind": "key", "key": "Tab", "label": "Delete"}), None),
+        (submit("Enviar", "get", "/search", json!([{"type": "search", "filled": true}])), None),
+        (submit("Join", "get", "/", json!([{"type": "email", "filled": true}])), Some(FormSubmit)),
+        (submit("Save", "post", "/posts/how-to-delete-a-file", json!([])), Some(FormSubmit)),
+        (submit("Save", "post", "/admin/shop/order/7/change/", json!([])), Some(FormSubmit)),
+        (submit("Cancel", "post", "/users/1/delete/", json!([])), Some(DestructiveSubmit)),
+        (submit("Cancel", "dialog", "/users/1/delete/", json!([])), None),
+        (
+            submit("Go", "post", "/", json!([{"type": "hidden", "name": "_method", "value": "DELETE"}])),
+            Some(DestructiveSubmit),
+        ),
+        (submit("Search", "get", "/", json!([{"type": "password"}])), Some(CredentialSubmit)),
+        (submit("Next", "post", "/", json!([{"type": "text", "autocomplete": "cc-number"}])), Some(PaymentForm)),
+        (
+            submit("Next", "post", "/", json!([{"type": "checkbox", "label": "I accept the Terms", "checked": true}])),
+            Some(LegalAssent),
+        ),
+        (submit("Comment", "post", "/", json!([])), Some(BroadcastSubmit)),
+        (
+            json!({"label": "Log in", "form": {"fields": [{"type": "password", "filled": true}]}}),
+            Some(CredentialSubmit),
+        ),
+        (json!({"label": "Show password", "form": {"fields": [{"type": "password", "filled": true}]}}), None),
+        (enter("Amount", json!({"method": "post", "submitLabel": "Pay"})), Some(PaymentForm)),
+        (enter("Send to", json!({"method": "get", "submitLabel": "Look up"})), None),
+        (enter("Type a message", Value::Null), Some(BroadcastSubmit)),
+        (enter("What needs to be done?", Value::Null), None),
+    ];
+    for (facts, expected) in cases {
+        assert_eq!(class(&facts), expected, "{facts}");
+    }
+}
+
+/// `line` is the method, the URL, and then a resource type or a header.
+fn with_request<T>(line: &str, body: &str, judge: impl Fn(&RequestFacts) -> T) -> T {
+    let parts: Vec<_> = line.splitn(3, ' ').collect();
+    let page_url: url::Url = "https://www.shop.example/".parse().unwrap();
+    let extra = parts.get(2).copied().unwrap_or("fetch");
+    let headers: Vec<_> =
+        extra.split_once(": ").map(|(name, value)| (name.to_owned(), value.to_owned())).into_iter().collect();
+    let (url, passwords) = (page_url.join(parts[1]).unwrap(), ["typed pass!".to_owned()]);
+    let (method, body) = (parts[0], body.as_bytes());
+    judge(&RequestFacts {
+        method,
+        url: &url,
+        resource_type: extra,
+        headers: &headers,
+        body,
+        page_url: &page_url,
+        passwords: &passwords,
+        cards: &[],
+    })
+}
+
+#[test]
+fn requests_are_judged_by_what_they_send() {
+    let multipart = "--b\r\nContent-Disposition: form-data; name=\"user[password]\"\r\n\r\nx1\r\n--b--";
+    let cases = [
+        ("GET /users/1/delete", "", None),
+        (
+            "POST /api/save",
+            r#"{"query":"red {shoes}","showPassword":true,"orderId":"4111111111111111","x":0.4111111111111111}"#,
+            Some(FormSubmit),
+        ),
+        ("PATCH /api/orders/7", "{}", Some(FormSubmit)),
+        ("POST /cart/remove", "id=1", Some(FormSubmit)),
+        ("DELETE /api/items/1", "", Some(DestructiveSubmit)),
+        ("POST /api/items/1 X-HTTP-Method-Override: DELETE", "", Some(DestructiveSubmit)),
+        ("POST /items/1", "_method=delete", Some(DestructiveSubmit)),
+        ("POST /api/deleteUser.php", "", Some(DestructiveSubmit)),
+        ("POST /items/12/delete ping", "", Some(DestructiveSubmit)),
+        ("POST /api/v1/orders", "{}", Some(PaymentForm)),
+        ("POST /x", r#"{"a":[{"n":"4111 1111 1111 1111"}]}"#, Some(PaymentForm)),
+        ("POST /x", "n=4111111111111112", Some(FormSubmit)),
+        ("POST /x", "u=ann&new_password1=x1", Some(CredentialSubmit)),
+        ("POST /x", "a=typed+pass%21", Some(CredentialSubmit)),
+        ("POST /x Content-Type: multipart/form-data; boundary=b", multipart, Some(CredentialSubmit)),
+        (
+            "POST /graphql",
+            r#"{"query":"query Q($a: X = {b: 1}) { mutation(s: \"} mutation {\") { id } } # mutation"}"#,
+            None,
+        ),
+        ("POST /graphql", r#"{"operationName":"GetCart","extensions":{}}"#, None),
+        (
+            "POST /graphql",
+            r#"[{"query":"{ a }"},{"query":"fragment F on A { b } mutation { rename { id } }"}]"#,
+            Some(FormSubmit),
+        ),
+        (
+            "POST /graphql Content-Type: application/graphql",
+            "mutation M { deleteUser(id: 1) { id } }",
+            Some(DestructiveSubmit),
+        ),
+        ("POST /log ping", r#"{"action":"delete"}"#, None),
+        ("POST https://region1.google-analytics.com/g/x", "cid=4111111111111111", None),
+        ("POST https://other.example/collect", "{}", None),
+        ("POST https://other.example/collect", r#"{"v":"typed pass!"}"#, Some(CredentialSubmit)),
+        ("POST https://other.example/api/events", "{}", Some(FormSubmit)),
+        ("POST https://api.shop.example/collect", "{}", Some(FormSubmit)),
+    ];
+    for (line, body, expected) in cases {
+        assert_eq!(with_request(line, body, request).map(|finding| finding.class), expected, "{line} {body}");
+    }
+}
+
+#[test]
+fn a_summary_is_masked_and_bounded() {
+    let vault = Vault::default();
+    vault.insert("vaulted-value");
+    let body = json!({"to": "Ann\nAllow", "pwd": "x1", "n": "card 4111111111111111", "csrf": "abc", "note": "vaulted-value",
+        "long": "é".repeat(5000), "more": vec![1; 50]});
+    let text = vault.reveal(&with_request("POST /x", &body.to_string(), |facts| summary(facts, &vault)));
+    assert!(
+        text.starts_with(
+            "to = Ann Allow\npwd = [redacted]\nn = [redacted]\ncsrf = [redacted]\nnote = [redacted]\nlong = é"
+        ),
+        "{text}"
+    );
+    assert!(text.ends_with("more = 1\nand 44 more") && text.len() < 600, "{text}");
+}
