@@ -1,1 +1,161 @@
-//! The loopback proxy that checks every hop.
+//! The loopback proxy that checks every hop. Each session has its own, so a connection's port says whose rules apply.
+//!
+//! It never answers with a page of its own. On a refusal or a failure it drops the connection, which the browser
+//! reports as a network error, and keeps the true cause for [`Proxy::failure_for`].
+
+mod chain;
+mod dial;
+mod failures;
+mod forward;
+mod pool;
+
+use std::{
+    io,
+    net::{Ipv4Addr, SocketAddr},
+    sync::Arc,
+    time::Duration,
+};
+
+use hyper::{server::conn::http1, service::service_fn};
+use hyper_util::rt::TokioIo;
+use parking_lot::Mutex;
+use tokio::{net::TcpListener, sync::Semaphore};
+use tokio_util::sync::{CancellationToken, DropGuard};
+use url::Url;
+
+use self::{
+    dial::{Dialer, Endpoint},
+    failures::Failures,
+    pool::Pool,
+};
+pub use self::{
+    dial::{Resolver, system_resolver},
+    failures::{Failure, Mark},
+};
+use crate::{
+    config::Upstream,
+    error::{Code, Error, Result},
+    policy::{OwnPort, Reach},
+};
+
+/// Well above what a browser opens; further connections wait.
+const MOST_CONNECTIONS: usize = 2048;
+const MOST_HEADERS: usize = 512;
+
+/// Stops, and closes every connection, when dropped.
+pub struct Proxy {
+    address: SocketAddr,
+    shared: Arc<Shared>,
+    stopped: CancellationToken,
+    _stop: DropGuard,
+    _port: OwnPort,
+}
+
+struct Shared {
+    dialer: Dialer,
+    pool: Pool,
+    failures: Failures,
+    gate: Mutex<Gate>,
+}
+
+struct Gate {
+    sealed: bool,
+    /// Ends the connections that are open now.
+    connections: CancellationToken,
+}
+
+impl Proxy {
+    /// Must be called inside a Tokio runtime.
+    pub fn start(reach: Arc<Reach>, upstream: Upstream) -> Result<Self> {
+        Self::with_resolver(reach, upstream, system_resolver())
+    }
+
+    pub fn with_resolver(reach: Arc<Reach>, upstream: Upstream, resolver: Resolver) -> Result<Self> {
+        let (listener, address) = listen().map_err(|why| {
+            Error::new(Code::PageUnreachable, format!("The egress proxy cannot listen on loopback: {why}."))
+        })?;
+        let stopped = CancellationToken::new();
+        let port = reach.own_ports().claim(address);
+        let shared = Arc::new(Shared {
+            dialer: Dialer { reach, upstream, resolver },
+            pool: Pool::default(),
+            failures: Failures::default(),
+            gate: Mutex::new(Gate { sealed: false, connections: stopped.child_token() }),
+        });
+        tokio::spawn(stopped.clone().run_until_cancelled_owned(accept(listener, shared.clone())));
+        Ok(Self { address, shared, _stop: stopped.clone().drop_guard(), stopped, _port: port })
+    }
+
+    pub fn address(&self) -> SocketAddr {
+        self.address
+    }
+
+    /// For the browser's `proxy.server` option.
+    pub fn url(&self) -> String {
+        format!("http://{}", self.address)
+    }
+
+    /// While sealed nothing leaves. Sealing also cuts what is open, WebSockets included.
+    pub fn set_sealed(&self, sealed: bool) {
+        let mut gate = self.shared.gate.lock();
+        gate.sealed = sealed;
+        if sealed {
+            std::mem::replace(&mut gate.connections, self.stopped.child_token()).cancel();
+        }
+    }
+
+    /// Why the latest connection to this URL's host and port failed, if it did.
+    /// After a redirect, ask about the hop that the browser reports as failed.
+    pub fn failure_for(&self, url: &Url) -> Option<Error> {
+        self.shared.failures.latest(&Endpoint::of_url(url)?)
+    }
+
+    pub fn mark(&self) -> Mark {
+        self.shared.failures.mark()
+    }
+
+    /// Oldest first, one for each host and port. The browser's own background requests are among them.
+    pub fn failures_since(&self, mark: Mark) -> Vec<Failure> {
+        self.shared.failures.since(mark)
+    }
+}
+
+impl Shared {
+    /// Runs a connection's work until it ends, or the proxy is sealed or dropped.
+    fn spawn(&self, work: impl Future<Output: Send> + Send + 'static) {
+        tokio::spawn(self.gate.lock().connections.clone().run_until_cancelled_owned(work));
+    }
+
+    fn admit(&self, endpoint: &Endpoint) -> Result<()> {
+        if self.gate.lock().sealed {
+            return Err(
+                Error::new(Code::NavigationBlocked, "This session is sealed off from the network.").reason("sealed")
+            );
+        }
+        self.dialer.reach.check_host(&endpoint.host, endpoint.port)
+    }
+}
+
+fn listen() -> io::Result<(TcpListener, SocketAddr)> {
+    let socket = tokio::net::TcpSocket::new_v4()?;
+    socket.bind((Ipv4Addr::LOCALHOST, 0).into())?;
+    let address = socket.local_addr()?;
+    Ok((socket.listen(1024)?, address))
+}
+
+async fn accept(listener: TcpListener, shared: Arc<Shared>) {
+    let slots = Arc::new(Semaphore::new(MOST_CONNECTIONS));
+    while let Ok(slot) = slots.clone().acquire_owned().await {
+        let Ok((stream, _)) = listener.accept().await else {
+            // Out of file descriptors, most likely; some will be freed.
+            tokio::time::sleep(Duration::from_millis(50)).await;
+            continue;
+        };
+        let _ = stream.set_nodelay(true);
+        let (for_requests, slot) = (shared.clone(), Arc::new(slot));
+        let service = service_fn(move |request| forward::handle(for_requests.clone(), request, slot.clone()));
+        let mut server = http1::Builder::new();
+        server.preserve_header_case(true).auto_date_header(false).max_headers(MOST_HEADERS);
+        shared.spawn(server.serve_connection(TokioIo::new(stream), service).with_upgrades());
+    }
+}

@@ -1,1 +1,25 @@
-//! Files that Porthole writes.
+//! Files that Porthole writes: always whole, and readable by their owner only.
+
+mod atomic;
+mod audit;
+mod file_name;
+mod lock;
+mod roots;
+#[cfg(test)]
+mod tests;
+
+pub use atomic::{NewFile, create_private_dir, write_private};
+pub use audit::{AUDIT_VERSION, AuditFilter, AuditLog, Granted, Record};
+pub use file_name::safe_file_name;
+pub use lock::{lock, unlock};
+pub use roots::Roots;
+
+use crate::error::{Code, Error};
+
+/// `verb` completes "Cannot ...".
+fn file_error(verb: &str, path: &std::path::Path, why: &std::io::Error) -> Error {
+    let code = if why.kind() == std::io::ErrorKind::NotFound { Code::NotFound } else { Code::ValidationFailed };
+    // The name may be one that a site chose.
+    let folder = path.parent().unwrap_or(path).display();
+    Error::new(code, format!("Cannot {verb} in {folder}: {why}.")).reason("file").page_text(path.display().to_string())
+}

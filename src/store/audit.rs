@@ -1,0 +1,198 @@
+//! The audit trail: versioned JSON lines, only ever appended to, and rotated.
+//!
+//! Several servers share it. A lock file orders their appends and rotations, and keeps readers from a rotation half done.
+
+use std::{
+    fs::{self, File, OpenOptions},
+    io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write},
+    path::{Path, PathBuf},
+};
+
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{create_private_dir, file_error};
+use crate::{
+    config::GateClass,
+    error::Result,
+    policy::{Approval, Permit, Vault},
+};
+
+pub const AUDIT_VERSION: u32 = 1;
+const ROTATE_AT: u64 = 8 * 1024 * 1024;
+/// Besides the current one.
+const OLDER_FILES: usize = 4;
+/// For the arguments, the anchor and the URL, each.
+const LONGEST_PART: usize = 64 * 1024;
+
+/// One call.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Record {
+    pub v: u32,
+    pub time: DateTime<Utc>,
+    /// Tells one server's `s1` from another's. [`AuditLog::append`] sets it.
+    pub run: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub session: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub page: Option<String>,
+    pub tool: String,
+    pub arguments: Value,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub url: Option<String>,
+    /// What finds the target again in a replay.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub anchor: Option<Value>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub approvals: Vec<Granted>,
+    /// `ok`, or the error's code.
+    pub outcome: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Granted {
+    /// `None` for an action of no class: a free one, or one that only the strict scope asked about.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub class: Option<GateClass>,
+    pub manner: Approval,
+}
+
+impl Record {
+    /// Stamped now, with the outcome `ok`.
+    pub fn new(tool: &str, arguments: Value) -> Self {
+        Self {
+            v: AUDIT_VERSION,
+            time: Utc::now(),
+            tool: tool.to_owned(),
+            arguments,
+            outcome: "ok".into(),
+            ..Self::default()
+        }
+    }
+
+    pub fn approved(&mut self, permit: &Permit, manner: Approval) {
+        let classes = permit.classes().iter().copied().map(Some).chain(permit.classes().is_empty().then_some(None));
+        self.approvals.extend(classes.map(|class| Granted { class, manner }));
+    }
+}
+
+/// A record must match everything that is given.
+#[derive(Debug, Clone, Default)]
+pub struct AuditFilter<'a> {
+    pub run: Option<&'a str>,
+    pub session: Option<&'a str>,
+    pub tool: Option<&'a str>,
+    /// A part of the URL, such as its origin.
+    pub url: Option<&'a str>,
+    pub since: Option<DateTime<Utc>>,
+}
+
+impl AuditFilter<'_> {
+    fn admits(&self, record: &Record) -> bool {
+        self.run.is_none_or(|run| run == record.run)
+            && self.session.is_none_or(|session| record.session.as_deref() == Some(session))
+            && self.tool.is_none_or(|tool| tool == record.tool)
+            && self.url.is_none_or(|part| record.url.as_ref().is_some_and(|url| url.contains(part)))
+            && self.since.is_none_or(|since| record.time >= since)
+    }
+}
+
+/// Its methods block on the disk.
+#[derive(Debug, Clone)]
+pub struct AuditLog {
+    folder: PathBuf,
+    run: String,
+    pub(super) rotate_at: u64,
+}
+
+impl AuditLog {
+    /// Touches nothing until the first append.
+    pub fn new(state_dir: &Path) -> Self {
+        Self {
+            folder: state_dir.join("audit"),
+            run: format!("{:012x}", rand::random::<u64>() >> 16),
+            rotate_at: ROTATE_AT,
+        }
+    }
+
+    /// The `run` of the records that this log appends.
+    pub fn run(&self) -> &str {
+        &self.run
+    }
+
+    /// Redacts the record, bounds it and writes it.
+    pub fn append(&self, mut record: Record, vault: &Vault) -> Result<()> {
+        record.run.clone_from(&self.run);
+        for part in [&mut record.arguments].into_iter().chain(&mut record.anchor) {
+            vault.redact_json(part);
+            let size = part.to_string().len();
+            if size > LONGEST_PART {
+                *part = serde_json::json!({"omitted_bytes": size});
+            }
+        }
+        record.url = record.url.map(|url| vault.redact(&url).chars().take(LONGEST_PART).collect());
+        create_private_dir(&self.folder)?;
+        self.write_line(&record).map_err(|why| file_error("append to the audit trail", &self.file(0), &why))
+    }
+
+    fn write_line(&self, record: &Record) -> io::Result<()> {
+        let mut line = serde_json::to_vec(record)?;
+        line.push(b'\n');
+        let turn = open_private(&self.folder.join("lock"))?;
+        turn.lock()?;
+        if self.file(0).metadata().is_ok_and(|current| current.len() >= self.rotate_at) {
+            for age in (0..OLDER_FILES).rev().filter(|age| self.file(*age).exists()) {
+                fs::rename(self.file(age), self.file(age + 1))?;
+            }
+        }
+        let mut file = open_private(&self.file(0))?;
+        // A server that died in mid-write left its line open; ours must not join it.
+        let mut last = [b'\n'];
+        if file.seek(SeekFrom::End(-1)).is_ok() {
+            file.read_exact(&mut last)?;
+        }
+        if last != [b'\n'] {
+            line.insert(0, b'\n');
+        }
+        file.write_all(&line)
+    }
+
+    /// Oldest first. Lines that are torn, or of a later version, are passed over.
+    pub fn read(&self, filter: &AuditFilter) -> Result<Vec<Record>> {
+        self.read_files(filter).map_err(|why| file_error("read the audit trail", &self.file(0), &why))
+    }
+
+    fn read_files(&self, filter: &AuditFilter) -> io::Result<Vec<Record>> {
+        if !self.folder.exists() {
+            return Ok(Vec::new());
+        }
+        let turn = open_private(&self.folder.join("lock"))?;
+        turn.lock_shared()?;
+        let paths = (0..=OLDER_FILES).rev().map(|age| self.file(age)).filter(|path| path.exists());
+        let files = paths.map(File::open).collect::<io::Result<Vec<_>>>()?;
+        drop(turn);
+
+        // Most lines are other runs', and need no parsing.
+        let run = memchr::memmem::Finder::new(filter.run.unwrap_or_default());
+        let mut records = Vec::new();
+        for line in files.into_iter().flat_map(|file| BufReader::new(file).split(b'\n')) {
+            let line = line?;
+            let record = run.find(&line).and_then(|_| serde_json::from_slice::<Record>(&line).ok());
+            records.extend(record.filter(|record| record.v == AUDIT_VERSION && filter.admits(record)));
+        }
+        Ok(records)
+    }
+
+    fn file(&self, age: usize) -> PathBuf {
+        self.folder.join(if age == 0 { "audit.jsonl".to_owned() } else { format!("audit.{age}.jsonl") })
+    }
+}
+
+fn open_private(path: &Path) -> io::Result<File> {
+    let mut options = OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.read(true).append(true).create(true).open(path)
+}
