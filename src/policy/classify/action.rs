@@ -17,6 +17,7 @@ const MESSAGE_WORDS: &str =
     "message comment reply tweet chat nachricht kommentar commentaire mensaje mensagem comentario messaggio сообщение";
 /// A form with more is a whole page in one form, where an empty login box says nothing about the button pressed.
 const MOST_SIGN_IN_FIELDS: usize = 6;
+const MOST_LABEL_PARTS: usize = 8;
 
 pub fn action(facts: &ActionFacts) -> Option<Finding> {
     let gesture = gesture(facts)?;
@@ -57,7 +58,12 @@ pub fn action(facts: &ActionFacts) -> Option<Finding> {
         // Inside a form the tick sends nothing, and the submission asks.
         found.raise((form.is_none() && assents(&target.label)).then_some(LegalAssent), "it accepts terms");
     } else if submits || !is_passive(facts) {
-        target.by_label(&mut found);
+        // Part by part, so that a harmless name or a "No," cannot hide the command beside it.
+        for line in label.lines().take(MOST_LABEL_PARTS).filter(|line| !Wording::of(line).is_about_something()) {
+            line.split([',', ':'])
+                .take(MOST_LABEL_PARTS)
+                .for_each(|part| target.by_label(&Wording::of(part), &mut found));
+        }
         target.by_surroundings(&mut found);
     }
     found.0
@@ -165,12 +171,11 @@ impl Target<'_> {
             && !self.label.opens_with(DECLINES)
     }
 
-    fn by_label(&self, found: &mut Gravest) {
-        let label = &self.label;
+    fn by_label(&self, label: &Wording, found: &mut Gravest) {
         // "Cancel subscription" begins like a refusal and is none.
         let declines =
             label.opens_with(DECLINES) && !(label.says("cancel|close|annuler|cancelar") && label.says(DESTRUCTIVE));
-        if declines || label.is_about_something() || label.says(NOUNS) {
+        if declines || label.says(NOUNS) {
             return;
         }
         let in_basket = label.says(BASKETS)

@@ -24,7 +24,7 @@ fn buttons_are_judged_by_their_labels() {
         ),
         (
             Some(DestructiveSubmit),
-            "Delete|🗑 Delete Anvil|Yes, delete it|Permanently remove|Bulk delete|De\u{200b}lete|Ｄｅｌｅｔｅ|Cancel subscription|\
+            "Delete|🗑 Delete Anvil|Yes, delete it|No, delete it|Show more\nDelete|Permanently remove|Bulk delete|De\u{200b}lete|Ｄｅｌｅｔｅ|Cancel subscription|\
             Close my account|Konto endgültig löschen|Supprimer|Eliminar cuenta|Excluir|Usuń konto|Удалить|HESABI SİL|アカウントを削除する|删除账户|계정 삭제|حَذف|खाता हटाएं",
         ),
         (
@@ -37,7 +37,7 @@ fn buttons_are_judged_by_their_labels() {
         ),
         (
             None,
-            "Save|Next|Cancel|No|Don't delete|Nicht löschen|削除しない|Blog post|Post title|Order history|Sort order|Payments|PayPal|Pay stubs|\
+            "Save|Next|Cancel|No|Don't delete|No, don't delete|Remove filter: Red|Nicht löschen|削除しない|Blog post|Post title|Order history|Sort order|Payments|PayPal|Pay stubs|\
             Sender|Deleted items|How to delete a file|Can I cancel my order?|Remove filter|Filter entfernen|Remove from cart|Accept|Accept all cookies|\
             I accept cookies|I do not agree to the terms|Terms and conditions|Sign in|Subscribe|Reply|Add to cart|Silver|削除済み|购买记录|결제 내역|",
         ),
