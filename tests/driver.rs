@@ -117,10 +117,10 @@ impl Tab {
 
 /// Skips events up to the first that matches.
 macro_rules! next {
-    ($tab:expr, $pattern:pat $(if $guard:expr)? => $value:expr) => {
+    ($tab:expr, $pattern:pat $(if $guard:expr)? $(=> $value:expr)?) => {
         loop {
             match tokio::time::timeout(PATIENCE, $tab.events.recv()).await.expect(stringify!($pattern)).unwrap() {
-                $pattern $(if $guard)? => break $value,
+                $pattern $(if $guard)? => break $($value)?,
                 _ => {}
             }
         }
@@ -147,7 +147,7 @@ async fn reads_and_navigates(tab: &mut Tab, site: &Site) {
     assert_eq!((response.request.redirected_from, first.page), (Some(first.id), Some(tab.page.id())));
     assert!(first.is_navigation && first.is_main_frame);
     assert!(response.body().await.unwrap().starts_with(b"<h1>Strict"));
-    next!(tab, Event::Navigated { main_frame: false, .. } => ());
+    next!(tab, Event::Navigated { main_frame: false, .. });
 
     let snapshot: Value = tab.page.reader(&json!({ "op": "snapshot" }), PATIENCE).await.unwrap();
     assert!(snapshot.to_string().contains("framed-words"), "a same-origin frame is read under strict CSP");
@@ -189,7 +189,7 @@ async fn reports_what_the_page_does(tab: &mut Tab, site: &Site, browsers: &Brows
     let driver = browsers.driver().unwrap();
     let before = driver.connection.objects(Objects::count);
     tab.click();
-    next!(tab, Event::Console(line) if line.text == "end" => ());
+    next!(tab, Event::Console(line) if line.text == "end");
     eventually("console arguments are disposed", || driver.connection.objects(Objects::count) < before + 10).await;
 
     tab.show(&button("fetch('/held').catch(() => fetch('/mock', { method: 'POST', body: 'a=1' })).then(r => r.text()).then(console.log)")).await;
@@ -199,7 +199,7 @@ async fn reports_what_the_page_does(tab: &mut Tab, site: &Site, browsers: &Brows
     let route = next!(tab, Event::Route(route) if route.request.method == "POST" => route);
     assert_eq!(route.request.post_data.as_deref(), (tab.page.engine() == Engine::Chromium).then_some(&b"a=1"[..]));
     route.fulfill(200, &Headers::default(), b"mocked");
-    next!(tab, Event::Console(line) if line.text == "mocked" => ());
+    next!(tab, Event::Console(line) if line.text == "mocked");
     tab.context.set_routing(false).await.unwrap();
     assert!(!site.was_asked("/held") && !site.was_asked("/mock"));
 
@@ -237,7 +237,7 @@ async fn survives_a_hung_page(tab: &mut Tab, site: &Site) {
     tab.show(&site.page("<body style='height:99px' onclick='fetch(`/hanging`); setTimeout(() => { for (;;); }, 50)'>"))
         .await;
     tab.click();
-    next!(tab, Event::Request(request) if request.url.ends_with("/hanging") => ());
+    next!(tab, Event::Request(request) if request.url.ends_with("/hanging"));
     let hang = loop {
         if let Err(error) = tab.count("p", BRIEF).await {
             break error;
