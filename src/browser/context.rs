@@ -1,6 +1,7 @@
 //! A browser context: one profile with its pages, cookies and network switches.
 
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use serde::Deserialize;
 use serde_json::json;
@@ -19,7 +20,9 @@ use crate::driver::Handle;
 use crate::error::Result;
 
 /// A new context or page may have to wait for a busy machine to start a process.
-const OPEN_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(45);
+const OPEN_TIMEOUT: Duration = Duration::from_secs(45);
+/// How long a page that hangs, or shows a dialog, may hold up routing for the others.
+const SWITCH_TIMEOUT: Duration = Duration::from_secs(1);
 const SUBSCRIPTIONS: [&str; 7] =
     ["console", "dialog", "dialogClosed", "request", "response", "requestFinished", "requestFailed"];
 
@@ -100,7 +103,13 @@ impl Context {
     /// While on, every request waits as an [`Event::Route`](super::Event::Route), and the HTTP cache is off.
     pub async fn set_routing(&self, on: bool) -> Result<()> {
         let patterns = if on { json!([{ "glob": "**/*" }]) } else { json!([]) };
-        self.remote().run("setNetworkInterceptionPatterns", json!({ "patterns": patterns })).await
+        self.remote().run("setNetworkInterceptionPatterns", json!({ "patterns": patterns })).await?;
+        if on && self.engine() == Engine::Chromium {
+            // Chromium confirms before its renderers have switched over, and a click can overtake the switch.
+            let pages: Vec<_> = self.0.pages.lock().values().cloned().collect();
+            futures::future::join_all(pages.iter().map(|page| page.ping(SWITCH_TIMEOUT))).await;
+        }
+        Ok(())
     }
 
     pub async fn set_offline(&self, offline: bool) -> Result<()> {

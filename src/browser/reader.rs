@@ -25,10 +25,8 @@ const ENGINE: &str = r#"(load) => {
   const carry = (answer) =>
     Object.defineProperty(Document.prototype.createElement.call(document, "i"), "getAttribute", { value: () => answer });
   const query = (_root, command) => {
-    if (command === "stop") {
-      window.stop();
-      return carry("null");
-    }
+    if (command === "stop") window.stop();
+    if (command === "stop" || command === "ping") return carry("null");
     reader ??= load();
     const answer = reader.run(decodeURIComponent(command));
     return typeof answer === "string" ? carry(answer) : answer;
@@ -57,6 +55,11 @@ impl Page {
 
     pub(super) async fn stop_from_inside(&self) -> Result<()> {
         self.ask_engine("stop", PROMPT_ANSWER).await.map(|IgnoredAny| ())
+    }
+
+    /// One round trip to the page's main thread, behind whatever the browser has already sent it.
+    pub(super) async fn ping(&self, timeout: Duration) -> Result<()> {
+        self.ask_engine("ping", timeout).await.map(|IgnoredAny| ())
     }
 
     async fn ask_engine<T: DeserializeOwned>(&self, body: &str, timeout: Duration) -> Result<T> {
