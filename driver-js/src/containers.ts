@@ -29,7 +29,7 @@ export function describeContainer(sight: Sight, node: PageNode, visibleText: Vis
       if (element.parentElement?.localName === "thead") addFlag(node, Flag.Header);
       break;
     case Kind.List:
-      if (element.localName === "ol") addFlag(node, Flag.Ordered);
+      if (element.localName === "ol") numberItems(node, number("start") || 1);
       break;
     case Kind.Table:
       if (number("aria-rowcount")) node.x = { rows: Math.min(number("aria-rowcount"), 1e9) };
@@ -45,6 +45,11 @@ export function describeContainer(sight: Sight, node: PageNode, visibleText: Vis
     if (modal) addFlag(node, Flag.Modal);
     if (modal || sight.position === "fixed" || sight.position === "absolute") addFlag(node, Flag.Cover);
   }
+}
+
+function numberItems(list: PageNode, start: number): void {
+  const items = list.children?.filter(({ k }) => k === Kind.Item) ?? [];
+  for (const [index, item] of items.entries()) item.x = { ...item.x, number: Math.min(start + index, 1e9) };
 }
 
 export function describeScrolling({ element, box }: Sight, node: PageNode): void {

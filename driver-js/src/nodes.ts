@@ -44,7 +44,6 @@ export const Flag = {
   Header: 1 << 20,
   Paragraph: 1 << 21,
   Multiple: 1 << 22,
-  Ordered: 1 << 23,
   CrossOrigin: 1 << 24,
   Virtual: 1 << 25,
   Editable: 1 << 26,
@@ -66,6 +65,8 @@ export interface Extra {
   rowspan?: number;
   /** Rows that a grid says it has, drawn or not. */
   rows?: number;
+  /** An item's place in an ordered list. */
+  number?: number;
   url?: string;
   document?: number;
   above?: number;

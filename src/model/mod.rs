@@ -1,1 +1,14 @@
-//! Plain data that several modules share.
+//! Plain data that several modules share: a page's snapshot, handles, locations and text helpers.
+
+mod handle;
+mod location;
+mod node;
+mod snapshot;
+pub mod text;
+mod twins;
+
+pub use handle::{Handle, HandleKind};
+pub use location::{Location, Nth, Point};
+pub use node::{Extra, Flags, Kind, Node};
+pub use snapshot::{NodeIx, ScrollPosition, Snapshot};
+pub use twins::Twins;

@@ -1,1 +1,17 @@
-//! Durable refs: which element a handle means now.
+//! Durable refs: which element a handle or a location means now. Pure, and it refuses rather than guesses.
+
+mod anchor;
+mod context;
+mod ladder;
+mod locate;
+mod phrase;
+mod table;
+
+pub use anchor::Anchor;
+pub use context::Surroundings;
+pub use ladder::Miss;
+pub use locate::{Purpose, candidates, has_role};
+pub use table::{Counters, RefTable, Refs};
+
+#[cfg(test)]
+mod tests;

@@ -1,1 +1,22 @@
-//! The token meter and the budget ladder.
+//! Turns a snapshot into text within a token budget. Pure: handles come from the caller.
+
+pub mod delta;
+pub mod describe;
+pub mod find;
+mod flow;
+mod footer;
+mod ladder;
+mod layout;
+pub mod markdown;
+pub mod meter;
+mod price;
+mod view;
+
+pub use ladder::{RUNGS, View};
+pub use layout::Layout;
+pub use view::{PageView, ViewRequest, page_view};
+
+use crate::model::{Handle, NodeIx};
+
+/// Gives a node's handle, minting one if it has none. Called only for what is about to be shown.
+pub type Namer<'a> = &'a mut dyn FnMut(NodeIx) -> Handle;

@@ -1,0 +1,189 @@
+//! The content around an element that tells it from its twins: its row, and the sections above that.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+use super::phrase::Phrase;
+use crate::model::text::shape;
+use crate::model::{Kind, Node, NodeIx, Snapshot};
+
+/// A stretch with more pieces than this is a part of the page, known by how it begins.
+const MAX_PIECES: usize = 30;
+const LEAD_PIECES: usize = 2;
+
+/// What has been worked out about one snapshot's elements. Lives as long as that snapshot.
+#[derive(Default)]
+pub struct Surroundings {
+    groups: Mutex<HashMap<GroupKey, Arc<Group>>>,
+}
+
+/// Frames, role, and the shape of the name.
+pub(super) type GroupKey = (Vec<String>, String, String);
+
+/// Elements of one role and name in one frame, in page order.
+pub(super) struct Group {
+    pub nodes: Vec<NodeIx>,
+    members: Vec<std::sync::OnceLock<Member>>,
+}
+
+pub(super) struct Member {
+    pub name: Phrase,
+    /// The stretches that hold this element and none of its twins, smallest first.
+    pub rows: Vec<Row>,
+    /// The one among `rows` that is its row.
+    pub own: Option<usize>,
+    /// Whether more than its row belongs to it alone, as when a card holds a one-row table.
+    pub has_more: bool,
+    pub sections: Vec<Phrase>,
+}
+
+pub(super) struct Row {
+    pub node: Option<NodeIx>,
+    pub text: Vec<Phrase>,
+    /// Fields' values, other buttons' names and links' addresses, for rows that their text does not tell apart.
+    pub details: Vec<Phrase>,
+}
+
+impl Surroundings {
+    pub(super) fn group(&self, snapshot: &Snapshot, key: &GroupKey) -> Arc<Group> {
+        let mut groups = self.groups.lock();
+        let group = groups.entry(key.clone()).or_insert_with(|| {
+            let (frames, role, name) = key;
+            let mut nodes = snapshot.twins().group(role, name).to_vec();
+            if nodes.is_empty() {
+                let is_member = |&ix: &NodeIx| snapshot[ix].id != 0 && snapshot[ix].kind != Kind::Control && snapshot[ix].shown_role() == role && shape(&name_of(snapshot, ix)) == *name;
+                nodes = snapshot.all().filter(is_member).collect();
+            }
+            nodes.retain(|&ix| frames_of(snapshot, ix) == *frames);
+            Arc::new(Group { members: nodes.iter().map(|_| Default::default()).collect(), nodes })
+        });
+        group.clone()
+    }
+}
+
+impl Group {
+    pub fn member(&self, snapshot: &Snapshot, ix: NodeIx) -> Option<&Member> {
+        let position = self.nodes.binary_search(&ix).ok()?;
+        Some(self.members[position].get_or_init(|| Member::new(snapshot, ix, &self.nodes)))
+    }
+
+    pub fn members<'a>(&'a self, snapshot: &'a Snapshot) -> impl Iterator<Item = (NodeIx, &'a Member)> {
+        self.nodes.iter().filter_map(move |&ix| Some((ix, self.member(snapshot, ix)?)))
+    }
+}
+
+impl Member {
+    fn new(snapshot: &Snapshot, ix: NodeIx, group: &[NodeIx]) -> Self {
+        let mut rows: Vec<Row> = Vec::new();
+        let mut own = None;
+        let is_page = |above: NodeIx| snapshot[above].kind == Kind::Frame || &*snapshot[above].role == "main" || snapshot.span(above) == snapshot.all();
+        for above in snapshot.own_ancestors(ix, group).take_while(|&above| !is_page(above)) {
+            let row = Row::new(snapshot, snapshot.span(above), ix, Some(above));
+            if rows.last().is_none_or(|last| last.text != row.text || last.details != row.details) {
+                rows.push(row);
+            }
+            if own.is_none() && is_record(&snapshot[above]) && rows.last().is_some_and(|row| !row.text.is_empty()) {
+                own = Some(rows.len() - 1);
+            }
+            if snapshot[above].is_furniture() || snapshot[above].is_dialog() {
+                break;
+            }
+        }
+        let has_more = group.len() > 1 && own.is_some_and(|own| rows.last().is_some_and(|last| last.text != rows[own].text));
+        if own.is_none() && rows.last().is_none_or(|last| last.text.is_empty()) {
+            let beside = Row::new(snapshot, snapshot.own_stretch(ix, group), ix, None);
+            if !beside.text.is_empty() || rows.is_empty() {
+                let details = rows.pop().map_or(beside.details, |wrapper| wrapper.details);
+                rows.push(Row { details, ..beside });
+            }
+        }
+        let own = own.or((group.len() > 1).then(|| rows.len() - 1));
+        let top = own.and_then(|own| rows[own].node).unwrap_or(ix);
+        Self { name: Phrase::new(&name_of(snapshot, ix)), sections: sections(snapshot, top, group), rows, own, has_more }
+    }
+
+    pub fn row(&self) -> Option<&Row> {
+        self.own.map(|own| &self.rows[own])
+    }
+}
+
+impl Row {
+    fn new(snapshot: &Snapshot, range: Range<NodeIx>, element: NodeIx, node: Option<NodeIx>) -> Self {
+        let mut row = Self { node, text: Vec::new(), details: Vec::new() };
+        let own = &snapshot[element];
+        row.details.extend(own.value.as_deref().filter(|_| own.is_link()).map(Phrase::new));
+        let mut at = range.start;
+        while at < range.end && at < range.start + 400 && row.text.len() <= MAX_PIECES {
+            let current = &snapshot[at];
+            let holds_element = snapshot.span(at).contains(&element);
+            // A menu that opens inside a row is no part of what the row is.
+            let is_popup = matches!(&*current.role, "menu" | "listbox" | "tooltip" | "dialog" | "timer" | "status" | "alert");
+            if at == element || is_popup && !holds_element {
+                at = snapshot.span(at).end;
+                continue;
+            }
+            let words = if current.kind == Kind::Region { format!("{} {}", current.role, current.name).into() } else { std::borrow::Cow::from(snapshot.own_words(at)) };
+            let is_text = current.kind != Kind::Control || current.is_link() || &*current.role == "clickable";
+            let phrase = Phrase::new(if current.is_checkable() { &current.name } else { &words });
+            let is_bare_form = current.kind == Kind::Region && current.is_form() && current.name.is_empty();
+            if !phrase.is_empty() && !is_bare_form && words.trim() != &*own.name {
+                if is_text { row.text.push(phrase) } else { row.details.push(phrase) }
+            }
+            at += 1;
+        }
+        if at < range.end || node.is_some_and(|node| snapshot[node].is_furniture()) {
+            row.text.truncate(LEAD_PIECES);
+            row.details.clear();
+        }
+        row
+    }
+}
+
+fn is_record(node: &Node) -> bool {
+    matches!(node.kind, Kind::Row | Kind::Item) || &*node.role == "article"
+}
+
+/// The heading over a row, and the name or opening words of each part that holds it.
+fn sections(snapshot: &Snapshot, row: NodeIx, group: &[NodeIx]) -> Vec<Phrase> {
+    let holds_twin = |range: Range<NodeIx>| group.get(group.partition_point(|&twin| twin < range.start)).is_some_and(|twin| range.contains(twin));
+    let heading = snapshot.heading_over(row).filter(|&heading| !snapshot.ancestors(heading).take(2).any(|above| !snapshot.span(above).contains(&row) && holds_twin(snapshot.span(above))));
+    let mut sections: Vec<Phrase> = heading.map(|heading| Phrase::new(&snapshot[heading].name)).into_iter().collect();
+    for above in snapshot.ancestors(row).take_while(|&above| snapshot.span(above) != snapshot.all()).take(4) {
+        let first = snapshot.children(above).find(|&child| snapshot[child].kind != Kind::Hidden).map(|child| snapshot.span(child));
+        let label = match first {
+            _ if !snapshot[above].name.is_empty() && snapshot[above].kind != Kind::Control => snapshot[above].name.to_string(),
+            Some(first) if first.len() < 12 && !holds_twin(first.clone()) => snapshot.text(first, 80),
+            _ => continue,
+        };
+        let label = Phrase::new(&label);
+        if !label.is_empty() && !sections.contains(&label) {
+            sections.push(label);
+        }
+    }
+    sections
+}
+
+/// A control's or landmark's name; for a passage, its first words.
+pub(super) fn name_of(snapshot: &Snapshot, ix: NodeIx) -> String {
+    match snapshot[ix].kind {
+        Kind::Control | Kind::Image | Kind::Heading | Kind::Region | Kind::Table | Kind::Frame => snapshot.identity_name(ix).to_owned(),
+        _ if snapshot[ix].has(crate::model::Flags::SCROLLS) => snapshot[ix].name.to_string(),
+        _ => crate::model::text::clip(&snapshot.text(snapshot.span(ix), 400), 100).into_owned(),
+    }
+}
+
+/// Each enclosing frame, outermost first, by its name or else its path.
+pub(super) fn frames_of(snapshot: &Snapshot, ix: NodeIx) -> Vec<String> {
+    let frames = snapshot.ancestors(ix).map(|above| &snapshot[above]).filter(|node| node.kind == Kind::Frame);
+    let path = |frame: &Node| url::Url::parse(&frame.extra().url).map(|url| url.path().to_owned()).unwrap_or_default();
+    let mut names: Vec<String> = frames.map(|frame| if frame.name.is_empty() { path(frame) } else { frame.name.to_string() }).collect();
+    names.reverse();
+    names
+}
+
+pub(super) fn key_of(snapshot: &Snapshot, ix: NodeIx) -> GroupKey {
+    (frames_of(snapshot, ix), snapshot[ix].shown_role().to_owned(), shape(&name_of(snapshot, ix)))
+}

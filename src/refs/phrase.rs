@@ -1,0 +1,151 @@
+//! Text as words and numbers, so that a counter may tick while an id may not change.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde::{Deserialize, Serialize};
+
+use crate::model::text::{clip, fold};
+
+const MAX_CHARS: usize = 200;
+const ID_NOUNS: [&str; 22] = [
+    "id", "no", "nr", "number", "order", "invoice", "ticket", "item", "row", "user", "issue", "task", "record", "account", "room", "seat", "product", "entry", "case", "job", "version", "file",
+];
+
+/// Times that run on by themselves, then dates, numbers, words and pictographs.
+static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
+    let unit = "ms|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?";
+    let running = format!(
+        r"\b(?:just now|(?:\d+|an?|a few)\s?(?:{unit}|d|days?|weeks?) ago|\d+:\d\d:\d\d(?:\.\d+)?(?: ?[ap]m)?|(?:\d+(?:\.\d+)?\s?(?:{unit})\b\s?)+)|\d+(?:\.\d+)?\s?%"
+    );
+    Regex::new(&format!(r"({running})|(\d+[-/.]\d+[-/.]\d+)|(\d+(?:[.,:]\d+)*)|([\p{{L}}\p{{M}}]+|[\p{{So}}+×−*<>])")).expect("a valid pattern")
+});
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Sort {
+    Word,
+    /// A number that is marked as naming something: "#12", "INV-7", "order 5", a date.
+    Id,
+    Amount,
+    /// A number straight after a word, as in "Server 7".
+    Labelled,
+    Bare,
+    /// An age, a clock or a percentage.
+    Running,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(super) struct Token {
+    pub text: String,
+    pub sort: Sort,
+    /// Whether it may change without the phrase becoming another.
+    pub free: bool,
+}
+
+/// Stored as its text, with `{}` in place of each number that is free to change.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(from = "String", into = "String")]
+pub struct Phrase {
+    /// The text with each token's place in it, to write the phrase back as the page had it.
+    source: String,
+    spans: Vec<std::ops::Range<usize>>,
+    pub(super) tokens: Vec<Token>,
+}
+
+impl Phrase {
+    pub(super) fn new(text: &str) -> Self {
+        let mut source = String::new();
+        crate::model::text::push_words(&mut source, clip(text.trim(), MAX_CHARS).trim_end_matches('…'));
+        let folded = fold(&source);
+        if folded.len() != source.len() || !source.is_ascii() && folded.char_indices().zip(source.char_indices()).any(|(a, b)| a.0 != b.0) {
+            source.clone_from(&folded);
+        }
+        let (mut tokens, mut spans) = (Vec::<Token>::new(), Vec::new());
+        for found in TOKEN.captures_iter(&folded) {
+            let whole = found.get_match();
+            let (before, after) = (&folded[..whole.start()], &folded[whole.end()..]);
+            let sort = match (1..=4).find(|&group| found.get(group).is_some()) {
+                Some(1) => Sort::Running,
+                Some(2) => Sort::Id,
+                Some(3) => sort_of_number(before, after, tokens.last()),
+                _ => Sort::Word,
+            };
+            tokens.push(Token { text: whole.as_str().trim_end().to_owned(), sort, free: !matches!(sort, Sort::Word | Sort::Id) });
+            spans.push(whole.start()..whole.start() + whole.as_str().trim_end().len());
+        }
+        Self { source, spans, tokens }
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.tokens.is_empty()
+    }
+
+    pub(super) fn has_words(&self) -> bool {
+        self.tokens.iter().any(|token| token.sort == Sort::Word)
+    }
+
+    pub(super) fn words(&self) -> impl Iterator<Item = &str> {
+        self.tokens.iter().filter(|token| token.sort == Sort::Word).map(|token| token.text.as_str())
+    }
+
+    /// The tokens that must not change.
+    pub(super) fn fixed(&self) -> impl Iterator<Item = &str> {
+        self.tokens.iter().filter(|token| !token.free).map(|token| token.text.as_str())
+    }
+
+    /// Whether `other` is this phrase, but for the numbers that are free.
+    pub(super) fn admits(&self, other: &Self) -> bool {
+        if self.tokens.len() != other.tokens.len() {
+            // A badge comes and goes: "Cart" and "Cart (1)".
+            let counts_only = |phrase: &Self| phrase.tokens.iter().all(|token| token.sort == Sort::Word || token.free && token.sort != Sort::Labelled);
+            return self.has_words() && counts_only(self) && counts_only(other) && self.words().eq(other.words());
+        }
+        self.tokens.iter().zip(&other.tokens).all(|(own, theirs)| if own.free { theirs.sort != Sort::Word } else { own.text == theirs.text })
+    }
+
+    /// Whether `other` is this phrase, but for running times.
+    pub(super) fn equals(&self, other: &Self) -> bool {
+        let same = |(own, theirs): (&Token, &Token)| own.text == theirs.text || own.free && own.sort == Sort::Running && theirs.sort == Sort::Running;
+        self.tokens.len() == other.tokens.len() && self.tokens.iter().zip(&other.tokens).all(same)
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.source
+    }
+}
+
+fn sort_of_number(before: &str, after: &str, previous: Option<&Token>) -> Sort {
+    let is_currency = |c: char| "$€£¥₹".contains(c);
+    let joined = before.strip_suffix(['-', '_']).unwrap_or(before);
+    let word_before = previous.filter(|token| token.sort == Sort::Word && before.trim_end_matches([' ', '.']).ends_with(&token.text));
+    match word_before {
+        _ if before.ends_with('#') || joined.ends_with(|c: char| c.is_ascii_alphabetic()) || after.starts_with('@') => Sort::Id,
+        _ if before.trim_end().ends_with(is_currency) || after.trim_start().starts_with(is_currency) => Sort::Amount,
+        Some(word) if ID_NOUNS.contains(&word.text.as_str()) => Sort::Id,
+        Some(_) => Sort::Labelled,
+        None => Sort::Bare,
+    }
+}
+
+impl From<Phrase> for String {
+    fn from(phrase: Phrase) -> Self {
+        let mut text = phrase.source;
+        for (token, span) in phrase.tokens.iter().zip(phrase.spans).rev() {
+            if token.free {
+                text.replace_range(span, "{}");
+            }
+        }
+        text
+    }
+}
+
+impl From<String> for Phrase {
+    fn from(text: String) -> Self {
+        const STAND_IN: &str = "9090909";
+        let mut phrase = Self::new(&text.replace("{}", STAND_IN));
+        for token in &mut phrase.tokens {
+            token.free = token.text.contains(STAND_IN);
+        }
+        phrase
+    }
+}

@@ -1,0 +1,149 @@
+//! The one line that describes a control or a container, without its handle.
+
+use std::fmt::Write;
+
+use url::Url;
+
+use crate::model::text::{clip, counted, push_words};
+use crate::model::{Flags, Kind, Node, NodeIx, Snapshot};
+
+const MAX_NAME: usize = 125;
+const MAX_VALUE: usize = 200;
+const MAX_OPTIONS: usize = 8;
+
+const STATES: [(Flags, &str); 12] = [
+    (Flags::CHECKED, "checked"),
+    (Flags::UNCHECKED, "unchecked"),
+    (Flags::MIXED, "mixed"),
+    (Flags::DISABLED, "disabled"),
+    (Flags::EXPANDED, "expanded"),
+    (Flags::COLLAPSED, "collapsed"),
+    (Flags::SELECTED, "selected"),
+    (Flags::PRESSED, "pressed"),
+    (Flags::CURRENT, "current"),
+    (Flags::REQUIRED, "required"),
+    (Flags::READ_ONLY, "readonly"),
+    (Flags::INVALID, "invalid"),
+];
+
+/// Any node on one line: `button "Remove" (Anvil)`, `navigation "Shop"`, `text "The first words…"`.
+pub fn node(snapshot: &Snapshot, ix: NodeIx) -> String {
+    let node = &snapshot[ix];
+    match node.kind {
+        Kind::Control => control(snapshot, ix, false),
+        Kind::Region | Kind::Table | Kind::Frame => container(snapshot, ix),
+        _ if node.has(Flags::SCROLLS) => container(snapshot, ix),
+        Kind::Heading | Kind::Image => format!("{} {}", node.role, quoted(snapshot.identity_name(ix), MAX_NAME)),
+        _ => format!("{} {}", node.shown_role(), quoted(&snapshot.text(snapshot.span(ix), 800), MAX_VALUE)),
+    }
+}
+
+/// With `in_full`, the whole value and every option.
+pub fn control(snapshot: &Snapshot, ix: NodeIx, in_full: bool) -> String {
+    let node = &snapshot[ix];
+    let extra = node.extra();
+    let mut line = node.role.to_string();
+    // A card's text follows on lines of its own, so its heading is name enough.
+    let heading = snapshot.inside(ix).find(|&inner| snapshot[inner].kind == Kind::Heading);
+    let name = heading.map_or(&node.name, |heading| &snapshot[heading].name);
+    let is_card = heading.is_none() && name.chars().count() > MAX_NAME && snapshot.has_content(ix);
+    if !name.is_empty() {
+        let _ = write!(line, " {}", quoted(name, if is_card { 50 } else if in_full { 2000 } else { MAX_NAME }));
+    } else if node.is_link() && extra.hint.is_empty() {
+        let _ = write!(line, " → {}", address(snapshot, ix, 60));
+    }
+    match &node.value {
+        _ if node.has(Flags::SECRET) => line.push_str(if node.has(Flags::FILLED) { " =[filled]" } else { " =\"\"" }),
+        Some(value) if !node.is_link() => {
+            let _ = write!(line, " ={}", quoted(&value.replace('\n', "\\n"), if in_full { 20_000 } else { MAX_VALUE }));
+        }
+        _ => {}
+    }
+    for detail in details(node, in_full) {
+        let _ = write!(line, " {detail}");
+    }
+    if let Some(label) = snapshot.twin_label(ix) {
+        let _ = write!(line, " ({label})");
+    }
+    line
+}
+
+fn details(node: &Node, in_full: bool) -> Vec<String> {
+    let extra = node.extra();
+    let mut details = Vec::new();
+    if !extra.hint.is_empty() {
+        details.push(format!("[{}]", clip(&extra.hint, 40)));
+    }
+    if !extra.input_type.is_empty() && !node.name.to_lowercase().contains(&extra.input_type) {
+        details.push(extra.input_type.clone());
+    }
+    if !extra.min.is_empty() || !extra.max.is_empty() {
+        details.push(format!("{}..{}", clip(&extra.min, 20), clip(&extra.max, 20)));
+    }
+    details.extend(STATES.iter().filter(|(flag, _)| node.has(*flag)).map(|(_, word)| (*word).to_owned()));
+    if node.has(Flags::MULTIPLE) {
+        details.push("multiple".to_owned());
+    }
+    if !extra.placeholder.is_empty() && node.value.as_deref().is_none_or(str::is_empty) {
+        details.push(format!("placeholder {}", quoted(&extra.placeholder, 50)));
+    }
+    if !extra.options.is_empty() {
+        let shown = if in_full || extra.options.len() <= MAX_OPTIONS { extra.options.len() } else { 4 };
+        let labels: Vec<_> = extra.options[..shown].iter().map(|option| clip(option, if in_full { 200 } else { 40 })).collect();
+        let more = extra.options.len() - shown;
+        details.push(format!("[{}{}]", labels.join("|"), if more > 0 { format!("|+{more} more") } else { String::new() }));
+    }
+    details
+}
+
+pub fn container(snapshot: &Snapshot, ix: NodeIx) -> String {
+    let node = &snapshot[ix];
+    let extra = node.extra();
+    let mut line = if &*node.role == "navigation" { "nav" } else { node.shown_role() }.to_owned();
+    if !node.name.is_empty() {
+        let _ = write!(line, " {}", quoted(&node.name, 80));
+    }
+    if node.kind == Kind::Table {
+        let rows = snapshot.rows(ix).count();
+        let _ = write!(line, " {}", counted(rows, "row"));
+        if extra.rows as usize > rows + 1 {
+            let _ = write!(line, " drawn of {}", extra.rows);
+        }
+    }
+    if node.kind == Kind::Frame {
+        let origin = origin_of(&extra.url).or_else(|| origin_of(&snapshot.url).filter(|_| !node.has(Flags::CROSS_ORIGIN)));
+        let _ = write!(line, "{}", origin.map(|origin| format!(" {}", clip(&origin, 80))).unwrap_or_default());
+        if node.has(Flags::CROSS_ORIGIN) {
+            line.push_str(" cross-origin");
+        }
+    }
+    if node.has(Flags::COVER) {
+        line.push_str(if node.has(Flags::MODAL) { " modal, covers the page" } else { " covers part of the page" });
+    }
+    if node.has(Flags::VIRTUAL) {
+        line.push_str(" virtual: scroll it to draw more");
+    } else if node.has(Flags::SCROLLS) && node.shown_role() != "scroller" {
+        line.push_str(" scrolls");
+    }
+    line
+}
+
+pub fn origin_of(url: &str) -> Option<String> {
+    Some(Url::parse(url).ok()?.origin()).filter(url::Origin::is_tuple).map(|origin| origin.ascii_serialization())
+}
+
+/// A link's address, without the origin where that is the page's own.
+pub fn address(snapshot: &Snapshot, ix: NodeIx, limit: usize) -> String {
+    let written = snapshot[ix].value.as_deref().unwrap_or("");
+    let full = snapshot.link_url(ix).filter(|_| !written.starts_with('#')).map(String::from);
+    let full = full.as_deref().unwrap_or(written);
+    let local = origin_of(&snapshot.url).and_then(|origin| full.strip_prefix(&origin)).filter(|path| path.starts_with('/'));
+    clip(local.unwrap_or(full), limit).into_owned()
+}
+
+/// Quotes inside are escaped, so that a name cannot pass for a state.
+pub fn quoted(text: &str, limit: usize) -> String {
+    let mut line = String::new();
+    push_words(&mut line, &clip(text, limit));
+    format!("\"{}\"", line.replace('"', "\\\""))
+}

@@ -1,0 +1,371 @@
+//! Flows a snapshot's nodes into lines: inline text joins up, and controls, rows and containers stand alone.
+
+use std::ops::Range;
+
+use super::layout::{Line, LineKind};
+use crate::model::text::{prefix, push_words, shape};
+use crate::model::{Flags, Kind, NodeIx, Snapshot};
+
+/// Longer text is split, so that a read can stop within it.
+const MAX_LINE_BYTES: usize = 2000;
+/// A link heading over more text than this is a section with a link, not a teaser.
+const MAX_TEASER_BYTES: usize = 600;
+
+pub(super) fn lines(snapshot: &Snapshot, part: Range<NodeIx>) -> Vec<Line> {
+    let mut flow = Flow { snapshot, end: part.end, lines: Vec::new(), run: Run::default(), parent: None, marker: String::new(), quoted: 0 };
+    flow.nodes(part);
+    flow.end_run();
+    let mut lines = flow.lines;
+    mark_redundant(snapshot, &mut lines);
+    lines
+}
+
+struct Flow<'a> {
+    snapshot: &'a Snapshot,
+    end: NodeIx,
+    lines: Vec<Line>,
+    run: Run,
+    parent: Option<u32>,
+    /// The bullet that the next line takes.
+    marker: String,
+    quoted: usize,
+}
+
+/// Inline content since the last block boundary.
+#[derive(Default)]
+struct Run {
+    first: Option<NodeIx>,
+    text: String,
+    /// Letters and words outside links.
+    letters: usize,
+    words: usize,
+    has_own_text: bool,
+    links: Vec<NodeIx>,
+    /// The last link follows a finished sentence, and nothing follows it: "New here? Sign up".
+    ends_in_invitation: bool,
+    on_screen: bool,
+}
+
+impl Flow<'_> {
+    fn nodes(&mut self, range: Range<NodeIx>) {
+        let snapshot = self.snapshot;
+        for ix in snapshot.outermost(range.start..range.end.min(self.end), |_| true) {
+            self.node(ix);
+        }
+    }
+
+    fn node(&mut self, ix: NodeIx) {
+        let snapshot = self.snapshot;
+        let node = &snapshot[ix];
+        let opens_part = match node.kind {
+            Kind::Region | Kind::Frame => true,
+            Kind::Table => snapshot.is_data_table(ix),
+            Kind::Control | Kind::Code => false,
+            _ => node.has(Flags::SCROLLS | Flags::COVER),
+        };
+        match node.kind {
+            _ if opens_part => self.container(ix),
+            Kind::Hidden => {}
+            Kind::Text => self.text(ix),
+            Kind::Span => self.nodes(snapshot.inside(ix)),
+            Kind::Break => self.end_run(),
+            Kind::Image => self.picture(ix),
+            Kind::Control => self.control(ix),
+            Kind::Heading => self.heading(ix),
+            Kind::Code => self.code(ix),
+            Kind::Row if snapshot.enclosing(ix, |above| above.kind == Kind::Table).is_some_and(|table| self.in_data_table(table)) => self.row(ix),
+            _ => self.block(ix),
+        }
+    }
+
+    fn in_data_table(&self, table: NodeIx) -> bool {
+        let mut open = std::iter::successors(self.parent, |&line| self.lines[line as usize].parent);
+        open.any(|line| self.lines[line as usize].node == table) || self.lines.is_empty() && self.snapshot.is_data_table(table)
+    }
+
+    fn push(&mut self, mut line: Line) {
+        line.parent = self.parent;
+        line.depth = self.parent.map_or(0, |parent| self.lines[parent as usize].depth + 1);
+        line.on_screen |= self.snapshot[line.node].has(Flags::ON_SCREEN);
+        let marker = std::mem::take(&mut self.marker);
+        if line.kind == LineKind::Text || line.kind == LineKind::Control {
+            line.marker = format!("{}{marker}", "> ".repeat(self.quoted.min(3))).into();
+        }
+        self.lines.push(line);
+    }
+
+    fn push_text(&mut self, kind: LineKind, ix: NodeIx, mut text: &str, on_screen: bool) {
+        let mut continues = false;
+        while !text.is_empty() {
+            let (head, rest) = text.split_at(split_point(text));
+            let mut line = Line::new(kind, ix);
+            (line.text, line.on_screen, line.continues) = (head.to_owned(), on_screen && !continues, continues);
+            self.push(line);
+            (text, continues) = (rest, true);
+        }
+    }
+
+    fn container(&mut self, ix: NodeIx) {
+        self.end_run();
+        // What covers the page is shown first, outside whatever holds it in the markup.
+        let outer = if self.snapshot[ix].has(Flags::COVER) { self.parent.take() } else { self.parent };
+        self.push(Line::new(LineKind::Container, ix));
+        self.parent = Some(self.lines.len() as u32 - 1);
+        let snapshot = self.snapshot;
+        // A caption is already the table's name.
+        let is_name = |child: NodeIx| &*snapshot[child].role == "caption" && *snapshot[ix].name == snapshot.text(snapshot.span(child), 80);
+        for child in snapshot.children(ix).filter(|&child| !is_name(child)) {
+            self.nodes(snapshot.span(child));
+        }
+        self.end_run();
+        self.parent = outer;
+    }
+
+    fn block(&mut self, ix: NodeIx) {
+        let snapshot = self.snapshot;
+        let node = &snapshot[ix];
+        let beside = node.has(Flags::BESIDE) || node.kind == Kind::Cell && snapshot.parent(ix) != ix.checked_sub(1);
+        self.end_run();
+        if !node.name.is_empty() && node.kind == Kind::Block && snapshot.inside(ix).any(|inner| snapshot[inner].is_field()) {
+            self.push(Line::new(LineKind::Group, ix));
+        }
+        if node.kind == Kind::Item {
+            self.marker = self.bullet(ix);
+        }
+        let before = self.lines.len();
+        self.quoted += usize::from(node.kind == Kind::Quote);
+        self.nodes(snapshot.inside(ix));
+        self.end_run();
+        self.quoted -= usize::from(node.kind == Kind::Quote);
+        if node.kind == Kind::Item {
+            self.marker.clear();
+        }
+        if beside && before > 0 && self.lines.len() == before + 1 {
+            self.join_last_two(snapshot.parent(ix).unwrap_or(0));
+        }
+    }
+
+    /// Short texts drawn side by side are one row to a reader.
+    fn join_last_two(&mut self, parent: NodeIx) {
+        let [.., left, right] = self.lines.as_mut_slice() else { return };
+        let both_text = left.kind == LineKind::Text && right.kind == LineKind::Text && right.marker.is_empty();
+        if both_text && left.node > parent && left.parent == right.parent && left.text.len() < 200 && right.text.len() < 120 {
+            left.text = format!("{} | {}", left.text, right.text);
+            self.lines.pop();
+        }
+    }
+
+    fn bullet(&self, item: NodeIx) -> String {
+        let snapshot = self.snapshot;
+        let nesting = snapshot.ancestors(item).filter(|&above| snapshot[above].kind == Kind::Item).count();
+        let number = snapshot[item].extra().number;
+        format!("{}{} ", "  ".repeat(nesting.min(4)), if number > 0 { format!("{number}.") } else { "-".to_owned() })
+    }
+
+    fn text(&mut self, ix: NodeIx) {
+        let node = &self.snapshot[ix];
+        let keeps_breaks = node.has(Flags::PREFORMATTED);
+        for (index, piece) in node.name.split(|c| c == '\n' && keeps_breaks).enumerate() {
+            if index > 0 {
+                self.end_run();
+            }
+            self.run.first.get_or_insert(ix);
+            self.run.on_screen |= node.has(Flags::ON_SCREEN);
+            push_words(&mut self.run.text, piece);
+            if piece.chars().any(char::is_alphanumeric) {
+                let sample = prefix(piece, 400);
+                self.run.letters += sample.chars().filter(|c| c.is_alphabetic()).map(char::len_utf8).sum::<usize>();
+                self.run.words += sample.split_whitespace().filter(|word| word.starts_with(char::is_alphabetic)).count();
+                (self.run.has_own_text, self.run.ends_in_invitation) = (true, false);
+            }
+        }
+    }
+
+    fn picture(&mut self, ix: NodeIx) {
+        if self.run.has_own_text {
+            push_words(&mut self.run.text, &format!(" [{}] ", self.snapshot.identity_name(ix)));
+        } else {
+            self.end_run();
+            self.push(Line::new(LineKind::Picture, ix));
+        }
+    }
+
+    fn control(&mut self, ix: NodeIx) {
+        let snapshot = self.snapshot;
+        let node = &snapshot[ix];
+        let is_plain = |inner: NodeIx| matches!(snapshot[inner].kind, Kind::Text | Kind::Span | Kind::Hidden | Kind::Image);
+        if node.is_link() && !node.has(Flags::OWN_LINE) && snapshot.inside(ix).all(is_plain) {
+            self.run.first.get_or_insert(ix);
+            self.run.on_screen |= node.has(Flags::ON_SCREEN);
+            self.run.ends_in_invitation = self.run.text.trim_end().ends_with(['?', '.', ':', '!']);
+            self.run.links.push(ix);
+            match snapshot.has_content(ix) {
+                true => push_words(&mut self.run.text, &snapshot.text(snapshot.inside(ix), usize::MAX)),
+                false => push_words(&mut self.run.text, &node.name),
+            }
+            return;
+        }
+        self.end_run();
+        let mut line = Line::new(LineKind::Control, ix);
+        let heading = snapshot.inside(ix).find(|&inner| snapshot[inner].kind == Kind::Heading);
+        line.headline = heading.map_or(0, |heading| snapshot[heading].extra().level);
+        self.push(line);
+        let first = self.lines.len();
+        self.nodes(snapshot.inside(ix));
+        self.end_run();
+        let named_whole = heading.is_none() && node.name.chars().count() <= 125;
+        for inner in &mut self.lines[first..] {
+            inner.redundant |= Some(inner.node) == heading || named_whole && inner.kind == LineKind::Text && node.name.contains(&inner.text);
+        }
+    }
+
+    fn end_run(&mut self) {
+        let run = std::mem::take(&mut self.run);
+        let Some(first) = run.first else { return };
+        let snapshot = self.snapshot;
+        let text = run.text.trim();
+        let long_link = run.links.iter().any(|&link| snapshot[link].name.len() > 125);
+        let shows_text = run.has_own_text || long_link || run.links.is_empty() && !is_separator(text);
+        if shows_text {
+            self.push_text(LineKind::Text, first, text, run.on_screen);
+        }
+        let in_paragraph = snapshot.parent(first).is_some_and(|parent| snapshot[parent].has(Flags::PARAGRAPH));
+        let is_sentence = run.words >= 5 || run.letters >= 36 || in_paragraph && run.words >= 2 && run.words >= run.links.len();
+        for (index, &link) in run.links.iter().enumerate() {
+            let invites = run.ends_in_invitation && index + 1 == run.links.len() && text.len() < 90;
+            let kind = match shows_text {
+                true if is_sentence && !invites => LineKind::ProseLink,
+                true => LineKind::EchoLink,
+                false => LineKind::Control,
+            };
+            self.push(Line::new(kind, link));
+        }
+    }
+
+    fn heading(&mut self, ix: NodeIx) {
+        self.end_run();
+        let snapshot = self.snapshot;
+        let node = &snapshot[ix];
+        let controls: Vec<NodeIx> = snapshot.inside(ix).filter(|&inner| snapshot[inner].kind == Kind::Control).collect();
+        let is_teaser = || snapshot.text(snapshot.span(ix).end..snapshot.part(ix).end, MAX_TEASER_BYTES).len() <= MAX_TEASER_BYTES;
+        if let [only] = controls[..]
+            && snapshot[only].name == node.name
+            && !snapshot[only].value.as_deref().is_some_and(|address| address.starts_with('#') && address.len() > 1)
+            && is_teaser()
+        {
+            let mut line = Line::new(LineKind::Control, only);
+            line.headline = node.extra().level;
+            return self.push(line);
+        }
+        let mut line = Line::new(LineKind::Heading(node.extra().level), ix);
+        line.on_screen = snapshot.inside(ix).any(|inner| snapshot[inner].has(Flags::ON_SCREEN));
+        line.text = node.name.to_string();
+        // An unclosed heading can swallow a whole page; its text must still be read.
+        let overlong = node.name.chars().count() > 300;
+        if !line.text.is_empty() {
+            self.push(line);
+        }
+        if overlong {
+            self.nodes(snapshot.inside(ix));
+            return self.end_run();
+        }
+        self.controls_in(ix, |_| LineKind::EchoLink);
+    }
+
+    fn controls_in(&mut self, ix: NodeIx, link_kind: impl Fn(NodeIx) -> LineKind) {
+        let snapshot = self.snapshot;
+        for control in snapshot.inside(ix).filter(|&inner| snapshot[inner].kind == Kind::Control) {
+            let is_echo = snapshot[control].is_link() && !snapshot[control].name.is_empty();
+            self.push(Line::new(if is_echo { link_kind(control) } else { LineKind::Control }, control));
+        }
+    }
+
+    fn code(&mut self, ix: NodeIx) {
+        self.end_run();
+        let snapshot = self.snapshot;
+        let mut text = String::new();
+        for inner in snapshot.inside(ix) {
+            let starts_line = snapshot[inner].kind == Kind::Block && !text.is_empty() && !text.ends_with('\n');
+            if snapshot[inner].kind == Kind::Break || starts_line {
+                text.push('\n');
+            }
+            if snapshot[inner].kind != Kind::Control || snapshot[inner].is_link() {
+                text.push_str(snapshot.own_words(inner));
+            }
+        }
+        let on_screen = snapshot.inside(ix).any(|inner| snapshot[inner].has(Flags::ON_SCREEN));
+        self.push_text(LineKind::Code, ix, text.trim_start_matches('\n').trim_end(), on_screen);
+        self.controls_in(ix, |_| LineKind::ProseLink);
+    }
+
+    fn row(&mut self, ix: NodeIx) {
+        self.end_run();
+        let snapshot = self.snapshot;
+        let mut text = String::from("|");
+        for cell in snapshot.cells(ix) {
+            let words = cell_text(snapshot, cell);
+            text.push_str(&if words.is_empty() { " |".to_owned() } else { format!(" {} |", words.replace('|', "\\|")) });
+        }
+        if snapshot[ix].has(Flags::SELECTED) {
+            text.push_str(" selected");
+        }
+        if text.chars().any(|c| c != '|' && c != ' ') {
+            let on_screen = snapshot.inside(ix).any(|inner| snapshot[inner].has(Flags::ON_SCREEN));
+            self.push_text(LineKind::Row, ix, &text, on_screen);
+        }
+        self.controls_in(ix, |link| {
+            let siblings = snapshot.parent(link).into_iter().flat_map(|parent| snapshot.children(parent)).take(40);
+            let words: usize = siblings.filter(|&at| snapshot[at].kind == Kind::Text).map(|at| prefix(&snapshot[at].name, 200).split_whitespace().filter(|word| word.len() > 1).count()).sum();
+            if words >= 4 { LineKind::ProseLink } else { LineKind::EchoLink }
+        });
+    }
+}
+
+/// A cell's words. Its buttons and fields have lines of their own, and an icon is named in brackets.
+fn cell_text(snapshot: &Snapshot, cell: NodeIx) -> String {
+    let mut text = String::new();
+    let mut from = cell + 1;
+    let stands_apart = |node: &crate::model::Node| node.kind == Kind::Image || node.kind == Kind::Control && !node.is_link() && &*node.role != "clickable";
+    let end = snapshot.span(cell).end;
+    for apart in snapshot.outermost(snapshot.inside(cell), stands_apart) {
+        push_words(&mut text, &snapshot.text(from..apart, usize::MAX));
+        let is_label = snapshot[apart].kind == Kind::Control && snapshot[cell].has(Flags::HEADER);
+        match snapshot[apart].kind {
+            Kind::Image => push_words(&mut text, &format!(" [{}] ", snapshot.identity_name(apart))),
+            _ if is_label && !snapshot[apart].is_field() => push_words(&mut text, &format!(" {} ", snapshot[apart].name)),
+            _ => push_words(&mut text, " "),
+        }
+        from = snapshot.span(apart).end;
+    }
+    push_words(&mut text, &snapshot.text(from..end, usize::MAX));
+    text.trim_end().to_owned()
+}
+
+fn is_separator(text: &str) -> bool {
+    text.chars().all(|c| c.is_whitespace() || "|·•/\\,;:-–—»«›‹()[].".contains(c))
+}
+
+/// Where to end a line: after a line break or a sentence if there is one, else after a word.
+fn split_point(text: &str) -> usize {
+    let head = prefix(text, MAX_LINE_BYTES);
+    if head.len() == text.len() {
+        return text.len();
+    }
+    let after = |mark: &str| head.rfind(mark).map(|at| at + mark.len()).filter(|&at| at > head.len() / 3);
+    ["\n", ". ", "。", " "].into_iter().find_map(after).unwrap_or(head.len())
+}
+
+/// A label beside its field, and a picture's link beside the same link in words, say nothing twice.
+fn mark_redundant(snapshot: &Snapshot, lines: &mut [Line]) {
+    for index in 0..lines.len() {
+        let line = &lines[index];
+        let node = &snapshot[line.node];
+        let mut beside = [index.wrapping_sub(1), index + 1].into_iter().filter_map(|at| lines.get(at)).filter(|other| other.is_control()).map(|other| &snapshot[other.node]);
+        let redundant = match line.kind {
+            LineKind::Text if line.text.len() <= 125 => beside.any(|other| other.is_field() && other.name.len().abs_diff(line.text.len()) < 4 && other.name.contains(line.text.trim_end_matches([':', '*', ' '])) && !shape(&other.name).is_empty()),
+            LineKind::Control if node.is_link() && node.name.is_empty() => beside.any(|other| !other.name.is_empty() && other.value == node.value),
+            _ => false,
+        };
+        lines[index].redundant |= redundant;
+    }
+}
