@@ -1,5 +1,6 @@
 //! Integration tests: a real browser, through a real MCP client.
 
-mod driver;
+pub mod support;
 
+mod driver;
 mod egress_proxy;

@@ -4,6 +4,9 @@ import { addFlag, Flag, Kind, type PageNode, textOf } from "./nodes";
 import { tidy } from "./text";
 import type { Sight } from "./visibility";
 
+/** How frameworks mark the outcome of a form, where they give it no role. */
+const MESSAGE_CLASS = /(^|[\s_-])(success|error(note|list)?|flash|alert|toast|messagelist|invalid-feedback)($|[\s_-])/;
+
 export function describeContainer(sight: Sight, node: PageNode, visibleText: VisibleText): void {
   const { element } = sight;
   const number = (name: string): number => Math.max(0, Math.trunc(Number(element.getAttribute(name))) || 0);
@@ -39,6 +42,8 @@ export function describeContainer(sight: Sight, node: PageNode, visibleText: Vis
       if (element.localName === "p") addFlag(node, Flag.Paragraph);
       if (node.r) node.n = ariaName(element, visibleText) || attribute(element, "title") || undefined;
   }
+  if (node.r === "alert" || node.r === "status" || MESSAGE_CLASS.test(element.getAttribute("class") ?? ""))
+    addFlag(node, Flag.Message);
   if (element.getAttribute("aria-selected") === "true") addFlag(node, Flag.Selected);
   if (node.r === "dialog" || node.r === "alertdialog") {
     const modal = element.getAttribute("aria-modal") === "true" || element.matches(":modal");

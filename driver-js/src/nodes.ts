@@ -44,6 +44,7 @@ export const Flag = {
   Header: 1 << 20,
   Paragraph: 1 << 21,
   Multiple: 1 << 22,
+  Message: 1 << 23,
   CrossOrigin: 1 << 24,
   Virtual: 1 << 25,
   Editable: 1 << 26,

@@ -3,6 +3,7 @@ import { pulse, startAction } from "./pulse";
 import { query } from "./query";
 import { scroll } from "./scroll";
 import { snapshot } from "./snapshot";
+import { tidy } from "./text";
 
 const commands: Record<string, (command: never) => unknown> = {
   pulse,
@@ -10,6 +11,7 @@ const commands: Record<string, (command: never) => unknown> = {
   scroll,
   snapshot,
   startAction,
+  title: () => tidy(document.title),
 };
 
 /** Answers with JSON, or with an element for the driver to act on. */

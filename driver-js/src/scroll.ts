@@ -1,10 +1,11 @@
 // The `scroll` command.
 import { closestRendered, elementAt, frameDocument, isFrame, requireElement, styleOf } from "./elements";
+import { startAction } from "./pulse";
 
 export interface ScrollCommand {
   how: "by" | "reveal" | "top" | "end" | "screen";
-  id?: number;
-  amount?: number;
+  id: number | null;
+  amount: number | null;
 }
 
 export interface ScrollPosition {
@@ -46,9 +47,10 @@ export function scrollPosition(scroller: Element | null): ScrollPosition {
 }
 
 export function scroll({ how, id, amount }: ScrollCommand): ScrollPosition & { moved: number } {
-  const target = id === undefined ? undefined : requireElement(id);
+  const target = id === null ? undefined : requireElement(id);
   const scroller = target ? scrollerFor(target) : mainScroller();
   if (!scroller) return { ...scrollPosition(null), moved: 0 };
+  startAction();
   const before = scroller.scrollTop;
   const distances = {
     by: amount ?? scroller.clientHeight * 0.9,

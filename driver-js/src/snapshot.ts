@@ -19,6 +19,23 @@ const documentId = crypto.getRandomValues(new Uint32Array(2)).join("-");
 let count = 0;
 let last = { version: "", fingerprint: "" };
 
+const MAX_STORED_CHARACTERS = 500_000;
+
+function storedValues(): [string, string][] {
+  let left = MAX_STORED_CHARACTERS;
+  try {
+    const entries: [string, string][] = [localStorage, sessionStorage].flatMap((store) => Object.entries(store));
+    // Short values first: a token must not be crowded out by a cached document.
+    entries.sort((a, b) => a[1].length - b[1].length);
+    return entries.filter(([key, value]) => {
+      left -= key.length + value.length;
+      return left > 0;
+    });
+  } catch {
+    return []; // An opaque origin has no storage.
+  }
+}
+
 export function invalidate(): void {
   last.version = "";
 }
@@ -46,6 +63,7 @@ export function snapshot({ known, hiddenText = false, timeLimitMs }: SnapshotCom
     invisibleCharacters: dropped.invisible,
     cut: walk.cut,
     secrets: walk.secrets,
+    storage: storedValues(),
     nodes: flatten(tree, 0, []),
   };
 }

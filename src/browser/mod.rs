@@ -1,5 +1,6 @@
 //! Typed browsers, contexts, pages, input and network over the driver. The driver's guids never leave this module.
 
+mod commands;
 mod context;
 mod event;
 mod failure;
@@ -18,6 +19,7 @@ mod remote;
 mod storage;
 mod translator;
 
+pub use commands::{Matches, Pulse, Scroll, Scrolled};
 pub use context::Context;
 pub use event::{ConsoleMessage, Event, Events, PageError};
 pub use failure::Loss;

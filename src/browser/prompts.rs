@@ -37,6 +37,11 @@ impl Dialog {
         self.remote.run("accept", json!({ "promptText": text })).await
     }
 
+    /// Lets a page that asks "Leave site?" go. Any other dialog is dismissed, so this needs no permit.
+    pub async fn leave(&self) -> Result<()> {
+        self.remote.run(if self.kind == DialogKind::BeforeUnload { "accept" } else { "dismiss" }, json!({})).await
+    }
+
     pub async fn dismiss(&self) -> Result<()> {
         self.remote.run("dismiss", json!({})).await
     }

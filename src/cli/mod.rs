@@ -1,4 +1,131 @@
-//! Subcommands.
+//! The command line: the stdio server, and the subcommands.
 
-pub mod doctor;
-pub mod install;
+mod audit;
+mod doctor;
+mod flags;
+mod folder;
+mod install;
+mod logging;
+mod read;
+
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+
+use crate::config::Settings;
+use crate::error::Result;
+use crate::session::Host;
+use crate::{mcp, store};
+
+const USAGE_FAILURE: u8 = 2;
+
+/// A browser MCP server. Without a subcommand it serves MCP on standard input and output.
+#[derive(Parser)]
+#[command(name = "porthole", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Print the view of a page, as an agent gets it
+    Read(read::Arguments),
+    /// Fetch the driver and the browser now, rather than on first use
+    Install {
+        /// Fetch only the driver
+        #[arg(long)]
+        driver_only: bool,
+    },
+    /// Check the set-up, and say how to mend what is wrong
+    Doctor,
+    /// Print the audit trail
+    Audit(audit::Arguments),
+    /// Make every later start ask before each action, whatever its settings
+    Lock,
+    /// Undo `lock`
+    Unlock,
+}
+
+fn command() -> clap::Command {
+    flags::add_to(Cli::command())
+}
+
+pub fn main() -> ExitCode {
+    let matches = command().get_matches_from(flags::join_switches(std::env::args_os()));
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let settings = match Settings::from_process(&flags::given(&matches)) {
+        Ok(settings) => settings,
+        Err(error) => {
+            eprintln!("porthole: {error}");
+            return ExitCode::from(USAGE_FAILURE);
+        }
+    };
+    settings.warnings.iter().for_each(|warning| eprintln!("porthole: {warning}"));
+    let host = Host::new(settings);
+    logging::start(host.vault.clone());
+    // Rendering a huge page keeps a worker busy, and events must go on meanwhile.
+    let workers = std::thread::available_parallelism().map_or(4, |cores| cores.get().clamp(4, 8));
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(workers)
+        .enable_all()
+        .build()
+        .expect("threads can be started");
+    let outcome = runtime.block_on(async {
+        let outcome = tokio::select! {
+            outcome = run(cli.command, host.clone()) => outcome,
+            () = told_to_stop() => Ok(ExitCode::from(130)),
+        };
+        host.browsers.shutdown().await;
+        outcome
+    });
+    // A thread may still be blocked on standard input.
+    runtime.shutdown_background();
+    outcome.unwrap_or_else(|error| {
+        let detail = error.page_text.as_deref().map(|text| format!("\n{text}")).unwrap_or_default();
+        eprintln!("porthole: {}", host.vault.redact(&format!("{error}{detail}")));
+        ExitCode::FAILURE
+    })
+}
+
+async fn run(command: Option<Command>, host: Arc<Host>) -> Result<ExitCode> {
+    let settings = host.settings.clone();
+    match command {
+        None => mcp::serve_stdio(host).await,
+        Some(Command::Read(arguments)) => return read::run(host, arguments).await,
+        Some(Command::Install { driver_only }) => install::install(settings, driver_only).await?,
+        Some(Command::Doctor) => return Ok(ExitCode::from(u8::from(!doctor::doctor(settings).await))),
+        Some(Command::Audit(arguments)) => audit::run(&host, &arguments)?,
+        Some(Command::Lock) => {
+            store::lock(&settings.lock_file)?;
+            println!("Locked: from its next start, Porthole asks before every action. `porthole unlock` undoes this.");
+        }
+        Some(Command::Unlock) => {
+            println!("{}", if store::unlock(&settings.lock_file)? { "Unlocked." } else { "There was no lock." })
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+#[cfg(unix)]
+async fn told_to_stop() {
+    use tokio::signal::unix::{SignalKind, signal};
+    let kinds = [SignalKind::terminate(), SignalKind::interrupt(), SignalKind::hangup()];
+    let mut signals: Vec<_> =
+        kinds.into_iter().map(|kind| signal(kind).expect("these signals can be handled")).collect();
+    futures::future::select_all(signals.iter_mut().map(|signal| Box::pin(signal.recv()))).await;
+}
+
+#[cfg(not(unix))]
+async fn told_to_stop() {
+    if tokio::signal::ctrl_c().await.is_err() {
+        std::future::pending().await
+    }
+}
+
+/// Prints a line, and takes a closed pipe for the reader having seen enough.
+fn print(text: &str) {
+    use std::io::Write;
+    let _ = writeln!(std::io::stdout(), "{text}");
+}

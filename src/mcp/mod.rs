@@ -1,1 +1,8 @@
 //! The MCP handler and its transports.
+
+mod asking;
+mod handler;
+mod stdio;
+
+pub use handler::Handler;
+pub use stdio::serve_stdio;

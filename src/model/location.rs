@@ -8,6 +8,8 @@ use super::Handle;
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Location {
     pub handle: Option<Handle>,
+    /// An element as the audit and workflows store it.
+    pub anchor: Option<Value>,
     /// A region, form or table by its name or landmark role.
     pub container: Option<(&'static str, String)>,
     pub role: Option<String>,
@@ -36,14 +38,15 @@ pub struct Nth {
     pub index: usize,
 }
 
-const KEYS: &str = "ref, region, form, table, role, name, label, text, testid, css, xpath, coordinate, within, frame, exact, nth";
+const KEYS: &str =
+    "ref, region, form, table, role, name, label, text, testid, css, xpath, coordinate, within, frame, exact, nth";
 
 impl Location {
     pub fn parse(value: &Value) -> Result<Self, String> {
         match value {
-            Value::String(text) if text.trim_start().starts_with('{') => {
-                Self::parse(&serde_json::from_str(text).map_err(|error| format!("the location is not valid JSON: {error}"))?)
-            }
+            Value::String(text) if text.trim_start().starts_with('{') => Self::parse(
+                &serde_json::from_str(text).map_err(|error| format!("the location is not valid JSON: {error}"))?,
+            ),
             Value::String(text) => Ok(parse_handle(text)?.into()),
             Value::Object(fields) => Self::from_fields(fields),
             _ => Err(format!("a location is a ref such as \"e12\", or an object with: {KEYS}")),
@@ -68,6 +71,7 @@ impl Location {
                         location.container = kind.zip(Some(text()?));
                     }
                 },
+                "anchor" => location.anchor = Some(value.clone()),
                 "role" => location.role = Some(text()?.trim().to_lowercase()),
                 "name" => location.name = Some(text()?),
                 "label" => location.label = Some(text()?),
@@ -89,7 +93,9 @@ impl Location {
         let has_role = location.role.is_some() || location.nth.as_ref().is_some_and(|nth| nth.role.is_some());
         match selectors.as_slice() {
             [] if !has_role && location.frame.is_none() => Err(format!("the location names nothing; it takes: {KEYS}")),
-            [first, second, ..] => Err(format!("a location takes `{first}` or `{second}`, not both; narrow it with `within`")),
+            [first, second, ..] => {
+                Err(format!("a location takes `{first}` or `{second}`, not both; narrow it with `within`"))
+            }
             _ => Ok(location),
         }
     }
@@ -123,7 +129,8 @@ fn parse_point(value: &Value) -> Result<Point, String> {
 }
 
 fn parse_nth(value: &Value) -> Result<Nth, String> {
-    let index = unquote(value.get("index").unwrap_or(value)).as_u64().ok_or("`nth` takes a number from 0, or {role, index}")?;
+    let index =
+        unquote(value.get("index").unwrap_or(value)).as_u64().ok_or("`nth` takes a number from 0, or {role, index}")?;
     Ok(Nth { role: value.get("role").and_then(Value::as_str).map(str::to_lowercase), index: index as usize })
 }
 

@@ -165,6 +165,8 @@ impl Flags {
     pub const HEADER: Self = Self(1 << 20);
     pub const PARAGRAPH: Self = Self(1 << 21);
     pub const MULTIPLE: Self = Self(1 << 22);
+    /// An alert, a status, or what a framework marks as a form's outcome.
+    pub const MESSAGE: Self = Self(1 << 23);
     pub const CROSS_ORIGIN: Self = Self(1 << 24);
     pub const VIRTUAL: Self = Self(1 << 25);
     /// A native field or a rich-text editor.

@@ -31,6 +31,8 @@ pub struct Snapshot {
     pub cut: bool,
     /// The values of password, card and code fields, for the vault.
     pub secrets: Vec<String>,
+    /// Local and session storage, for the vault.
+    pub storage: Vec<(String, String)>,
     pub nodes: Vec<Node>,
     #[serde(skip)]
     tree: OnceLock<Tree>,
@@ -62,7 +64,8 @@ impl Snapshot {
     fn tree(&self) -> &Tree {
         self.tree.get_or_init(|| {
             let count = self.nodes.len();
-            let mut tree = Tree { parents: Vec::with_capacity(count), ends: vec![count as u32; count], headings: vec![] };
+            let mut tree =
+                Tree { parents: Vec::with_capacity(count), ends: vec![count as u32; count], headings: vec![] };
             let mut open: Vec<u32> = Vec::new();
             for (ix, node) in self.nodes.iter().enumerate() {
                 while let Some(closed) = open.pop_if(|top| self.nodes[*top as usize].depth >= node.depth) {
@@ -142,8 +145,10 @@ impl Snapshot {
         let level = self[ix].extra().level;
         let later = headings[headings.partition_point(|&heading| heading <= ix)..].iter().copied();
         // A sidebar's or a dialog's heading does not end the section that it interrupts.
-        let interrupts = |next| self.enclosing(next, |node| node.is_furniture() || node.is_dialog()).is_some_and(|aside| aside > ix);
-        let next = later.take_while(|&next| next < limit).find(|&next| self[next].extra().level <= level && !interrupts(next));
+        let interrupts =
+            |next| self.enclosing(next, |node| node.is_furniture() || node.is_dialog()).is_some_and(|aside| aside > ix);
+        let next =
+            later.take_while(|&next| next < limit).find(|&next| self[next].extra().level <= level && !interrupts(next));
         let Some(mut end) = next else {
             let trailing = |node: &Node| node.has(Flags::COVER) || matches!(&*node.role, "contentinfo" | "main");
             return ix..self.outermost(self.span(ix).end..limit, trailing).next().unwrap_or(limit);
@@ -175,7 +180,8 @@ impl Snapshot {
                 push_words(&mut text, " ");
             }
             let node = &self[ix];
-            let inline = matches!(node.kind, Kind::Text | Kind::Span | Kind::Hidden) || node.is_link() && !node.has(Flags::OWN_LINE);
+            let inline = matches!(node.kind, Kind::Text | Kind::Span | Kind::Hidden)
+                || node.is_link() && !node.has(Flags::OWN_LINE);
             if !inline {
                 push_words(&mut text, " ");
                 block_ends.push(self.span(ix).end);

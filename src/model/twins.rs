@@ -47,11 +47,14 @@ impl Snapshot {
         let top = self.own_ancestors(ix, group).last().unwrap_or(ix);
         let shared = self.parent(top).map_or(self.all(), |parent| self.inside(parent));
         let (before, after) = self.neighbours(ix, group);
-        let within = &group[group.partition_point(|&twin| twin < shared.start)..group.partition_point(|&twin| twin < shared.end)];
+        let within = &group
+            [group.partition_point(|&twin| twin < shared.start)..group.partition_point(|&twin| twin < shared.end)];
         let is_word = |at: NodeIx| self[at].kind == Kind::Text && self[at].name.chars().any(char::is_alphanumeric);
         let labels_lead = within.first().is_some_and(|&first| (shared.start..first).any(is_word));
         let ends_line = |at: &NodeIx| self[*at].kind == Kind::Break;
-        let labels_follow = self.span(top).end < shared.end && is_word(self.span(top).end) && (top == shared.start || ends_line(&(top - 1)));
+        let labels_follow = self.span(top).end < shared.end
+            && is_word(self.span(top).end)
+            && (top == shared.start || ends_line(&(top - 1)));
         if labels_lead && !labels_follow {
             let start = before.map_or(shared.start, |twin| self.span(twin).end.max(shared.start)).min(top);
             let heading = (start..top).rfind(|&at| self[at].kind == Kind::Heading);
@@ -73,13 +76,17 @@ impl Snapshot {
         let group = self.twins().group(&node.role, self.identity_name(ix));
         let position = group.partition_point(|&twin| twin < ix);
         let near = &group[position.saturating_sub(20)..group.len().min(position + 20)];
-        let confusable = |&twin: &NodeIx| twin != ix && self[twin].name == node.name && !(node.is_link() && self[twin].value == node.value);
+        let confusable = |&twin: &NodeIx| {
+            twin != ix && self[twin].name == node.name && !(node.is_link() && self[twin].value == node.value)
+        };
         let unlabelled_field = node.is_field() && node.name.is_empty();
         if !unlabelled_field && !near.iter().any(confusable) {
             return None;
         }
         let own = if group.len() > 1 { self.own_ancestors(ix, group).last() } else { self.parent(ix) };
-        if let Some(region) = own.filter(|&own| self[own].is_furniture() || self[own].is_dialog() || self[own].kind == Kind::Frame) {
+        if let Some(region) =
+            own.filter(|&own| self[own].is_furniture() || self[own].is_dialog() || self[own].kind == Kind::Frame)
+        {
             let region = &self[region];
             return Some(clip(if region.name.is_empty() { &region.role } else { &region.name }, 40).into_owned());
         }
@@ -96,7 +103,9 @@ impl Snapshot {
     /// The heading of a range, or else its first text up to the first piece with a word in it.
     fn leading_words(&self, range: Range<NodeIx>, control: NodeIx) -> Option<String> {
         let near = range.start..range.end.min(range.start + 60);
-        if let Some(heading) = near.clone().find(|&at| self[at].kind == Kind::Heading && self[at].name != self[control].name) {
+        if let Some(heading) =
+            near.clone().find(|&at| self[at].kind == Kind::Heading && self[at].name != self[control].name)
+        {
             return Some(self[heading].name.to_string());
         }
         let mut label = String::new();

@@ -9,7 +9,22 @@ use crate::model::{Kind, NodeIx, Snapshot};
 
 /// Even the only button of its name is bound to its surroundings when it removes something.
 const REMOVAL_WORDS: [&str; 16] = [
-    "delete", "remove", "discard", "revoke", "archive", "trash", "erase", "löschen", "entfernen", "supprimer", "eliminar", "excluir", "удалить", "削除", "删除", "삭제",
+    "delete",
+    "remove",
+    "discard",
+    "revoke",
+    "archive",
+    "trash",
+    "erase",
+    "löschen",
+    "entfernen",
+    "supprimer",
+    "eliminar",
+    "excluir",
+    "удалить",
+    "削除",
+    "删除",
+    "삭제",
 ];
 
 /// The stored form, in audit records and workflows, has `{}` for each number that is free to change.
@@ -43,7 +58,12 @@ impl Anchor {
         let (frames, role, _) = key;
         let mut anchor = Self { role, frames, name: Phrase::new(&context::name_of(snapshot, ix)), ..Self::default() };
         let has_words = anchor.name.has_words();
-        anchor.name.tokens.iter_mut().filter(|token| !has_words || token.sort == Sort::Amount).for_each(|token| token.free = false);
+        anchor
+            .name
+            .tokens
+            .iter_mut()
+            .filter(|token| !has_words || token.sort == Sort::Amount)
+            .for_each(|token| token.free = false);
         match group.member(snapshot, ix) {
             Some(member) if group.nodes.len() > 1 => anchor.among_twins(snapshot, &group, ix, member),
             Some(member) if snapshot[ix].kind == Kind::Control => anchor.alone(snapshot, ix, member, had_twins),
@@ -55,7 +75,10 @@ impl Anchor {
         let removes = self.name.words().any(|word| REMOVAL_WORDS.iter().any(|removal| word.starts_with(removal)));
         let dialog = snapshot.enclosing(ix, |above| above.is_dialog()).filter(|_| &*snapshot[ix].role == "button");
         let nearest = || member.rows.iter().find(|row| !row.text.is_empty() && (had_twins || row.node.is_some()));
-        let row = member.row().or_else(|| dialog.and(member.rows.last())).or_else(|| nearest().filter(|_| removes || had_twins));
+        let row = member
+            .row()
+            .or_else(|| dialog.and(member.rows.last()))
+            .or_else(|| nearest().filter(|_| removes || had_twins));
         self.row = row.map(|row| row.text.clone()).unwrap_or_default();
         if removes && self.row.is_empty() {
             self.sections.clone_from(&member.sections);
@@ -74,8 +97,12 @@ impl Anchor {
         if member.has_more {
             anchor.sections.clone_from(&member.sections);
         }
-        let mut rivals: Vec<&Member> = group.members(snapshot).filter(|(twin, _)| *twin != ix).map(|(_, twin)| twin).collect();
-        let is_place = |token: &Token| token.sort == Sort::Bare && token.text.parse().is_ok_and(|number: usize| number == position || number == position + 1);
+        let mut rivals: Vec<&Member> =
+            group.members(snapshot).filter(|(twin, _)| *twin != ix).map(|(_, twin)| twin).collect();
+        let is_place = |token: &Token| {
+            token.sort == Sort::Bare
+                && token.text.parse().is_ok_and(|number: usize| number == position || number == position + 1)
+        };
         for step in 0..4 {
             match step {
                 1 => anchor.details = row.map(|row| row.details.clone()).unwrap_or_default(),
@@ -85,12 +112,18 @@ impl Anchor {
             let before = rivals.len();
             rivals.retain(|twin| anchor.fits_exactly(twin, Phrase::admits));
             if !rivals.is_empty() || anchor.row.is_empty() {
-                anchor.tokens().find(|token| token.sort == Sort::Labelled).into_iter().for_each(|token| token.free = false);
+                anchor
+                    .tokens()
+                    .find(|token| token.sort == Sort::Labelled)
+                    .into_iter()
+                    .for_each(|token| token.free = false);
             }
             let in_name = anchor.name.tokens.len();
             loop {
                 rivals.retain(|twin| anchor.fits_exactly(twin, Phrase::admits));
-                let may_fix = |(index, token): &(usize, &mut Token)| token.free && (step == 3 || token.sort != Sort::Running) && (*index < in_name || !is_place(token));
+                let may_fix = |(index, token): &(usize, &mut Token)| {
+                    token.free && (step == 3 || token.sort != Sort::Running) && (*index < in_name || !is_place(token))
+                };
                 match anchor.tokens().enumerate().find(may_fix) {
                     Some((_, token)) if !rivals.is_empty() => token.free = false,
                     _ => break,
@@ -107,7 +140,8 @@ impl Anchor {
     }
 
     fn tokens(&mut self) -> impl Iterator<Item = &mut Token> {
-        let phrases = [&mut self.name].into_iter().chain(&mut self.row).chain(&mut self.details).chain(&mut self.sections);
+        let phrases =
+            [&mut self.name].into_iter().chain(&mut self.row).chain(&mut self.details).chain(&mut self.sections);
         phrases.flat_map(|phrase| &mut phrase.tokens)
     }
 
@@ -117,8 +151,12 @@ impl Anchor {
 
     /// Whether an element has this anchor's name, row and sections, by the given comparison.
     pub(super) fn fits_exactly(&self, member: &Member, same: fn(&Phrase, &Phrase) -> bool) -> bool {
-        let all_same = |own: &[Phrase], theirs: &[Phrase]| own.len() == theirs.len() && own.iter().zip(theirs).all(|(a, b)| same(a, b));
-        let fits_row = |row: &Row| all_same(&self.row, &row.text) && (self.details.is_empty() || all_same(&self.details, &row.details));
+        let all_same = |own: &[Phrase], theirs: &[Phrase]| {
+            own.len() == theirs.len() && own.iter().zip(theirs).all(|(a, b)| same(a, b))
+        };
+        let fits_row = |row: &Row| {
+            all_same(&self.row, &row.text) && (self.details.is_empty() || all_same(&self.details, &row.details))
+        };
         same(&self.name, &member.name)
             && (self.row.is_empty() && self.details.is_empty() || member.rows.iter().any(fits_row))
             && (self.sections.is_empty() || all_same(&self.sections, &member.sections))
@@ -126,15 +164,23 @@ impl Anchor {
 
     /// How many pieces of the row are gone, if the rest still fits. What was added does not count.
     pub(super) fn missing_pieces(&self, member: &Member) -> Option<usize> {
-        let absent = |own: &[Phrase], theirs: &[Phrase]| own.iter().filter(|piece| !theirs.iter().any(|other| piece.admits(other))).count();
+        let absent = |own: &[Phrase], theirs: &[Phrase]| {
+            own.iter().filter(|piece| !theirs.iter().any(|other| piece.admits(other))).count()
+        };
         if !self.name.admits(&member.name) || absent(&self.sections, &member.sections) > 0 {
             return None;
         }
         // The first words, and every id, say which row this is; the rest may be its status.
         let lead = self.row.iter().position(Phrase::has_words).map_or(self.row.len(), |first| first + 1);
-        let names_row = |(index, piece): &(usize, &Phrase)| *index < lead || piece.tokens.iter().any(|token| token.sort != Sort::Word && !token.free);
-        let naming: Vec<Phrase> = self.row.iter().enumerate().filter(names_row).map(|(_, piece)| piece.clone()).collect();
-        let rows = member.rows.iter().filter(|row| absent(&naming, &row.text) == 0 && absent(&self.details, &row.details) == 0);
+        let names_row = |(index, piece): &(usize, &Phrase)| {
+            *index < lead || piece.tokens.iter().any(|token| token.sort != Sort::Word && !token.free)
+        };
+        let naming: Vec<Phrase> =
+            self.row.iter().enumerate().filter(names_row).map(|(_, piece)| piece.clone()).collect();
+        let rows = member
+            .rows
+            .iter()
+            .filter(|row| absent(&naming, &row.text) == 0 && absent(&self.details, &row.details) == 0);
         let nothing_to_miss = (self.row.is_empty() && self.details.is_empty()).then_some(0);
         nothing_to_miss.or_else(|| rows.map(|row| absent(&self.row, &row.text)).min())
     }
@@ -147,7 +193,9 @@ impl Anchor {
     /// The element that holds this anchor's row.
     pub fn row_node(&self, snapshot: &Snapshot, surroundings: &Surroundings, ix: NodeIx) -> Option<NodeIx> {
         let group = surroundings.group(snapshot, &self.key());
-        let holds_row = |row: &&Row| !self.row.is_empty() && self.row.iter().all(|piece| row.text.iter().any(|other| piece.admits(other)));
+        let holds_row = |row: &&Row| {
+            !self.row.is_empty() && self.row.iter().all(|piece| row.text.iter().any(|other| piece.admits(other)))
+        };
         let row = group.member(snapshot, ix)?.rows.iter().find(holds_row)?;
         row.node.or(snapshot.parent(ix))
     }
@@ -156,7 +204,8 @@ impl Anchor {
 impl std::fmt::Display for Anchor {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "{} {:?}", self.role, String::from(self.name.clone()))?;
-        let context: Vec<String> = self.row.iter().chain(&self.details).chain(&self.sections).take(3).cloned().map(String::from).collect();
+        let context: Vec<String> =
+            self.row.iter().chain(&self.details).chain(&self.sections).take(3).cloned().map(String::from).collect();
         if context.is_empty() { Ok(()) } else { write!(f, " ({})", context.join(", ")) }
     }
 }

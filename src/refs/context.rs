@@ -54,7 +54,12 @@ impl Surroundings {
             let (frames, role, name) = key;
             let mut nodes = snapshot.twins().group(role, name).to_vec();
             if nodes.is_empty() {
-                let is_member = |&ix: &NodeIx| snapshot[ix].id != 0 && snapshot[ix].kind != Kind::Control && snapshot[ix].shown_role() == role && shape(&name_of(snapshot, ix)) == *name;
+                let is_member = |&ix: &NodeIx| {
+                    snapshot[ix].id != 0
+                        && snapshot[ix].kind != Kind::Control
+                        && snapshot[ix].shown_role() == role
+                        && shape(&name_of(snapshot, ix)) == *name
+                };
                 nodes = snapshot.all().filter(is_member).collect();
             }
             nodes.retain(|&ix| frames_of(snapshot, ix) == *frames);
@@ -79,7 +84,11 @@ impl Member {
     fn new(snapshot: &Snapshot, ix: NodeIx, group: &[NodeIx]) -> Self {
         let mut rows: Vec<Row> = Vec::new();
         let mut own = None;
-        let is_page = |above: NodeIx| snapshot[above].kind == Kind::Frame || &*snapshot[above].role == "main" || snapshot.span(above) == snapshot.all();
+        let is_page = |above: NodeIx| {
+            snapshot[above].kind == Kind::Frame
+                || &*snapshot[above].role == "main"
+                || snapshot.span(above) == snapshot.all()
+        };
         for above in snapshot.own_ancestors(ix, group).take_while(|&above| !is_page(above)) {
             let row = Row::new(snapshot, snapshot.span(above), ix, Some(above));
             if rows.last().is_none_or(|last| last.text != row.text || last.details != row.details) {
@@ -92,7 +101,8 @@ impl Member {
                 break;
             }
         }
-        let has_more = group.len() > 1 && own.is_some_and(|own| rows.last().is_some_and(|last| last.text != rows[own].text));
+        let has_more =
+            group.len() > 1 && own.is_some_and(|own| rows.last().is_some_and(|last| last.text != rows[own].text));
         if own.is_none() && rows.last().is_none_or(|last| last.text.is_empty()) {
             let beside = Row::new(snapshot, snapshot.own_stretch(ix, group), ix, None);
             if !beside.text.is_empty() || rows.is_empty() {
@@ -102,7 +112,13 @@ impl Member {
         }
         let own = own.or((group.len() > 1).then(|| rows.len() - 1));
         let top = own.and_then(|own| rows[own].node).unwrap_or(ix);
-        Self { name: Phrase::new(&name_of(snapshot, ix)), sections: sections(snapshot, top, group), rows, own, has_more }
+        Self {
+            name: Phrase::new(&name_of(snapshot, ix)),
+            sections: sections(snapshot, top, group),
+            rows,
+            own,
+            has_more,
+        }
     }
 
     pub fn row(&self) -> Option<&Row> {
@@ -120,12 +136,17 @@ impl Row {
             let current = &snapshot[at];
             let holds_element = snapshot.span(at).contains(&element);
             // A menu that opens inside a row is no part of what the row is.
-            let is_popup = matches!(&*current.role, "menu" | "listbox" | "tooltip" | "dialog" | "timer" | "status" | "alert");
+            let is_popup =
+                matches!(&*current.role, "menu" | "listbox" | "tooltip" | "dialog" | "timer" | "status" | "alert");
             if at == element || is_popup && !holds_element {
                 at = snapshot.span(at).end;
                 continue;
             }
-            let words = if current.kind == Kind::Region { format!("{} {}", current.role, current.name).into() } else { std::borrow::Cow::from(snapshot.own_words(at)) };
+            let words = if current.kind == Kind::Region {
+                format!("{} {}", current.role, current.name).into()
+            } else {
+                std::borrow::Cow::from(snapshot.own_words(at))
+            };
             let is_text = current.kind != Kind::Control || current.is_link() || &*current.role == "clickable";
             let phrase = Phrase::new(if current.is_checkable() { &current.name } else { &words });
             let is_bare_form = current.kind == Kind::Region && current.is_form() && current.name.is_empty();
@@ -148,13 +169,25 @@ fn is_record(node: &Node) -> bool {
 
 /// The heading over a row, and the name or opening words of each part that holds it.
 fn sections(snapshot: &Snapshot, row: NodeIx, group: &[NodeIx]) -> Vec<Phrase> {
-    let holds_twin = |range: Range<NodeIx>| group.get(group.partition_point(|&twin| twin < range.start)).is_some_and(|twin| range.contains(twin));
-    let heading = snapshot.heading_over(row).filter(|&heading| !snapshot.ancestors(heading).take(2).any(|above| !snapshot.span(above).contains(&row) && holds_twin(snapshot.span(above))));
+    let holds_twin = |range: Range<NodeIx>| {
+        group.get(group.partition_point(|&twin| twin < range.start)).is_some_and(|twin| range.contains(twin))
+    };
+    let heading = snapshot.heading_over(row).filter(|&heading| {
+        !snapshot
+            .ancestors(heading)
+            .take(2)
+            .any(|above| !snapshot.span(above).contains(&row) && holds_twin(snapshot.span(above)))
+    });
     let mut sections: Vec<Phrase> = heading.map(|heading| Phrase::new(&snapshot[heading].name)).into_iter().collect();
     for above in snapshot.ancestors(row).take_while(|&above| snapshot.span(above) != snapshot.all()).take(4) {
-        let first = snapshot.children(above).find(|&child| snapshot[child].kind != Kind::Hidden).map(|child| snapshot.span(child));
+        let first = snapshot
+            .children(above)
+            .find(|&child| snapshot[child].kind != Kind::Hidden)
+            .map(|child| snapshot.span(child));
         let label = match first {
-            _ if !snapshot[above].name.is_empty() && snapshot[above].kind != Kind::Control => snapshot[above].name.to_string(),
+            _ if !snapshot[above].name.is_empty() && snapshot[above].kind != Kind::Control => {
+                snapshot[above].name.to_string()
+            }
             Some(first) if first.len() < 12 && !holds_twin(first.clone()) => snapshot.text(first, 80),
             _ => continue,
         };
@@ -169,7 +202,9 @@ fn sections(snapshot: &Snapshot, row: NodeIx, group: &[NodeIx]) -> Vec<Phrase> {
 /// A control's or landmark's name; for a passage, its first words.
 pub(super) fn name_of(snapshot: &Snapshot, ix: NodeIx) -> String {
     match snapshot[ix].kind {
-        Kind::Control | Kind::Image | Kind::Heading | Kind::Region | Kind::Table | Kind::Frame => snapshot.identity_name(ix).to_owned(),
+        Kind::Control | Kind::Image | Kind::Heading | Kind::Region | Kind::Table | Kind::Frame => {
+            snapshot.identity_name(ix).to_owned()
+        }
         _ if snapshot[ix].has(crate::model::Flags::SCROLLS) => snapshot[ix].name.to_string(),
         _ => crate::model::text::clip(&snapshot.text(snapshot.span(ix), 400), 100).into_owned(),
     }
@@ -179,7 +214,8 @@ pub(super) fn name_of(snapshot: &Snapshot, ix: NodeIx) -> String {
 pub(super) fn frames_of(snapshot: &Snapshot, ix: NodeIx) -> Vec<String> {
     let frames = snapshot.ancestors(ix).map(|above| &snapshot[above]).filter(|node| node.kind == Kind::Frame);
     let path = |frame: &Node| url::Url::parse(&frame.extra().url).map(|url| url.path().to_owned()).unwrap_or_default();
-    let mut names: Vec<String> = frames.map(|frame| if frame.name.is_empty() { path(frame) } else { frame.name.to_string() }).collect();
+    let mut names: Vec<String> =
+        frames.map(|frame| if frame.name.is_empty() { path(frame) } else { frame.name.to_string() }).collect();
     names.reverse();
     names
 }

@@ -39,7 +39,13 @@ pub(super) struct Sighting {
 impl Sighting {
     pub fn of(snapshot: &Snapshot, surroundings: &Surroundings, ix: NodeIx) -> Self {
         let group = surroundings.group(snapshot, &context::key_of(snapshot, ix));
-        Self { element: snapshot[ix].id, frame_document: frame_document(snapshot, ix), route: route(&snapshot.url).to_owned(), heading: heading(snapshot, ix), twins: twins_digest(snapshot, &group, ix) }
+        Self {
+            element: snapshot[ix].id,
+            frame_document: frame_document(snapshot, ix),
+            route: route(&snapshot.url).to_owned(),
+            heading: heading(snapshot, ix),
+            twins: twins_digest(snapshot, &group, ix),
+        }
     }
 
     /// A single-page application can show a look-alike page without loading a new document.
@@ -62,7 +68,12 @@ impl Anchor {
     }
 }
 
-pub(super) fn climb(anchor: &Anchor, last: Option<&Sighting>, snapshot: &Snapshot, surroundings: &Surroundings) -> Result<NodeIx, Miss> {
+pub(super) fn climb(
+    anchor: &Anchor,
+    last: Option<&Sighting>,
+    snapshot: &Snapshot,
+    surroundings: &Surroundings,
+) -> Result<NodeIx, Miss> {
     let live = last.and_then(|last| snapshot.by_id(last.element));
     let group = surroundings.group(snapshot, &anchor.key());
     let found = match live {
@@ -71,12 +82,20 @@ pub(super) fn climb(anchor: &Anchor, last: Option<&Sighting>, snapshot: &Snapsho
         _ => among(anchor, last, live, snapshot, &group)?,
     };
     match last {
-        Some(last) if last.frame_document != frame_document(snapshot, found) || !last.is_same_view(snapshot, found) => Err(Miss::Navigated),
+        Some(last) if last.frame_document != frame_document(snapshot, found) || !last.is_same_view(snapshot, found) => {
+            Err(Miss::Navigated)
+        }
         _ => Ok(found),
     }
 }
 
-fn among(anchor: &Anchor, last: Option<&Sighting>, live: Option<NodeIx>, snapshot: &Snapshot, group: &Group) -> Result<NodeIx, Miss> {
+fn among(
+    anchor: &Anchor,
+    last: Option<&Sighting>,
+    live: Option<NodeIx>,
+    snapshot: &Snapshot,
+    group: &Group,
+) -> Result<NodeIx, Miss> {
     let live_member = live.and_then(|ix| group.member(snapshot, ix));
     if let (Some(ix), Some(member)) = (live, live_member)
         && anchor.fits_exactly(member, Phrase::equals)
@@ -84,7 +103,13 @@ fn among(anchor: &Anchor, last: Option<&Sighting>, live: Option<NodeIx>, snapsho
         return Ok(ix);
     }
     let in_frame = |ix: NodeIx| last.is_none_or(|last| last.frame_document == frame_document(snapshot, ix));
-    let fitting = |same| -> Vec<NodeIx> { group.members(snapshot).filter(|(ix, member)| in_frame(*ix) && anchor.fits_exactly(member, same)).map(|(ix, _)| ix).collect() };
+    let fitting = |same| -> Vec<NodeIx> {
+        group
+            .members(snapshot)
+            .filter(|(ix, member)| in_frame(*ix) && anchor.fits_exactly(member, same))
+            .map(|(ix, _)| ix)
+            .collect()
+    };
     let renamed = live.filter(|_| live_member.is_none_or(|member| !anchor.name.admits(&member.name)));
     let twins_stood_still = || last.zip(live).is_some_and(|(last, ix)| last.twins == twins_digest(snapshot, group, ix));
     let alike = fitting(Phrase::admits);
@@ -106,7 +131,11 @@ fn among(anchor: &Anchor, last: Option<&Sighting>, live: Option<NodeIx>, snapsho
     }
     let (ix, member) = live.zip(live_member).ok_or(Miss::Gone)?;
     let in_dialog = snapshot.enclosing(ix, |above| above.is_dialog()).is_some();
-    let no_twin_fits = || group.members(snapshot).all(|(twin, other)| twin == ix || anchor.missing_pieces(other).is_none_or(|missing| missing > 1));
+    let no_twin_fits = || {
+        group
+            .members(snapshot)
+            .all(|(twin, other)| twin == ix || anchor.missing_pieces(other).is_none_or(|missing| missing > 1))
+    };
     match anchor.missing_pieces(member) {
         Some(0) if twins_stood_still() || no_twin_fits() => Ok(ix),
         Some(1) if !in_dialog && twins_stood_still() && no_twin_fits() => Ok(ix),
@@ -116,7 +145,8 @@ fn among(anchor: &Anchor, last: Option<&Sighting>, live: Option<NodeIx>, snapsho
 
 fn is_place(snapshot: &Snapshot, ix: NodeIx) -> bool {
     let node = &snapshot[ix];
-    matches!(node.kind, Kind::Region | Kind::Table | Kind::Frame) || node.kind != Kind::Control && node.has(crate::model::Flags::SCROLLS)
+    matches!(node.kind, Kind::Region | Kind::Table | Kind::Frame)
+        || node.kind != Kind::Control && node.has(crate::model::Flags::SCROLLS)
 }
 
 fn frame_document(snapshot: &Snapshot, ix: NodeIx) -> u32 {
@@ -140,7 +170,9 @@ fn twins_digest(snapshot: &Snapshot, group: &Group, ix: NodeIx) -> u64 {
     let position = group.nodes.partition_point(|&twin| twin < ix);
     let mut hasher = DefaultHasher::new();
     group.nodes.len().hash(&mut hasher);
-    for &twin in group.nodes[position.saturating_sub(8)..group.nodes.len().min(position + 9)].iter().filter(|&&twin| twin != ix) {
+    for &twin in
+        group.nodes[position.saturating_sub(8)..group.nodes.len().min(position + 9)].iter().filter(|&&twin| twin != ix)
+    {
         snapshot[twin].id.hash(&mut hasher);
         let row = group.member(snapshot, twin).and_then(|member| member.row());
         row.into_iter().flat_map(|row| &row.text).flat_map(Phrase::fixed).for_each(|word| word.hash(&mut hasher));

@@ -15,26 +15,47 @@ pub enum Purpose {
 
 /// The best-fitting nodes in `scope`, in page order: exact matches if there are any, else partial ones.
 /// `selected` holds the nodes that a ref or the browser already chose.
-pub fn candidates(snapshot: &Snapshot, location: &Location, scope: Range<NodeIx>, selected: Option<Vec<NodeIx>>, purpose: Purpose) -> Vec<NodeIx> {
+pub fn candidates(
+    snapshot: &Snapshot,
+    location: &Location,
+    scope: Range<NodeIx>,
+    selected: Option<Vec<NodeIx>>,
+    purpose: Purpose,
+) -> Vec<NodeIx> {
     let role = location.role.as_deref().or(location.nth.as_ref().and_then(|nth| nth.role.as_deref()));
     let is_selected = selected.is_some();
     let mut nodes = selected.unwrap_or_else(|| scope.clone().filter(|&ix| snapshot[ix].id != 0).collect());
     nodes.retain(|ix| scope.contains(ix) && role.is_none_or(|role| has_role(&snapshot[*ix], role)));
-    let best = |nodes: &[NodeIx], wanted: &str, text: &dyn Fn(NodeIx) -> String| best_matches(nodes, wanted, location.exact, text);
+    let best = |nodes: &[NodeIx], wanted: &str, text: &dyn Fn(NodeIx) -> String| {
+        best_matches(nodes, wanted, location.exact, text)
+    };
     let name = |ix: NodeIx| snapshot.identity_name(ix).to_owned();
-    let content = |ix: NodeIx| if snapshot[ix].kind == Kind::Control && !snapshot.has_content(ix) { name(ix) } else { snapshot.text(snapshot.span(ix), 4000) };
-    let those = |test: &dyn Fn(&Node) -> bool| -> Vec<NodeIx> { nodes.iter().copied().filter(|&ix| test(&snapshot[ix])).collect() };
+    let content = |ix: NodeIx| {
+        if snapshot[ix].kind == Kind::Control && !snapshot.has_content(ix) {
+            name(ix)
+        } else {
+            snapshot.text(snapshot.span(ix), 4000)
+        }
+    };
+    let those = |test: &dyn Fn(&Node) -> bool| -> Vec<NodeIx> {
+        nodes.iter().copied().filter(|&ix| test(&snapshot[ix])).collect()
+    };
     let found = if let Some((kind, wanted)) = &location.container {
         let containers = those(&|node| match *kind {
             "form" => node.is_form(),
             "table" => node.kind == Kind::Table,
             _ => matches!(node.kind, Kind::Region | Kind::Heading),
         });
-        let by_role: Vec<NodeIx> = containers.iter().copied().filter(|&ix| has_role(&snapshot[ix], &fold(wanted))).collect();
+        let by_role: Vec<NodeIx> =
+            containers.iter().copied().filter(|&ix| has_role(&snapshot[ix], &fold(wanted))).collect();
         if by_role.is_empty() { best(&containers, wanted, &name) } else { by_role }
     } else if let Some(label) = &location.label {
-        let fields = those(&|node| node.is_field() || node.extra().input_type == "file" || !node.name.is_empty() && node.kind == Kind::Block);
-        let tries: [&dyn Fn(NodeIx) -> String; 3] = [&name, &|ix| snapshot[ix].extra().placeholder.clone(), &|ix| if snapshot[ix].name.is_empty() { snapshot.twin_label(ix).unwrap_or_default() } else { String::new() }];
+        let fields = those(&|node| {
+            node.is_field() || node.extra().input_type == "file" || !node.name.is_empty() && node.kind == Kind::Block
+        });
+        let tries: [&dyn Fn(NodeIx) -> String; 3] = [&name, &|ix| snapshot[ix].extra().placeholder.clone(), &|ix| {
+            if snapshot[ix].name.is_empty() { snapshot.twin_label(ix).unwrap_or_default() } else { String::new() }
+        }];
         let by_field = tries.into_iter().map(|text| best(&fields, label, text)).find(|found| !found.is_empty());
         by_field.unwrap_or_else(|| best(&those(&|node| node.kind == Kind::Control), label, &name))
     } else if let Some(wanted) = &location.name {
@@ -43,7 +64,15 @@ pub fn candidates(snapshot: &Snapshot, location: &Location, scope: Range<NodeIx>
     } else if let Some(wanted) = &location.text {
         let holders = if role.is_some() { nodes.clone() } else { text_holders(snapshot, &nodes) };
         let found = innermost(snapshot, best(&holders, wanted, &content));
-        let mut found: Vec<NodeIx> = found.into_iter().map(|ix| snapshot.enclosing(ix, |above| above.kind == Kind::Control).filter(|_| purpose != Purpose::Read && snapshot[ix].kind != Kind::Control).unwrap_or(ix)).collect();
+        let mut found: Vec<NodeIx> = found
+            .into_iter()
+            .map(|ix| {
+                snapshot
+                    .enclosing(ix, |above| above.kind == Kind::Control)
+                    .filter(|_| purpose != Purpose::Read && snapshot[ix].kind != Kind::Control)
+                    .unwrap_or(ix)
+            })
+            .collect();
         found.dedup();
         found
     } else {
@@ -57,15 +86,25 @@ pub fn has_role(node: &Node, role: &str) -> bool {
     own == role
         || matches!(
             (role, own),
-            ("nav", "navigation") | ("image", "img") | ("select", "combobox" | "listbox") | ("textbox" | "input", "searchbox" | "textbox")
-                | ("dialog", "alertdialog" | "overlay") | ("form", "search") | ("header", "banner") | ("footer", "contentinfo")
-                | ("iframe", "frame") | ("table", "grid") | ("cell", "gridcell") | ("paragraph", "text")
+            ("nav", "navigation")
+                | ("image", "img")
+                | ("select", "combobox" | "listbox")
+                | ("textbox" | "input", "searchbox" | "textbox")
+                | ("dialog", "alertdialog" | "overlay")
+                | ("form", "search")
+                | ("header", "banner")
+                | ("footer", "contentinfo")
+                | ("iframe", "frame")
+                | ("table", "grid")
+                | ("cell", "gridcell")
+                | ("paragraph", "text")
         )
 }
 
 fn best_matches(nodes: &[NodeIx], wanted: &str, exact: bool, text: &dyn Fn(NodeIx) -> String) -> Vec<NodeIx> {
     let wanted = fold(wanted);
-    let partial: Vec<(NodeIx, String)> = nodes.iter().map(|&ix| (ix, fold(&text(ix)))).filter(|(_, text)| text.contains(&wanted)).collect();
+    let partial: Vec<(NodeIx, String)> =
+        nodes.iter().map(|&ix| (ix, fold(&text(ix)))).filter(|(_, text)| text.contains(&wanted)).collect();
     // A label's colon or asterisk is not part of what anyone calls the field.
     let is_exact = |text: &str| text == wanted || text.trim_end_matches([':', '*', ' ']) == wanted;
     let any_exact = partial.iter().any(|(_, text)| is_exact(text));
@@ -74,7 +113,9 @@ fn best_matches(nodes: &[NodeIx], wanted: &str, exact: bool, text: &dyn Fn(NodeI
 
 /// Elements with words of their own, so that a search does not read each passage once for every ancestor.
 fn text_holders(snapshot: &Snapshot, nodes: &[NodeIx]) -> Vec<NodeIx> {
-    let holds_text = |&ix: &NodeIx| snapshot[ix].kind == Kind::Control || snapshot.children(ix).any(|child| snapshot[child].kind == Kind::Text);
+    let holds_text = |&ix: &NodeIx| {
+        snapshot[ix].kind == Kind::Control || snapshot.children(ix).any(|child| snapshot[child].kind == Kind::Text)
+    };
     nodes.iter().copied().filter(holds_text).collect()
 }
 

@@ -9,7 +9,8 @@ use crate::model::text::{clip, fold};
 
 const MAX_CHARS: usize = 200;
 const ID_NOUNS: [&str; 22] = [
-    "id", "no", "nr", "number", "order", "invoice", "ticket", "item", "row", "user", "issue", "task", "record", "account", "room", "seat", "product", "entry", "case", "job", "version", "file",
+    "id", "no", "nr", "number", "order", "invoice", "ticket", "item", "row", "user", "issue", "task", "record",
+    "account", "room", "seat", "product", "entry", "case", "job", "version", "file",
 ];
 
 /// Times that run on by themselves, then dates, numbers, words and pictographs.
@@ -18,7 +19,8 @@ static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
     let running = format!(
         r"\b(?:just now|(?:\d+|an?|a few)\s?(?:{unit}|d|days?|weeks?) ago|\d+:\d\d:\d\d(?:\.\d+)?(?: ?[ap]m)?|(?:\d+(?:\.\d+)?\s?(?:{unit})\b\s?)+)|\d+(?:\.\d+)?\s?%"
     );
-    Regex::new(&format!(r"({running})|(\d+[-/.]\d+[-/.]\d+)|(\d+(?:[.,:]\d+)*)|([\p{{L}}\p{{M}}]+|[\p{{So}}+×−*<>])")).expect("a valid pattern")
+    Regex::new(&format!(r"({running})|(\d+[-/.]\d+[-/.]\d+)|(\d+(?:[.,:]\d+)*)|([\p{{L}}\p{{M}}]+|[\p{{So}}+×−*<>])"))
+        .expect("a valid pattern")
 });
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -57,7 +59,9 @@ impl Phrase {
         let mut source = String::new();
         crate::model::text::push_words(&mut source, clip(text.trim(), MAX_CHARS).trim_end_matches('…'));
         let folded = fold(&source);
-        if folded.len() != source.len() || !source.is_ascii() && folded.char_indices().zip(source.char_indices()).any(|(a, b)| a.0 != b.0) {
+        if folded.len() != source.len()
+            || !source.is_ascii() && folded.char_indices().zip(source.char_indices()).any(|(a, b)| a.0 != b.0)
+        {
             source.clone_from(&folded);
         }
         let (mut tokens, mut spans) = (Vec::<Token>::new(), Vec::new());
@@ -70,7 +74,11 @@ impl Phrase {
                 Some(3) => sort_of_number(before, after, tokens.last()),
                 _ => Sort::Word,
             };
-            tokens.push(Token { text: whole.as_str().trim_end().to_owned(), sort, free: !matches!(sort, Sort::Word | Sort::Id) });
+            tokens.push(Token {
+                text: whole.as_str().trim_end().to_owned(),
+                sort,
+                free: !matches!(sort, Sort::Word | Sort::Id),
+            });
             spans.push(whole.start()..whole.start() + whole.as_str().trim_end().len());
         }
         Self { source, spans, tokens }
@@ -97,15 +105,22 @@ impl Phrase {
     pub(super) fn admits(&self, other: &Self) -> bool {
         if self.tokens.len() != other.tokens.len() {
             // A badge comes and goes: "Cart" and "Cart (1)".
-            let counts_only = |phrase: &Self| phrase.tokens.iter().all(|token| token.sort == Sort::Word || token.free && token.sort != Sort::Labelled);
+            let counts_only = |phrase: &Self| {
+                phrase.tokens.iter().all(|token| token.sort == Sort::Word || token.free && token.sort != Sort::Labelled)
+            };
             return self.has_words() && counts_only(self) && counts_only(other) && self.words().eq(other.words());
         }
-        self.tokens.iter().zip(&other.tokens).all(|(own, theirs)| if own.free { theirs.sort != Sort::Word } else { own.text == theirs.text })
+        self.tokens
+            .iter()
+            .zip(&other.tokens)
+            .all(|(own, theirs)| if own.free { theirs.sort != Sort::Word } else { own.text == theirs.text })
     }
 
     /// Whether `other` is this phrase, but for running times.
     pub(super) fn equals(&self, other: &Self) -> bool {
-        let same = |(own, theirs): (&Token, &Token)| own.text == theirs.text || own.free && own.sort == Sort::Running && theirs.sort == Sort::Running;
+        let same = |(own, theirs): (&Token, &Token)| {
+            own.text == theirs.text || own.free && own.sort == Sort::Running && theirs.sort == Sort::Running
+        };
         self.tokens.len() == other.tokens.len() && self.tokens.iter().zip(&other.tokens).all(same)
     }
 
@@ -117,9 +132,12 @@ impl Phrase {
 fn sort_of_number(before: &str, after: &str, previous: Option<&Token>) -> Sort {
     let is_currency = |c: char| "$€£¥₹".contains(c);
     let joined = before.strip_suffix(['-', '_']).unwrap_or(before);
-    let word_before = previous.filter(|token| token.sort == Sort::Word && before.trim_end_matches([' ', '.']).ends_with(&token.text));
+    let word_before =
+        previous.filter(|token| token.sort == Sort::Word && before.trim_end_matches([' ', '.']).ends_with(&token.text));
     match word_before {
-        _ if before.ends_with('#') || joined.ends_with(|c: char| c.is_ascii_alphabetic()) || after.starts_with('@') => Sort::Id,
+        _ if before.ends_with('#') || joined.ends_with(|c: char| c.is_ascii_alphabetic()) || after.starts_with('@') => {
+            Sort::Id
+        }
         _ if before.trim_end().ends_with(is_currency) || after.trim_start().starts_with(is_currency) => Sort::Amount,
         Some(word) if ID_NOUNS.contains(&word.text.as_str()) => Sort::Id,
         Some(_) => Sort::Labelled,

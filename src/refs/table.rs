@@ -46,15 +46,24 @@ struct Bound {
 
 impl RefTable {
     pub fn new(counters: Arc<Counters>) -> Self {
-        Self { counters, document: String::new(), entries: BTreeMap::new(), by_group: HashMap::new(), had_twins: HashSet::new() }
+        Self {
+            counters,
+            document: String::new(),
+            entries: BTreeMap::new(),
+            by_group: HashMap::new(),
+            had_twins: HashSet::new(),
+        }
     }
 
     fn forget_oldest(&mut self) {
-        let oldest: Vec<Handle> = HandleKind::ALL.into_iter().flat_map(|kind| {
-            let of_kind: Vec<Handle> = self.entries.keys().copied().filter(|handle| handle.kind == kind).collect();
-            let half = of_kind.len() / 2;
-            of_kind.into_iter().take(half)
-        }).collect();
+        let oldest: Vec<Handle> = HandleKind::ALL
+            .into_iter()
+            .flat_map(|kind| {
+                let of_kind: Vec<Handle> = self.entries.keys().copied().filter(|handle| handle.kind == kind).collect();
+                let half = of_kind.len() / 2;
+                of_kind.into_iter().take(half)
+            })
+            .collect();
         oldest.iter().for_each(|handle| drop(self.entries.remove(handle)));
         self.by_group.retain(|_, handles| {
             handles.retain(|handle| self.entries.contains_key(handle));
@@ -130,13 +139,17 @@ impl Refs {
 
     pub fn resolve(&self, snapshot: &Snapshot, handle: Handle) -> Result<NodeIx, Miss> {
         let mut table = self.table.lock();
-        let was_given = handle.number > 0 && handle.number <= table.counters.0[handle.kind as usize].load(Ordering::Relaxed);
+        let was_given =
+            handle.number > 0 && handle.number <= table.counters.0[handle.kind as usize].load(Ordering::Relaxed);
         let entry = table.entries.get_mut(&handle).ok_or(if was_given { Miss::Navigated } else { Miss::Unknown })?;
         let ix = ladder::climb(&entry.anchor, Some(&entry.last), snapshot, &self.surroundings)?;
         entry.last = Sighting::of(snapshot, &self.surroundings, ix);
         let group = self.surroundings.group(snapshot, &entry.anchor.key());
         let gained_twins = group.nodes.len() > 1 && entry.anchor.row.is_empty() && entry.anchor.sections.is_empty();
-        let was_edited = group.member(snapshot, ix).is_some_and(|member| !entry.anchor.fits_exactly(member, super::phrase::Phrase::admits) && entry.anchor.missing_pieces(member) != Some(0));
+        let was_edited = group.member(snapshot, ix).is_some_and(|member| {
+            !entry.anchor.fits_exactly(member, super::phrase::Phrase::admits)
+                && entry.anchor.missing_pieces(member) != Some(0)
+        });
         if (gained_twins || was_edited) && snapshot[ix].kind == Kind::Control && !entry.anchor.indistinct {
             entry.anchor = Anchor::of(snapshot, &self.surroundings, ix, true);
         }

@@ -41,7 +41,10 @@ pub fn between(old: &Side, new: &Side, budget: usize, namer: Namer) -> Delta {
     if old.snapshot.title != new.snapshot.title {
         body = format!("~ # {}\n", clip(&new.snapshot.title, 80));
     }
-    let in_cover = |line: &Line| new.snapshot[line.node].has(Flags::COVER) || new.snapshot.enclosing(line.node, |above| above.has(Flags::COVER) || &*above.role == "alert").is_some();
+    let in_cover = |line: &Line| {
+        new.snapshot[line.node].has(Flags::COVER)
+            || new.snapshot.enclosing(line.node, |above| above.has(Flags::COVER | Flags::MESSAGE)).is_some()
+    };
     let mut order: Vec<usize> = (0..changes.len()).collect();
     order.sort_by_cached_key(|&index| match changes[index] {
         Change::New(line) | Change::Changed(line) if in_cover(line) => 0,
@@ -64,17 +67,24 @@ pub fn between(old: &Side, new: &Side, budget: usize, namer: Namer) -> Delta {
             change @ (Change::New(line) | Change::Changed(line)) => {
                 let sign = if matches!(change, Change::New(_)) { '+' } else { '~' };
                 let handle = line.has_handle().then(|| format!("{} ", namer(line.node)));
-                format!("{sign} {}{}", handle.unwrap_or_default(), meter::shorten(&line.body(new.snapshot), (budget / 2).max(20)))
+                format!(
+                    "{sign} {}{}",
+                    handle.unwrap_or_default(),
+                    meter::shorten(&line.body(new.snapshot), (budget / 2).max(20))
+                )
             }
         };
         let Some(left) = room.checked_sub(meter::count(&text) + 1) else { break };
         room = left;
         written.push((index, text));
     }
-    let gone_left = changes.iter().filter(|change| matches!(change, Change::Gone(_))).count() - written.iter().filter(|(_, text)| text.starts_with('-')).count();
+    let gone_left = changes.iter().filter(|change| matches!(change, Change::Gone(_))).count()
+        - written.iter().filter(|(_, text)| text.starts_with('-')).count();
     let new_left = changes.len() - written.len() - gone_left;
     let left = [(new_left, "new"), (gone_left, "gone")].into_iter().filter(|(count, _)| *count > 0);
-    let note = left.map(|(count, what)| format!("{} {what}", counted(count, "more line"))).reduce(|first, second| format!("{first}, {second}"));
+    let note = left
+        .map(|(count, what)| format!("{} {what}", counted(count, "more line")))
+        .reduce(|first, second| format!("{first}, {second}"));
     let title_changes = usize::from(!body.is_empty());
     written.sort_by_key(|(index, _)| *index);
     body.push_str(&written.into_iter().map(|(_, text)| text).collect::<Vec<_>>().join("\n"));
@@ -86,33 +96,49 @@ pub fn digest(snapshot: &Snapshot, layout: &Layout) -> u64 {
     let mut hasher = DefaultHasher::new();
     (&snapshot.url, snapshot.scroll.above).hash(&mut hasher);
     for line in &layout.lines {
-        (key(snapshot, line), snapshot[line.node].has(Flags::FOCUSED), snapshot[line.node].extra().above).hash(&mut hasher);
+        (key(snapshot, line), snapshot[line.node].has(Flags::FOCUSED), snapshot[line.node].extra().above)
+            .hash(&mut hasher);
     }
     hasher.finish()
 }
 
 fn changes<'a>(old: &Side<'a>, new: &Side<'a>) -> Vec<Change<'a>> {
-    let read = |layout: &'a Layout| -> Vec<&'a Line> { layout.lines.iter().filter(|line| !line.redundant && line.kind != LineKind::ProseLink).collect() };
+    let read = |layout: &'a Layout| -> Vec<&'a Line> {
+        layout.lines.iter().filter(|line| !line.redundant && line.kind != LineKind::ProseLink).collect()
+    };
     let (before, after) = (read(old.layout), read(new.layout));
     let keys = |snapshot, lines: &[&Line]| -> Vec<u64> { lines.iter().map(|line| key(snapshot, line)).collect() };
     let deadline = Some(Instant::now() + MAX_DIFF_TIME);
-    let steps = similar::capture_diff_slices_deadline(Algorithm::Patience, &keys(old.snapshot, &before), &keys(new.snapshot, &after), deadline);
+    let steps = similar::capture_diff_slices_deadline(
+        Algorithm::Patience,
+        &keys(old.snapshot, &before),
+        &keys(new.snapshot, &after),
+        deadline,
+    );
     let handle = |side: &Side, line: &Line| (side.known)(line.node).filter(|_| line.has_handle());
     // A look-alike in the same place may be another row's control, with a ref of its own.
-    let lost_its_ref = |was: &Line, is: &Line| was.is_control() && handle(old, was).is_some_and(|held| handle(new, is) != Some(held));
+    let lost_its_ref =
+        |was: &Line, is: &Line| was.is_control() && handle(old, was).is_some_and(|held| handle(new, is) != Some(held));
     let mut changes = Vec::new();
     for step in steps {
         let (tag, gone, came) = step.as_tag_tuple();
         let (mut gone, came) = (before[gone].to_vec(), &after[came]);
         if tag == DiffTag::Equal {
-            changes.extend(gone.iter().zip(came).filter(|(was, is)| lost_its_ref(was, is)).map(|(_, is)| Change::Changed(is)));
+            changes.extend(
+                gone.iter().zip(came).filter(|(was, is)| lost_its_ref(was, is)).map(|(_, is)| Change::Changed(is)),
+            );
             continue;
         }
         let element = |side: &Side, line: &Line| line.holder(side.snapshot).map(|holder| side.snapshot[holder].id);
         let like_for_like = gone.len() == came.len();
         let mut added = Vec::new();
         for &line in came {
-            let is_same = |was: &&Line| was.kind == line.kind && (element(old, was) == element(new, line) || like_for_like && line.is_text() || handle(old, was).is_some_and(|held| handle(new, line) == Some(held)));
+            let is_same = |was: &&Line| {
+                was.kind == line.kind
+                    && (element(old, was) == element(new, line)
+                        || like_for_like && line.is_text()
+                        || handle(old, was).is_some_and(|held| handle(new, line) == Some(held)))
+            };
             added.push(match gone.iter().take(50).position(is_same) {
                 Some(position) => {
                     gone.remove(position);
@@ -143,7 +169,8 @@ fn key(snapshot: &Snapshot, line: &Line) -> u64 {
     if !line.is_text() {
         let incidental = Flags::ON_SCREEN | Flags::FOCUSED | Flags::BESIDE | Flags::OWN_LINE;
         let value = node.value.as_ref().filter(|_| !node.is_link());
-        (&node.role, &node.name, value, node.flags.0 & !incidental.0, &node.extra().options, &node.extra().hint).hash(&mut hasher);
+        (&node.role, &node.name, value, node.flags.0 & !incidental.0, &node.extra().options, &node.extra().hint)
+            .hash(&mut hasher);
     }
     hasher.finish()
 }

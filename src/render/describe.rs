@@ -48,7 +48,20 @@ pub fn control(snapshot: &Snapshot, ix: NodeIx, in_full: bool) -> String {
     let name = heading.map_or(&node.name, |heading| &snapshot[heading].name);
     let is_card = heading.is_none() && name.chars().count() > MAX_NAME && snapshot.has_content(ix);
     if !name.is_empty() {
-        let _ = write!(line, " {}", quoted(name, if is_card { 50 } else if in_full { 2000 } else { MAX_NAME }));
+        let _ = write!(
+            line,
+            " {}",
+            quoted(
+                name,
+                if is_card {
+                    50
+                } else if in_full {
+                    2000
+                } else {
+                    MAX_NAME
+                }
+            )
+        );
     } else if node.is_link() && extra.hint.is_empty() {
         let _ = write!(line, " → {}", address(snapshot, ix, 60));
     }
@@ -89,9 +102,14 @@ fn details(node: &Node, in_full: bool) -> Vec<String> {
     }
     if !extra.options.is_empty() {
         let shown = if in_full || extra.options.len() <= MAX_OPTIONS { extra.options.len() } else { 4 };
-        let labels: Vec<_> = extra.options[..shown].iter().map(|option| clip(option, if in_full { 200 } else { 40 })).collect();
+        let labels: Vec<_> =
+            extra.options[..shown].iter().map(|option| clip(option, if in_full { 200 } else { 40 })).collect();
         let more = extra.options.len() - shown;
-        details.push(format!("[{}{}]", labels.join("|"), if more > 0 { format!("|+{more} more") } else { String::new() }));
+        details.push(format!(
+            "[{}{}]",
+            labels.join("|"),
+            if more > 0 { format!("|+{more} more") } else { String::new() }
+        ));
     }
     details
 }
@@ -111,7 +129,8 @@ pub fn container(snapshot: &Snapshot, ix: NodeIx) -> String {
         }
     }
     if node.kind == Kind::Frame {
-        let origin = origin_of(&extra.url).or_else(|| origin_of(&snapshot.url).filter(|_| !node.has(Flags::CROSS_ORIGIN)));
+        let origin =
+            origin_of(&extra.url).or_else(|| origin_of(&snapshot.url).filter(|_| !node.has(Flags::CROSS_ORIGIN)));
         let _ = write!(line, "{}", origin.map(|origin| format!(" {}", clip(&origin, 80))).unwrap_or_default());
         if node.has(Flags::CROSS_ORIGIN) {
             line.push_str(" cross-origin");
@@ -137,7 +156,8 @@ pub fn address(snapshot: &Snapshot, ix: NodeIx, limit: usize) -> String {
     let written = snapshot[ix].value.as_deref().unwrap_or("");
     let full = snapshot.link_url(ix).filter(|_| !written.starts_with('#')).map(String::from);
     let full = full.as_deref().unwrap_or(written);
-    let local = origin_of(&snapshot.url).and_then(|origin| full.strip_prefix(&origin)).filter(|path| path.starts_with('/'));
+    let local =
+        origin_of(&snapshot.url).and_then(|origin| full.strip_prefix(&origin)).filter(|path| path.starts_with('/'));
     clip(local.unwrap_or(full), limit).into_owned()
 }
 

@@ -10,8 +10,10 @@ use crate::model::{Kind, NodeIx, Snapshot};
 const SNIPPET_BEFORE: usize = 70;
 const SNIPPET_AFTER: usize = 130;
 const MAX_ROW_CONTROLS: usize = 4;
-const STOP_WORDS: [&str; 18] =
-    ["the", "a", "an", "of", "in", "on", "to", "is", "was", "for", "and", "or", "what", "who", "when", "how", "did", "does"];
+const STOP_WORDS: [&str; 18] = [
+    "the", "a", "an", "of", "in", "on", "to", "is", "was", "for", "and", "or", "what", "who", "when", "how", "did",
+    "does",
+];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Closeness {
@@ -38,7 +40,8 @@ impl Query {
     fn new(text: &str) -> Self {
         let phrase = fold(text);
         let words = phrase.split(' ').map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()));
-        let words = words.filter(|word| !word.is_empty() && !STOP_WORDS.contains(word)).take(32).map(str::to_owned).collect();
+        let words =
+            words.filter(|word| !word.is_empty() && !STOP_WORDS.contains(word)).take(32).map(str::to_owned).collect();
         Self { phrase, words }
     }
 
@@ -52,14 +55,23 @@ impl Query {
         }
         let mut phrases = folded.match_indices(&self.phrase).map(|(at, _)| at).peekable();
         if let Some(&first) = phrases.peek() {
-            let whole = phrases.find(|&at| is_edge(folded[..at].chars().next_back()) && is_edge(folded[at + self.phrase.len()..].chars().next()));
-            return Some(whole.map_or((Closeness::Phrase, position(first)), |at| (Closeness::WholeWords, position(at))));
+            let whole = phrases.find(|&at| {
+                is_edge(folded[..at].chars().next_back()) && is_edge(folded[at + self.phrase.len()..].chars().next())
+            });
+            return Some(
+                whole.map_or((Closeness::Phrase, position(first)), |at| (Closeness::WholeWords, position(at))),
+            );
         }
-        let starts = |text: &str, word: &str| text.match_indices(word).map(|(at, _)| at).find(|&at| !word.is_ascii() || is_edge(text[..at].chars().next_back()));
+        let starts = |text: &str, word: &str| {
+            text.match_indices(word)
+                .map(|(at, _)| at)
+                .find(|&at| !word.is_ascii() || is_edge(text[..at].chars().next_back()))
+        };
         let found: Vec<Option<usize>> = self.words.iter().map(|word| starts(&folded, word)).collect();
         let longest = self.words.iter().zip(&found).filter_map(|(word, at)| Some((word.len(), (*at)?))).max()?.1;
         let context = fold(&context());
-        let matched = self.words.iter().zip(&found).filter(|(word, at)| at.is_some() || starts(&context, word).is_some()).count();
+        let matched =
+            self.words.iter().zip(&found).filter(|(word, at)| at.is_some() || starts(&context, word).is_some()).count();
         match matched {
             _ if matched == self.words.len() => Some((Closeness::AllWords, position(longest))),
             _ if matched >= 2 && matched * 5 >= self.words.len() * 3 => Some((Closeness::MostWords, position(longest))),
@@ -69,7 +81,13 @@ impl Query {
 }
 
 /// The hits, best first. Looser matches are left out where closer ones exist.
-pub fn search(snapshot: &Snapshot, layout: &Layout, part: Range<NodeIx>, query: &str, keep: impl Fn(NodeIx, bool) -> bool) -> Vec<Hit> {
+pub fn search(
+    snapshot: &Snapshot,
+    layout: &Layout,
+    part: Range<NodeIx>,
+    query: &str,
+    keep: impl Fn(NodeIx, bool) -> bool,
+) -> Vec<Hit> {
     let query = Query::new(query);
     let mut hits = Vec::new();
     for (index, line) in layout.lines.iter().enumerate() {
@@ -77,15 +95,33 @@ pub fn search(snapshot: &Snapshot, layout: &Layout, part: Range<NodeIx>, query: 
             continue;
         }
         let node = &snapshot[line.node];
-        let heading = || snapshot.heading_over(line.node).map(|heading| snapshot[heading].name.to_string()).unwrap_or_default();
+        let heading =
+            || snapshot.heading_over(line.node).map(|heading| snapshot[heading].name.to_string()).unwrap_or_default();
         let found = match line.kind {
             _ if query.phrase.is_empty() => Some((Closeness::Exact, 0)),
             _ if line.is_text() => query.test(&line.text, heading),
             _ => {
-                let context = || format!("{} {}", node.shown_role(), if line.is_control() { snapshot.twin_label(line.node).unwrap_or_default() } else { String::new() });
+                let context = || {
+                    format!(
+                        "{} {}",
+                        node.shown_role(),
+                        if line.is_control() {
+                            snapshot.twin_label(line.node).unwrap_or_default()
+                        } else {
+                            String::new()
+                        }
+                    )
+                };
                 let value = node.value.as_deref().filter(|_| !node.is_link()).unwrap_or("");
-                let others = [value, &node.extra().placeholder, &node.extra().hint].into_iter().chain(node.extra().options.iter().map(String::as_str));
-                query.test(&node.name, context).or_else(|| others.filter(|text| !text.is_empty()).find_map(|text| query.test(text, String::new)).map(|(closeness, at)| (closeness.max(Closeness::Phrase), at)))
+                let others = [value, &node.extra().placeholder, &node.extra().hint]
+                    .into_iter()
+                    .chain(node.extra().options.iter().map(String::as_str));
+                query.test(&node.name, context).or_else(|| {
+                    others
+                        .filter(|text| !text.is_empty())
+                        .find_map(|text| query.test(text, String::new))
+                        .map(|(closeness, at)| (closeness.max(Closeness::Phrase), at))
+                })
             }
         };
         hits.extend(found.map(|(closeness, at)| Hit { line: index, closeness, at }));
@@ -94,7 +130,12 @@ pub fn search(snapshot: &Snapshot, layout: &Layout, part: Range<NodeIx>, query: 
         hits.retain(|hit| hit.closeness <= best.max(Closeness::Phrase));
     }
     // A link inside a sentence says less than the sentence, which is a hit too.
-    hits.sort_by_key(|hit| (layout.lines[hit.line].kind == LineKind::ProseLink, if layout.lines[hit.line].is_text() { hit.closeness.max(Closeness::WholeWords) } else { hit.closeness }));
+    hits.sort_by_key(|hit| {
+        (
+            layout.lines[hit.line].kind == LineKind::ProseLink,
+            if layout.lines[hit.line].is_text() { hit.closeness.max(Closeness::WholeWords) } else { hit.closeness },
+        )
+    });
     hits
 }
 
@@ -110,12 +151,24 @@ impl Hit {
         }
         let role = if line.kind == LineKind::Row { "row" } else { "text" };
         let handle = line.holder(snapshot).map(|holder| format!("{} ", namer(holder))).unwrap_or_default();
-        let mut text = format!("{handle}{role} {}{}", describe::quoted(&snippet(&line.text, self.at, query_length), 1000), section(snapshot, line.node));
+        let mut text = format!(
+            "{handle}{role} {}{}",
+            describe::quoted(&snippet(&line.text, self.at, query_length), 1000),
+            section(snapshot, line.node)
+        );
         if let Some(header) = header_row(snapshot, layout, line) {
             text.push_str(&format!("\n columns {}", clip(&header.text, 120)));
         }
-        let row = snapshot.ancestors(line.node).take(3).chain([line.node]).filter(|&ix| matches!(snapshot[ix].kind, Kind::Row | Kind::Item)).max();
-        let controls = row.into_iter().flat_map(|row| snapshot.inside(row).take(100)).filter(|&ix| snapshot[ix].kind == Kind::Control && !snapshot[ix].is_link());
+        let row = snapshot
+            .ancestors(line.node)
+            .take(3)
+            .chain([line.node])
+            .filter(|&ix| matches!(snapshot[ix].kind, Kind::Row | Kind::Item))
+            .max();
+        let controls = row
+            .into_iter()
+            .flat_map(|row| snapshot.inside(row).take(100))
+            .filter(|&ix| snapshot[ix].kind == Kind::Control && !snapshot[ix].is_link());
         for control in controls.take(MAX_ROW_CONTROLS) {
             text.push_str(&format!("\n {} {}", namer(control), describe::node(snapshot, control)));
         }
@@ -127,7 +180,11 @@ impl Hit {
 pub fn write_node(snapshot: &Snapshot, ix: NodeIx, namer: Namer) -> String {
     let node = &snapshot[ix];
     let line = describe::node(snapshot, ix);
-    let address = if node.is_link() && !node.name.is_empty() { format!(" → {}", describe::address(snapshot, ix, 200)) } else { String::new() };
+    let address = if node.is_link() && !node.name.is_empty() {
+        format!(" → {}", describe::address(snapshot, ix, 200))
+    } else {
+        String::new()
+    };
     let section = if node.kind == Kind::Heading || line.ends_with(')') { String::new() } else { section(snapshot, ix) };
     format!("{} {line}{address}{section}", namer(ix))
 }
@@ -141,24 +198,41 @@ fn section(snapshot: &Snapshot, ix: NodeIx) -> String {
 }
 
 fn header_row<'a>(snapshot: &Snapshot, layout: &'a Layout, line: &Line) -> Option<&'a Line> {
-    let first = layout.lines.get(line.parent? as usize + 1).filter(|first| line.kind == LineKind::Row && first.kind == LineKind::Row)?;
-    let all_headers = snapshot.cells(first.node).filter(|&cell| snapshot[cell].has(crate::model::Flags::HEADER)).count() > 1;
+    let first = layout
+        .lines
+        .get(line.parent? as usize + 1)
+        .filter(|first| line.kind == LineKind::Row && first.kind == LineKind::Row)?;
+    let all_headers =
+        snapshot.cells(first.node).filter(|&cell| snapshot[cell].has(crate::model::Flags::HEADER)).count() > 1;
     (all_headers && first.node != line.node).then_some(first)
 }
 
 /// The words around a match, from the start of its sentence where that is near.
 fn snippet(text: &str, at: usize, length: usize) -> String {
     let chars: Vec<char> = text.chars().collect();
-    let ends_sentence = |index: usize| chars[index - 1] == '。' || index >= 2 && chars[index - 1] == ' ' && ".!?]".contains(chars[index - 2]) && chars.get(index).is_some_and(|next| next.is_uppercase());
-    let earliest = if chars.len() <= SNIPPET_BEFORE + SNIPPET_AFTER + length { 0 } else { at.saturating_sub(SNIPPET_BEFORE * 2) };
+    let ends_sentence = |index: usize| {
+        chars[index - 1] == '。'
+            || index >= 2
+                && chars[index - 1] == ' '
+                && ".!?]".contains(chars[index - 2])
+                && chars.get(index).is_some_and(|next| next.is_uppercase())
+    };
+    let earliest =
+        if chars.len() <= SNIPPET_BEFORE + SNIPPET_AFTER + length { 0 } else { at.saturating_sub(SNIPPET_BEFORE * 2) };
     let start = match earliest {
         0 => 0,
-        _ => (earliest..=at).rfind(|&index| ends_sentence(index)).or_else(|| (at - SNIPPET_BEFORE..at).find(|&index| chars[index - 1] == ' ')).unwrap_or(at - SNIPPET_BEFORE),
+        _ => (earliest..=at)
+            .rfind(|&index| ends_sentence(index))
+            .or_else(|| (at - SNIPPET_BEFORE..at).find(|&index| chars[index - 1] == ' '))
+            .unwrap_or(at - SNIPPET_BEFORE),
     };
     let latest = at + length.min(600) + SNIPPET_AFTER;
     let end = match latest >= chars.len() {
         true => chars.len(),
-        false => (latest - SNIPPET_AFTER * 2 / 3..latest).find(|&index| ends_sentence(index)).or_else(|| (latest - 20..latest).rfind(|&index| chars[index] == ' ')).unwrap_or(latest),
+        false => (latest - SNIPPET_AFTER * 2 / 3..latest)
+            .find(|&index| ends_sentence(index))
+            .or_else(|| (latest - 20..latest).rfind(|&index| chars[index] == ' '))
+            .unwrap_or(latest),
     };
     let middle: String = chars[start..end].iter().collect();
     format!("{}{}{}", if start > 0 { "…" } else { "" }, middle.trim(), if end < chars.len() { "…" } else { "" })

@@ -12,7 +12,15 @@ const MAX_LINE_BYTES: usize = 2000;
 const MAX_TEASER_BYTES: usize = 600;
 
 pub(super) fn lines(snapshot: &Snapshot, part: Range<NodeIx>) -> Vec<Line> {
-    let mut flow = Flow { snapshot, end: part.end, lines: Vec::new(), run: Run::default(), parent: None, marker: String::new(), quoted: 0 };
+    let mut flow = Flow {
+        snapshot,
+        end: part.end,
+        lines: Vec::new(),
+        run: Run::default(),
+        parent: None,
+        marker: String::new(),
+        quoted: 0,
+    };
     flow.nodes(part);
     flow.end_run();
     let mut lines = flow.lines;
@@ -73,14 +81,21 @@ impl Flow<'_> {
             Kind::Control => self.control(ix),
             Kind::Heading => self.heading(ix),
             Kind::Code => self.code(ix),
-            Kind::Row if snapshot.enclosing(ix, |above| above.kind == Kind::Table).is_some_and(|table| self.in_data_table(table)) => self.row(ix),
+            Kind::Row
+                if snapshot
+                    .enclosing(ix, |above| above.kind == Kind::Table)
+                    .is_some_and(|table| self.in_data_table(table)) =>
+            {
+                self.row(ix)
+            }
             _ => self.block(ix),
         }
     }
 
     fn in_data_table(&self, table: NodeIx) -> bool {
         let mut open = std::iter::successors(self.parent, |&line| self.lines[line as usize].parent);
-        open.any(|line| self.lines[line as usize].node == table) || self.lines.is_empty() && self.snapshot.is_data_table(table)
+        open.any(|line| self.lines[line as usize].node == table)
+            || self.lines.is_empty() && self.snapshot.is_data_table(table)
     }
 
     fn push(&mut self, mut line: Line) {
@@ -113,7 +128,9 @@ impl Flow<'_> {
         self.parent = Some(self.lines.len() as u32 - 1);
         let snapshot = self.snapshot;
         // A caption is already the table's name.
-        let is_name = |child: NodeIx| &*snapshot[child].role == "caption" && *snapshot[ix].name == snapshot.text(snapshot.span(child), 80);
+        let is_name = |child: NodeIx| {
+            &*snapshot[child].role == "caption" && *snapshot[ix].name == snapshot.text(snapshot.span(child), 80)
+        };
         for child in snapshot.children(ix).filter(|&child| !is_name(child)) {
             self.nodes(snapshot.span(child));
         }
@@ -126,7 +143,10 @@ impl Flow<'_> {
         let node = &snapshot[ix];
         let beside = node.has(Flags::BESIDE) || node.kind == Kind::Cell && snapshot.parent(ix) != ix.checked_sub(1);
         self.end_run();
-        if !node.name.is_empty() && node.kind == Kind::Block && snapshot.inside(ix).any(|inner| snapshot[inner].is_field()) {
+        if !node.name.is_empty()
+            && node.kind == Kind::Block
+            && snapshot.inside(ix).any(|inner| snapshot[inner].is_field())
+        {
             self.push(Line::new(LineKind::Group, ix));
         }
         if node.kind == Kind::Item {
@@ -149,7 +169,12 @@ impl Flow<'_> {
     fn join_last_two(&mut self, parent: NodeIx) {
         let [.., left, right] = self.lines.as_mut_slice() else { return };
         let both_text = left.kind == LineKind::Text && right.kind == LineKind::Text && right.marker.is_empty();
-        if both_text && left.node > parent && left.parent == right.parent && left.text.len() < 200 && right.text.len() < 120 {
+        if both_text
+            && left.node > parent
+            && left.parent == right.parent
+            && left.text.len() < 200
+            && right.text.len() < 120
+        {
             left.text = format!("{} | {}", left.text, right.text);
             self.lines.pop();
         }
@@ -175,7 +200,8 @@ impl Flow<'_> {
             if piece.chars().any(char::is_alphanumeric) {
                 let sample = prefix(piece, 400);
                 self.run.letters += sample.chars().filter(|c| c.is_alphabetic()).map(char::len_utf8).sum::<usize>();
-                self.run.words += sample.split_whitespace().filter(|word| word.starts_with(char::is_alphabetic)).count();
+                self.run.words +=
+                    sample.split_whitespace().filter(|word| word.starts_with(char::is_alphabetic)).count();
                 (self.run.has_own_text, self.run.ends_in_invitation) = (true, false);
             }
         }
@@ -193,7 +219,8 @@ impl Flow<'_> {
     fn control(&mut self, ix: NodeIx) {
         let snapshot = self.snapshot;
         let node = &snapshot[ix];
-        let is_plain = |inner: NodeIx| matches!(snapshot[inner].kind, Kind::Text | Kind::Span | Kind::Hidden | Kind::Image);
+        let is_plain =
+            |inner: NodeIx| matches!(snapshot[inner].kind, Kind::Text | Kind::Span | Kind::Hidden | Kind::Image);
         if node.is_link() && !node.has(Flags::OWN_LINE) && snapshot.inside(ix).all(is_plain) {
             self.run.first.get_or_insert(ix);
             self.run.on_screen |= node.has(Flags::ON_SCREEN);
@@ -215,7 +242,8 @@ impl Flow<'_> {
         self.end_run();
         let named_whole = heading.is_none() && node.name.chars().count() <= 125;
         for inner in &mut self.lines[first..] {
-            inner.redundant |= Some(inner.node) == heading || named_whole && inner.kind == LineKind::Text && node.name.contains(&inner.text);
+            inner.redundant |= Some(inner.node) == heading
+                || named_whole && inner.kind == LineKind::Text && node.name.contains(&inner.text);
         }
     }
 
@@ -230,7 +258,8 @@ impl Flow<'_> {
             self.push_text(LineKind::Text, first, text, run.on_screen);
         }
         let in_paragraph = snapshot.parent(first).is_some_and(|parent| snapshot[parent].has(Flags::PARAGRAPH));
-        let is_sentence = run.words >= 5 || run.letters >= 36 || in_paragraph && run.words >= 2 && run.words >= run.links.len();
+        let is_sentence =
+            run.words >= 5 || run.letters >= 36 || in_paragraph && run.words >= 2 && run.words >= run.links.len();
         for (index, &link) in run.links.iter().enumerate() {
             let invites = run.ends_in_invitation && index + 1 == run.links.len() && text.len() < 90;
             let kind = match shows_text {
@@ -246,8 +275,10 @@ impl Flow<'_> {
         self.end_run();
         let snapshot = self.snapshot;
         let node = &snapshot[ix];
-        let controls: Vec<NodeIx> = snapshot.inside(ix).filter(|&inner| snapshot[inner].kind == Kind::Control).collect();
-        let is_teaser = || snapshot.text(snapshot.span(ix).end..snapshot.part(ix).end, MAX_TEASER_BYTES).len() <= MAX_TEASER_BYTES;
+        let controls: Vec<NodeIx> =
+            snapshot.inside(ix).filter(|&inner| snapshot[inner].kind == Kind::Control).collect();
+        let is_teaser =
+            || snapshot.text(snapshot.span(ix).end..snapshot.part(ix).end, MAX_TEASER_BYTES).len() <= MAX_TEASER_BYTES;
         if let [only] = controls[..]
             && snapshot[only].name == node.name
             && !snapshot[only].value.as_deref().is_some_and(|address| address.starts_with('#') && address.len() > 1)
@@ -304,7 +335,11 @@ impl Flow<'_> {
         let mut text = String::from("|");
         for cell in snapshot.cells(ix) {
             let words = cell_text(snapshot, cell);
-            text.push_str(&if words.is_empty() { " |".to_owned() } else { format!(" {} |", words.replace('|', "\\|")) });
+            text.push_str(&if words.is_empty() {
+                " |".to_owned()
+            } else {
+                format!(" {} |", words.replace('|', "\\|"))
+            });
         }
         if snapshot[ix].has(Flags::SELECTED) {
             text.push_str(" selected");
@@ -315,7 +350,10 @@ impl Flow<'_> {
         }
         self.controls_in(ix, |link| {
             let siblings = snapshot.parent(link).into_iter().flat_map(|parent| snapshot.children(parent)).take(40);
-            let words: usize = siblings.filter(|&at| snapshot[at].kind == Kind::Text).map(|at| prefix(&snapshot[at].name, 200).split_whitespace().filter(|word| word.len() > 1).count()).sum();
+            let words: usize = siblings
+                .filter(|&at| snapshot[at].kind == Kind::Text)
+                .map(|at| prefix(&snapshot[at].name, 200).split_whitespace().filter(|word| word.len() > 1).count())
+                .sum();
             if words >= 4 { LineKind::ProseLink } else { LineKind::EchoLink }
         });
     }
@@ -325,14 +363,18 @@ impl Flow<'_> {
 fn cell_text(snapshot: &Snapshot, cell: NodeIx) -> String {
     let mut text = String::new();
     let mut from = cell + 1;
-    let stands_apart = |node: &crate::model::Node| node.kind == Kind::Image || node.kind == Kind::Control && !node.is_link() && &*node.role != "clickable";
+    let stands_apart = |node: &crate::model::Node| {
+        node.kind == Kind::Image || node.kind == Kind::Control && !node.is_link() && &*node.role != "clickable"
+    };
     let end = snapshot.span(cell).end;
     for apart in snapshot.outermost(snapshot.inside(cell), stands_apart) {
         push_words(&mut text, &snapshot.text(from..apart, usize::MAX));
         let is_label = snapshot[apart].kind == Kind::Control && snapshot[cell].has(Flags::HEADER);
         match snapshot[apart].kind {
             Kind::Image => push_words(&mut text, &format!(" [{}] ", snapshot.identity_name(apart))),
-            _ if is_label && !snapshot[apart].is_field() => push_words(&mut text, &format!(" {} ", snapshot[apart].name)),
+            _ if is_label && !snapshot[apart].is_field() => {
+                push_words(&mut text, &format!(" {} ", snapshot[apart].name))
+            }
             _ => push_words(&mut text, " "),
         }
         from = snapshot.span(apart).end;
@@ -360,10 +402,21 @@ fn mark_redundant(snapshot: &Snapshot, lines: &mut [Line]) {
     for index in 0..lines.len() {
         let line = &lines[index];
         let node = &snapshot[line.node];
-        let mut beside = [index.wrapping_sub(1), index + 1].into_iter().filter_map(|at| lines.get(at)).filter(|other| other.is_control()).map(|other| &snapshot[other.node]);
+        let mut beside = [index.wrapping_sub(1), index + 1]
+            .into_iter()
+            .filter_map(|at| lines.get(at))
+            .filter(|other| other.is_control())
+            .map(|other| &snapshot[other.node]);
         let redundant = match line.kind {
-            LineKind::Text if line.text.len() <= 125 => beside.any(|other| other.is_field() && other.name.len().abs_diff(line.text.len()) < 4 && other.name.contains(line.text.trim_end_matches([':', '*', ' '])) && !shape(&other.name).is_empty()),
-            LineKind::Control if node.is_link() && node.name.is_empty() => beside.any(|other| !other.name.is_empty() && other.value == node.value),
+            LineKind::Text if line.text.len() <= 125 => beside.any(|other| {
+                other.is_field()
+                    && other.name.len().abs_diff(line.text.len()) < 4
+                    && other.name.contains(line.text.trim_end_matches([':', '*', ' ']))
+                    && !shape(&other.name).is_empty()
+            }),
+            LineKind::Control if node.is_link() && node.name.is_empty() => {
+                beside.any(|other| !other.name.is_empty() && other.value == node.value)
+            }
             _ => false,
         };
         lines[index].redundant |= redundant;

@@ -28,7 +28,12 @@ pub(super) fn line(notes: &[String]) -> String {
 }
 
 /// What no budget would show. `brief` drops the detail, for the smallest budgets.
-pub(super) fn unreadable(snapshot: &Snapshot, part: Range<NodeIx>, brief: bool, mut namer: Option<Namer>) -> Vec<String> {
+pub(super) fn unreadable(
+    snapshot: &Snapshot,
+    part: Range<NodeIx>,
+    brief: bool,
+    mut namer: Option<Namer>,
+) -> Vec<String> {
     let mut hidden = [0; TECHNIQUES.len()];
     let mut frames = Vec::new();
     let mut virtual_lists = 0;
@@ -62,7 +67,8 @@ pub(super) fn unreadable(snapshot: &Snapshot, part: Range<NodeIx>, brief: bool, 
         notes.push("undrawn rows of a virtual list (scroll)".to_owned());
     }
     if part == snapshot.all() {
-        let counts = [(snapshot.closed_roots, "closed shadow root"), (snapshot.invisible_characters, "invisible character")];
+        let counts =
+            [(snapshot.closed_roots, "closed shadow root"), (snapshot.invisible_characters, "invisible character")];
         notes.extend(counts.into_iter().filter(|(count, _)| *count > 0).map(|(count, noun)| counted(count, noun)));
         if snapshot.cut {
             notes.push("the end of the page (over the size limit)".to_owned());

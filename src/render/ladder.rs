@@ -42,6 +42,7 @@ pub enum View {
 const MAX_COVER_CONTROLS: usize = 12;
 const MAX_COVER_BYTES: usize = 600;
 const MAX_SCREEN_TEXT_BYTES: usize = 1200;
+const MAX_ALERTS: usize = 5;
 const MAX_FORM_LINES: usize = 60;
 const TABLE_HEAD_ROWS: usize = 3;
 /// A longer table waits until the prose around it has been read.
@@ -64,13 +65,20 @@ struct Used {
     cover_controls: usize,
     cover_bytes: usize,
     screen_bytes: usize,
+    alerts: usize,
     titles: usize,
     form_lines: usize,
     rows: usize,
 }
 
 /// Each line's rung, or `None` for a line that this view leaves out. An expanded part ignores the screen.
-pub(super) fn assign(snapshot: &Snapshot, layout: &Layout, view: View, links: bool, whole_page: bool) -> Vec<Option<Rung>> {
+pub(super) fn assign(
+    snapshot: &Snapshot,
+    layout: &Layout,
+    view: View,
+    links: bool,
+    whole_page: bool,
+) -> Vec<Option<Rung>> {
     let lines = &layout.lines;
     let has_main = whole_page && lines.iter().any(|line| &*snapshot[line.node].role == "main");
     let menus = menu_links(snapshot, lines);
@@ -79,7 +87,8 @@ pub(super) fn assign(snapshot: &Snapshot, layout: &Layout, view: View, links: bo
     let mut rungs = Vec::with_capacity(lines.len());
     for (index, line) in lines.iter().enumerate() {
         let node = &snapshot[line.node];
-        let mut place = line.parent.map_or(Place { main: !has_main, ..Place::default() }, |parent| places[parent as usize]);
+        let mut place =
+            line.parent.map_or(Place { main: !has_main, ..Place::default() }, |parent| places[parent as usize]);
         if line.kind == LineKind::Container {
             place.cover |= whole_page && node.has(Flags::COVER);
             place.aside |= node.is_furniture() && (whole_page || index > 0);
@@ -93,13 +102,16 @@ pub(super) fn assign(snapshot: &Snapshot, layout: &Layout, view: View, links: bo
             }
         }
         places.push(place);
-        let wanted = !line.redundant && (links || line.kind != LineKind::ProseLink) && is_in_view(view, line, node, place);
+        let wanted =
+            !line.redundant && (links || line.kind != LineKind::ProseLink) && is_in_view(view, line, node, place);
         let early = || if whole_page { early_rung(snapshot, line, place, &mut used) } else { None };
-        let rung = wanted.then(early).map(|early| {
-            let usual = usual_rung(line, node, place, menus[index], &mut used);
-            let asked_for = (links && node.is_link() && line.is_control()).then_some(if place.main && !place.aside { Rung::InnerParts } else { Rung::Forms });
-            [early, asked_for].into_iter().flatten().fold(usual, Rung::min)
-        });
+        let rung =
+            wanted.then(early).map(|early| {
+                let usual = usual_rung(line, node, place, menus[index], &mut used);
+                let asked_for = (links && node.is_link() && line.is_control())
+                    .then_some(if place.main && !place.aside { Rung::InnerParts } else { Rung::Forms });
+                [early, asked_for].into_iter().flatten().fold(usual, Rung::min)
+            });
         rungs.push(rung);
     }
     rungs
@@ -135,15 +147,22 @@ fn early_rung(snapshot: &Snapshot, line: &Line, place: Place, used: &mut Used) -
             return Some(Rung::CoverTextAndAlerts);
         }
     }
-    let is_alert = || snapshot.enclosing(line.node, |above| &*above.role == "alert").is_some();
+    let is_alert = || snapshot.enclosing(line.node, |above| above.has(Flags::MESSAGE)).is_some();
     match line.kind {
-        LineKind::Text if line.text.len() < 400 && is_alert() => Some(Rung::CoverTextAndAlerts),
+        LineKind::Text if line.text.len() < 400 && is_alert() && spend(&mut used.alerts, 1, MAX_ALERTS) => {
+            Some(Rung::CoverTextAndAlerts)
+        }
         LineKind::Container if &*node.role == "main" => Some(Rung::MainAndTitle),
         LineKind::Heading(1) if spend(&mut used.titles, 1, 2) => Some(Rung::MainAndTitle),
         _ if !line.on_screen => None,
         LineKind::Control if !node.is_link() => Some(Rung::ScreenFields),
         LineKind::Control | LineKind::EchoLink => Some(Rung::ScreenLinks),
-        _ if line.is_text() && !place.aside && spend(&mut used.screen_bytes, line.text.len(), MAX_SCREEN_TEXT_BYTES) => Some(Rung::ScreenText),
+        _ if line.is_text()
+            && !place.aside
+            && spend(&mut used.screen_bytes, line.text.len(), MAX_SCREEN_TEXT_BYTES) =>
+        {
+            Some(Rung::ScreenText)
+        }
         _ => None,
     }
 }
@@ -159,10 +178,23 @@ fn usual_rung(line: &Line, node: &Node, place: Place, in_menu: bool, used: &mut 
         LineKind::Container if line.depth == 0 && node.kind == Kind::Region => Rung::TopOutline,
         LineKind::Container => Rung::InnerParts,
         LineKind::Picture => Rung::Pictures,
-        LineKind::EchoLink | LineKind::ProseLink => if main { Rung::MainLinks } else { Rung::OtherControls },
-        LineKind::Row if used.rows <= TABLE_HEAD_ROWS && line.text.len() < 300 && main => Rung::TableHeadsAndMinorHeadings,
+        LineKind::EchoLink | LineKind::ProseLink => {
+            if main {
+                Rung::MainLinks
+            } else {
+                Rung::OtherControls
+            }
+        }
+        LineKind::Row if used.rows <= TABLE_HEAD_ROWS && line.text.len() < 300 && main => {
+            Rung::TableHeadsAndMinorHeadings
+        }
         _ if place.table && used.rows > MAX_ROWS_IN_FLOW => Rung::OtherText,
-        LineKind::Control | LineKind::Group if (place.form || node.is_field()) && !node.is_link() && !place.table && used.form_lines < MAX_FORM_LINES => {
+        LineKind::Control | LineKind::Group
+            if (place.form || node.is_field())
+                && !node.is_link()
+                && !place.table
+                && used.form_lines < MAX_FORM_LINES =>
+        {
             used.form_lines += 1;
             Rung::Forms
         }
@@ -175,7 +207,9 @@ fn usual_rung(line: &Line, node: &Node, place: Place, in_menu: bool, used: &mut 
 
 /// Runs of short links are menus, even where no landmark says so.
 fn menu_links(snapshot: &Snapshot, lines: &[Line]) -> Vec<bool> {
-    let is_short_link = |line: &Line| line.kind == LineKind::Control && snapshot[line.node].is_link() && snapshot[line.node].name.len() < 32;
+    let is_short_link = |line: &Line| {
+        line.kind == LineKind::Control && snapshot[line.node].is_link() && snapshot[line.node].name.len() < 32
+    };
     let runs = lines.chunk_by(|left, right| is_short_link(left) && is_short_link(right));
     runs.flat_map(|run| std::iter::repeat_n(run.len() >= MENU_RUN, run.len())).collect()
 }

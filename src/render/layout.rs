@@ -104,9 +104,13 @@ impl Line {
     pub fn body(&self, snapshot: &Snapshot) -> String {
         match self.kind {
             LineKind::Container | LineKind::Group => describe::container(snapshot, self.node),
-            LineKind::Heading(level) => format!("{} {}", "#".repeat(level.into()), crate::model::text::clip(&self.text, 300)),
+            LineKind::Heading(level) => {
+                format!("{} {}", "#".repeat(level.into()), crate::model::text::clip(&self.text, 300))
+            }
             LineKind::Picture => describe::node(snapshot, self.node),
-            _ if self.headline > 0 => format!("{} {}", "#".repeat(self.headline.into()), describe::control(snapshot, self.node, false)),
+            _ if self.headline > 0 => {
+                format!("{} {}", "#".repeat(self.headline.into()), describe::control(snapshot, self.node, false))
+            }
             _ if self.is_control() => describe::control(snapshot, self.node, false),
             _ if self.marker.is_empty() && imitates_handle(&self.text) => format!("\\{}", self.text),
             _ => format!("{}{}", self.marker, self.text),
@@ -135,5 +139,7 @@ impl Line {
 
 /// Page text must not pass for one of the lines that carry a ref.
 fn imitates_handle(text: &str) -> bool {
-    text.split_whitespace().next().is_some_and(|word| word.starts_with(char::is_lowercase) && word.parse::<Handle>().is_ok())
+    text.split_whitespace()
+        .next()
+        .is_some_and(|word| word.starts_with(char::is_lowercase) && word.parse::<Handle>().is_ok())
 }

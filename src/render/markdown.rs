@@ -35,7 +35,8 @@ fn write(snapshot: &Snapshot, layout: &Layout, stop_at: usize) -> String {
         let Some(words) = words(snapshot, line) else { continue };
         if let Some(previous) = previous.filter(|_| !line.continues) {
             let is_compact = |line: &Line| line.is_control() || !line.marker.is_empty();
-            let same_table = previous.kind == LineKind::Row && line.kind == LineKind::Row && previous.parent == line.parent;
+            let same_table =
+                previous.kind == LineKind::Row && line.kind == LineKind::Row && previous.parent == line.parent;
             out.push_str(if same_table || is_compact(previous) && is_compact(line) { "\n" } else { "\n\n" });
         }
         if index >= stop_at {
@@ -49,7 +50,8 @@ fn write(snapshot: &Snapshot, layout: &Layout, stop_at: usize) -> String {
         if line.kind == LineKind::Code && ends {
             out.push_str("\n```");
         }
-        let opens_table = line.kind == LineKind::Row && previous.is_none_or(|previous| previous.kind != LineKind::Row || previous.parent != line.parent);
+        let opens_table = line.kind == LineKind::Row
+            && previous.is_none_or(|previous| previous.kind != LineKind::Row || previous.parent != line.parent);
         if opens_table && ends {
             out.push_str(&format!("\n|{}", "---|".repeat(snapshot.cells(line.node).count())));
         }
@@ -63,7 +65,9 @@ fn words(snapshot: &Snapshot, line: &Line) -> Option<String> {
     let in_row = || snapshot.enclosing(line.node, |above| above.kind == Kind::Row).is_some() && line.parent.is_some();
     match line.kind {
         _ if line.redundant => None,
-        LineKind::Container if node.kind == Kind::Frame => Some(format!("[{}]", describe::container(snapshot, line.node))),
+        LineKind::Container if node.kind == Kind::Frame => {
+            Some(format!("[{}]", describe::container(snapshot, line.node)))
+        }
         LineKind::Container if node.kind == Kind::Table && !node.name.is_empty() => Some(node.name.to_string()),
         LineKind::Container | LineKind::Group | LineKind::EchoLink | LineKind::ProseLink => None,
         LineKind::Heading(_) => Some(line.body(snapshot)),
@@ -73,7 +77,11 @@ fn words(snapshot: &Snapshot, line: &Line) -> Option<String> {
             let heading = snapshot.inside(line.node).find(|&inner| snapshot[inner].kind == Kind::Heading);
             Some(format!("{} {}", "#".repeat(line.headline.into()), snapshot[heading.unwrap_or(line.node)].name))
         }
-        LineKind::Control if node.name.is_empty() || node.name.chars().count() > 125 && snapshot.has_content(line.node) => None,
+        LineKind::Control
+            if node.name.is_empty() || node.name.chars().count() > 125 && snapshot.has_content(line.node) =>
+        {
+            None
+        }
         LineKind::Control if node.is_link() => Some(format!("{}{}", line.marker, node.name)),
         LineKind::Control if in_row() => None,
         LineKind::Control => Some(format!("{}[{}]", line.marker, node.name)),

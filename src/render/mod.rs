@@ -8,12 +8,14 @@ mod footer;
 mod ladder;
 mod layout;
 pub mod markdown;
+mod messages;
 pub mod meter;
 mod price;
 mod view;
 
 pub use ladder::{RUNGS, View};
 pub use layout::Layout;
+pub use messages::messages;
 pub use view::{PageView, ViewRequest, page_view};
 
 use crate::model::{Handle, NodeIx};

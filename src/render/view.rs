@@ -39,7 +39,9 @@ pub fn page_view(snapshot: &Snapshot, page: &Layout, request: &ViewRequest, name
     let mut order: Vec<usize> = (0..rungs.len()).filter(|&index| rungs[index].is_some()).collect();
     order.sort_by_key(|&index| rungs[index]);
     let title = match request.part {
-        None if !snapshot.title.is_empty() => format!("# {}\n", meter::shorten(&snapshot.title, (request.budget / 8).min(60))),
+        None if !snapshot.title.is_empty() => {
+            format!("# {}\n", meter::shorten(&snapshot.title, (request.budget / 8).min(60)))
+        }
         _ => String::new(),
     };
     let mut viewer = Viewer { snapshot, layout, request, nodes, rungs, order, title, prices: HashMap::new(), namer };
@@ -103,7 +105,10 @@ impl Viewer<'_> {
 
     /// A page whose text fits comes whole, ahead of the controls that are off the screen.
     fn put_text_first_if_it_fits(&mut self, room: usize) {
-        let comes_first = |index: &usize| self.rungs[*index] <= Some(Rung::InnerParts) || !self.layout.lines[*index].is_control() && self.rungs[*index] < Some(Rung::Pictures);
+        let comes_first = |index: &usize| {
+            self.rungs[*index] <= Some(Rung::InnerParts)
+                || !self.layout.lines[*index].is_control() && self.rungs[*index] < Some(Rung::Pictures)
+        };
         let (first, rest): (Vec<usize>, Vec<usize>) = self.order.iter().partition(|index| comes_first(index));
         let prices = first.iter().filter(|&&index| self.layout.lines[index].is_part()).count() * PRICE_COST;
         if self.all_fit(first.iter().copied(), room.saturating_sub(prices)) {
@@ -113,7 +118,8 @@ impl Viewer<'_> {
 
     /// A line and those of its containers that are not shown yet.
     fn with_containers<'s>(&'s self, index: usize, shown: &'s [bool]) -> impl Iterator<Item = usize> + 's {
-        let upwards = std::iter::successors(Some(index), |&at| self.layout.lines[at].parent.map(|parent| parent as usize));
+        let upwards =
+            std::iter::successors(Some(index), |&at| self.layout.lines[at].parent.map(|parent| parent as usize));
         upwards.take_while(|&at| shown.get(at) != Some(&true))
     }
 
@@ -123,8 +129,11 @@ impl Viewer<'_> {
         let mut misses = 0;
         for &index in &self.order {
             let needed: Vec<usize> = self.with_containers(index, &selection.shown).collect();
-            let cost: usize = needed.iter().map(|&at| self.line_cost(at) + if lines[at].is_part() { PRICE_COST } else { 0 }).sum();
-            let excerpt = (room + self.line_cost(index)).checked_sub(cost).filter(|&left| lines[index].is_text() && left >= MIN_EXCERPT);
+            let cost: usize =
+                needed.iter().map(|&at| self.line_cost(at) + if lines[at].is_part() { PRICE_COST } else { 0 }).sum();
+            let excerpt = (room + self.line_cost(index))
+                .checked_sub(cost)
+                .filter(|&left| lines[index].is_text() && left >= MIN_EXCERPT);
             if cost > room && excerpt.is_none() {
                 // One oversized label must not starve the lines after it.
                 misses += 1;
@@ -140,14 +149,22 @@ impl Viewer<'_> {
             }
             room -= cost;
         }
-        let lowest_missing = self.order.iter().filter(|&&index| !selection.has_whole(index)).filter_map(|&index| self.rungs[index]).min();
+        let lowest_missing = self
+            .order
+            .iter()
+            .filter(|&&index| !selection.has_whole(index))
+            .filter_map(|&index| self.rungs[index])
+            .min();
         selection.rung = lowest_missing.map_or(RUNGS, |rung| (rung as u8 - 1).max(1));
         selection
     }
 
     fn address(&self, line: &Line) -> Option<String> {
         let node = &self.snapshot[line.node];
-        let wanted = (self.request.links || self.request.part == Some(line.node)) && line.is_control() && node.is_link() && !node.name.is_empty();
+        let wanted = (self.request.links || self.request.part == Some(line.node))
+            && line.is_control()
+            && node.is_link()
+            && !node.name.is_empty();
         wanted.then(|| format!(" → {}", describe::address(self.snapshot, line.node, 300)))
     }
 
@@ -171,7 +188,9 @@ impl Viewer<'_> {
             }
             let text = match selection.excerpt {
                 Some((at, tokens)) if at == index => meter::shorten(&line.body(snapshot), tokens),
-                _ if line.is_control() && self.request.part == Some(line.node) => meter::shorten(&describe::control(snapshot, line.node, true), self.request.budget * 3 / 4),
+                _ if line.is_control() && self.request.part == Some(line.node) => {
+                    meter::shorten(&describe::control(snapshot, line.node, true), self.request.budget * 3 / 4)
+                }
                 _ => line.body(snapshot),
             };
             body.push_str(text.trim_end());
@@ -204,12 +223,22 @@ impl Viewer<'_> {
         let (snapshot, lines) = (self.snapshot, &self.layout.lines);
         let brief = self.request.budget < BRIEF_BUDGET && selection.rung < RUNGS;
         let is_prose_link = |line: &Line| line.kind == LineKind::ProseLink && !self.request.links;
-        let missing: Vec<usize> = (0..lines.len()).filter(|&at| !selection.has_whole(at) && !lines[at].redundant && !is_prose_link(&lines[at])).collect();
+        let missing: Vec<usize> = (0..lines.len())
+            .filter(|&at| !selection.has_whole(at) && !lines[at].redundant && !is_prose_link(&lines[at]))
+            .collect();
         let prose_links = lines.iter().filter(|line| is_prose_link(line));
         let links_note = (prose_links.clone().count() > 0).then(|| {
-            let sample: Vec<usize> = prose_links.clone().step_by(prose_links.clone().count().div_ceil(20)).map(|line| line.cost(snapshot) + 1 + meter::count(&describe::address(snapshot, line.node, 300))).collect();
+            let sample: Vec<usize> = prose_links
+                .clone()
+                .step_by(prose_links.clone().count().div_ceil(20))
+                .map(|line| line.cost(snapshot) + 1 + meter::count(&describe::address(snapshot, line.node, 300)))
+                .collect();
             let count = prose_links.count();
-            format!("{} {} (mode=links)", counted(count, "prose link"), price::label(sample.iter().sum::<usize>() * count / sample.len()))
+            format!(
+                "{} {} (mode=links)",
+                counted(count, "prose link"),
+                price::label(sample.iter().sum::<usize>() * count / sample.len())
+            )
         });
         let mut notes = Vec::new();
         if !missing.is_empty() {
@@ -231,7 +260,8 @@ impl Viewer<'_> {
             (count(|line| line.kind == LineKind::Row && !line.continues), "row"),
             (count(|line| line.kind == LineKind::Picture), "image"),
         ];
-        let mut contents: Vec<String> = kinds.into_iter().filter(|(count, _)| *count > 0).map(|(count, noun)| counted(count, noun)).collect();
+        let mut contents: Vec<String> =
+            kinds.into_iter().filter(|(count, _)| *count > 0).map(|(count, noun)| counted(count, noun)).collect();
         if count(|line| line.is_text() && line.kind != LineKind::Row) > 0 {
             contents.insert(0, "text".to_owned());
         }
@@ -241,12 +271,29 @@ impl Viewer<'_> {
         let mut note = format!("{total} ({})", contents.join(", "));
         let unread_parts = self.largest_unread_parts(selection, missing);
         if !unread_parts.is_empty() {
-            let _ = write!(note, " mostly in {}", unread_parts.iter().map(|(handle, tokens)| format!("{handle} {}", price::label(*tokens))).collect::<Vec<_>>().join(" "));
+            let _ = write!(
+                note,
+                " mostly in {}",
+                unread_parts
+                    .iter()
+                    .map(|(handle, tokens)| format!("{handle} {}", price::label(*tokens)))
+                    .collect::<Vec<_>>()
+                    .join(" ")
+            );
         }
-        let next_text = missing.iter().copied().filter(|&at| lines[at].is_text() && self.rungs[at].is_some()).min_by_key(|&at| self.rungs[at].max(Some(Rung::MainContent)));
+        let next_text = missing
+            .iter()
+            .copied()
+            .filter(|&at| lines[at].is_text() && self.rungs[at].is_some())
+            .min_by_key(|&at| self.rungs[at].max(Some(Rung::MainContent)));
         if let Some(at) = next_text {
-            let location = self.request.part.map(|ix| format!("location=\"{}\", ", (self.namer)(ix))).unwrap_or_default();
-            let _ = write!(note, "; get_text({location}start_index={}) reads on", markdown::offset_of(snapshot, layout, at));
+            let location =
+                self.request.part.map(|ix| format!("location=\"{}\", ", (self.namer)(ix))).unwrap_or_default();
+            let _ = write!(
+                note,
+                "; get_text({location}start_index={}) reads on",
+                markdown::offset_of(snapshot, layout, at)
+            );
         }
         note
     }
@@ -257,11 +304,15 @@ impl Viewer<'_> {
         let mut weights: HashMap<usize, usize> = HashMap::new();
         for &at in missing {
             let mut upwards = std::iter::successors(lines[at].parent, |&parent| lines[parent as usize].parent);
-            let holder = upwards.find(|&parent| selection.shown[parent as usize]).map_or(usize::MAX, |parent| parent as usize);
+            let holder =
+                upwards.find(|&parent| selection.shown[parent as usize]).map_or(usize::MAX, |parent| parent as usize);
             *weights.entry(holder).or_default() += lines[at].weight(self.snapshot);
         }
         let total: usize = weights.values().sum();
-        let mut parts: Vec<(usize, usize)> = weights.into_iter().filter(|&(at, _)| at != usize::MAX && self.request.part != Some(lines[at].node)).collect();
+        let mut parts: Vec<(usize, usize)> = weights
+            .into_iter()
+            .filter(|&(at, _)| at != usize::MAX && self.request.part != Some(lines[at].node))
+            .collect();
         parts.sort_by_key(|&(at, weight)| (std::cmp::Reverse(weight), at));
         parts.truncate(3);
         parts.retain(|(_, weight)| weight * 10 > total);

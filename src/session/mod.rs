@@ -1,1 +1,22 @@
-//! The registry of sessions and tabs.
+//! The registry of sessions and tabs, and what their browsers' events leave behind.
+//!
+//! One [`Host`] serves the process. Each [`Client`] of it has sessions; each [`Session`] is a browser context with
+//! its own proxy and budgets; each [`Tab`] has its refs and its lock.
+
+mod client;
+mod events;
+mod host;
+mod reading;
+#[allow(clippy::module_inception)]
+mod session;
+mod tab;
+mod trail;
+mod watch;
+
+pub use client::Client;
+pub use host::Host;
+pub use reading::Reading;
+pub use session::{Session, SessionOptions};
+pub use tab::{Armed, Tab};
+pub use trail::{Step, Trail};
+pub use watch::{Happening, Watch};

@@ -1,0 +1,91 @@
+//! The reader's commands for looking at a page, typed.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::page::Page;
+use super::remote::PROMPT_ANSWER;
+use crate::error::{Error, Result};
+use crate::model::{Location, ScrollPosition, Snapshot};
+
+/// The walk stops by itself at the limit and says so; the rest of the timeout is for layout and transfer.
+const WALK_LIMIT: Duration = Duration::from_secs(25);
+const SNAPSHOT_TIMEOUT: Duration = Duration::from_secs(50);
+
+/// Whether the page is still working on something.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default)]
+pub struct Pulse {
+    pub frames: u64,
+    pub mutations: u64,
+    /// Short timers that the action started and that have yet to fire.
+    pub timers: u32,
+    pub animating: bool,
+    pub loading: bool,
+    pub hidden: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Scroll {
+    By,
+    Screen,
+    Reveal,
+    Top,
+    End,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Scrolled {
+    #[serde(flatten)]
+    pub position: ScrollPosition,
+    pub moved: i64,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Matches {
+    pub ids: Vec<u32>,
+    pub total: usize,
+    invalid: Option<String>,
+}
+
+impl Page {
+    /// `None` if the page has not changed since the version that the caller holds.
+    pub async fn snapshot(&self, known: Option<&str>, hidden_text: bool) -> Result<Option<Snapshot>> {
+        let limit = WALK_LIMIT.as_millis() as u64;
+        let command = json!({ "op": "snapshot", "known": known, "hiddenText": hidden_text, "timeLimitMs": limit });
+        self.reader(&command, SNAPSHOT_TIMEOUT).await
+    }
+
+    /// The elements that a location's CSS, XPath, test id or coordinate selects. The next snapshot includes them.
+    pub async fn query(&self, location: &Location) -> Result<Matches> {
+        let Location { css, xpath, testid, coordinate, .. } = location;
+        let mut command = json!({ "op": "query", "css": css, "xpath": xpath, "testid": testid, "point": coordinate });
+        command.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null()));
+        let matches: Matches = self.reader(&command, PROMPT_ANSWER).await?;
+        match matches.invalid {
+            Some(cause) => Err(Error::bad_params("The selector is not valid.").page_text(cause)),
+            None => Ok(matches),
+        }
+    }
+
+    pub async fn scroll(&self, how: Scroll, element: Option<u32>, amount: Option<f64>) -> Result<Scrolled> {
+        self.reader(&json!({ "op": "scroll", "how": how, "id": element, "amount": amount }), PROMPT_ANSWER).await
+    }
+
+    pub async fn title(&self) -> Result<String> {
+        self.reader(&json!({ "op": "title" }), Duration::from_secs(1)).await
+    }
+
+    pub async fn pulse(&self) -> Result<Pulse> {
+        self.reader(&json!({ "op": "pulse" }), PROMPT_ANSWER).await
+    }
+
+    /// From now on, the timers that the page starts count as owed.
+    pub async fn start_action(&self) -> Result<()> {
+        self.reader(&json!({ "op": "startAction" }), PROMPT_ANSWER).await
+    }
+}

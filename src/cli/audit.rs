@@ -1,0 +1,63 @@
+//! `porthole audit`.
+
+use crate::config::Choice;
+use crate::error::Result;
+use crate::model::text::clip;
+use crate::refs::Anchor;
+use crate::session::Host;
+use crate::store::{AuditFilter, Record};
+
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    /// Only calls of this tool
+    #[arg(long)]
+    tool: Option<String>,
+    /// Only calls on addresses that contain this
+    #[arg(long)]
+    url: Option<String>,
+    /// How many of the latest records to print; 0 for all
+    #[arg(long, default_value_t = 100)]
+    limit: usize,
+    /// One JSON record to a line
+    #[arg(long)]
+    json: bool,
+}
+
+pub(super) fn run(host: &Host, arguments: &Arguments) -> Result<()> {
+    let filter =
+        AuditFilter { tool: arguments.tool.as_deref(), url: arguments.url.as_deref(), ..AuditFilter::default() };
+    let records = host.audit.read(&filter)?;
+    if records.is_empty() {
+        eprintln!("No audit records match in {}.", host.settings.state_dir.display());
+    }
+    let skipped = if arguments.limit == 0 { 0 } else { records.len().saturating_sub(arguments.limit) };
+    for record in &records[skipped..] {
+        super::print(&if arguments.json { serde_json::json!(record).to_string() } else { line(record) });
+    }
+    Ok(())
+}
+
+fn line(record: &Record) -> String {
+    let anchor = record.anchor.clone().and_then(|anchor| serde_json::from_value::<Anchor>(anchor).ok());
+    let subject = anchor.map_or_else(|| record.arguments.to_string(), |anchor| anchor.to_string());
+    let gated = record.approvals.iter().filter(|granted| granted.manner != crate::policy::Approval::Free);
+    let approvals: String = gated
+        .map(|granted| {
+            format!(
+                " [{}: {}]",
+                granted.class.map_or("strict", Choice::name),
+                serde_json::json!(granted.manner).as_str().unwrap_or_default()
+            )
+        })
+        .collect();
+    let time = record.time.format("%Y-%m-%d %H:%M:%SZ");
+    let line = format!(
+        "{time} {} {} → {}{approvals} {}",
+        record.tool,
+        clip(&subject, 100),
+        record.outcome,
+        clip(record.url.as_deref().unwrap_or_default(), 100)
+    );
+    // A page's words must not steer the terminal.
+    line.trim_end().replace(char::is_control, " ")
+}

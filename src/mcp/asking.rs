@@ -1,0 +1,130 @@
+//! Runs a call and carries its questions to the client: by elicitation, or from protocol 2026-07-28 on by MRTR.
+//!
+//! Under MRTR the call stays parked here, mid-flight, while the client asks. The retry picks it up, once.
+
+use std::collections::BTreeMap;
+use std::time::Instant;
+
+use futures::future::OptionFuture;
+use rmcp::RoleServer;
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, ElicitRequest, ElicitRequestParams, InputRequest, InputRequiredResult,
+    ProgressNotificationParam,
+};
+use rmcp::service::RequestContext;
+use serde_json::{Value, json};
+use tokio::sync::mpsc;
+use tokio_util::task::AbortOnDropHandle;
+
+use super::handler::{Handler, result};
+use crate::error::{Code, Error};
+use crate::policy::{APPROVAL_LIFE, Approval, CallDigest, SingleUse};
+use crate::tools::{Answer, Caller, Outcome, Progress, Question};
+
+const FIRST_MRTR_VERSION: &str = "2026-07-28";
+const QUESTION_KEY: &str = "confirm";
+
+pub(super) type Parked = SingleUse<(Running, Question)>;
+
+/// Dropping it cancels the call.
+pub(super) struct Running {
+    task: AbortOnDropHandle<Outcome>,
+    questions: mpsc::Receiver<Question>,
+    progress: mpsc::Receiver<Progress>,
+}
+
+impl Handler {
+    pub(super) async fn run_call(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> CallToolResponse {
+        let arguments = request.arguments.unwrap_or_default();
+        let digest = CallDigest::of(&request.name, &Value::from(arguments.clone()), "");
+        let mut running = match request.request_state {
+            None => self.start(request.name.into_owned(), arguments, can_ask(&context)),
+            Some(state) => {
+                let Some((running, question)) = self.parked.take(&state, digest, Instant::now()) else {
+                    let message = "That approval was already used, has expired, or was for another call. Nothing was done; make the call afresh.";
+                    return self.refuse(Error::new(Code::ConfirmationRequired, message).reason("approval_spent"));
+                };
+                let response = request.input_responses.and_then(|mut responses| responses.remove(QUESTION_KEY));
+                answer(question, &response.unwrap_or_default(), Approval::Mrtr);
+                running
+            }
+        };
+        let uses_mrtr = context.protocol_version().is_some_and(|version| version.as_str() >= FIRST_MRTR_VERSION);
+        let mut eliciting = None;
+        loop {
+            tokio::select! {
+                biased;
+                () = context.ct.cancelled() => return self.refuse(Error::new(Code::Conflict, "The call was cancelled.").reason("cancelled")),
+                Some(progress) = running.progress.recv() => report(&context, progress).await,
+                Some(question) = running.questions.recv() => {
+                    if uses_mrtr {
+                        let requests = BTreeMap::from([(QUESTION_KEY.to_owned(), InputRequest::Elicitation(ElicitRequest::new(form(&question))))]);
+                        let state = self.parked.issue(digest, (running, question), Instant::now());
+                        return InputRequiredResult::new(Some(requests), Some(state)).into();
+                    }
+                    eliciting = Some(Box::pin(elicit(&context, question)));
+                }
+                Some(()) = OptionFuture::from(eliciting.as_mut()) => eliciting = None,
+                outcome = &mut running.task => {
+                    return outcome.map_or_else(|_| self.refuse(Error::new(Code::Conflict, "Porthole hit a fault of its own.").reason("internal_error")), result);
+                }
+            }
+        }
+    }
+
+    fn start(&self, tool: String, arguments: serde_json::Map<String, Value>, can_ask: bool) -> Running {
+        let (ask, questions) = mpsc::channel(1);
+        let (tell, progress) = mpsc::channel(16);
+        let caller = Caller { questions: can_ask.then_some(ask), progress: Some(tell) };
+        let toolbox = self.toolbox.clone();
+        let task = tokio::spawn(async move { toolbox.call(&tool, arguments, caller).await });
+        Running { task: AbortOnDropHandle::new(task), questions, progress }
+    }
+
+    fn refuse(&self, error: Error) -> CallToolResponse {
+        result(self.toolbox.refuse(error))
+    }
+}
+
+/// A client that declares only URL elicitation cannot show a form.
+fn can_ask(context: &RequestContext<RoleServer>) -> bool {
+    let elicitation = context.client_capabilities().and_then(|capabilities| capabilities.elicitation);
+    elicitation.is_some_and(|modes| modes.form.is_some() || modes.url.is_none())
+}
+
+/// One required choice without a default, because some clients accept an empty form unattended.
+fn form(question: &Question) -> ElicitRequestParams {
+    let mut properties = json!({ "decision": { "type": "string", "title": "Decision", "enum": question.choices } });
+    if question.can_remember {
+        properties["remember"] = json!({ "type": "boolean", "title": "Remember for 30 minutes, for this kind of action on this site", "default": false });
+    }
+    let schema = json!({ "type": "object", "properties": properties, "required": ["decision"] });
+    serde_json::from_value(json!({ "mode": "form", "message": question.message, "requestedSchema": schema }))
+        .expect("a valid form")
+}
+
+async fn elicit(context: &RequestContext<RoleServer>, question: Question) {
+    match context.peer.create_elicitation_with_timeout(form(&question), Some(APPROVAL_LIFE * 2)).await {
+        Ok(response) => answer(question, &json!(response), Approval::Elicitation),
+        Err(error) => tracing::warn!("The client could not show a prompt: {error}"),
+    }
+}
+
+fn answer(question: Question, response: &Value, via: Approval) {
+    let content = &response["content"];
+    let agreed = response["action"] == "accept" && content["decision"] == question.choices[1];
+    // The call may have ended meanwhile.
+    let _ = question.answer.send(Answer { agreed, remember: content["remember"] == true, via });
+}
+
+async fn report(context: &RequestContext<RoleServer>, progress: Progress) {
+    if let Some(token) = context.meta.get_progress_token() {
+        let mut notification = ProgressNotificationParam::new(token, progress.done).with_message(progress.message);
+        notification.total = progress.total;
+        drop(context.peer.notify_progress(notification).await);
+    }
+}

@@ -1,0 +1,147 @@
+//! One MCP client's sessions, and how its `page` and `session` arguments find them.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use parking_lot::Mutex;
+
+use super::{Host, Session, SessionOptions, Tab, Trail};
+use crate::browser::Loss;
+use crate::error::{Code, Error, Result};
+use crate::policy::Consent;
+
+const FIRST_CALL: &str = r#"navigate(url="https://example.com")"#;
+
+pub struct Client {
+    pub host: Arc<Host>,
+    pub consent: Consent,
+    pub trail: Trail,
+    /// The current one is last.
+    sessions: Mutex<Vec<Arc<Session>>>,
+    /// Held while a first session or tab opens, so that calls that arrive together share it.
+    opening: tokio::sync::Mutex<()>,
+    sessions_opened: AtomicU32,
+    pub(super) pages_opened: Arc<AtomicU32>,
+}
+
+impl Client {
+    pub fn new(host: Arc<Host>) -> Arc<Self> {
+        Arc::new(Self {
+            consent: Consent::new(&host.settings, host.started),
+            host,
+            trail: Trail::default(),
+            sessions: Mutex::default(),
+            opening: tokio::sync::Mutex::default(),
+            sessions_opened: AtomicU32::default(),
+            pages_opened: Arc::default(),
+        })
+    }
+
+    /// The sessions whose browser is alive.
+    pub fn sessions(&self) -> Vec<Arc<Session>> {
+        self.sessions.lock().iter().filter(|session| session.context.loss().is_none()).cloned().collect()
+    }
+
+    /// The named session, or the current one.
+    pub fn session(&self, name: Option<&str>) -> Result<Arc<Session>> {
+        let sessions = self.sessions.lock();
+        let found = sessions.iter().rfind(|session| name.is_none_or(|name| session.name.eq_ignore_ascii_case(name)));
+        match (found, name) {
+            (Some(session), _) => {
+                session.context.loss().map_or(Ok(session.clone()), |loss| Err(Error::from(loss).hint(FIRST_CALL)))
+            }
+            (None, None) => Err(Error::new(Code::NotFound, "No page is open yet.").hint(FIRST_CALL)),
+            (None, Some(_)) => {
+                Err(Error::new(Code::NotFound, "There is no such session.").hint(r#"manage_session(action="status")"#))
+            }
+        }
+    }
+
+    /// The named page, or the current one of the named or current session. A lost page is reported.
+    pub fn tab(&self, page: Option<&str>, session: Option<&str>) -> Result<(Arc<Session>, Arc<Tab>)> {
+        let Some(page) = page else {
+            let session = self.session(session)?;
+            return session.current_tab().map(|tab| (session, tab));
+        };
+        let found = self.sessions.lock().iter().find_map(|session| Some((session.clone(), session.tab_named(page)?)));
+        let (session, tab) = found.ok_or_else(|| {
+            Error::new(Code::NotFound, "There is no such page.").hint(r#"manage_tabs(action="list")"#)
+        })?;
+        match session.context.loss().or(tab.page.loss()) {
+            Some(loss) => Err(loss.into()),
+            None => Ok((session, tab)),
+        }
+    }
+
+    /// Like [`Self::tab`], but opens what is missing or was lost.
+    pub async fn tab_or_new(&self, page: Option<&str>, session: Option<&str>) -> Result<(Arc<Session>, Arc<Tab>)> {
+        if let Ok(found) = self.tab(page, session) {
+            return Ok(found);
+        }
+        let _opening = self.opening.lock().await;
+        let home = self
+            .sessions
+            .lock()
+            .iter()
+            .find(|session| page.is_some_and(|page| session.tab_named(page).is_some()))
+            .cloned();
+        let is_fresh_start = self.sessions().is_empty() && page.is_some_and(|page| page.eq_ignore_ascii_case("p1"));
+        match self.tab(page, session) {
+            Ok(found) => return Ok(found),
+            Err(error) if page.is_some() && Loss::of(&error).is_none() && !is_fresh_start => return Err(error),
+            Err(_) => {}
+        }
+        let session = self.revived_or_new(home.as_ref().map(|home| home.name.as_str()).or(session)).await?;
+        let tab = session.open_tab().await?;
+        Ok((session, tab))
+    }
+
+    /// Like [`Self::session`], but opens what is missing or was lost.
+    pub async fn session_or_new(&self, name: Option<&str>) -> Result<Arc<Session>> {
+        let _opening = self.opening.lock().await;
+        self.revived_or_new(name).await
+    }
+
+    async fn revived_or_new(&self, name: Option<&str>) -> Result<Arc<Session>> {
+        let last = self
+            .sessions
+            .lock()
+            .iter()
+            .rfind(|session| name.is_none_or(|name| session.name.eq_ignore_ascii_case(name)))
+            .cloned();
+        match last {
+            Some(session) if session.context.loss().is_none() => Ok(session),
+            Some(lost) => {
+                let session = self.open_session(lost.options.clone()).await?;
+                // A crash is no way to a fresh budget.
+                std::mem::swap(&mut *session.budgets.lock(), &mut *lost.budgets.lock());
+                Ok(session)
+            }
+            None if name.is_some() => self.session(name),
+            None => self.open_session(SessionOptions::from_settings(&self.host.settings)).await,
+        }
+    }
+
+    pub async fn open_session(&self, options: SessionOptions) -> Result<Arc<Session>> {
+        let limit = self.host.settings.limits.max_sessions;
+        if self.sessions().len() >= limit {
+            let message = format!("{limit} sessions are open, which is MAX_SESSIONS.");
+            return Err(Error::new(Code::BudgetExhausted, message).hint(r#"manage_session(action="close")"#));
+        }
+        let name = || format!("s{}", self.sessions_opened.fetch_add(1, Ordering::Relaxed) + 1);
+        let session = Session::open(self, name, options).await?;
+        let mut sessions = self.sessions.lock();
+        sessions.retain(|session| session.context.loss().is_none());
+        sessions.push(session.clone());
+        Ok(session)
+    }
+
+    pub fn make_current(&self, session: &Arc<Session>) {
+        self.sessions.lock().sort_by_key(|other| Arc::ptr_eq(other, session));
+    }
+
+    pub async fn close_session(&self, session: &Arc<Session>) -> Result<()> {
+        self.sessions.lock().retain(|other| !Arc::ptr_eq(other, session));
+        session.context.close().await
+    }
+}

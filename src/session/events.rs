@@ -1,0 +1,141 @@
+//! Applies a context's events to its session. It never waits on a call, or a dialog would deadlock its click.
+
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, Weak};
+use std::time::Instant;
+
+use super::session::MAX_TABS;
+use super::{Happening, Session, Tab};
+use crate::browser::{Dialog, DialogKind, Event, Events, Page, PageId, Request, Route};
+use crate::model::text::clip;
+
+const MAX_IN_FLIGHT: usize = 256;
+
+pub(super) async fn run(session: Weak<Session>, mut events: Events) {
+    while let Some(event) = events.recv().await {
+        let Some(session) = session.upgrade() else { return };
+        session.apply(event);
+    }
+}
+
+impl Session {
+    fn apply(&self, event: Event) {
+        match event {
+            Event::PageOpened { page, opener } => self.page_opened(page, opener),
+            Event::Navigated { page, main_frame: true, new_document, .. } => {
+                if let Some(tab) = self.tab_of(page).filter(|_| new_document) {
+                    tab.has_input.store(false, Ordering::Relaxed);
+                    tab.in_flight.lock().clear();
+                }
+                self.report(Some(page), Happening::Navigated { new_document });
+            }
+            Event::Dialog(dialog) => self.dialog_opened(dialog),
+            Event::DialogClosed(page) | Event::PageClosed(page) => {
+                self.with_tab(Some(page), |tab| drop(tab.dialog.send_replace(None)))
+            }
+            Event::PageCrashed(page) => self.with_tab(Some(page), |tab| close_in_background(tab.page.clone())),
+            Event::Request(request) => self.request_started(request),
+            Event::Response(response) => {
+                response.headers.iter().for_each(|(name, value)| self.host.vault.offer_header(name, value));
+                self.report(response.request.page, Happening::Answered(response));
+            }
+            Event::RequestFinished(request) => self.request_ended(request, false),
+            Event::RequestFailed { request, .. } => self.request_ended(request, true),
+            Event::Route(route) => self.route(route),
+            Event::Download(download) => {
+                let (page, name) = (download.page, clip(&download.suggested_name, 100).into_owned());
+                if self.report(Some(page), Happening::Download(download)).is_some() {
+                    self.with_tab(Some(page), |tab| tab.notify(format!("download {name:?} was not saved")));
+                }
+            }
+            Event::FileChooser(chooser) => drop(self.report(Some(chooser.page), Happening::FileChooser(chooser))),
+            Event::Navigated { .. }
+            | Event::LoadState { .. }
+            | Event::Console(_)
+            | Event::PageError(_)
+            | Event::Closed { .. } => {}
+        }
+    }
+
+    fn with_tab(&self, page: Option<PageId>, work: impl FnOnce(&Tab)) {
+        if let Some(tab) = page.and_then(|page| self.tab_of(page)) {
+            work(&tab);
+        }
+    }
+
+    fn page_opened(&self, page: Page, opener: Option<PageId>) {
+        if opener.is_some() && self.tabs().len() >= MAX_TABS {
+            return close_in_background(page);
+        }
+        let tab = self.adopt(page, opener);
+        if opener.is_some() && self.report(opener, Happening::Opened(tab.clone())).is_some() {
+            self.with_tab(opener, |opener| {
+                opener.notify(format!("opened page {} {}", tab.name, clip(&tab.page.url(), 200)))
+            });
+        }
+    }
+
+    fn request_started(&self, request: Arc<Request>) {
+        request.headers.iter().for_each(|(name, value)| self.host.vault.offer_header(name, value));
+        self.with_tab(request.page, |tab| {
+            let mut in_flight = tab.in_flight.lock();
+            in_flight.push_back(request.clone());
+            if in_flight.len() > MAX_IN_FLIGHT {
+                in_flight.pop_front();
+            }
+        });
+        self.report(request.page, Happening::Started(request));
+    }
+
+    fn request_ended(&self, request: Arc<Request>, failed: bool) {
+        self.with_tab(request.page, |tab| tab.in_flight.lock().retain(|other| other.id != request.id));
+        self.report(request.page, Happening::Ended { request, failed });
+    }
+
+    fn route(&self, route: Route) {
+        if matches!(route.request.method.as_str(), "GET" | "HEAD" | "OPTIONS") {
+            return self.release(route);
+        }
+        if let Some(Happening::Held(route)) = self.report(route.request.page, Happening::Held(route)) {
+            self.release(route);
+        }
+    }
+
+    /// Lets a request go on, once no gate stands in its way.
+    pub fn release(&self, route: Route) {
+        route.resume();
+    }
+
+    /// An alert asks nothing, and a page with no input has nothing to lose; other dialogs wait for an answer.
+    fn dialog_opened(&self, dialog: Dialog) {
+        let Some(tab) = self.tab_of(dialog.page) else {
+            tokio::spawn(async move { dialog.dismiss().await });
+            return;
+        };
+        *tab.last_dialog.lock() = Some(dialog.clone());
+        let armed = tab.armed.lock().take_if(|_| dialog.kind != DialogKind::Alert);
+        let armed = armed.filter(|armed| Instant::now() < armed.until && armed.origin == tab.url().origin());
+        let leaves_freely = dialog.kind == DialogKind::BeforeUnload && !tab.has_input.load(Ordering::Relaxed);
+        let outcome = match &armed {
+            Some(armed) if armed.accept.is_some() => "accepted",
+            Some(_) => "dismissed",
+            None if leaves_freely => "passed, as nothing was entered",
+            None if dialog.kind == DialogKind::Alert => "closed",
+            None => return drop(tab.dialog.send_replace(Some(dialog))),
+        };
+        tab.notify(format!("{} was {outcome}", Tab::describe(&dialog)));
+        tokio::spawn(async move {
+            match armed {
+                Some(super::Armed { accept: Some(permit), prompt_text, .. }) => {
+                    dialog.accept(&permit, prompt_text.as_deref()).await
+                }
+                None if leaves_freely => dialog.leave().await,
+                _ => dialog.dismiss().await,
+            }
+        });
+    }
+}
+
+fn close_in_background(page: Page) {
+    tokio::spawn(async move { page.close().await });
+}

@@ -1,0 +1,39 @@
+//! What every client of one server process shares.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use crate::browser::Browsers;
+use crate::config::Settings;
+use crate::policy::{OwnPorts, Vault};
+use crate::store::AuditLog;
+
+pub struct Host {
+    pub settings: Arc<Settings>,
+    pub browsers: Browsers,
+    pub vault: Arc<Vault>,
+    pub own_ports: OwnPorts,
+    pub audit: AuditLog,
+    pub started: Instant,
+}
+
+impl Host {
+    /// Starts nothing.
+    pub fn new(settings: Settings) -> Arc<Self> {
+        let settings = Arc::new(settings);
+        Arc::new(Self {
+            browsers: Browsers::new(settings.clone()),
+            vault: Arc::new(Vault::new(&settings)),
+            own_ports: OwnPorts::default(),
+            audit: AuditLog::new(&settings.state_dir),
+            started: Instant::now(),
+            settings,
+        })
+    }
+
+    /// Loads the tokenizer and starts the browser side by side, ahead of the first call.
+    pub fn warm_up(&self) {
+        self.browsers.warm_up();
+        std::thread::spawn(crate::render::meter::warm_up);
+    }
+}

@@ -1,0 +1,135 @@
+//! Takes a tab's snapshot, with its secrets vaulted and masked, and keeps the reads that `since` can name.
+
+use std::borrow::Cow;
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, OnceLock};
+
+use super::{Session, Tab};
+use crate::error::Result;
+use crate::model::{Handle, NodeIx, Snapshot};
+use crate::policy::Vault;
+use crate::refs::Refs;
+use crate::render::delta::{self, Delta, Side};
+use crate::render::{Layout, describe};
+
+const MAX_MARKED_READS: usize = 16;
+/// Older reads are dropped sooner on a large page.
+const MAX_MARKED_NODES: usize = 150_000;
+
+pub struct Reading {
+    pub snapshot: Snapshot,
+    pub refs: Refs,
+    layout: OnceLock<Layout>,
+}
+
+impl Reading {
+    pub fn layout(&self) -> &Layout {
+        self.layout.get_or_init(|| Layout::of_page(&self.snapshot))
+    }
+
+    /// The node's ref, minted if it has none.
+    pub fn name(&self, ix: NodeIx) -> Handle {
+        self.refs.name(&self.snapshot, ix)
+    }
+
+    /// `e12 button "Remove" (Anvil)`
+    pub fn line(&self, ix: NodeIx) -> String {
+        format!("{} {}", self.name(ix), describe::node(&self.snapshot, ix))
+    }
+
+    pub fn digest(&self) -> u64 {
+        delta::digest(&self.snapshot, self.layout())
+    }
+
+    pub fn changes_since(&self, earlier: &Self, budget: usize) -> Delta {
+        let old = Side { snapshot: &earlier.snapshot, layout: earlier.layout(), known: &|ix| earlier.refs.shown(ix) };
+        let new =
+            Side { snapshot: &self.snapshot, layout: self.layout(), known: &|ix| self.refs.known(&self.snapshot, ix) };
+        delta::between(&old, &new, budget, &mut |ix| self.name(ix))
+    }
+}
+
+impl Session {
+    /// The page as it is now. Costs one short round trip if it has not changed.
+    pub async fn read(&self, tab: &Tab) -> Result<Arc<Reading>> {
+        self.take_reading(tab, false).await
+    }
+
+    /// A reading whose hidden nodes carry their text.
+    pub async fn read_with_hidden(&self, tab: &Tab) -> Result<Arc<Reading>> {
+        self.take_reading(tab, true).await
+    }
+
+    async fn take_reading(&self, tab: &Tab, hidden_text: bool) -> Result<Arc<Reading>> {
+        let latest = tab.latest.lock().clone();
+        let known = latest.as_ref().map(|latest| latest.snapshot.version.as_str());
+        let snapshot = tab.unless_dialog(tab.page.snapshot(known, hidden_text)).await?;
+        let mut snapshot = match (snapshot, latest.clone()) {
+            (Some(snapshot), _) => snapshot,
+            (None, Some(latest)) => return Ok(latest),
+            (None, None) => Snapshot::default(),
+        };
+        self.vault_cookies().await?;
+        mask(&mut snapshot, &self.host.vault);
+        let refs = Refs::new(tab.refs.clone(), &snapshot);
+        refs.carry_over(&snapshot);
+        if latest.is_some_and(|latest| latest.snapshot.document != snapshot.document) {
+            tab.marked.lock().clear();
+        }
+        let reading = Arc::new(Reading { snapshot, refs, layout: OnceLock::new() });
+        *tab.latest.lock() = Some(reading.clone());
+        Ok(reading)
+    }
+
+    pub async fn vault_cookies(&self) -> Result<()> {
+        for cookie in self.context.cookies(&[]).await? {
+            self.host.vault.offer_cookie(&cookie.name, &cookie.value, cookie.http_only);
+        }
+        Ok(())
+    }
+
+    /// Gives a read its token.
+    pub fn mark(&self, tab: &Tab, reading: &Arc<Reading>) -> String {
+        let mut marked = tab.marked.lock();
+        let number = self.read_tokens.fetch_add(1, Ordering::Relaxed) + 1;
+        marked.push_back((number, reading.clone()));
+        let nodes = |marked: &std::collections::VecDeque<(u32, Arc<Reading>)>| {
+            let mut distinct: Vec<&Arc<Reading>> = marked.iter().map(|(_, reading)| reading).collect();
+            distinct.dedup_by(|a, b| Arc::ptr_eq(a, b));
+            distinct.iter().skip(1).map(|reading| reading.snapshot.nodes.len()).sum::<usize>()
+        };
+        while marked.len() > MAX_MARKED_READS || nodes(&marked) > MAX_MARKED_NODES {
+            marked.pop_front();
+        }
+        format!("rt{number}")
+    }
+
+    /// `Ok(None)` for a token that was given out, but whose read is no longer held.
+    pub fn marked(&self, tab: &Tab, token: &str) -> Result<Option<Arc<Reading>>> {
+        let number = token.trim().to_lowercase().strip_prefix("rt").and_then(|digits| digits.parse::<u32>().ok());
+        let number = number.filter(|number| (1..=self.read_tokens.load(Ordering::Relaxed)).contains(number));
+        let unknown = || {
+            crate::error::Error::bad_params("`since` takes the read_token of an earlier read, such as \"rt1\".")
+                .hint("get_page_view()")
+        };
+        let number = number.ok_or_else(unknown)?;
+        Ok(tab.marked.lock().iter().find(|(held, _)| *held == number).map(|(_, reading)| reading.clone()))
+    }
+}
+
+/// Masks before anything is cut, searched or counted. Addresses stay whole, to be followed; results mask them.
+fn mask(snapshot: &mut Snapshot, vault: &Vault) {
+    snapshot.secrets.iter().for_each(|secret| vault.insert(secret));
+    std::mem::take(&mut snapshot.storage).iter().for_each(|(key, value)| vault.offer_storage(key, value));
+    snapshot.title = vault.redact(&snapshot.title).into_owned();
+    for node in &mut snapshot.nodes {
+        let is_link = node.is_link();
+        for text in [Some(&mut node.name), node.value.as_mut().filter(|_| !is_link)].into_iter().flatten() {
+            if text.len() >= 6
+                && let Cow::Owned(masked) = vault.redact(text)
+            {
+                *text = masked.into();
+            }
+        }
+    }
+}

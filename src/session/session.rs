@@ -1,0 +1,185 @@
+//! One browser context with its proxy, its budgets and its tabs.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
+use std::time::Instant;
+
+use parking_lot::Mutex;
+
+use super::watch::Watchers;
+use super::{Client, Host, Tab, events};
+use crate::browser::{Context, ContextOptions, Page, PageId, StorageState, Viewport};
+use crate::config::{Lane, Pack, Settings};
+use crate::egress::Proxy;
+use crate::error::{Code, Error, Result};
+use crate::policy::{Budgets, LoopDetector, Reach};
+use crate::refs::Counters;
+
+pub const MAX_TABS: usize = 50;
+/// Closed tabs are remembered so that a late call learns what became of its page.
+const MAX_LOST_TABS: usize = 16;
+
+#[derive(Debug, Clone)]
+pub struct SessionOptions {
+    pub lane: Lane,
+    pub headed: bool,
+    pub device: Option<String>,
+    pub viewport: Option<Viewport>,
+    pub locale: Option<String>,
+    pub timezone: Option<String>,
+    pub storage_state: Option<StorageState>,
+}
+
+impl SessionOptions {
+    pub fn from_settings(settings: &Settings) -> Self {
+        Self {
+            lane: settings.lane,
+            headed: !settings.headless,
+            device: None,
+            viewport: None,
+            locale: None,
+            timezone: None,
+            storage_state: None,
+        }
+    }
+}
+
+pub struct Session {
+    pub name: String,
+    pub host: Arc<Host>,
+    pub options: SessionOptions,
+    pub context: Context,
+    pub reach: Arc<Reach>,
+    pub proxy: Proxy,
+    pub budgets: Mutex<Budgets>,
+    pub loops: Mutex<LoopDetector>,
+    pub(super) watchers: Watchers,
+    /// The current one is last.
+    tabs: Mutex<Vec<Arc<Tab>>>,
+    routing: tokio::sync::OnceCell<()>,
+    note_given: AtomicBool,
+    pages_opened: Arc<AtomicU32>,
+    ref_counters: Arc<Counters>,
+    pub(super) read_tokens: AtomicU32,
+}
+
+impl Session {
+    pub(super) async fn open(
+        client: &Client,
+        name: impl FnOnce() -> String,
+        options: SessionOptions,
+    ) -> Result<Arc<Self>> {
+        let host = client.host.clone();
+        let settings = &host.settings;
+        let reach = Arc::new(Reach::new(settings, host.own_ports.clone()));
+        let proxy = Proxy::start(reach.clone(), settings.proxy.clone())?;
+        let SessionOptions { lane, headed, device, viewport, locale, timezone, storage_state } = options.clone();
+        let accept_downloads = settings.allow_acting
+            && (settings.packs.contains(&Pack::Files) || settings.packs.contains(&Pack::Playwright));
+        let wanted = ContextOptions {
+            lane,
+            headed,
+            proxy: proxy.address(),
+            viewport,
+            device,
+            locale,
+            timezone,
+            storage_state,
+            accept_downloads,
+        };
+        let (context, events) = host.browsers.new_context(wanted).await?;
+        let session = Arc::new(Self {
+            name: name(),
+            options,
+            context,
+            reach,
+            proxy,
+            budgets: Mutex::new(Budgets::new(settings.limits, Instant::now())),
+            loops: Mutex::new(LoopDetector::new(settings.limits)),
+            watchers: Watchers::default(),
+            tabs: Mutex::default(),
+            routing: tokio::sync::OnceCell::new(),
+            note_given: AtomicBool::default(),
+            pages_opened: client.pages_opened.clone(),
+            ref_counters: Arc::default(),
+            read_tokens: AtomicU32::default(),
+            host,
+        });
+        tokio::spawn(events::run(Arc::downgrade(&session), events));
+        Ok(session)
+    }
+
+    /// The open tabs, oldest first.
+    pub fn tabs(&self) -> Vec<Arc<Tab>> {
+        let mut tabs: Vec<_> = self.tabs.lock().iter().filter(|tab| tab.page.loss().is_none()).cloned().collect();
+        tabs.sort_by_key(|tab| tab.number);
+        tabs
+    }
+
+    pub fn tab_named(&self, name: &str) -> Option<Arc<Tab>> {
+        self.tabs.lock().iter().find(|tab| tab.name.eq_ignore_ascii_case(name)).cloned()
+    }
+
+    pub fn tab_of(&self, page: PageId) -> Option<Arc<Tab>> {
+        self.tabs.lock().iter().find(|tab| tab.page.id() == page).cloned()
+    }
+
+    /// If the current tab was lost, says so once; the next call gets the tab used before it, if there is one.
+    pub fn current_tab(&self) -> Result<Arc<Tab>> {
+        let mut tabs = self.tabs.lock();
+        let none_open =
+            || Error::new(Code::NotFound, "No page is open.").hint(r#"navigate(url="https://example.com")"#);
+        let tab = tabs.last().cloned().ok_or_else(none_open)?;
+        let Some(loss) = tab.page.loss() else { return Ok(tab) };
+        tabs.sort_by_key(|tab| tab.page.loss().is_none());
+        Err(loss.into())
+    }
+
+    pub fn is_current(&self, tab: &Arc<Tab>) -> bool {
+        self.tabs.lock().last().is_some_and(|last| Arc::ptr_eq(last, tab))
+    }
+
+    pub fn make_current(&self, tab: &Arc<Tab>) {
+        self.tabs.lock().sort_by_key(|other| Arc::ptr_eq(other, tab));
+    }
+
+    pub async fn open_tab(&self) -> Result<Arc<Tab>> {
+        if self.tabs().len() >= MAX_TABS {
+            let message = format!("{MAX_TABS} tabs are open in this session, which is the limit.");
+            return Err(Error::new(Code::BudgetExhausted, message).hint(r#"manage_tabs(action="close")"#));
+        }
+        let tab = self.adopt(self.context.new_page().await?, None);
+        self.make_current(&tab);
+        Ok(tab)
+    }
+
+    pub async fn close_tab(&self, tab: &Arc<Tab>) -> Result<()> {
+        self.tabs.lock().retain(|other| !Arc::ptr_eq(other, tab));
+        tab.page.close().await
+    }
+
+    /// Registers a page, once, whether its event or the call that opened it comes first. It does not become current.
+    pub(super) fn adopt(&self, page: Page, opener: Option<PageId>) -> Arc<Tab> {
+        let mut tabs = self.tabs.lock();
+        if let Some(known) = tabs.iter().find(|tab| tab.page.id() == page.id()) {
+            return known.clone();
+        }
+        if tabs.iter().filter(|tab| tab.page.loss().is_some()).count() > MAX_LOST_TABS {
+            tabs.retain(|tab| tab.page.loss().is_none());
+        }
+        let number = self.pages_opened.fetch_add(1, Ordering::Relaxed) + 1;
+        let tab = Arc::new(Tab::new(number, page, opener, self.ref_counters.clone()));
+        tabs.insert(0, tab.clone());
+        tab
+    }
+
+    /// Says, once, why the browser is not the one that the lane first asks for.
+    pub fn take_note(&self) -> Option<String> {
+        self.context.browser().note.clone().filter(|_| !self.note_given.swap(true, Ordering::Relaxed))
+    }
+
+    /// Routing slows page loads and turns the cache off, so it starts only when something needs to hold a request.
+    pub async fn ensure_routing(&self) -> Result<()> {
+        self.routing.get_or_try_init(|| self.context.set_routing(true)).await.copied()
+    }
+}

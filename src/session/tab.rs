@@ -1,0 +1,134 @@
+//! One page, with its lock, its refs, its dialog, and what happened to it between calls.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::Instant;
+
+use parking_lot::Mutex;
+use tokio::sync::watch;
+use url::Url;
+
+use super::Reading;
+use crate::browser::{Dialog, Page, PageId};
+use crate::error::{Code, Error, Result};
+use crate::model::text::clip;
+use crate::policy::Permit;
+use crate::refs::{Counters, RefTable};
+
+const MAX_NOTICES: usize = 5;
+
+pub struct Tab {
+    pub name: String,
+    pub page: Page,
+    pub opener: Option<PageId>,
+    /// Calls on one page queue here. The event task never takes it.
+    pub lock: Arc<tokio::sync::Mutex<()>>,
+    /// The confirm, prompt or beforeunload dialog that the page is waiting on.
+    pub dialog: watch::Sender<Option<Dialog>>,
+    pub last_dialog: Mutex<Option<Dialog>>,
+    pub armed: Mutex<Option<Armed>>,
+    /// Whether anything was typed or clicked in this document, which leaving it could lose.
+    pub has_input: AtomicBool,
+    pub(super) number: u32,
+    pub(super) refs: Arc<Mutex<RefTable>>,
+    pub(super) latest: Mutex<Option<Arc<Reading>>>,
+    /// Reads that `since` can name, oldest first.
+    pub(super) marked: Mutex<VecDeque<(u32, Arc<Reading>)>>,
+    /// Requests under way, to tell a long poll from what an action started.
+    pub(super) in_flight: Mutex<VecDeque<Arc<crate::browser::Request>>>,
+    notices: Mutex<VecDeque<String>>,
+}
+
+/// An answer given ahead of the next dialog.
+pub struct Armed {
+    /// `None` dismisses.
+    pub accept: Option<Arc<Permit>>,
+    pub prompt_text: Option<String>,
+    pub origin: url::Origin,
+    pub until: Instant,
+}
+
+impl Tab {
+    pub(super) fn new(number: u32, page: Page, opener: Option<PageId>, counters: Arc<Counters>) -> Self {
+        Self {
+            name: format!("p{number}"),
+            page,
+            opener,
+            lock: Arc::default(),
+            dialog: watch::Sender::new(None),
+            last_dialog: Mutex::default(),
+            armed: Mutex::default(),
+            has_input: AtomicBool::default(),
+            number,
+            refs: Arc::new(Mutex::new(RefTable::new(counters))),
+            latest: Mutex::default(),
+            marked: Mutex::default(),
+            in_flight: Mutex::default(),
+            notices: Mutex::default(),
+        }
+    }
+
+    pub fn url(&self) -> Url {
+        Url::parse(&self.page.url()).unwrap_or_else(|_| Url::parse("about:blank").expect("a valid URL"))
+    }
+
+    /// Empty for a page that does not answer at once.
+    pub async fn title(&self) -> String {
+        self.unless_dialog(self.page.title()).await.unwrap_or_default()
+    }
+
+    /// The page as it was last read.
+    pub fn latest_reading(&self) -> Option<Arc<Reading>> {
+        self.latest.lock().clone()
+    }
+
+    /// Leaves a line of page text for this tab's next result.
+    pub fn notify(&self, notice: String) {
+        let mut notices = self.notices.lock();
+        if notices.back() != Some(&notice) {
+            notices.push_back(notice);
+        }
+        if notices.len() > MAX_NOTICES {
+            notices.pop_front();
+        }
+    }
+
+    pub fn notices(&self) -> Vec<String> {
+        self.notices.lock().iter().cloned().collect()
+    }
+
+    pub fn take_notices(&self) -> Vec<String> {
+        self.notices.lock().drain(..).collect()
+    }
+
+    pub fn open_dialog(&self) -> Option<Dialog> {
+        self.dialog.borrow().clone()
+    }
+
+    /// A page answers nothing while its dialog is open, so work on it gives way as soon as one opens.
+    pub async fn unless_dialog<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        let mut dialog = self.dialog.subscribe();
+        let opened = async { dialog.wait_for(Option::is_some).await.ok().and_then(|open| open.clone()) };
+        tokio::select! {
+            biased;
+            Some(dialog) = opened => Err(Self::blocked_by(&dialog)),
+            outcome = work => outcome,
+        }
+    }
+
+    pub fn blocked_by(dialog: &Dialog) -> Error {
+        Error::new(Code::ModalBlocked, "The page is waiting for an answer to its dialog.")
+            .reason("dialog")
+            .hint(r#"handle_dialog(action="dismiss")"#)
+            .page_text(Self::describe(dialog))
+    }
+
+    pub fn describe(dialog: &Dialog) -> String {
+        format!("{} dialog {:?}", format!("{:?}", dialog.kind).to_lowercase(), clip(&dialog.message, 300))
+    }
+
+    pub fn requests_under_way(&self) -> Vec<Arc<crate::browser::Request>> {
+        self.in_flight.lock().iter().cloned().collect()
+    }
+}

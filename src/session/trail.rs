@@ -1,0 +1,40 @@
+//! A client's recent calls, for `get_audit` and for saving as a workflow. The whole trail is on disk.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+use crate::refs::Anchor;
+use crate::store::Record;
+
+const MAX_STEPS: usize = 2000;
+
+pub struct Step {
+    /// Counts the client's calls from 0.
+    pub index: usize,
+    /// Redacted, as it is on disk.
+    pub record: Record,
+    /// Each element that the call named, in the order of its arguments.
+    pub anchors: Vec<Anchor>,
+    /// Made by a batch or a workflow rather than by the client itself.
+    pub nested: bool,
+}
+
+#[derive(Default)]
+pub struct Trail(Mutex<VecDeque<Arc<Step>>>);
+
+impl Trail {
+    pub fn push(&self, record: Record, anchors: Vec<Anchor>, nested: bool) {
+        let mut steps = self.0.lock();
+        let index = steps.back().map_or(0, |last| last.index + 1);
+        steps.push_back(Arc::new(Step { index, record, anchors, nested }));
+        if steps.len() > MAX_STEPS {
+            steps.pop_front();
+        }
+    }
+
+    pub fn steps(&self) -> Vec<Arc<Step>> {
+        self.0.lock().iter().cloned().collect()
+    }
+}

@@ -1,0 +1,324 @@
+//! An action in progress: runs input while watching the page, waits until the page has answered, and reports.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use futures::FutureExt;
+use tokio::time::Instant;
+
+use super::net::Net;
+use super::{Call, Reply};
+use crate::browser::{Download, FileChooser, LoadState, Loss, Pulse, Request, RequestId};
+use crate::error::{Code, Error, Result};
+use crate::model::text::clip;
+use crate::policy::{Permit, Spend};
+use crate::session::{Happening, Reading, Session, Tab, Watch};
+
+/// A request that takes longer is taken for a long poll, or reported as still loading.
+const MAX_REQUEST_WAIT: Duration = Duration::from_secs(4);
+const MAX_NAVIGATION_WAIT: Duration = Duration::from_secs(20);
+/// After the document is parsed, for its pictures and frames.
+const MAX_LOAD_WAIT: Duration = Duration::from_millis(1500);
+const MAX_SETTLE: Duration = Duration::from_secs(5);
+/// A page that never stops changing is read after this many frames without other work.
+const MAX_RESTLESS_ROUNDS: u32 = 3;
+const PULSE_INTERVAL: Duration = Duration::from_millis(8);
+const DELTA_BUDGET: usize = 450;
+
+pub struct Action {
+    pub call: Call,
+    pub session: Arc<Session>,
+    pub tab: Arc<Tab>,
+    pub downloads: Vec<Download>,
+    pub chooser: Option<FileChooser>,
+    /// `None` for a navigation or a scroll, whose writes are the page's own doing.
+    pub(super) net: Option<Net>,
+    before: Option<Arc<Reading>>,
+    watch: Watch,
+    awaited: HashMap<RequestId, (Arc<Request>, Instant)>,
+    /// Addresses that were being polled before the action began.
+    polled: Vec<String>,
+    opened: Vec<Arc<Tab>>,
+    navigated: bool,
+    status: Option<u16>,
+    failed_navigation: Option<String>,
+}
+
+impl Action {
+    /// Watches a page without holding its writes.
+    pub fn observe(call: &Call, before: Option<Arc<Reading>>) -> Self {
+        Self::new(call, before, None)
+    }
+
+    /// Spends from the budget and spreads the net. `before` is what the delta is taken against.
+    pub async fn begin(call: &Call, before: Option<Arc<Reading>>, permit: Arc<Permit>) -> Result<Self> {
+        if let Some(before) = &before {
+            call.check_for_loop(before.digest())?;
+        }
+        call.spend(Spend::Action)?;
+        Self::resume(call, before, permit).await
+    }
+
+    /// Spreads the net for the rest of an action that a dialog interrupted.
+    pub async fn resume(call: &Call, before: Option<Arc<Reading>>, permit: Arc<Permit>) -> Result<Self> {
+        // A page with an open dialog cannot be told to start routing.
+        if call.tab().open_dialog().is_none() {
+            call.session().ensure_routing().await?;
+        }
+        call.tab().has_input.store(true, Ordering::Relaxed);
+        let net = Net::new(permit, before.as_ref().map(|before| before.snapshot.secrets.clone()).unwrap_or_default());
+        Ok(Self::new(call, before, Some(net)))
+    }
+
+    fn new(call: &Call, before: Option<Arc<Reading>>, net: Option<Net>) -> Self {
+        let (session, tab) = (call.session(), call.tab());
+        Self {
+            call: call.clone(),
+            watch: session.watch(&tab, net.is_some()),
+            polled: tab.requests_under_way().iter().map(|request| without_query(&request.url).to_owned()).collect(),
+            session,
+            tab,
+            downloads: Vec::new(),
+            chooser: None,
+            net,
+            before,
+            awaited: HashMap::new(),
+            opened: Vec::new(),
+            navigated: false,
+            status: None,
+            failed_navigation: None,
+        }
+    }
+
+    /// Runs work on the page, deciding held requests meanwhile. `None` if a dialog opened or the page closed first.
+    pub async fn run<T>(&mut self, work: impl Future<Output = Result<T>>) -> Result<Option<T>> {
+        let tab = self.tab.clone();
+        let mut work = std::pin::pin!(tab.unless_dialog(work));
+        loop {
+            tokio::select! {
+                biased;
+                happening = self.watch.next() => self.note(happening).await,
+                outcome = &mut work => return match outcome {
+                    Err(error) if error.reason == Some("dialog") || Loss::of(&error) == Some(Loss::PageClosed) => Ok(None),
+                    outcome => outcome.map(Some),
+                },
+            }
+        }
+    }
+
+    async fn note(&mut self, happening: Happening) {
+        match happening {
+            Happening::Held(route) => {
+                let id = route.request.id;
+                if let Some(net) = &mut self.net {
+                    net.decide(&self.call, route).await;
+                }
+                // The time that a person took is not the server's.
+                self.awaited.entry(id).and_modify(|(_, since)| *since = Instant::now());
+            }
+            Happening::Started(request) if self.is_awaited(&request) => {
+                drop(self.awaited.insert(request.id, (request, Instant::now())))
+            }
+            Happening::Started(_) => {}
+            Happening::Answered(response) => {
+                if is_page_load(&response.request) {
+                    self.status = Some(response.status);
+                }
+                if response.headers.get("content-type").is_some_and(|kind| kind.contains("event-stream")) {
+                    self.awaited.remove(&response.request.id);
+                }
+                self.net.iter_mut().for_each(|net| net.answered(response.request.id, Some(response.status)));
+            }
+            Happening::Ended { request, failed } => {
+                self.awaited.remove(&request.id);
+                if failed {
+                    self.net.iter_mut().for_each(|net| net.answered(request.id, None));
+                    self.failed_navigation =
+                        is_page_load(&request).then(|| request.url.clone()).or(self.failed_navigation.take());
+                }
+            }
+            Happening::Navigated { new_document } => {
+                self.navigated |= new_document;
+                self.awaited.retain(|_, _| !new_document);
+            }
+            Happening::Opened(tab) => self.opened.push(tab),
+            Happening::Download(download) => self.downloads.push(download),
+            Happening::FileChooser(chooser) => self.chooser = Some(chooser),
+        }
+    }
+
+    fn is_awaited(&self, request: &Request) -> bool {
+        let site = |url: &str| {
+            url::Url::parse(url).ok()?.host_str().map(|host| psl::domain_str(host).unwrap_or(host).to_owned())
+        };
+        let draws = matches!(request.resource_type.as_str(), "fetch" | "xhr" | "script" | "stylesheet" | "document");
+        let is_poll = request.method == "GET" && self.polled.iter().any(|url| url == without_query(&request.url));
+        // Advertisements keep other sites' frames and scripts busy for ever.
+        let is_relevant = || {
+            self.net.is_some() && matches!(request.resource_type.as_str(), "fetch" | "xhr")
+                || site(&request.url) == site(&self.tab.page.url())
+        };
+        is_page_load(request) || draws && !is_poll && is_relevant()
+    }
+
+    fn is_waiting_for(&self, test: impl Fn(&Request) -> bool) -> bool {
+        let limit = |request: &Request| if is_page_load(request) { MAX_NAVIGATION_WAIT } else { MAX_REQUEST_WAIT };
+        self.awaited.values().any(|(request, since)| test(request) && since.elapsed() < limit(request))
+    }
+
+    /// Waits until the requests, timers and animations that the action started are over, and the DOM rests for a frame.
+    pub async fn settle(&mut self) -> Result<()> {
+        let page = self.tab.page.clone();
+        let mut since = Instant::now();
+        let mut resting: Option<(Pulse, Instant)> = None;
+        let mut restless_rounds = 0;
+        loop {
+            if self.is_waiting_for(is_page_load) {
+                since = Instant::now();
+            } else if self.awaited.values().any(|(request, _)| is_page_load(request)) {
+                return Err(Error::new(
+                    Code::Timeout,
+                    "The action began a navigation that the server has not answered.",
+                )
+                .hint(r#"navigate(action="stop")"#));
+            } else {
+                let asked_before = self.net.as_ref().map(Net::decisions);
+                let pulse = match self.run(page.pulse()).await {
+                    Err(error) if error.reason == Some("navigated") => Pulse { loading: true, ..Pulse::default() },
+                    Ok(None) => return Ok(()),
+                    outcome => outcome?.unwrap_or_default(),
+                };
+                if asked_before != self.net.as_ref().map(Net::decisions) {
+                    since = Instant::now();
+                }
+                let awaits_load =
+                    self.navigated && !page.has_reached(LoadState::Load) && since.elapsed() < MAX_LOAD_WAIT;
+                let busy = pulse.loading
+                    || pulse.timers > 0
+                    || pulse.animating
+                    || awaits_load
+                    || self.is_waiting_for(|_| true);
+                match &resting {
+                    _ if since.elapsed() > MAX_SETTLE => return Ok(()),
+                    _ if busy => resting = None,
+                    // A tab in the background draws no frames.
+                    Some((last, at))
+                        if last.frames == pulse.frames
+                            && at.elapsed() < Duration::from_millis(if pulse.hidden { 20 } else { 150 }) => {}
+                    Some((last, _)) if last.mutations == pulse.mutations || restless_rounds == MAX_RESTLESS_ROUNDS => {
+                        return self.drain().await;
+                    }
+                    _ => {
+                        restless_rounds += u32::from(resting.is_some());
+                        resting = Some((pulse, Instant::now()));
+                    }
+                }
+            }
+            if self.run(tokio::time::sleep(PULSE_INTERVAL).map(Ok)).await?.is_none()
+                || page.loss().is_some()
+            {
+                return Ok(());
+            }
+        }
+    }
+
+    async fn drain(&mut self) -> Result<()> {
+        while let Some(happening) = self.watch.waiting() {
+            self.note(happening).await;
+        }
+        Ok(())
+    }
+
+    /// Fails if the net refused a request, so that later steps do not run.
+    pub fn check(&mut self) -> Result<()> {
+        self.net.as_mut().and_then(Net::take_refusal).map_or(Ok(()), Err)
+    }
+
+    /// Why the proxy refused or failed the page's last load, redirects included, if it did.
+    pub fn load_failure(&self) -> Option<Error> {
+        let url = self.failed_navigation.as_ref()?;
+        Some(self.session.proxy.failure_for(&url.parse().ok()?)?.page_text(url))
+    }
+
+    /// Settles, then reports what changed: the delta, and any new page, dialog, download or write.
+    pub async fn finish(mut self) -> Result<Reply> {
+        self.settle().await?;
+        self.report().await
+    }
+
+    /// Like [`Self::finish`], for an action that has settled already.
+    pub async fn report(mut self) -> Result<Reply> {
+        self.check()?;
+        let (session, tab) = (self.session.clone(), self.tab.clone());
+        if let Some(error) = self.load_failure() {
+            return Err(error);
+        }
+        let after = self.run(session.read(&tab)).await?;
+        self.drain().await?;
+        self.check()?;
+        let mut reply = match (&self.before, after) {
+            (_, None) => match tab.open_dialog() {
+                Some(dialog) => Reply::new()
+                    .with("dialog", dialog.kind)
+                    .line(Tab::describe(&dialog))
+                    .footer("the page waits for handle_dialog(action=\"accept\") or handle_dialog(action=\"dismiss\")"),
+                None => Reply::new().with("page_closed", true),
+            },
+            (Some(before), Some(after)) if before.snapshot.document == after.snapshot.document => {
+                self.changes(before, &after)
+            }
+            (_, Some(after)) => self.arrival(&after),
+        };
+        for line in self.net.iter().flat_map(Net::sent) {
+            reply = reply.line(line);
+        }
+        for download in &self.downloads {
+            reply = reply.with("download", true).line(format!(
+                "download {:?} was not saved; the download tool saves files",
+                clip(&download.suggested_name, 100)
+            ));
+        }
+        for opened in &self.opened {
+            reply = reply.with("new_page", &opened.name).line(format!(
+                "opened page {} {}",
+                opened.name,
+                clip(&opened.page.url(), 200)
+            ));
+        }
+        Ok(reply
+            .with("file_chooser", self.chooser.is_some())
+            .with("still_loading", self.awaited.values().any(|(request, _)| request.resource_type != "script")))
+    }
+
+    fn changes(&self, before: &Reading, after: &Reading) -> Reply {
+        let delta = after.changes_since(before, DELTA_BUDGET.min(self.call.settings().budget_tokens / 2));
+        let mut reply = Reply::new().with("changes", delta.changes);
+        if after.snapshot.url != before.snapshot.url {
+            reply = reply.line(format!("url {}", clip(&after.snapshot.url, 300)));
+        }
+        reply.line(delta.body).footer(
+            delta.note.map(|note| format!("not shown: {note}; get_page_view() has the page")).unwrap_or_default(),
+        )
+    }
+
+    fn arrival(&self, after: &Reading) -> Reply {
+        if self.net.is_some() {
+            // The navigation has happened; running out shows at the next one.
+            drop(self.call.spend(Spend::Navigation(Some(&self.tab.url()))));
+        }
+        let reply = Reply::new().with("navigated", true).with("status", self.status);
+        reply
+            .line(format!("# {}\nurl {}", clip(&after.snapshot.title, 150), clip(&after.snapshot.url, 300)))
+            .line(crate::render::messages(&after.snapshot))
+    }
+}
+
+fn is_page_load(request: &Request) -> bool {
+    request.is_navigation && request.is_main_frame
+}
+
+fn without_query(url: &str) -> &str {
+    url.split('?').next().unwrap_or(url)
+}

@@ -1,0 +1,36 @@
+//! A running call's ways back to whoever made it: questions for a person, and progress.
+
+use tokio::sync::{mpsc, oneshot};
+
+use crate::policy::Approval;
+
+#[derive(Clone, Default)]
+pub struct Caller {
+    /// `None` when there is nobody to ask.
+    pub questions: Option<mpsc::Sender<Question>>,
+    pub progress: Option<mpsc::Sender<Progress>>,
+}
+
+pub struct Question {
+    /// Already redacted.
+    pub message: String,
+    /// The refusing choice, then the agreeing one. Neither is a default.
+    pub choices: [&'static str; 2],
+    pub can_remember: bool,
+    /// Dropping it says that the question could not be put.
+    pub answer: oneshot::Sender<Answer>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Answer {
+    pub agreed: bool,
+    pub remember: bool,
+    pub via: Approval,
+}
+
+pub struct Progress {
+    /// The server's own words.
+    pub message: String,
+    pub done: f64,
+    pub total: Option<f64>,
+}

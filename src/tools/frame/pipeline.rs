@@ -1,0 +1,248 @@
+//! The one path of every call: look up, parse, lock the page, authorise, run, audit, redact and meter.
+
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::FutureExt;
+use futures::future::BoxFuture;
+use serde_json::{Map, Value};
+
+use super::call::{Inner, Shared};
+use super::tool::Prepared;
+use super::{Call, Caller, Catalogue, Dialogs, Gate, Intent, Needs, Outcome, Reply, arguments, reply};
+use crate::error::{Code, Error, Result};
+use crate::model::text::clip;
+use crate::policy::{MASK, Request};
+use crate::session::{Client, Tab};
+use crate::store::{Granted, Record};
+
+/// Clients give a call about a minute. An install goes on after this, and the next call picks it up.
+const MAX_START_WAIT: Duration = Duration::from_secs(50);
+const MAX_TIMEOUT_MS: u64 = 600_000;
+const MAX_AUDITED_CHARS: usize = 20_000;
+
+/// One client's tools. Cheap to clone.
+#[derive(Clone)]
+pub struct Toolbox {
+    pub client: Arc<Client>,
+    pub catalogue: Arc<Catalogue>,
+}
+
+impl Toolbox {
+    pub fn new(client: Arc<Client>) -> Self {
+        Self { catalogue: Arc::new(Catalogue::new(client.host.settings.clone())), client }
+    }
+
+    /// Dropping the future cancels the call.
+    pub async fn call(&self, tool: &str, arguments: Map<String, Value>, caller: Caller) -> Outcome {
+        let shared = Arc::new(Shared { caller, ..Shared::default() });
+        let (call, outcome) = self.dispatch(tool, arguments, shared, false).await;
+        if let Some(call) = &call {
+            call.audit(outcome.as_ref().err());
+        }
+        reply::seal(&self.client.host, call.as_ref(), outcome)
+    }
+
+    /// A refusal that no tool had a part in.
+    pub fn refuse(&self, error: Error) -> Outcome {
+        reply::seal(&self.client.host, None, Err(error))
+    }
+
+    /// Whether a call is well formed, without running it.
+    pub fn check(&self, tool: &str, arguments: Map<String, Value>) -> Result<()> {
+        let tool = self.catalogue.find(tool)?;
+        let (_, arguments) = arguments::normalise(tool.schema(), arguments)?;
+        self.catalogue.check_action(&tool, &arguments)?;
+        tool.prepare(&arguments).map(drop)
+    }
+
+    pub(super) fn dispatch<'a>(
+        &'a self,
+        tool: &'a str,
+        arguments: Map<String, Value>,
+        shared: Arc<Shared>,
+        nested: bool,
+    ) -> BoxFuture<'a, (Option<Call>, Result<Reply>)> {
+        async move {
+            let parsed =
+                self.catalogue.find(tool).and_then(|tool| Ok((arguments::normalise(tool.schema(), arguments)?, tool)));
+            let ((common, arguments), tool) = match parsed {
+                Ok(parsed) => parsed,
+                Err(error) => return (None, Err(error)),
+            };
+            let prepared = match self.catalogue.check_action(&tool, &arguments).and_then(|()| tool.prepare(&arguments))
+            {
+                Ok(prepared) => prepared,
+                Err(error) => return (None, Err(error)),
+            };
+            let call = Call(Arc::new(Inner {
+                toolbox: self.clone(),
+                tool,
+                arguments,
+                common,
+                nested,
+                shared,
+                notes: Default::default(),
+            }));
+            let mut unfinished = AuditIfCancelled(Some(call.clone()));
+            let outcome = AssertUnwindSafe(call.run(prepared)).catch_unwind().await.unwrap_or_else(|_| {
+                Err(Error::new(Code::Conflict, "Porthole hit a fault of its own; the details are on its stderr.")
+                    .reason("internal_error"))
+            });
+            unfinished.0 = None;
+            (Some(call), outcome)
+        }
+        .boxed()
+    }
+}
+
+/// A cancelled call may already have acted, so it is recorded too.
+struct AuditIfCancelled(Option<Call>);
+
+impl Drop for AuditIfCancelled {
+    fn drop(&mut self) {
+        if let Some(call) = self.0.take() {
+            call.audit(Some(&Error::new(Code::Conflict, "The call was cancelled.").reason("cancelled")));
+        }
+    }
+}
+
+impl Call {
+    async fn run(&self, handler: Prepared) -> Result<Reply> {
+        let spec = &self.tool.spec;
+        self.find_page().await?;
+        let asked_for = self.arguments["timeout_ms"].as_u64().unwrap_or(0);
+        if asked_for > MAX_TIMEOUT_MS {
+            return Err(Error::bad_params(format!("`timeout_ms` is at most {MAX_TIMEOUT_MS}.")));
+        }
+        let timeout = spec.timeout + Duration::from_millis(asked_for);
+        let work = async {
+            self.clear_dialog().await?;
+            if let Gate::Upfront(activity, class) = spec.gate {
+                let url = self.notes.lock().tab.as_ref().map(|tab| tab.url());
+                let request = Request::new(
+                    activity,
+                    &url.unwrap_or_else(|| url::Url::parse("about:blank").expect("a valid URL")),
+                );
+                let permit = self.authorise(Intent::of_call(self, request.with(class))).await?;
+                self.notes.lock().permit = Some(permit);
+            }
+            handler(self.clone()).await
+        };
+        tokio::select! {
+            outcome = work => outcome,
+            () = self.shared.clock.run_for(timeout) => {
+                Err(Error::new(Code::Timeout, format!("{} did not finish within {} s.", spec.name, timeout.as_secs())).retryable())
+            }
+        }
+    }
+
+    async fn find_page(&self) -> Result<()> {
+        let (page, session) = (self.common.page.as_deref(), self.common.session.as_deref());
+        let client = self.client();
+        let (session, tab) = match self.tool.spec.needs {
+            Needs::Nothing | Needs::SessionName | Needs::PageName => return Ok(()),
+            Needs::Session => {
+                let session = if page.is_some() { client.tab(page, None)?.0 } else { client.session(session)? };
+                self.notes.lock().session = Some(session);
+                return Ok(());
+            }
+            Needs::Page => client.tab(page, session)?,
+            Needs::PageOrNew => self.starting(client.tab_or_new(page, session)).await?,
+        };
+        self.enter(session, tab).await
+    }
+
+    /// Waits for work that may have to install and start a browser, and reports its progress.
+    pub async fn starting<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        let _starting = self.shared.clock.pause();
+        let mut install = self.client().host.browsers.progress();
+        let report = async {
+            let mut done = 0.0;
+            while install.changed().await.is_ok() {
+                if let Some(step) = install.borrow_and_update().clone() {
+                    done += 1.0;
+                    self.progress(
+                        step.percent.map_or(step.step.clone(), |percent| format!("{} ({percent}%)", step.step)),
+                        done,
+                        None,
+                    );
+                }
+            }
+            std::future::pending().await
+        };
+        tokio::select! {
+            outcome = work => outcome,
+            () = report => unreachable!("reporting never ends"),
+            () = tokio::time::sleep(MAX_START_WAIT) => {
+                let message = "The browser is still being installed or started, and that goes on. Make the same call again.";
+                Err(Error::new(Code::Timeout, message).reason("installing").retryable().hint(r#"manage_session(action="status")"#))
+            }
+        }
+    }
+
+    async fn clear_dialog(&self) -> Result<()> {
+        let tab = self.notes.lock().tab.clone();
+        let Some((tab, dialog)) = tab.and_then(|tab| tab.open_dialog().map(|dialog| (tab, dialog))) else {
+            return Ok(());
+        };
+        match self.tool.spec.dialogs {
+            Dialogs::DoNotMatter => Ok(()),
+            Dialogs::Block => Err(Tab::blocked_by(&dialog)),
+            Dialogs::AreDismissed => {
+                tab.dialog.send_replace(None);
+                tab.notify(format!("{} was dismissed", Tab::describe(&dialog)));
+                dialog.dismiss().await
+            }
+        }
+    }
+
+    pub(super) fn audit(&self, refusal: Option<&Error>) {
+        let notes = self.notes.lock();
+        let vault = self.vault();
+        let redacted = |mut value: Value| {
+            vault.redact_json(&mut value);
+            value
+        };
+        let mut arguments = self.arguments.clone();
+        // A refused call never learnt whether its text was meant for a password field.
+        bound(&mut arguments, notes.withheld || refusal.is_some_and(|error| error.code != Code::ConfirmationRequired));
+        let anchors: Vec<_> = notes
+            .anchors
+            .iter()
+            .filter_map(|anchor| serde_json::from_value(redacted(serde_json::to_value(anchor).ok()?)).ok())
+            .collect();
+        let record = Record {
+            session: notes.session.as_ref().map(|session| session.name.clone()),
+            page: notes.tab.as_ref().map(|tab| tab.name.clone()),
+            url: notes.url.as_ref().map(|url| clip(&vault.redact(url), 2000).into_owned()),
+            anchor: anchors.first().and_then(|anchor| serde_json::to_value(anchor).ok()),
+            approvals: notes.approvals.iter().map(|&(class, manner)| Granted { class, manner }).collect(),
+            outcome: refusal.map_or("ok".to_owned(), |error| error.code.to_string()),
+            ..Record::new(&self.tool.spec.name, redacted(arguments))
+        };
+        if let Err(error) = self.client().host.audit.append(record.clone(), vault) {
+            tracing::warn!("The audit log could not be written: {error}");
+        }
+        self.client().trail.push(record, anchors, self.nested);
+    }
+}
+
+/// Cuts long strings, and with `withhold` masks the values meant for fields.
+fn bound(value: &mut Value, withhold: bool) {
+    match value {
+        Value::String(text) => *text = clip(text, MAX_AUDITED_CHARS).into_owned(),
+        Value::Array(items) => items.iter_mut().for_each(|item| bound(item, withhold)),
+        Value::Object(fields) => {
+            for (name, field) in fields {
+                match name.as_str() {
+                    "text" | "value" | "keys" if withhold => *field = MASK.into(),
+                    "location" | "within" | "to" => bound(field, false),
+                    _ => bound(field, withhold),
+                }
+            }
+        }
+        _ => {}
+    }
+}

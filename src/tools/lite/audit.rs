@@ -1,0 +1,56 @@
+//! `get_audit`.
+
+use crate::render::meter;
+use crate::tools::frame::prelude::*;
+
+const DEFAULT_LIMIT: usize = 20;
+
+#[derive(Deserialize, JsonSchema)]
+struct Arguments {
+    /// Default: the latest
+    start_index: Option<usize>,
+    limit: Option<usize>,
+    tool: Option<String>,
+}
+
+pub fn get_audit() -> Tool {
+    let spec = Spec {
+        name: "get_audit".into(),
+        pack: Pack::Lite,
+        effect: Effect::Reads,
+        gate: Gate::Free,
+        needs: Needs::Nothing,
+        dialogs: Dialogs::DoNotMatter,
+        timeout: Duration::from_secs(10),
+        description: "Your calls so far, with their targets, outcomes and approvals.".into(),
+    };
+    Tool::new(spec, run)
+}
+
+async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
+    let limit = arguments.limit.unwrap_or(DEFAULT_LIMIT);
+    let mut steps = call.client().trail.steps();
+    steps.retain(|step| arguments.tool.as_ref().is_none_or(|tool| step.record.tool == *tool));
+    steps.retain(|step| call.common.session.is_none() || step.record.session == call.common.session);
+    let first = arguments
+        .start_index
+        .map_or(steps.len().saturating_sub(limit), |start| steps.partition_point(|step| step.index < start));
+    let line = |step: &std::sync::Arc<crate::session::Step>| {
+        let mut record = serde_json::json!({ "index": step.index });
+        let fields = serde_json::to_value(&step.record).unwrap_or_default();
+        for (name, value) in fields
+            .as_object()
+            .into_iter()
+            .flatten()
+            .filter(|(name, _)| !["v", "session", "run"].contains(&name.as_str()))
+        {
+            let text = value.to_string();
+            record[name] = if text.len() > 600 { crate::model::text::clip(&text, 300).into() } else { value.clone() };
+        }
+        record.to_string()
+    };
+    let mut lines: Vec<String> = steps[first..].iter().take(limit).map(line).collect();
+    lines.truncate(meter::lines_within(&lines, call.room(None)?.saturating_sub(20)).max(1));
+    let next = steps.get(first + lines.len()).map(|step| step.index);
+    Ok(Reply::new().with("total", steps.len()).with("next_start_index", next).line(lines.join("\n")))
+}

@@ -1,0 +1,113 @@
+//! `handle_dialog`.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use crate::browser::{Dialog, DialogKind};
+use crate::config::GateClass;
+use crate::policy::classify::{self, ActionFacts};
+use crate::policy::{APPROVAL_LIFE, Activity, Permit, Request};
+use crate::session::{Armed, Tab};
+use crate::tools::frame::prelude::*;
+
+#[derive(Deserialize, JsonSchema)]
+struct Arguments {
+    action: Option<Response>,
+    prompt_text: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema, Clone, Copy, PartialEq)]
+#[serde(rename_all = "snake_case")]
+enum Response {
+    Status,
+    Accept,
+    Dismiss,
+    ArmAccept,
+    ArmDismiss,
+}
+
+pub fn handle_dialog() -> Tool {
+    let spec = Spec {
+        name: "handle_dialog".into(),
+        pack: Pack::Lite,
+        effect: Effect::ActsOn(&["accept", "arm_accept"]),
+        gate: Gate::ByTarget,
+        needs: Needs::Page,
+        dialogs: Dialogs::DoNotMatter,
+        timeout: Duration::from_secs(55),
+        description: "Answer a confirm or prompt dialog; arm_ answers the next one. Alerts close by themselves.".into(),
+    };
+    Tool::new(spec, run)
+}
+
+async fn run(call: Call, Arguments { action, prompt_text }: Arguments) -> Result<Reply> {
+    let tab = call.tab();
+    let response = action.unwrap_or(Response::Status);
+    let last = tab.last_dialog.lock().clone();
+    match (response, tab.open_dialog()) {
+        (Response::ArmAccept | Response::ArmDismiss, _) => {
+            let accept = if response == Response::ArmAccept {
+                Some(permit_to_accept(&call, None, prompt_text.as_deref()).await?)
+            } else {
+                None
+            };
+            *tab.armed.lock() =
+                Some(Armed { accept, prompt_text, origin: tab.url().origin(), until: Instant::now() + APPROVAL_LIFE });
+            Ok(Reply::new().with("armed", if response == Response::ArmAccept { "accept" } else { "dismiss" }))
+        }
+        (Response::Status, Some(dialog)) => Ok(Reply::new().with("dialog", dialog.kind).line(Tab::describe(&dialog))),
+        (_, Some(dialog)) => answer(&call, dialog, response == Response::Accept, prompt_text).await,
+        (_, None)
+            if response == Response::Status || last.as_ref().is_some_and(|last| last.kind == DialogKind::Alert) =>
+        {
+            Ok(Reply::new()
+                .with("dialog", "none")
+                .line(last.map(|last| format!("last: {}", Tab::describe(&last))).unwrap_or_default()))
+        }
+        (_, None) => Err(Error::new(Code::NotFound, "No dialog is open.")),
+    }
+}
+
+async fn answer(call: &Call, dialog: Dialog, accept: bool, prompt_text: Option<String>) -> Result<Reply> {
+    let tab = call.tab();
+    let permit = match accept {
+        true => permit_to_accept(call, Some(&dialog), prompt_text.as_deref()).await?,
+        false => call.authorise(Intent::new(Request::new(Activity::Read, &tab.url()), "dismiss a dialog")).await?,
+    };
+    if tab.open_dialog().is_none_or(|open| open.message != dialog.message) {
+        return Err(Error::new(Code::TargetChanged, "The dialog changed while the person was asked."));
+    }
+    // What the page sends once it has its answer is this call's doing.
+    let mut action = match call.settings().allow_acting {
+        true => Action::resume(call, tab.latest_reading(), permit.clone()).await?,
+        false => Action::observe(call, tab.latest_reading()),
+    };
+    tab.dialog.send_replace(None);
+    let text = prompt_text.unwrap_or_else(|| dialog.default_value.clone());
+    action
+        .run(async { if accept { dialog.accept(&permit, Some(&text)).await } else { dialog.dismiss().await } })
+        .await?;
+    Ok(action.finish().await?.with(if accept { "accepted" } else { "dismissed" }, dialog.kind))
+}
+
+/// The dialog's words can raise the class: OK under "Delete this user?" is destructive.
+async fn permit_to_accept(call: &Call, dialog: Option<&Dialog>, prompt_text: Option<&str>) -> Result<Arc<Permit>> {
+    let url = call.tab().url();
+    let message = dialog.map(|dialog| dialog.message.clone()).unwrap_or_default();
+    let facts = ActionFacts {
+        role: "button".into(),
+        label: "OK".into(),
+        page_url: url.to_string(),
+        dialog: message,
+        ..ActionFacts::default()
+    };
+    let finding = dialog.and_then(|_| classify::action(&facts));
+    let request =
+        Request::new(Activity::Other, &url).with([GateClass::DialogAccept]).with(finding.map(|finding| finding.class));
+    let intent = Intent::new(
+        request,
+        if dialog.is_some() { "accept a dialog" } else { "accept the next dialog, whatever it asks," },
+    );
+    let intent = intent.target(dialog.map(Tab::describe).unwrap_or_default()).values(prompt_text.unwrap_or_default());
+    call.authorise(Intent { reason: finding.map(|finding| finding.reason), ..intent }).await
+}

@@ -1,0 +1,113 @@
+//! `find_elements`.
+
+use crate::model::Kind as NodeKind;
+use crate::refs::has_role;
+use crate::render::{find, meter};
+use crate::tools::frame::prelude::*;
+
+const DEFAULT_LIMIT: usize = 20;
+/// Without a `limit`, hits stop here, so that looking a fact up stays cheap.
+const DEFAULT_TOKENS: usize = 290;
+const MIN_HITS: usize = 3;
+
+#[derive(Deserialize, JsonSchema)]
+struct Arguments {
+    query: Option<String>,
+    /// auto: controls and prose; text: prose only
+    kind: Option<Kind>,
+    role: Option<String>,
+    location: Option<Location>,
+    limit: Option<usize>,
+}
+
+#[derive(Deserialize, JsonSchema, PartialEq, Clone, Copy)]
+#[serde(rename_all = "snake_case")]
+enum Kind {
+    Auto,
+    Text,
+    Any,
+    Css,
+    Xpath,
+}
+
+pub fn find_elements() -> Tool {
+    let spec = Spec {
+        name: "find_elements".into(),
+        pack: Pack::Lite,
+        effect: Effect::Reads,
+        gate: Gate::Free,
+        needs: Needs::Page,
+        dialogs: Dialogs::Block,
+        timeout: Duration::from_secs(55),
+        description: "Search the whole page's controls and prose. Each hit has a ref and its context. The cheapest way to a fact or a link's URL.".into(),
+    };
+    Tool::new(spec, run)
+}
+
+async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
+    let room = call.room(None)?.saturating_sub(40);
+    let query = arguments.query.unwrap_or_default();
+    let role = arguments.role.map(|role| role.trim().to_lowercase());
+    let kind = arguments.kind.unwrap_or(Kind::Auto);
+    if query.trim().is_empty() && (role.is_none() || matches!(kind, Kind::Css | Kind::Xpath))
+        || arguments.limit == Some(0)
+    {
+        return Err(Error::bad_params("find_elements needs a `query` or a `role`, and a `limit` of at least 1."));
+    }
+    let within = arguments.location.clone().map(Box::new);
+    let selector =
+        |css, xpath| Location { css, xpath, role: role.clone(), within: within.clone(), ..Location::default() };
+    let (reading, nodes, hits) = if matches!(kind, Kind::Css | Kind::Xpath) {
+        let (reading, nodes) = call
+            .locate_all(&selector(
+                (kind == Kind::Css).then(|| query.clone()),
+                (kind == Kind::Xpath).then(|| query.clone()),
+            ))
+            .await?;
+        (reading, nodes, Vec::new())
+    } else {
+        let (reading, part) = call.scope(arguments.location.as_ref()).await?;
+        let snapshot = &reading.snapshot;
+        let keep = |ix, is_text: bool| match &role {
+            Some(role) => {
+                has_role(&snapshot[ix], role)
+                    || snapshot.ancestors(ix).take(2).any(|above| {
+                        (is_text || snapshot[above].kind == NodeKind::Heading) && has_role(&snapshot[above], role)
+                    })
+            }
+            None => kind != Kind::Text || is_text || snapshot[ix].kind == NodeKind::Heading || snapshot[ix].is_link(),
+        };
+        let hits =
+            find::search(snapshot, reading.layout(), part.map_or(snapshot.all(), |ix| snapshot.part(ix)), &query, keep);
+        // Models often pass a selector without saying so.
+        let is_xpath = query.starts_with("//");
+        let is_css = query.starts_with(['#', '.', '[']) || query.contains('[') && query.ends_with(']');
+        match hits.is_empty() && kind != Kind::Text && (is_xpath || is_css) {
+            true => call
+                .locate_all(&selector((!is_xpath).then(|| query.clone()), is_xpath.then(|| query.clone())))
+                .await
+                .map_or((reading, Vec::new(), hits), |(reading, nodes)| (reading, nodes, Vec::new())),
+            false => (reading, Vec::new(), hits),
+        }
+    };
+    let (snapshot, total) = (&reading.snapshot, nodes.len() + hits.len());
+    let written = nodes.iter().map(|&ix| find::write_node(snapshot, ix, &mut |ix| reading.name(ix)));
+    let written = written.chain(
+        hits.iter().map(|hit| hit.write(snapshot, reading.layout(), query.chars().count(), &mut |ix| reading.name(ix))),
+    );
+    let (mut lines, mut spent) = (Vec::<String>::new(), 0);
+    for line in written.take(arguments.limit.unwrap_or(DEFAULT_LIMIT)) {
+        spent += meter::count(&line) + 1;
+        let over_default = arguments.limit.is_none() && lines.len() >= MIN_HITS && spent > DEFAULT_TOKENS;
+        if !lines.is_empty() && (spent > room || over_default) {
+            break;
+        }
+        lines.push(line);
+    }
+    let footer = match total - lines.len() {
+        0 if total == 0 => "nothing visible matches; try fewer words, or scroll if the page loads more".to_owned(),
+        0 => String::new(),
+        more => format!("not shown: {more} more; raise limit or narrow the query"),
+    };
+    Ok(Reply::new().with("matches", total).line(lines.join("\n")).footer(footer))
+}

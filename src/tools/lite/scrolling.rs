@@ -1,0 +1,64 @@
+//! `scroll`.
+
+use crate::browser::Scroll;
+use crate::tools::frame::prelude::*;
+
+#[derive(Deserialize, JsonSchema)]
+struct Arguments {
+    /// to: bring location into view; next: one screen; container: the box at location
+    action: Option<Move>,
+    /// Pixels; negative is up
+    amount: Option<f64>,
+    location: Option<Location>,
+}
+
+#[derive(Deserialize, JsonSchema, Clone, Copy)]
+#[serde(rename_all = "snake_case")]
+enum Move {
+    By,
+    To,
+    End,
+    Top,
+    Container,
+    Next,
+}
+
+pub fn scroll() -> Tool {
+    let spec = Spec {
+        name: "scroll".into(),
+        pack: Pack::Lite,
+        effect: Effect::Reads,
+        gate: Gate::Free,
+        needs: Needs::Page,
+        dialogs: Dialogs::Block,
+        timeout: Duration::from_secs(55),
+        description: "Scroll, and return what that loaded. Reads already cover what is off screen.".into(),
+    };
+    Tool::new(spec, run)
+}
+
+async fn run(call: Call, Arguments { action, amount, location }: Arguments) -> Result<Reply> {
+    let default = if location.is_some() && amount.is_none() { Move::To } else { Move::By };
+    let how = match (action.unwrap_or(default), &location) {
+        (Move::To | Move::Container, None) => return Err(Error::bad_params("That scroll needs a `location`.")),
+        (Move::To, _) => Scroll::Reveal,
+        (Move::By | Move::Container, _) => Scroll::By,
+        (Move::Next, _) => Scroll::Screen,
+        (Move::End, _) => Scroll::End,
+        (Move::Top, _) => Scroll::Top,
+    };
+    let (before, part) = call.scope(location.as_ref()).await?;
+    let element = part.map(|ix| before.snapshot[ix].id);
+    let page = call.tab().page.clone();
+    let mut action = Action::observe(&call, Some(before));
+    let scrolled = action.run(page.scroll(how, element, amount.filter(|_| how == Scroll::By))).await?;
+    let mut reply = action.finish().await?;
+    if let Some(scrolled) = scrolled {
+        // What the scroll loaded may have made the page longer.
+        let now = if how == Scroll::Reveal { None } else { page.scroll(Scroll::By, element, Some(0.0)).await.ok() };
+        let position = now.map_or(scrolled.position, |now| now.position);
+        reply =
+            reply.with("moved_px", scrolled.moved).with("above_px", position.above).with("below_px", position.below);
+    }
+    Ok(reply)
+}

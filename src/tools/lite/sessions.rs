@@ -1,0 +1,156 @@
+//! `manage_session`.
+
+use std::time::Instant;
+
+use serde_json::{Value, json};
+
+use crate::browser::Viewport;
+use crate::config::{Choice, GateClass, Lane, Scope};
+use crate::policy::{Activity, Request};
+use crate::session::SessionOptions;
+use crate::tools::frame::prelude::*;
+
+#[derive(Deserialize, JsonSchema)]
+struct Arguments {
+    /// tighten: ask before every action from now on
+    action: Option<Change>,
+    /// chromium, chrome, edge, firefox, webkit, attach or remote
+    lane: Option<String>,
+    headed: Option<bool>,
+    /// Such as "iPhone 15"
+    device: Option<String>,
+    /// Such as "1280x720"
+    #[schemars(with = "Option<String>")]
+    viewport: Option<Value>,
+    locale: Option<String>,
+    timezone: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Change {
+    Status,
+    Open,
+    Close,
+    Budget,
+    ResetBudgets,
+    Tighten,
+}
+
+pub fn manage_session() -> Tool {
+    let spec = Spec {
+        name: "manage_session".into(),
+        pack: Pack::Lite,
+        effect: Effect::Reads,
+        gate: Gate::ByTarget,
+        needs: Needs::SessionName,
+        dialogs: Dialogs::DoNotMatter,
+        timeout: Duration::from_secs(58),
+        description: "A session is a browser profile with its own cookies and budgets. navigate opens one by itself."
+            .into(),
+    };
+    Tool::new(spec, run)
+}
+
+async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
+    let client = call.client();
+    let session = || client.session(call.common.session.as_deref());
+    match arguments.action.as_ref().unwrap_or(&Change::Status) {
+        Change::Status => Ok(status(&call)),
+        Change::Open => open(&call, arguments).await,
+        Change::Close => {
+            let session = session()?;
+            client.close_session(&session).await?;
+            Ok(Reply::new().with("closed", &session.name))
+        }
+        Change::Budget => session().map(|session| {
+            Reply::new().with("session", &session.name).with("budgets", session.budgets.lock().report(Instant::now()))
+        }),
+        Change::ResetBudgets => {
+            let session = session()?;
+            let url =
+                session.current_tab().map_or_else(|_| crate::policy::parse_url("about:blank"), |tab| Ok(tab.url()))?;
+            let permit = call
+                .authorise(Intent::new(
+                    Request::new(Activity::Other, &url).with([GateClass::BudgetReset]),
+                    "reset its budgets",
+                ))
+                .await?;
+            let mut budgets = session.budgets.lock();
+            budgets.reset(&permit, Instant::now())?;
+            Ok(Reply::new().with("session", &session.name).with("budgets", budgets.report(Instant::now())))
+        }
+        Change::Tighten => {
+            client.consent.tighten(Scope::Strict).map(|()| Reply::new().with("consent", client.consent.scope()))
+        }
+    }
+}
+
+async fn open(call: &Call, arguments: Arguments) -> Result<Reply> {
+    let defaults = SessionOptions::from_settings(call.settings());
+    let options = SessionOptions {
+        lane: arguments
+            .lane
+            .as_deref()
+            .map_or(Ok(defaults.lane), Lane::parse)
+            .map_err(|problem| Error::bad_params(format!("`lane`: {problem}.")))?,
+        headed: arguments.headed.unwrap_or(defaults.headed),
+        viewport: arguments.viewport.as_ref().map(parse_viewport).transpose()?,
+        device: arguments.device,
+        locale: arguments.locale,
+        timezone: arguments.timezone,
+        ..defaults
+    };
+    let session = call.starting(call.client().open_session(options)).await?;
+    let tab = match session.open_tab().await {
+        Ok(tab) => tab,
+        Err(error) => return call.client().close_session(&session).await.and(Err(error)),
+    };
+    call.enter(session.clone(), tab).await?;
+    let browser = session.context.browser();
+    Ok(Reply::new()
+        .with("session", &session.name)
+        .with("lane", session.options.lane)
+        .with("browser", format!("{} {}", browser.name, browser.version))
+        .with("note", session.take_note()))
+}
+
+/// "1280x720", [1280, 720] or {width, height}.
+pub fn parse_viewport(value: &Value) -> Result<Viewport> {
+    let text = value
+        .get("width")
+        .zip(value.get("height"))
+        .map_or_else(|| value.to_string(), |(width, height)| format!("{width} {height}"));
+    let mut numbers: Vec<u32> =
+        text.split(|c: char| !c.is_ascii_digit()).filter_map(|digits| digits.parse().ok()).collect();
+    if text.find("height").zip(text.find("width")).is_some_and(|(height, width)| height < width) {
+        numbers.reverse();
+    }
+    match numbers[..] {
+        [width @ 100..=8192, height @ 100..=8192] if !text.contains('-') => Ok(Viewport { width, height }),
+        _ => Err(Error::bad_params("`viewport` is WIDTHxHEIGHT, each from 100 to 8192, such as \"1280x720\".")),
+    }
+}
+
+fn status(call: &Call) -> Reply {
+    let client = call.client();
+    let sessions = client.sessions().into_iter().map(|session| {
+        let browser = session.context.browser();
+        let pages: Vec<String> = session.tabs().iter().map(|tab| tab.name.clone()).collect();
+        let details = Reply::new()
+            .with("session", &session.name)
+            .with("lane", session.options.lane)
+            .with("browser", format!("{} {}", browser.name, browser.version));
+        details.with("headed", session.options.headed).with("pages", pages).with("note", &browser.note).header
+    });
+    let installed = client.host.browsers.installed();
+    let browsers: Vec<Value> =
+        installed.browsers.iter().map(|browser| json!({ "name": browser.name, "lane": browser.lane })).collect();
+    Reply::new()
+        .with("sessions", sessions.collect::<Vec<_>>())
+        .with("mode", if call.settings().allow_acting { "acting" } else { "read-only" })
+        .with("consent", client.consent.scope())
+        .with("installed", browsers)
+        .with("recommended_lane", installed.recommended)
+        .with("installing", client.host.browsers.progress().borrow().as_ref().map(|progress| progress.step.clone()))
+}

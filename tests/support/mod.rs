@@ -1,0 +1,19 @@
+//! What the tests share: an MCP client that drives the real binary, and loopback sites that record what they get.
+
+mod client;
+mod reply;
+mod site;
+
+pub use client::{Asking, Porthole};
+pub use reply::{Reply, tokens};
+pub use serde_json::{Value, json};
+pub use site::Site;
+
+/// Polls a condition that no event announces.
+pub async fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
+    let deadline = std::time::Instant::now() + std::time::Duration::from_secs(60);
+    while !holds() {
+        assert!(std::time::Instant::now() < deadline, "never happened: {what}");
+        tokio::time::sleep(std::time::Duration::from_millis(20)).await;
+    }
+}
