@@ -81,6 +81,7 @@ export function describeValue(element: Element, node: PageNode, content: string,
     if (!/^(text|textarea|search|number|range)$/.test(input.type)) extra.type = input.type;
     if (isSecretField(element, node.n ?? "")) {
       addFlag(node, input.value ? Flag.Secret | Flag.Filled : Flag.Secret);
+      if (passwordFields.has(input) || input.autocomplete.includes("password")) addFlag(node, Flag.Password);
       if (input.value) secrets.push(input.value.toWellFormed());
     } else node.v = clean(input.value.slice(0, MAX_VALUE));
     const placeholder = attribute(element, "placeholder");

@@ -50,6 +50,7 @@ export const Flag = {
   Editable: 1 << 26,
   OwnLine: 1 << 27,
   Preformatted: 1 << 28,
+  Password: 1 << 29,
 } as const;
 
 export interface Extra {

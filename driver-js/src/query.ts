@@ -1,8 +1,7 @@
 // The `query` command: elements by CSS, XPath, test id or point, in every readable root.
 import { roots } from "./changes";
 import { closestRendered, elementAt, frameDocument, frameOrigin, isFrame, pinned, remember } from "./elements";
-import { Kind } from "./nodes";
-import { kindOf, roleOf } from "./roles";
+import { isControl } from "./roles";
 import { invalidate } from "./snapshot";
 
 export interface QueryCommand {
@@ -58,7 +57,7 @@ function atPoint(owner: Document, x: number, y: number): Element[] {
   const hit = elementAt(owner, x, y);
   const inner = hit && isFrame(hit) ? frameDocument(hit) : null;
   if (!hit) return [];
-  if (!inner) return [closestRendered(hit, (element) => kindOf(roleOf(element)) === Kind.Control) ?? hit];
+  if (!inner) return [closestRendered(hit, isControl) ?? hit];
   const origin = frameOrigin(hit);
   return atPoint(inner, x - origin.x, y - origin.y);
 }

@@ -1,4 +1,6 @@
 // The entry point in the isolated world. It collects facts; every decision is made in Rust.
+import { release } from "./guard";
+import { content, focus, focused, options, prepare, select, setValue, submitButton } from "./input";
 import { pulse, startAction } from "./pulse";
 import { query } from "./query";
 import { scroll } from "./scroll";
@@ -6,7 +8,16 @@ import { snapshot } from "./snapshot";
 import { tidy } from "./text";
 
 const commands: Record<string, (command: never) => unknown> = {
+  content,
+  focus,
+  focused,
+  options,
+  prepare,
   pulse,
+  release,
+  select,
+  setValue,
+  submitButton,
   query,
   scroll,
   snapshot,

@@ -63,6 +63,10 @@ export function kindOf(role: string): number | undefined {
   return KINDS.get(role);
 }
 
+export function isControl(element: Element): boolean {
+  return kindOf(roleOf(element)) === Kind.Control;
+}
+
 export function roleOf(element: Element): string {
   for (const written of element.getAttribute("role")?.toLowerCase().split(/\s+/) ?? []) {
     if (written === "image") return "img";

@@ -6,7 +6,7 @@ import { floats, type Layer } from "./covers";
 import { focusedElement, frameDocument, frameOrigin, idOf, isFrame, pinned } from "./elements";
 import { closedHosts, collectMarks } from "./marks";
 import { ariaName, attribute, iconHint, rawText } from "./names";
-import { addFlag, Flag, hasFlag, Kind, type PageNode, textOf } from "./nodes";
+import { addFlag, Flag, flatten, hasFlag, Kind, type PageNode, textOf } from "./nodes";
 import { kindOf, roleOf } from "./roles";
 import { clean, collapse, isBlank, tidy } from "./text";
 import {
@@ -55,12 +55,23 @@ export class Walk {
     private readonly partial = false,
   ) {}
 
-  static visibleText(element: Element): string {
+  private static part(element: Element): PageNode[] {
     const sight = sightOf(element);
     const nodes: PageNode[] = [];
     const place = { depth: 0, inControl: true, wantsIcons: false };
     if (!sight.gone) new Walk(false, Number.POSITIVE_INFINITY, true).children(sight, place, nodes);
-    return tidy(textOf(nodes), 20_000);
+    return nodes;
+  }
+
+  static visibleText(element: Element): string {
+    return tidy(textOf(Walk.part(element)), 20_000);
+  }
+
+  /** Each text and name inside the element, apart from its neighbours. */
+  static allWords(element: Element): string {
+    return flatten(Walk.part(element), 0, [])
+      .map(({ n }) => n ?? "")
+      .join(" ");
   }
 
   document(owner: Document, depth: number, screen?: Area): PageNode[] {

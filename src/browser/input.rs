@@ -58,12 +58,19 @@ impl Page {
         self.run("keyboardPress", json!({ "key": key })).await
     }
 
-    pub async fn key_down(&self, _: &Permit, key: &str) -> Result<()> {
-        self.run("keyboardDown", json!({ "key": key })).await
-    }
-
-    pub async fn key_up(&self, _: &Permit, key: &str) -> Result<()> {
-        self.run("keyboardUp", json!({ "key": key })).await
+    /// Holds keys down until the result is dropped, so that a cancelled call leaves none stuck.
+    pub async fn hold_keys(&self, _: &Permit, keys: &[String]) -> Result<impl Drop + use<>> {
+        struct Held(Page, Vec<String>);
+        impl Drop for Held {
+            fn drop(&mut self) {
+                self.1.iter().for_each(|key| self.0.remote.fire("keyboardUp", json!({ "key": key })));
+            }
+        }
+        let held = Held(self.clone(), keys.to_vec());
+        for key in keys {
+            self.run("keyboardDown", json!({ "key": key })).await?;
+        }
+        Ok(held)
     }
 
     /// Presses a key for each character.

@@ -17,6 +17,7 @@ mod prompts;
 mod reader;
 mod remote;
 mod storage;
+mod targeting;
 mod translator;
 
 pub use commands::{Matches, Pulse, Scroll, Scrolled};
@@ -33,5 +34,6 @@ pub use page::{Page, PageId};
 pub use pool::Browsers;
 pub use prompts::{Dialog, DialogKind, Download, FileChooser};
 pub use storage::{Cookie, CookieFilter, NameValue, OriginStorage, StorageState};
+pub use targeting::{Approach, Caret, ElementFacts, Expected, Prepared, Problem};
 
 pub use crate::driver::Progress;

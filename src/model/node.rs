@@ -173,6 +173,7 @@ impl Flags {
     pub const EDITABLE: Self = Self(1 << 26);
     pub const OWN_LINE: Self = Self(1 << 27);
     pub const PREFORMATTED: Self = Self(1 << 28);
+    pub const PASSWORD: Self = Self(1 << 29);
 }
 
 impl std::ops::BitOr for Flags {

@@ -124,8 +124,14 @@ impl Phrase {
         self.tokens.len() == other.tokens.len() && self.tokens.iter().zip(&other.tokens).all(same)
     }
 
-    pub fn as_str(&self) -> &str {
-        &self.source
+    /// Whether two texts of any length are the same, but for running times.
+    pub fn say_the_same(one: &str, other: &str) -> bool {
+        let tokens = |text: &str| -> Vec<String> {
+            let folded = fold(text);
+            let is_running = |found: &regex::Captures| found.get(1).is_some() && !found[0].ends_with('%');
+            TOKEN.captures_iter(&folded).filter(|found| !is_running(found)).map(|found| found[0].to_owned()).collect()
+        };
+        one == other || tokens(one) == tokens(other)
     }
 }
 

@@ -25,6 +25,7 @@ const MAX_SETTLE: Duration = Duration::from_secs(5);
 /// A page that never stops changing is read after this many frames without other work.
 const MAX_RESTLESS_ROUNDS: u32 = 3;
 const PULSE_INTERVAL: Duration = Duration::from_millis(8);
+const CANCELLED_HOLD: Duration = Duration::from_secs(2);
 const DELTA_BUDGET: usize = 450;
 
 pub struct Action {
@@ -42,6 +43,8 @@ pub struct Action {
     polled: Vec<String>,
     opened: Vec<Arc<Tab>>,
     navigated: bool,
+    /// Input went to the page, and its consequences have not been waited for.
+    unsettled: bool,
     status: Option<u16>,
     failed_navigation: Option<String>,
 }
@@ -87,6 +90,7 @@ impl Action {
             awaited: HashMap::new(),
             opened: Vec::new(),
             navigated: false,
+            unsettled: false,
             status: None,
             failed_navigation: None,
         }
@@ -94,14 +98,28 @@ impl Action {
 
     /// Runs work on the page, deciding held requests meanwhile. `None` if a dialog opened or the page closed first.
     pub async fn run<T>(&mut self, work: impl Future<Output = Result<T>>) -> Result<Option<T>> {
+        self.drive(work, false).await
+    }
+
+    /// Like [`Self::run`], and also `None` once a navigation begins, since the page may not answer until that ends.
+    pub async fn unless_leaving<T>(&mut self, work: impl Future<Output = Result<T>>) -> Result<Option<T>> {
+        self.drive(work, true).await
+    }
+
+    async fn drive<T>(&mut self, work: impl Future<Output = Result<T>>, gives_way: bool) -> Result<Option<T>> {
         let tab = self.tab.clone();
         let mut work = std::pin::pin!(tab.unless_dialog(work));
+        self.unsettled = true;
         loop {
+            if gives_way && self.is_waiting_for(is_page_load) {
+                return Ok(None);
+            }
             tokio::select! {
                 biased;
                 happening = self.watch.next() => self.note(happening).await,
                 outcome = &mut work => return match outcome {
                     Err(error) if error.reason == Some("dialog") || Loss::of(&error) == Some(Loss::PageClosed) => Ok(None),
+                    Err(error) if gives_way && error.reason == Some("navigated") => Ok(None),
                     outcome => outcome.map(Some),
                 },
             }
@@ -170,6 +188,12 @@ impl Action {
 
     /// Waits until the requests, timers and animations that the action started are over, and the DOM rests for a frame.
     pub async fn settle(&mut self) -> Result<()> {
+        let outcome = if self.unsettled { self.wait_for_rest().await } else { Ok(()) };
+        self.unsettled = false;
+        outcome
+    }
+
+    async fn wait_for_rest(&mut self) -> Result<()> {
         let page = self.tab.page.clone();
         let mut since = Instant::now();
         let mut resting: Option<(Pulse, Instant)> = None;
@@ -185,11 +209,8 @@ impl Action {
                 .hint(r#"navigate(action="stop")"#));
             } else {
                 let asked_before = self.net.as_ref().map(Net::decisions);
-                let pulse = match self.run(page.pulse()).await {
-                    Err(error) if error.reason == Some("navigated") => Pulse { loading: true, ..Pulse::default() },
-                    Ok(None) => return Ok(()),
-                    outcome => outcome?.unwrap_or_default(),
-                };
+                let pulse =
+                    self.unless_leaving(page.pulse()).await?.unwrap_or(Pulse { loading: true, ..Pulse::default() });
                 if asked_before != self.net.as_ref().map(Net::decisions) {
                     since = Instant::now();
                 }
@@ -216,9 +237,7 @@ impl Action {
                     }
                 }
             }
-            if self.run(tokio::time::sleep(PULSE_INTERVAL).map(Ok)).await?.is_none()
-                || page.loss().is_some()
-            {
+            if self.run(tokio::time::sleep(PULSE_INTERVAL).map(Ok)).await?.is_none() || page.loss().is_some() {
                 return Ok(());
             }
         }
@@ -256,6 +275,7 @@ impl Action {
             return Err(error);
         }
         let after = self.run(session.read(&tab)).await?;
+        self.unsettled = false;
         self.drain().await?;
         self.check()?;
         let mut reply = match (&self.before, after) {
@@ -312,6 +332,20 @@ impl Action {
         reply
             .line(format!("# {}\nurl {}", clip(&after.snapshot.title, 150), clip(&after.snapshot.url, 300)))
             .line(crate::render::messages(&after.snapshot))
+    }
+}
+
+/// A call that is cancelled after its click must not let the click's writes through.
+impl Drop for Action {
+    fn drop(&mut self) {
+        if self.unsettled && self.net.is_some() {
+            let mut watch = self.session.watch(&self.tab, true);
+            tokio::spawn(tokio::time::timeout(CANCELLED_HOLD, async move {
+                loop {
+                    drop(watch.next().await);
+                }
+            }));
+        }
     }
 }
 

@@ -23,7 +23,7 @@ pub use gate::Intent;
 pub use pipeline::Toolbox;
 pub use reference::reference;
 pub use reply::{Image, Outcome, Reply};
-pub use target::Target;
+pub use target::{Target, ambiguous};
 pub use tool::{Dialogs, Effect, Gate, Needs, Spec, Tool};
 
 /// What nearly every file of tools needs.

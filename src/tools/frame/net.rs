@@ -98,7 +98,7 @@ impl Net {
 
     /// Rises with each decision that may have waited for a person.
     pub fn decisions(&self) -> usize {
-        self.permits.len() + usize::from(self.refused)
+        self.sent.len() + usize::from(self.refused)
     }
 
     pub fn take_refusal(&mut self) -> Option<Error> {
@@ -119,6 +119,7 @@ impl super::Action {
         if let Some(net) = &mut self.net {
             net.permits.push(permit);
             net.secrets.extend_from_slice(secrets);
+            net.secrets.dedup();
         }
     }
 }

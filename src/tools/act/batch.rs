@@ -1,0 +1,86 @@
+//! `batch`.
+
+use serde_json::{Map, Value};
+
+use super::acts;
+use crate::tools::frame::prelude::*;
+
+const MAX_STEPS: usize = 50;
+const EXAMPLE: &str = r#"batch(steps=[{"tool":"click","location":"e3"}])"#;
+
+#[derive(Deserialize, JsonSchema)]
+struct Arguments {
+    /// Each {tool, ...its arguments}
+    steps: Vec<Map<String, Value>>,
+}
+
+pub fn batch() -> Tool {
+    let spec =
+        acts("batch", "Run several tool calls in order, each through the same gates. Stops at the first that fails.");
+    Tool::new(
+        Spec { needs: Needs::PageOrNew, dialogs: Dialogs::DoNotMatter, timeout: Duration::from_secs(600), ..spec },
+        run,
+    )
+}
+
+/// A step's tool may be under `tool` or `action`, and its arguments beside it or under `args`.
+fn parse_step(mut step: Map<String, Value>) -> Result<(String, Map<String, Value>)> {
+    let name = ["tool", "name", "action", "op"].iter().find_map(|key| step.shift_remove(*key));
+    let name = name.as_ref().and_then(Value::as_str).ok_or_else(|| Error::bad_params("It needs a `tool`."))?;
+    let tool = match name {
+        "batch" | "run_workflow" => return Err(Error::bad_params(format!("{name} cannot be a step."))),
+        "type" => "type_text",
+        "fill" => "fill_form",
+        "press" => "press_keys",
+        "wait" => "wait_for",
+        other => other,
+    };
+    if let Some(nested) = ["args", "arguments", "params"].iter().find_map(|key| step.shift_remove(*key)) {
+        let nested = nested.as_str().and_then(|text| serde_json::from_str(text).ok()).unwrap_or(nested);
+        step.extend(
+            serde_json::from_value::<Map<String, Value>>(nested)
+                .map_err(|_| Error::bad_params("Its `args` is not an object."))?,
+        );
+    }
+    Ok((tool.to_owned(), step))
+}
+
+async fn run(call: Call, Arguments { steps }: Arguments) -> Result<Reply> {
+    let total = steps.len();
+    if !(1..=MAX_STEPS).contains(&total) {
+        return Err(Error::bad_params(format!("`steps` holds from 1 to {MAX_STEPS} steps.")).hint(EXAMPLE));
+    }
+    let checked = steps.into_iter().enumerate().map(|(index, step)| {
+        let step = parse_step(step)
+            .and_then(|(tool, arguments)| call.toolbox.check(&tool, arguments.clone()).map(|()| (tool, arguments)));
+        step.map_err(|error| {
+            Error { message: format!("Step {} of {total}: {} No step was run.", index + 1, error.message), ..error }
+                .hint(EXAMPLE)
+        })
+    });
+    let steps: Vec<_> = checked.collect::<Result<_>>()?;
+    let mut report = Reply::new().with("steps", total);
+    for (index, (tool, arguments)) in steps.into_iter().enumerate() {
+        call.progress(format!("Step {} of {total}", index + 1), index as f64, Some(total as f64));
+        match call.nested(&tool, arguments).await {
+            Ok(mut reply) => {
+                report.images.append(&mut reply.images);
+                let outcome =
+                    if reply.header.is_empty() { String::new() } else { format!(" {}", Value::from(reply.header)) };
+                report = report.line(format!("step {} {tool}{outcome}", index + 1)).line(reply.body).line(reply.footer);
+            }
+            Err(mut error) => {
+                let rest = if index + 1 < total { " Later steps were not run." } else { "" };
+                error.message = format!(
+                    "Step {} of {total} ({tool}) failed after {index} had run: {}{rest}",
+                    index + 1,
+                    error.message
+                );
+                let earlier = call.vault().reveal(&report.body);
+                let cause = error.page_text.take().unwrap_or_default();
+                return Err(error.page_text(format!("{cause}\n{earlier}").trim()));
+            }
+        }
+    }
+    Ok(report)
+}

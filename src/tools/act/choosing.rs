@@ -1,0 +1,259 @@
+//! Sets the controls that are chosen from rather than typed in: boxes, radios, selects, lists and sliders.
+
+use super::approach::{Gesture, again};
+use super::typing::Entry;
+use super::{Click, Hands};
+use crate::browser::{Approach, Caret};
+use crate::model::text::fold;
+use crate::model::{Flags, Kind, NodeIx};
+use crate::policy::Activity;
+use crate::tools::frame::prelude::*;
+
+const OPTION_ROLES: [&str; 5] = ["option", "menuitem", "menuitemradio", "menuitemcheckbox", "treeitem"];
+const MAX_SLIDER_KEYS: usize = 2000;
+const MAX_LIST_SCROLLS: usize = 40;
+
+pub fn as_switch(value: &str) -> Option<bool> {
+    match fold(value).as_str() {
+        "true" | "1" | "yes" | "on" | "checked" | "check" => Some(true),
+        "false" | "0" | "no" | "off" | "unchecked" | "uncheck" | "" => Some(false),
+        _ => None,
+    }
+}
+
+/// The one label that is the wanted text, or else the one that starts with it, or else the one that contains it.
+fn pick<'a>(labels: impl Iterator<Item = &'a str>, wanted: &str) -> Option<usize> {
+    let (labels, wanted): (Vec<String>, String) = (labels.map(fold).collect(), fold(wanted));
+    let only = |test: &dyn Fn(&str) -> bool| {
+        let mut found = (0..labels.len()).filter(|&index| test(&labels[index]));
+        found.next().filter(|_| found.next().is_none() && !wanted.is_empty())
+    };
+    labels
+        .iter()
+        .position(|label| *label == wanted)
+        .or_else(|| only(&|label| label.starts_with(&wanted)))
+        .or_else(|| only(&|label| label.contains(&wanted)))
+}
+
+fn no_such_option<'a>(field: &Target, labels: impl Iterator<Item = &'a str>) -> Error {
+    let offered: Vec<_> = labels.take(40).map(|label| crate::model::text::clip(label, 60)).collect();
+    let refusal =
+        Error::new(Code::NotFound, "The field has no one option that fits the value.").reason("no_such_option");
+    refusal.hint(format!(r#"get_page_view(location="{}")"#, field.handle())).page_text(format!(
+        "{}\noptions: {}",
+        field.line(),
+        offered.join(" | ")
+    ))
+}
+
+fn not_taken(field: &Target) -> Error {
+    Error::new(Code::ValidationFailed, "The control did not take the value: the page undid or ignored it.")
+        .reason("input_discarded")
+        .page_text(field.line())
+}
+
+impl Hands {
+    /// The control after the page has answered; `None` if setting it made it go.
+    async fn afterwards(&mut self, control: &Target) -> Result<Option<Target>> {
+        self.settled().await?;
+        Ok(again(&self.call, control).await.ok())
+    }
+
+    pub(super) async fn set_checked(&mut self, control: Target, wanted: bool) -> Result<()> {
+        let is_set = |control: &Target| control.node().has(if wanted { Flags::CHECKED } else { Flags::UNCHECKED });
+        if !wanted && !is_set(&control) && &*control.node().role == "radio" {
+            return Err(Error::bad_params("A radio button is cleared by choosing another.").page_text(control.line()));
+        }
+        let mut control = control;
+        // A box in the mixed state may need a second click.
+        for _ in 0..1 + usize::from(control.node().has(Flags::MIXED)) {
+            if is_set(&control) {
+                return Ok(());
+            }
+            control.handle();
+            self.click(control.clone(), &Click::default()).await?;
+            let Some(now) = self.afterwards(&control).await? else { return Ok(()) };
+            control = now;
+        }
+        if is_set(&control) { Ok(()) } else { Err(not_taken(&control)) }
+    }
+
+    /// Ticks the radio buttons or boxes of a group by their labels.
+    pub(super) async fn choose_in_group(
+        &mut self,
+        group: &Target,
+        members: &[NodeIx],
+        values: &[String],
+    ) -> Result<()> {
+        let labels = || members.iter().map(|&ix| &*group.reading.snapshot[ix].name);
+        let chosen: Vec<usize> = values
+            .iter()
+            .map(|value| pick(labels(), value).ok_or_else(|| no_such_option(group, labels())))
+            .collect::<Result<_>>()?;
+        let targets: Vec<Target> = members.iter().map(|&ix| group.at(ix)).collect();
+        let wanted = targets.iter().enumerate().map(|(index, target)| (target, chosen.contains(&index)));
+        let changes: Vec<_> = wanted
+            .filter(|(target, on)| *on || &*target.node().role != "radio")
+            .map(|(target, on)| (target.handle(), on))
+            .collect();
+        for (handle, on) in changes {
+            let control = self.call.locate_again(&handle.into(), Purpose::Fill).await?;
+            self.set_checked(control, on).await?;
+        }
+        Ok(())
+    }
+
+    pub(super) async fn select_native(&mut self, field: Target, values: &[String]) -> Result<()> {
+        let mut gesture = Gesture::new(Approach::Keys, Activity::Fill, None, "choose an option");
+        gesture.values = values.join(", ").into();
+        let (reached, permit) = self.clear(field, &gesture, None).await?;
+        let (page, field, id) = (self.call.tab().page.clone(), &reached.target, reached.expected.id);
+        let options = page.select_options(id).await?;
+        let labels = || options.iter().map(|option| option.label.as_str());
+        let find = |value: &str| {
+            labels()
+                .position(|label| fold(label) == fold(value))
+                .or_else(|| options.iter().position(|option| option.value == value))
+                .or_else(|| pick(labels(), value))
+        };
+        let values: Vec<&str> = match values {
+            [list] if field.node().has(Flags::MULTIPLE) && find(list).is_none() => {
+                list.split(',').map(str::trim).filter(|value| !value.is_empty()).collect()
+            }
+            _ => values.iter().map(String::as_str).collect(),
+        };
+        if values.len() != 1 && !field.node().has(Flags::MULTIPLE) {
+            return Err(Error::bad_params("That select takes one value.").page_text(field.line()));
+        }
+        let indexes: Vec<usize> = values
+            .iter()
+            .map(|value| find(value).ok_or_else(|| no_such_option(field, labels())))
+            .collect::<Result<_>>()?;
+        if indexes.iter().any(|&index| options[index].disabled) {
+            return Err(Error::new(Code::ValidationFailed, "That option is disabled.")
+                .reason("disabled")
+                .page_text(field.line()));
+        }
+        self.run(page.select(&permit, id, &indexes)).await?;
+        // The choice often loads the next field's options.
+        let Some(now) = self.afterwards(field).await? else { return Ok(()) };
+        let held = page.select_options(now.node().id).await?;
+        let is_kept =
+            |&index: &usize| held.iter().any(|option| option.selected && option.value == options[index].value);
+        if indexes.iter().all(is_kept) { Ok(()) } else { Err(not_taken(&now)) }
+    }
+
+    /// A select or a list that the page draws itself: opens it, types if it filters, and clicks the option.
+    pub(super) async fn select_drawn(&mut self, field: Target, value: &str) -> Result<()> {
+        field.handle();
+        let before = field.reading.clone();
+        let types = field.node().has(Flags::EDITABLE) && !field.node().has(Flags::READ_ONLY);
+        if types {
+            self.enter_text(field.clone(), &Entry::new(&self.call, &field, Some(value.to_owned()), None)?).await?;
+        } else if &*field.node().role != "listbox" && !field.node().has(Flags::EXPANDED) {
+            self.click(field.clone(), &Click::default()).await?;
+        }
+        let mut offered: Vec<String> = Vec::new();
+        for _ in 0..MAX_LIST_SCROLLS {
+            let reading = self.settled().await?;
+            let snapshot = &reading.snapshot;
+            let is_option = |&ix: &NodeIx| OPTION_ROLES.contains(&&*snapshot[ix].role);
+            let is_new = |&ix: &NodeIx| snapshot[ix].id != 0 && before.snapshot.by_id(snapshot[ix].id).is_none();
+            let own = snapshot.by_id(field.node().id).map_or(0..0, |ix| snapshot.inside(ix));
+            let sources: [Vec<NodeIx>; 4] = [
+                own.filter(is_option).collect(),
+                snapshot.all().filter(is_option).filter(is_new).collect(),
+                snapshot
+                    .all()
+                    .filter(is_new)
+                    .filter(|&ix| snapshot[ix].kind == Kind::Control || snapshot[ix].kind == Kind::Item)
+                    .collect(),
+                snapshot.all().filter(|_| field.node().has(Flags::EXPANDED)).filter(is_option).collect(),
+            ];
+            let options = sources.into_iter().find(|options| !options.is_empty()).unwrap_or_default();
+            let labels: Vec<String> = options
+                .iter()
+                .map(|&ix| {
+                    if snapshot[ix].name.is_empty() {
+                        snapshot.text(snapshot.span(ix), 200)
+                    } else {
+                        snapshot[ix].name.to_string()
+                    }
+                })
+                .collect();
+            if let Some(index) = pick(labels.iter().map(String::as_str), value) {
+                return self.click_option(&field, Target { ix: options[index], reading: reading.clone() }).await;
+            }
+            let list = options
+                .first()
+                .and_then(|&ix| snapshot.enclosing(ix, |above| above.has(Flags::VIRTUAL)))
+                .filter(|&list| snapshot[list].extra().below > 0);
+            offered.extend(labels);
+            let Some(list) = list else { break };
+            self.call.tab().page.scroll(crate::browser::Scroll::Screen, Some(snapshot[list].id), None).await?;
+        }
+        // A field that suggests also takes what it did not suggest.
+        if types { Ok(()) } else { Err(no_such_option(&field, offered.iter().map(String::as_str))) }
+    }
+
+    async fn click_option(&mut self, field: &Target, option: Target) -> Result<()> {
+        let is_chosen = |option: &Target| option.node().has(Flags::SELECTED | Flags::CHECKED);
+        let stays_open = &*field.node().role == "listbox";
+        if stays_open && is_chosen(&option) {
+            return Ok(());
+        }
+        option.handle();
+        self.click(option.clone(), &Click::default()).await?;
+        match self.afterwards(&option).await? {
+            Some(now) if stays_open && !is_chosen(&now) => Err(not_taken(&now)),
+            _ => Ok(()),
+        }
+    }
+
+    /// Moves an ARIA slider or spin button with the keys that a person would use.
+    pub(super) async fn step_to(&mut self, field: Target, value: &str) -> Result<()> {
+        let number = |text: &str| text.trim().parse::<f64>().ok();
+        let range = field.node().extra();
+        let wanted = number(value).filter(|wanted| {
+            number(&range.min).is_none_or(|min| *wanted >= min) && number(&range.max).is_none_or(|max| *wanted <= max)
+        });
+        let wanted = wanted.ok_or_else(|| {
+            Error::new(Code::ValidationFailed, "The value is not a number within the control's range.")
+                .reason("bad_value")
+                .page_text(field.line())
+        })?;
+        let mut gesture = Gesture::new(Approach::Keys, Activity::Fill, None, "move a slider");
+        gesture.values = value.into();
+        let (reached, permit) = self.clear(field, &gesture, None).await?;
+        let (page, mut field) = (self.call.tab().page.clone(), reached.target);
+        if !page.focus(&permit, &reached.expected, Caret::Keep).await? {
+            return Err(super::hands::unfocusable(field.line()));
+        }
+        let position = |field: &Target| field.node().value.as_deref().and_then(number).unwrap_or_default();
+        let mut presses = 0;
+        for (up, down) in [("PageUp", "PageDown"), ("ArrowRight", "ArrowLeft"), ("ArrowUp", "ArrowDown")] {
+            // The first press of a key shows how far it moves.
+            let mut step: Option<f64> = None;
+            loop {
+                let (from, gap) = (position(&field), wanted - position(&field));
+                let count = step
+                    .map_or(usize::from(gap.abs() > 1e-9), |step| (gap.abs() / step + 1e-6) as usize)
+                    .min(MAX_SLIDER_KEYS - presses);
+                if count == 0 {
+                    break;
+                }
+                for _ in 0..count {
+                    self.run(page.key_press(&permit, if gap > 0.0 { up } else { down })).await?;
+                }
+                presses += count;
+                field = self.afterwards(&field).await?.ok_or_else(|| not_taken(&field))?;
+                let moved = (position(&field) - from) * gap.signum();
+                if moved <= 0.0 {
+                    break;
+                }
+                step = step.or(Some(moved));
+            }
+        }
+        if (position(&field) - wanted).abs() < 1e-6 { Ok(()) } else { Err(not_taken(&field)) }
+    }
+}

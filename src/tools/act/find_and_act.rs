@@ -1,0 +1,124 @@
+//! `find_and_act`.
+
+use super::keyboard::{Typing, press_on, type_into};
+use super::pointer::{click_on, hover_on};
+use super::typing::field_in;
+use super::{Click, Hands, acts};
+use crate::model::Kind;
+use crate::render::find::{self, Closeness};
+use crate::tools::frame::ambiguous;
+use crate::tools::frame::prelude::*;
+
+#[derive(Deserialize, JsonSchema)]
+struct Arguments {
+    /// The control's name or text
+    query: String,
+    /// Default: type if text is given, else click
+    action: Option<Deed>,
+    text: Option<String>,
+    keys: Option<String>,
+    role: Option<String>,
+    within: Option<Location>,
+    submit: Option<bool>,
+}
+
+#[derive(Deserialize, JsonSchema, Clone, Copy, PartialEq)]
+#[serde(rename_all = "snake_case")]
+enum Deed {
+    Click,
+    Type,
+    Fill,
+    Select,
+    Check,
+    Uncheck,
+    Press,
+    Hover,
+}
+
+pub fn find_and_act() -> Tool {
+    Tool::new(
+        acts("find_and_act", "Find one control by name and act on it, with no read first. Refuses if several fit."),
+        run,
+    )
+}
+
+async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
+    let implied = if arguments.text.is_some() {
+        Deed::Type
+    } else if arguments.keys.is_some() {
+        Deed::Press
+    } else {
+        Deed::Click
+    };
+    let deed = arguments.action.unwrap_or(implied);
+    let purpose = if matches!(deed, Deed::Click | Deed::Hover | Deed::Press) { Purpose::Press } else { Purpose::Fill };
+    let value = match deed {
+        Deed::Check | Deed::Uncheck => (deed == Deed::Check).to_string(),
+        Deed::Press => arguments.keys.clone().ok_or_else(|| Error::bad_params("press needs `keys`."))?,
+        Deed::Click | Deed::Hover => String::new(),
+        _ => arguments.text.clone().ok_or_else(|| Error::bad_params("That action needs `text`."))?,
+    };
+    let target = resolve(&call, &arguments, purpose).await?;
+    call.record_target(&target);
+    let line = format!("on {}", target.line());
+    let reply = match deed {
+        Deed::Click => click_on(&call, target, &Click::default()).await,
+        Deed::Hover => hover_on(&call, target).await,
+        Deed::Press => press_on(&call, Some(target), &value, 1).await,
+        Deed::Type | Deed::Fill if target.node().extra().options.is_empty() => {
+            type_into(
+                &call,
+                target,
+                Typing { text: Some(value), clear_first: Some(true), submit: arguments.submit, ..Typing::default() },
+            )
+            .await
+        }
+        _ => {
+            let (mut hands, field) = (Hands::new(&call, target.reading.clone()), field_in(target));
+            let mut work = hands.set(field.clone(), &[value], None).await;
+            if work.is_ok() && arguments.submit == Some(true) {
+                work = hands.submit(&field).await;
+            }
+            hands.finish_after(work).await
+        }
+    };
+    reply.map(|reply| reply.line(line))
+}
+
+/// By name, then by label or text, then by all of the query's words, as in "Delete Anvil" or "search box".
+async fn resolve(call: &Call, arguments: &Arguments, purpose: Purpose) -> Result<Target> {
+    let query = Some(arguments.query.clone());
+    let base = Location {
+        role: arguments.role.as_ref().map(|role| role.to_lowercase()),
+        within: arguments.within.clone().map(Box::new),
+        ..Location::default()
+    };
+    let by_name = match arguments.query.parse() {
+        Ok(handle) => Location { handle: Some(handle), ..base.clone() },
+        Err(()) => Location { name: query.clone(), ..base.clone() },
+    };
+    let by_words = if purpose == Purpose::Fill {
+        Location { label: query, ..base.clone() }
+    } else {
+        Location { text: query, ..base.clone() }
+    };
+    let not_found = match call.locate_again(&by_name, purpose).await {
+        Err(error) if error.code == Code::NotFound => error,
+        outcome => return outcome,
+    };
+    match call.locate_again(&by_words, purpose).await {
+        Err(error) if error.code == Code::NotFound => {}
+        outcome => return outcome,
+    }
+    let (reading, allowed) = call.locate_all(&base).await?;
+    let snapshot = &reading.snapshot;
+    let keep = |ix, _| snapshot[ix].kind == Kind::Control && allowed.binary_search(&ix).is_ok();
+    let hits = find::search(snapshot, reading.layout(), snapshot.all(), &arguments.query, keep);
+    let found: Vec<_> =
+        hits.iter().filter(|hit| hit.closeness <= Closeness::AllWords).map(|hit| hit.node(reading.layout())).collect();
+    match found[..] {
+        [] => Err(not_found),
+        [ix] => Ok(Target { reading, ix }),
+        _ => Err(ambiguous(&reading, &found)),
+    }
+}

@@ -1,0 +1,225 @@
+//! Puts text in a field with trusted input, and checks that the field kept it.
+
+use std::sync::Arc;
+
+use secrecy::ExposeSecret;
+
+use super::Hands;
+use super::approach::{Gesture, Reached};
+use super::hands::unfocusable;
+use crate::browser::{Approach, Caret, Page};
+use crate::config::GateClass;
+use crate::model::text::{clip, fold};
+use crate::model::{Flags, Kind};
+use crate::policy::{Activity, Permit, named_secret};
+use crate::tools::frame::prelude::*;
+
+/// Input types whose value is picked, not typed, with the form that it takes.
+const PICKED: [(&str, &str); 6] = [
+    ("date", "YYYY-MM-DD"),
+    ("time", "HH:MM"),
+    ("datetime-local", "YYYY-MM-DDTHH:MM"),
+    ("month", "YYYY-MM"),
+    ("week", "YYYY-Www"),
+    ("color", "#rrggbb"),
+];
+const MAX_RETYPED_CHARS: usize = 200;
+
+#[derive(Clone)]
+pub struct Entry {
+    text: String,
+    /// The name of the secret that `text` is.
+    secret: Option<String>,
+    pub replace: bool,
+    /// Key by key, at this pace.
+    pub delay: Option<Duration>,
+}
+
+impl Entry {
+    /// Literal text never goes into a password field, and a secret goes nowhere but its own origin.
+    pub fn new(call: &Call, field: &Target, text: Option<String>, secret_ref: Option<String>) -> Result<Self> {
+        let entry = |text, secret| Self { text, secret, replace: true, delay: None };
+        match (text.filter(|text| secret_ref.is_none() || !text.is_empty()), secret_ref) {
+            (Some(text), None) => {
+                if field.node().has(Flags::SECRET) {
+                    call.withhold_values();
+                    refuse_literal_password(field, &text)?;
+                    call.vault().insert(&text);
+                }
+                Ok(entry(text, None))
+            }
+            (None, Some(name)) => {
+                let secret = named_secret(call.settings(), &name, &call.tab().url())
+                    .map_err(|error| error.hint("get_server_info()"))?;
+                Ok(entry(secret.expose_secret().to_owned(), Some(name)))
+            }
+            _ => Err(Error::bad_params("Give the text, or a `secret_ref`, but not both.")),
+        }
+    }
+
+    pub fn class(&self) -> Option<GateClass> {
+        self.secret.as_ref().map(|_| GateClass::CredentialInjection)
+    }
+
+    /// For a prompt.
+    pub fn shown(&self, field: &Target) -> String {
+        let value = match &self.secret {
+            Some(name) => format!("the secret {}", clip(name, 40)),
+            None if field.node().has(Flags::SECRET) => crate::policy::MASK.to_owned(),
+            None => self.text.replace('\n', " "),
+        };
+        format!("{} = {value}", field.node().name.trim_end_matches(':'))
+    }
+}
+
+pub fn refuse_literal_password(field: &Target, text: &str) -> Result<()> {
+    if field.node().has(Flags::PASSWORD) && !text.is_empty() {
+        let message = "A password is never typed as text. Use `secret_ref` (a person sets it at launch, with --credential-injection), or let the person sign in.";
+        return Err(Error::new(Code::CredentialRefused, message)
+            .hint(r#"get_workflows(topic="sign_in")"#)
+            .page_text(field.line()));
+    }
+    Ok(())
+}
+
+/// The field that a target stands for: itself, or the only one inside it.
+pub fn field_in(target: Target) -> Target {
+    let snapshot = &target.reading.snapshot;
+    let mut fields = snapshot.part(target.ix).filter(|&ix| snapshot[ix].has(Flags::EDITABLE));
+    match (fields.next(), fields.next()) {
+        (Some(only), None) if snapshot[target.ix].kind != Kind::Control || &*snapshot[target.ix].role == "combobox" => {
+            target.at(only)
+        }
+        _ => target,
+    }
+}
+
+impl Hands {
+    pub(super) async fn enter_text(&mut self, field: Target, entry: &Entry) -> Result<()> {
+        let node = field.node();
+        let takes_text = node.has(Flags::EDITABLE) && node.extra().options.is_empty()
+            || matches!(&*node.role, "textbox" | "searchbox" | "spinbutton");
+        if !takes_text {
+            let hint = format!(r#"fill_form(fields=[{{"ref":"{}","value":"…"}}])"#, field.handle());
+            let refusal =
+                Error::bad_params("The target is not a text field.").reason("not_a_text_field").page_text(field.line());
+            return Err(if node.is_field() {
+                refusal.hint(hint)
+            } else {
+                refusal.hint(r#"get_page_view(view="forms")"#)
+            });
+        }
+        if node.has(Flags::READ_ONLY) {
+            return Err(Error::new(Code::ValidationFailed, "The field is read-only. If it opens a picker, click it.")
+                .reason("read_only")
+                .page_text(field.line()));
+        }
+        let mut gesture = Gesture::new(Approach::Keys, Activity::Fill, None, "type");
+        (gesture.classes, gesture.values) = (entry.class().into_iter().collect(), entry.shown(&field).into());
+        let picked = PICKED.iter().find(|(kind, _)| *kind == node.extra().input_type).map(|(_, form)| *form);
+        if let Some(form) = picked.or((&*node.role == "slider").then_some("a number on one of its steps")) {
+            return self.set_picked(field, &gesture, entry, form).await;
+        }
+        let mut entry = entry.clone();
+        loop {
+            let (page, call) = (&self.call.tab().page, self.call.clone());
+            let write = |reached: &Reached, permit: Arc<Permit>| {
+                let (expected, field, entry, call) =
+                    (reached.expected.clone(), reached.target.clone(), &entry, call.clone());
+                async move {
+                    // The field may have become a password field, or the page another site's, since the first look.
+                    Entry::new(
+                        &call,
+                        &field,
+                        entry.secret.is_none().then(|| entry.text.clone()),
+                        entry.secret.clone(),
+                    )?;
+                    if !page.focus(&permit, &expected, if entry.replace { Caret::All } else { Caret::End }).await? {
+                        return Err(unfocusable(field.line()));
+                    }
+                    send(page, &permit, entry).await
+                }
+            };
+            let (reached, _) = self.guarded(field.clone(), &gesture, write).await?;
+            let Some(held) = self.content_of(&reached).await? else { return Ok(()) };
+            let was_empty = entry.replace || reached.target.node().value.as_deref().is_none_or(str::is_empty);
+            if keeps(&held, &entry.text, entry.replace) || self.spilled_over(&reached, &held, &entry).await? {
+                return Ok(());
+            }
+            // Masked fields and one-character boxes follow keys, not pasted text.
+            if entry.delay.is_some() || !was_empty || entry.text.chars().count() > MAX_RETYPED_CHARS {
+                let is_secret = entry.secret.is_some() || field.node().has(Flags::SECRET);
+                let now = if is_secret { String::new() } else { format!("\nit holds {:?}", clip(&held, 200)) };
+                let message = "The field did not keep the text: the page discarded, cut or changed it.";
+                return Err(Error::new(Code::ValidationFailed, message)
+                    .reason("input_discarded")
+                    .page_text(format!("{}{now}", field.line())));
+            }
+            (entry.delay, entry.replace) = (Some(Duration::ZERO), true);
+        }
+    }
+
+    /// `None` if the field went away, as it does when typing moves on to another view.
+    async fn content_of(&mut self, reached: &Reached) -> Result<Option<String>> {
+        let page = self.call.tab().page.clone();
+        let Some(action) = self.action() else { return Ok(None) };
+        match action.unless_leaving(page.field_content(reached.expected.id)).await {
+            Err(error) if error.reason == Some("detached") => Ok(None),
+            outcome => outcome,
+        }
+    }
+
+    /// A code is often typed into a row of boxes that pass the focus along.
+    async fn spilled_over(&mut self, reached: &Reached, held: &str, entry: &Entry) -> Result<bool> {
+        let moved_on = self.call.tab().page.focused().await? != Some(reached.expected.id);
+        Ok(moved_on && held.chars().count() == 1 && entry.text.starts_with(held))
+    }
+
+    async fn set_picked(&mut self, field: Target, gesture: &Gesture, entry: &Entry, form: &str) -> Result<()> {
+        let (reached, permit) = self.clear(field, gesture, None).await?;
+        let page = self.call.tab().page.clone();
+        if self.run(page.set_value(&permit, reached.expected.id, entry.text.trim())).await? == Some(false) {
+            return Err(Error::new(
+                Code::ValidationFailed,
+                format!("The field does not take that value. It takes {form}."),
+            )
+            .reason("bad_value")
+            .page_text(reached.target.line()));
+        }
+        Ok(())
+    }
+}
+
+/// All but the last character go in at once; the last is a real key, for widgets that listen to keys.
+async fn send(page: &Page, permit: &Permit, entry: &Entry) -> Result<()> {
+    let text = entry.text.replace("\r\n", "\n");
+    if text.is_empty() {
+        return if entry.replace { page.key_press(permit, "Backspace").await } else { Ok(()) };
+    }
+    let Some(delay) = entry.delay else {
+        let (most, last) =
+            text.split_at(text.len() - usize::from(text.ends_with(|c: char| c.is_ascii_graphic() || c == ' ')));
+        if !most.is_empty() {
+            page.insert_text(permit, most).await?;
+        }
+        return if last.is_empty() { Ok(()) } else { page.type_text(permit, last, Duration::ZERO).await };
+    };
+    // As keys, a line break would be Enter and could submit, and a tab would leave the field.
+    for piece in text.split_inclusive(['\n', '\t']) {
+        let keys = piece.trim_end_matches(['\n', '\t']);
+        page.type_text(permit, keys, delay).await?;
+        if keys.len() < piece.len() {
+            page.insert_text(permit, &piece[keys.len()..]).await?;
+        }
+    }
+    Ok(())
+}
+
+/// A field may add separators or change the case, as a phone number's mask does.
+fn keeps(held: &str, text: &str, replaced: bool) -> bool {
+    let core = |text: &str| fold(text).replace(|c: char| !c.is_alphanumeric(), "");
+    match core(text) {
+        wanted if wanted.is_empty() => held.contains(text.trim()) && (!replaced || core(held).is_empty()),
+        wanted => core(held).contains(&wanted),
+    }
+}
