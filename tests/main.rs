@@ -2,5 +2,10 @@
 
 pub mod support;
 
+mod acting;
 mod driver;
 mod egress_proxy;
+mod gates;
+mod layers;
+mod reading;
+mod server;

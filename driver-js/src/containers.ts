@@ -40,7 +40,9 @@ export function describeContainer(sight: Sight, node: PageNode, visibleText: Vis
       break;
     default:
       if (element.localName === "p") addFlag(node, Flag.Paragraph);
-      if (node.r) node.n = ariaName(element, visibleText) || attribute(element, "title") || undefined;
+      if (node.r)
+        node.n =
+          ariaName(element, visibleText) || legendOf(element, visibleText) || attribute(element, "title") || undefined;
   }
   if (node.r === "alert" || node.r === "status" || MESSAGE_CLASS.test(element.getAttribute("class") ?? ""))
     addFlag(node, Flag.Message);
@@ -50,6 +52,11 @@ export function describeContainer(sight: Sight, node: PageNode, visibleText: Vis
     if (modal) addFlag(node, Flag.Modal);
     if (modal || sight.position === "fixed" || sight.position === "absolute") addFlag(node, Flag.Cover);
   }
+}
+
+function legendOf(element: Element, visibleText: VisibleText): string {
+  const legend = element.localName === "fieldset" ? element.querySelector(":scope > legend") : null;
+  return legend ? tidy(visibleText(legend), 200) : "";
 }
 
 function numberItems(list: PageNode, start: number): void {

@@ -3,6 +3,8 @@
 mod handle;
 mod location;
 mod node;
+#[cfg(test)]
+pub mod sample;
 mod snapshot;
 pub mod text;
 mod twins;

@@ -57,10 +57,6 @@ struct Tree {
 }
 
 impl Snapshot {
-    pub fn from_nodes(nodes: Vec<Node>) -> Self {
-        Self { nodes, ..Self::default() }
-    }
-
     fn tree(&self) -> &Tree {
         self.tree.get_or_init(|| {
             let count = self.nodes.len();

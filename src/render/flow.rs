@@ -407,7 +407,9 @@ fn mark_redundant(snapshot: &Snapshot, lines: &mut [Line]) {
             .filter_map(|at| lines.get(at))
             .filter(|other| other.is_control())
             .map(|other| &snapshot[other.node]);
+        let group = index.checked_sub(1).map(|at| &lines[at]).filter(|above| above.kind == LineKind::Group);
         let redundant = match line.kind {
+            LineKind::Text if group.is_some_and(|group| *snapshot[group.node].name == line.text) => true,
             LineKind::Text if line.text.len() <= 125 => beside.any(|other| {
                 other.is_field()
                     && other.name.len().abs_diff(line.text.len()) < 4

@@ -69,7 +69,8 @@ fn words(snapshot: &Snapshot, line: &Line) -> Option<String> {
             Some(format!("[{}]", describe::container(snapshot, line.node)))
         }
         LineKind::Container if node.kind == Kind::Table && !node.name.is_empty() => Some(node.name.to_string()),
-        LineKind::Container | LineKind::Group | LineKind::EchoLink | LineKind::ProseLink => None,
+        LineKind::Group => Some(node.name.to_string()),
+        LineKind::Container | LineKind::EchoLink | LineKind::ProseLink => None,
         LineKind::Heading(_) => Some(line.body(snapshot)),
         LineKind::Picture => (!node.name.is_empty()).then(|| format!("![{}]", node.name)),
         LineKind::Control if node.is_field() => Some(format!("{}[{}]", line.marker, field(snapshot, line.node))),

@@ -11,6 +11,8 @@ pub mod markdown;
 mod messages;
 pub mod meter;
 mod price;
+#[cfg(test)]
+mod tests;
 mod view;
 
 pub use ladder::{RUNGS, View};

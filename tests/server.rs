@@ -1,0 +1,112 @@
+//! The server's surface: protocol versions, the tool list, refusals, the command line and the generated references.
+
+use rmcp::ServiceExt;
+use rmcp::model::CallToolRequestParams;
+use rmcp::transport::TokioChildProcess;
+
+use crate::support::*;
+
+const DEFAULT_LIST_TOKENS: usize = 2400;
+
+fn check_flat(schema: &Value) {
+    assert!(schema["type"].is_string(), "{schema}");
+    assert!(
+        ["$ref", "anyOf", "oneOf", "allOf", "format", "default"].iter().all(|key| schema.get(key).is_none()),
+        "{schema}"
+    );
+    assert_eq!(schema["type"] == "array", schema.get("items").is_some(), "{schema}");
+    schema["properties"]
+        .as_object()
+        .into_iter()
+        .flat_map(|properties| properties.values())
+        .chain(schema.get("items"))
+        .for_each(check_flat);
+}
+
+#[tokio::test]
+async fn lists_tools_without_a_driver_on_old_and_new_protocols() {
+    for asking in [Asking::Never, Asking::Mrtr] {
+        let porthole = Porthole::start(asking, &[("DRIVER_DIR", "no-such-driver")]).await;
+        let tools = porthole.tools().await;
+        let cost = tokens(&json!({ "tools": tools }).to_string());
+        assert!(cost <= DEFAULT_LIST_TOKENS, "{cost} tokens");
+        assert!(tools.iter().all(|tool| tool["annotations"]["readOnlyHint"] == true && tool["name"] != "click"));
+        assert!(!json!(tools).to_string().contains("arm_accept"));
+
+        porthole.call("click", json!({ "location": "e1" })).await.refused("READ_ONLY_MODE").has("--allow-acting");
+        porthole.call("handle_dialog", json!({ "action": "accept" })).await.refused("READ_ONLY_MODE");
+        porthole.call("get_pageview", json!({})).await.refused("BAD_PARAMS").has("get_page_view");
+        porthole.call("get_page_view", json!({ "budget": 5 })).await.refused("BAD_PARAMS").has("budget_tokens");
+        porthole.call("get_text", json!({ "location": "{\"colour\":1}" })).await.refused("BAD_PARAMS").has("testid");
+        porthole.call("get_workflows", json!({ "topic": "find" })).await.has("find_elements(").lacks("fill_form");
+        porthole.call("get_server_info", json!({})).await.has("\"mode\":\"read-only\"");
+        assert!(porthole.call("navigate", json!({ "url": "about:blank" })).await.text.contains("DRIVER_DIR"));
+    }
+}
+
+#[tokio::test]
+async fn the_registered_tools_are_the_catalogues_and_their_schemas_are_flat() {
+    let tools = Porthole::start(Asking::Never, &[("ALLOW_ACTING", "1"), ("ALL_PACKS", "1"), ("DRIVER_DIR", "none")])
+        .await
+        .tools()
+        .await;
+    tools.iter().for_each(|tool| check_flat(&tool["inputSchema"]));
+    let reference = porthole::tools::reference();
+    let in_all_packs = reference.split("\n## Pack `playwright`").next().unwrap();
+    let mut declared: Vec<&str> =
+        in_all_packs.lines().filter_map(|line| line.strip_prefix("### `")?.strip_suffix('`')).collect();
+    let mut listed: Vec<&str> = tools.iter().map(|tool| tool["name"].as_str().unwrap()).collect();
+    declared.sort_unstable();
+    listed.sort_unstable();
+    assert_eq!(listed, declared);
+}
+
+#[tokio::test]
+async fn the_rust_sdks_client_reads_a_page() {
+    let (home, site) = (tempfile::tempdir().unwrap(), Site::new().await);
+    let client = ().serve(TokioChildProcess::new(Porthole::command(home.path(), &[])).unwrap()).await.unwrap();
+    let url = json!({ "url": site.page("/", "<button>Hello</button>") });
+    client
+        .call_tool(CallToolRequestParams::new("navigate").with_arguments(url.as_object().unwrap().clone()))
+        .await
+        .unwrap();
+    let view = Reply::new(json!(client.call_tool(CallToolRequestParams::new("get_page_view")).await.unwrap()))
+        .has("e1 button \"Hello\"");
+    assert!(view.raw.get("structuredContent").is_none());
+    client.cancel().await.unwrap();
+}
+
+#[tokio::test]
+async fn the_command_line_reads_a_file_and_names_bad_input() {
+    let home = tempfile::tempdir().unwrap();
+    let run = async |arguments: &[&str]| {
+        let output = Porthole::command(home.path(), &[]).args(arguments).output().await.unwrap();
+        (
+            output.status.code().unwrap(),
+            String::from_utf8(output.stdout).unwrap(),
+            String::from_utf8(output.stderr).unwrap(),
+        )
+    };
+    let (code, view, _) = run(&["read", "fixtures/shop.html", "--headless", "true"]).await;
+    assert!(code == 0 && view.contains("button \"Remove\" (Anvil)") && !view.contains("ten more anvils"), "{view}");
+    let (code, trail, _) = run(&["audit", "--tool", "navigate"]).await;
+    assert!(code == 0 && trail.lines().count() == 1 && trail.contains("→ ok"), "{trail}");
+    assert!(matches!(run(&["read", "missing.html"]).await, (1, _, error) if error.contains("no file missing.html")));
+    assert!(matches!(run(&["--consent", "loose"]).await, (2, _, error) if error.contains("consent")));
+    assert!(
+        matches!(run(&["--preauth", "payment_form@a.test"]).await, (2, _, error) if error.contains("payment_form"))
+    );
+}
+
+#[test]
+fn references_are_current() {
+    for (path, text) in
+        [("docs/tools.md", porthole::tools::reference()), ("docs/settings.md", porthole::config::reference())]
+    {
+        if std::env::var_os("PORTHOLE_BLESS").is_some() {
+            std::fs::write(path, &text).unwrap();
+        }
+        let held = std::fs::read_to_string(path).unwrap().replace("\r\n", "\n");
+        assert!(held == text, "{path} is stale: run PORTHOLE_BLESS=1 cargo test references");
+    }
+}
