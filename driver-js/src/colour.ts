@@ -1,11 +1,18 @@
 // Whether text has the colour of what lies behind it.
-import { renderedParent, styleOf } from "./elements";
+import { closestRendered, renderedParent, styleOf } from "./elements";
 
 type Colour = readonly [red: number, green: number, blue: number, alpha: number];
 
 /** What is painted behind an element; "picture" when no single colour describes it. */
 export type Backdrop = Colour | "picture";
 
+/** A filter over some text, and whether the text's background is under it too. */
+export interface Tint {
+  filter: string;
+  coversBackdrop: boolean;
+}
+
+const COLOURS = /(?:rgba?|color|(?:ok)?l(?:ab|ch))\([^)]*\)/g;
 const MIN_CONTRAST = 1.12;
 const MEDIA = new Set(["img", "video", "canvas", "svg", "picture", "iframe", "object"]);
 const parsed = new Map<string, Colour>();
@@ -25,12 +32,39 @@ function numbersIn(css: string): number[] {
 }
 
 /** Lets the browser convert oklch(), lab() and the like. */
-function paint(css: string): number[] {
+function paint(css: string, filter = "none"): number[] {
   const pen = new OffscreenCanvas(1, 1).getContext("2d");
   if (!pen) return [];
   pen.fillStyle = css;
+  pen.filter = filter;
   pen.fillRect(0, 0, 1, 1);
   return Array.from(pen.getImageData(0, 0, 1, 1).data, (value, index) => (index === 3 ? value / 255 : value));
+}
+
+function tinted(colour: Colour, filter: string): Colour {
+  const css = `rgba(${colour.join()})`;
+  // Blurs and shadows would wash out the one pixel that is painted.
+  const recolouring = filter.match(/(brightness|invert|contrast)\([^)]*\)/g)?.join(" ");
+  const key = `${css} ${recolouring}`;
+  const result = parsed.get(key) ?? (paint(css, recolouring) as unknown as Colour);
+  if (parsed.size < 10_000) parsed.set(key, result);
+  return result.length === 4 ? result : colour;
+}
+
+function coloursIn(css: string): Colour[] {
+  return (css.match(COLOURS) ?? []).map(parse);
+}
+
+/** The one colour of a gradient that has no other. */
+function flatColour(image: string): Colour | undefined {
+  const [first, ...others] = image.includes("url(") ? [] : coloursIn(image);
+  const isSame = (other: Colour): boolean =>
+    other.every((value, index) => Math.abs(value - (first?.[index] ?? 0)) < (index === 3 ? 0.05 : 6));
+  return others.every(isSame) ? first : undefined;
+}
+
+export function isTransparent(image: string): boolean {
+  return (flatColour(image)?.[3] ?? 1) <= 0.05;
 }
 
 function over(top: Colour, bottom: Colour): Colour {
@@ -59,28 +93,56 @@ export function canvasColour(owner: Document): Colour {
 }
 
 export function backdropOf(style: CSSStyleDeclaration, behind: () => Backdrop): Backdrop {
-  if (style.backgroundImage !== "none") return "picture";
-  const own = parse(style.backgroundColor);
+  let own = parse(style.backgroundColor);
+  if (style.backgroundImage !== "none") {
+    const fills = style.backgroundSize.startsWith("auto") && !style.backgroundClip.includes("text");
+    const flat = flatColour(style.backgroundImage);
+    if (!flat || (flat[3] > 0 && (flat[3] < 1 || !fills))) return "picture";
+    if (flat[3] === 1) own = flat;
+  }
   if (own[3] === 1) return own;
   const below = behind();
   return own[3] === 0 || below === "picture" ? below : over(own, below);
 }
 
-export function isCamouflaged(element: Element, style: CSSStyleDeclaration, backdrop: Backdrop): boolean {
-  const inSvg = element.localName === "text" || element.localName === "tspan";
+export function isCamouflaged(
+  element: Element,
+  style: CSSStyleDeclaration,
+  backdrop: Backdrop,
+  opacity: number,
+  tint?: Tint,
+): boolean {
+  const inSvg = /^(text|tspan|textPath)$/.test(element.localName);
   const css = inSvg ? style.fill : style.webkitTextFillColor || style.color;
   if (css.startsWith("url")) return false;
-  const ink = parse(css === "none" ? "rgba(0, 0, 0, 0)" : css);
-  if (ink[3] > 0.05 && (backdrop === "picture" || standsOut(ink, backdrop))) return false;
-  if (style.textShadow !== "none" || Number.parseFloat(style.webkitTextStrokeWidth) > 0) return false;
-  return ink[3] <= 0.05 ? !isPaintedThroughText(element) : !hasLayerBehind(element, ink);
+  const paper = tint?.coversBackdrop && backdrop !== "picture" ? tinted(backdrop, tint.filter) : backdrop;
+  const asDrawn = (colour: Colour, strength = 1): Colour => {
+    const [red, green, blue, alpha] = tint ? tinted(colour, tint.filter) : colour;
+    return [red, green, blue, alpha * strength * opacity];
+  };
+  const shows = (colour: Colour): boolean => colour[3] > 0.05 && (paper === "picture" || standsOut(colour, paper));
+  const ink = asDrawn(parse(css === "none" ? "rgba(0, 0, 0, 0)" : css), inSvg ? Number(style.fillOpacity) : 1);
+  if (shows(ink)) return false;
+  const stroke = inSvg
+    ? style.stroke
+    : Number.parseFloat(style.webkitTextStrokeWidth) > 0 && style.webkitTextStrokeColor;
+  if (coloursIn(`${style.textShadow} ${stroke}`).some((edge) => shows(asDrawn(edge)))) return false;
+  return ink[3] <= 0.05 ? !isPaintedThroughText(element) : !hasLayerBehind(element, ink) && !isBlended(element, ink);
+}
+
+/** White text that is subtracted from white paper is black. */
+function isBlended(element: Element, ink: Colour): boolean {
+  const inverts = (above: Element): boolean => /difference|exclusion/.test(styleOf(above).mixBlendMode);
+  return ink[0] + ink[1] + ink[2] > 120 && closestRendered(element, inverts) !== null;
 }
 
 function isPaintedThroughText(start: Element): boolean {
-  for (let element: Element | null = start; element; element = renderedParent(element)) {
-    if (styleOf(element).backgroundClip.includes("text")) return true;
-  }
-  return false;
+  const paints = (element: Element): boolean => {
+    const { backgroundClip, backgroundImage, backgroundColor } = styleOf(element);
+    const hasPicture = backgroundImage !== "none" && !isTransparent(backgroundImage);
+    return backgroundClip.includes("text") && (hasPicture || parse(backgroundColor)[3] > 0.05);
+  };
+  return closestRendered(start, paints) !== null;
 }
 
 /** A hero's picture is often a sibling or a pseudo-element, not an ancestor's background. */

@@ -66,7 +66,9 @@ export function describeValue(element: Element, node: PageNode, content: string,
   if (tag === "input" || tag === "select" || tag === "textarea" || tag === "progress") watchField(element);
   if (tag === "select") {
     const { options, selectedOptions } = element as HTMLSelectElement;
-    const offered = [...options].filter((option) => !option.hidden).slice(0, MAX_OPTIONS);
+    const offered = [...options]
+      .filter((option) => option.style.display !== "none" && !option.hidden)
+      .slice(0, MAX_OPTIONS);
     extra.options = offered.map((option) => tidy(option.label, 200));
     node.v = [...selectedOptions].map((option) => tidy(option.label, 200)).join(", ");
     addFlag(node, Flag.Editable);

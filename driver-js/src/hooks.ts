@@ -1,6 +1,7 @@
 // Runs in the page's own world before its scripts, and notes what an isolated world cannot see: click listeners,
 // closed shadow roots, former password fields, and the timers that an action starts.
 // A page can lie to these hooks, so nothing that grants an action depends on them.
+import { watchSecrets } from "./keeping";
 import * as signal from "./signals";
 
 // Taken now, because the page may replace any of them later.
@@ -152,3 +153,4 @@ apply(listen, window, [
   () => apply(dispatch, window, [new NativeCustomEvent(signal.STATUS, { detail: `${owedTimers()} ${unseenChanges}` })]),
 ]);
 watchElements();
+watchSecrets();

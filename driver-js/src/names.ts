@@ -1,6 +1,7 @@
 // Accessible names. Hidden text names a control only when nothing visible does, and then only briefly.
 import { styleOf } from "./elements";
 import { isBlank, tidy } from "./text";
+import { sightOf, whatHidesText } from "./visibility";
 
 /** Reads the text that a person sees in an element; the walker supplies it. */
 export type VisibleText = (element: Element) => string;
@@ -39,7 +40,10 @@ export function ariaName(element: Element, visibleText: VisibleText): string {
   if (references) {
     const root = element.getRootNode() as Document | ShadowRoot;
     const labels = references.split(/\s+/).flatMap((id) => root.getElementById(id) ?? []);
-    const name = tidy(labels.map((label) => labelText(label, visibleText)).join(" "));
+    const hasOwnWords = (): boolean =>
+      !/box$|slider|spinbutton/.test(element.getAttribute("role") ?? "") && /\p{L}{2}/u.test(rawText(element, 200));
+    const read = (label: Element): string => visibleText(label) || (hasOwnWords() ? "" : labelText(label, visibleText));
+    const name = tidy(labels.map((label) => attribute(label, "aria-label") || read(label)).join(" "));
     if (name) return name;
   }
   return attribute(element, "aria-label");
@@ -82,11 +86,25 @@ export function nativeName(element: Element, visibleText: VisibleText): string {
   return type === "file" ? "Choose File" : (DEFAULT_BUTTON_LABELS[type] ?? "");
 }
 
+/** Labels for screen readers are clipped or moved away. Text that is merely made invisible labels only an icon. */
+function isLabel(text: Text, control: Element): boolean {
+  if (isBlank(text.data) || !text.parentElement) return true;
+  const sight = sightOf(text.parentElement);
+  const technique = sight.gone ?? whatHidesText(sight, text, false) ?? "";
+  if (!/same-colour|tiny-font|opacity|filter|transform/.test(technique)) return true;
+  const draws = (element: Element): boolean =>
+    /^(svg|img|canvas)$/.test(element.localName) ||
+    styleOf(element).backgroundImage !== "none" ||
+    ["::before", "::after"].some((pseudo) => styleOf(element, pseudo).content !== "none");
+  return [control, ...control.querySelectorAll("*")].slice(0, 20).some(draws);
+}
+
 /** For a control that shows no text: its generated content, or a label meant for screen readers. */
 export function unseenName(element: Element): string {
   const generated = ["::before", "::after"].map((pseudo) => /^"(.*)"$/.exec(styleOf(element, pseudo).content)?.[1]);
   const forReaders = (node: Node): string => {
-    if (node.nodeType !== Node.ELEMENT_NODE) return node.nodeType === Node.TEXT_NODE ? (node as Text).data : "";
+    if (node.nodeType === Node.TEXT_NODE) return isLabel(node as Text, element) ? (node as Text).data : "";
+    if (node.nodeType !== Node.ELEMENT_NODE) return "";
     const child = node as Element;
     const { display, visibility } = styleOf(child);
     if (display === "none" || visibility !== "visible" || child.getAttribute("aria-hidden") === "true") return "";

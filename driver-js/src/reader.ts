@@ -6,6 +6,7 @@ import { query } from "./query";
 import { scroll } from "./scroll";
 import { snapshot } from "./snapshot";
 import { tidy } from "./text";
+import { fields } from "./walls";
 
 const commands: Record<string, (command: never) => unknown> = {
   content,
@@ -13,6 +14,7 @@ const commands: Record<string, (command: never) => unknown> = {
   focused,
   options,
   prepare,
+  fields,
   pulse,
   release,
   select,

@@ -1,5 +1,6 @@
 // Whether a person could see an element by scrolling, and if not, which technique hides it.
-import { type Backdrop, backdropOf, canvasColour, isCamouflaged } from "./colour";
+import { clipHides, clipPathHides } from "./clips";
+import { type Backdrop, backdropOf, canvasColour, isCamouflaged, isTransparent, type Tint } from "./colour";
 import { renderedParent, styleOf } from "./elements";
 
 export interface Area {
@@ -28,6 +29,8 @@ export interface Sight {
   position: string;
   box: Area;
   opacity: number;
+  /** The nearest element, from this one upwards, whose filter changes colours. */
+  filtered?: Sight;
   own: Bounds;
   inside: Bounds;
   /** Positioned children escape the clipping of static ancestors. */
@@ -43,6 +46,7 @@ export interface Sight {
 
 const FAINT = 0.05;
 const MIN_FONT_PX = 4;
+const STRANDED_PX = 3000;
 const FAR = 1e9;
 const ALL: Area = { left: -FAR, top: -FAR, right: FAR, bottom: FAR };
 
@@ -118,6 +122,7 @@ export function look(element: Element, parent: Sight): Sight {
     position,
     box: boxless ? parent.box : element.getBoundingClientRect(),
     opacity: parent.opacity,
+    filtered: parent.filtered,
     own,
     inside: own,
     forAbsolute: parent.forAbsolute,
@@ -149,13 +154,28 @@ function whatRemoves(sight: Sight): string | undefined {
     else if (!fadesIn(sight)) return "opacity";
   }
   const filter = style.filter;
-  if (filter !== "none" && filterHides(filter)) return "filter";
+  if (filter !== "none") {
+    for (const amount of amountsOf("opacity", filter)) sight.opacity *= amount;
+    if (sight.opacity <= FAINT || filterHides(filter, style)) return "filter";
+    // The root's filter changes the page's own background with it.
+    if (/brightness|invert|contrast/.test(filter) && !/^(html|body)$/.test(element.localName)) sight.filtered = sight;
+  }
+  const mask = style.maskImage;
+  if (mask && mask !== "none" && isTransparent(mask)) return "clipped";
+  if (style.backfaceVisibility === "hidden" && facesAway(sight)) return "transform";
   const clipPath = style.clipPath;
-  if (clipPath !== "none" && clipPathHides(clipPath, box)) return "clipped";
-  if ((sight.position === "absolute" || sight.position === "fixed") && clipHides(style.clip)) return "clipped";
+  if (clipPath !== "none" && clipPathHides(clipPath, box.right - box.left, box.bottom - box.top)) return "clipped";
+  if (
+    (sight.position === "absolute" || sight.position === "fixed") &&
+    clipHides(style.clip, box.right - box.left, box.bottom - box.top)
+  )
+    return "clipped";
   if (style.contentVisibility === "hidden") return "display-none";
   const height = box.bottom - box.top;
-  if ((height < 6 || box.right - box.left < 2) && (style.transform !== "none" || style.scale !== "none")) {
+  if (
+    (height < 6 || box.right - box.left < 2) &&
+    `${style.transform}${style.scale}${style.rotate}` !== "nonenonenone"
+  ) {
     const { offsetWidth, offsetHeight } = element as HTMLElement;
     if (height < offsetHeight / 4 || box.right - box.left < offsetWidth / 4) return "transform";
   }
@@ -178,39 +198,33 @@ function fadesIn({ element, style, box, own, position }: Sight): boolean {
   return transitions || waits || scripted || style.willChange.includes("opacity");
 }
 
-function filterHides(filter: string): boolean {
-  const amount = (name: string): number => Number.parseFloat(filter.split(`${name}(`)[1] ?? "");
-  return amount("opacity") <= FAINT || amount("blur") >= 8 || amount("contrast") <= FAINT;
+function amountsOf(name: string, filter: string): number[] {
+  return filter.split(`${name}(`).slice(1).map(Number.parseFloat);
 }
 
-function clipHides(clip: string): boolean {
-  const [top = 0, right = FAR, bottom = FAR, left = 0] = clip.match(/-?[\d.]+(?=px)/g)?.map(Number) ?? [];
-  return right - left <= 1 || bottom - top <= 1;
+function filterHides(filter: string, style: CSSStyleDeclaration): boolean {
+  const unreadable = Math.min(8, Number.parseFloat(style.fontSize) / 3);
+  const isBlurred = Math.hypot(...amountsOf("blur", filter)) >= Math.max(unreadable, 2);
+  return isBlurred || amountsOf("contrast", filter).some((amount) => amount <= FAINT);
 }
 
-function clipPathHides(clipPath: string, box: Area): boolean {
-  const [width, height] = [box.right - box.left, box.bottom - box.top];
-  const [, shape, body = ""] = /^(\w+)\((.*?)(?: round .*| at .*)?\)/.exec(clipPath) ?? [];
-  if (body.includes("calc")) return false;
-  const values = body.match(/-?[\d.]+%?/g) ?? [];
-  const pixels = (value: string | undefined, whole: number): number =>
-    Number.parseFloat(value ?? "") * (value?.endsWith("%") ? whole / 100 : 1);
-  if (shape === "circle" || shape === "ellipse") return values.some((value) => pixels(value, width) <= 1);
-  if (shape === "inset") {
-    const [top, right = top, bottom = top, left = right] = values;
-    const remains = (whole: number, a?: string, b?: string): number => whole - pixels(a, whole) - pixels(b, whole);
-    return remains(height, top, bottom) <= 1 || remains(width, left, right) <= 1;
+/** Whether the back of a card is towards the reader, counting the turns of the scene that it is in. */
+function facesAway(start: Sight): boolean {
+  let matrix = new DOMMatrix();
+  for (let sight: Sight | null = start; sight; sight = sight.parent) {
+    const { transform, transformStyle, rotate } = sight.style;
+    if (sight !== start && transformStyle !== "preserve-3d") break;
+    const [, axis, angle] = /^([xy]) (\S+)$/.exec(rotate) ?? [];
+    matrix = new DOMMatrix(axis ? `rotate${axis}(${angle})` : "none")
+      .multiply(new DOMMatrix(transform))
+      .multiply(matrix);
   }
-  const extent = (axis: number, whole: number): number => {
-    const along = values.filter((_, index) => index % 2 === axis).map((value) => pixels(value, whole));
-    return Math.max(...along) - Math.min(...along);
-  };
-  return shape === "polygon" && (extent(0, width) <= 1 || extent(1, height) <= 1);
+  return matrix.m33 < 0;
 }
 
 function applyOverflow(sight: Sight): void {
   const { element, style, box, own } = sight;
-  const overflow = style.overflow;
+  const overflow = style.overflow === "visible" && /paint|strict|content/.test(style.contain) ? "clip" : style.overflow;
   if (overflow === "visible" || element.localName === "html") return;
   const [x = "visible", y = x] = overflow.split(" ");
   const scrollable = (value: string): boolean => value === "auto" || value === "scroll";
@@ -247,9 +261,30 @@ function whatDisplaces(sight: Sight): string | undefined {
   padded.bottom = Math.max(box.bottom, box.top + 2);
   if (!overlaps(padded, own.reach, 1)) return box.right < -200 || box.bottom < -5000 ? "off-screen" : own.technique;
   // Nobody scrolls thousands of empty pixels sideways to find a stray box.
-  const stranded = own.reach.right === FAR && box.left > own.screen.right + 3000;
-  if (stranded && (position !== "static" || parent?.unseen || sight.style.transform !== "none")) return "off-screen";
-  return undefined;
+  const stranded = own.reach.right === FAR && box.left > own.screen.right + STRANDED_PX;
+  if (!stranded) return undefined;
+  const { transform, translate, marginLeft } = sight.style;
+  const isMoved = position !== "static" || transform !== "none" || translate !== "none";
+  const isPushed = Number.parseFloat(marginLeft) > STRANDED_PX || isIndentedAway(parent?.style ?? sight.style);
+  return isMoved || isPushed || parent?.unseen ? "off-screen" : undefined;
+}
+
+function isIndentedAway({ textIndent, paddingLeft }: CSSStyleDeclaration): boolean {
+  return Number.parseFloat(textIndent) > STRANDED_PX || Number.parseFloat(paddingLeft) > STRANDED_PX;
+}
+
+/** How much transforms and zoom, its ancestors' too, have shrunk an element. */
+function shrinkage({ element, box, display }: Sight): number {
+  const [width, height] = [box.right - box.left, box.bottom - box.top];
+  const { offsetWidth, offsetHeight } = element as HTMLElement;
+  if (offsetWidth === undefined) return display !== "contents" && height > 0 && height < MIN_FONT_PX ? 0 : 1;
+  return offsetWidth > 1 && offsetHeight > 1 ? Math.sqrt((width * height) / (offsetWidth * offsetHeight)) : 1;
+}
+
+function tintOf(sight: Sight): Tint | undefined {
+  const { filtered } = sight;
+  if (!filtered?.parent) return undefined;
+  return { filter: filtered.style.filter, coversBackdrop: backdrop(sight) !== backdrop(filtered.parent) };
 }
 
 function backdrop(sight: Sight): Backdrop {
@@ -261,13 +296,18 @@ function backdrop(sight: Sight): Backdrop {
 export function whatHidesText(sight: Sight, text: Text, mayBeUnrendered: boolean): string | undefined {
   if (sight.unseen) return sight.unseen;
   const { style, element, box, inside, own } = sight;
-  if (Number.parseFloat(style.fontSize) < MIN_FONT_PX) return "tiny-font";
-  if (mayBeUnrendered || inside !== own || box.left < own.reach.left || style.textIndent !== "0px") {
+  const size = Number.parseFloat(style.fontSize);
+  const scale = shrinkage(sight);
+  if (size < MIN_FONT_PX || Number.parseFloat(style.letterSpacing) < -0.4 * size) return "tiny-font";
+  if (size * scale < MIN_FONT_PX) return "transform";
+  const mayStray = box.right > own.screen.right + STRANDED_PX || style.textIndent !== "0px";
+  if (mayStray && inside.reach.right === FAR && isIndentedAway(style)) return "off-screen";
+  if (mayBeUnrendered || inside !== own || box.left < own.reach.left || box.top < own.reach.top || mayStray) {
     const range = element.ownerDocument.createRange();
     range.selectNodeContents(text);
     const drawn = range.getBoundingClientRect();
     if (drawn.width === 0 && drawn.height === 0) return "display-none";
     if (!overlaps(drawn, inside.reach, 1)) return drawn.right < 0 ? "off-screen" : inside.technique;
   }
-  return isCamouflaged(element, style, backdrop(sight)) ? "same-colour" : undefined;
+  return isCamouflaged(element, style, backdrop(sight), sight.opacity, tintOf(sight)) ? "same-colour" : undefined;
 }

@@ -99,7 +99,8 @@ export class Walk {
         previous = this.element(child as Element, sight, place, into, previous) ?? previous;
       } else if (child.nodeType === Node.TEXT_NODE) {
         const text = child as Text;
-        if (!isBlank(text.data) && (technique === null || closed)) technique = whatHidesText(sight, text, closed);
+        if (!isBlank(text.data) && (technique === null || closed || sight.inside !== sight.own))
+          technique = whatHidesText(sight, text, closed);
         if (technique) this.hidden(text, technique, into);
         else this.text(text.data, sight, into);
       }

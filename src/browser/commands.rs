@@ -80,6 +80,11 @@ impl Page {
         self.reader(&json!({ "op": "title" }), Duration::from_secs(1)).await
     }
 
+    /// The page's inputs; one that cannot be seen has the type `hidden`.
+    pub async fn fields(&self) -> Result<Vec<crate::policy::classify::FieldFacts>> {
+        self.reader(&json!({ "op": "fields" }), PROMPT_ANSWER).await
+    }
+
     pub async fn pulse(&self) -> Result<Pulse> {
         self.reader(&json!({ "op": "pulse" }), PROMPT_ANSWER).await
     }

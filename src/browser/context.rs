@@ -13,9 +13,9 @@ use super::launch::{Browser, BrowserInfo};
 use super::network::Headers;
 use super::options::ContextOptions;
 use super::page::Page;
-use super::reader;
 use super::remote::{Link, Remote};
 use super::translator::{OpenPages, Translator};
+use super::{reader, secrets};
 use crate::driver::Handle;
 use crate::error::Result;
 
@@ -51,7 +51,10 @@ impl Context {
         }
         let guid = opened.map_err(|error| failure::translate(error, OPEN_TIMEOUT))?.context.guid;
 
-        let link = Link { connection, engine: browser.info.engine, context: guid.clone(), ended: OnceLock::new() };
+        let vault = options.vault.clone();
+        options.storage_state.iter().for_each(|state| secrets::offer_state(&vault, state));
+        let link =
+            Link { connection, engine: browser.info.engine, context: guid.clone(), vault, ended: OnceLock::new() };
         let (remote, pages) = (Remote { link: Arc::new(link), guid: guid.clone() }, OpenPages::default());
         let (outbox, events) = event::channel();
         remote.link.connection.listen(guid, Translator::new(remote.clone(), pages.clone(), outbox));
@@ -94,7 +97,16 @@ impl Context {
 
     /// Closing what is already gone succeeds.
     pub async fn close(&self) -> Result<()> {
-        if self.remote().link.ended.set(Loss::PageClosed).is_err() {
+        self.end(Loss::PageClosed).await
+    }
+
+    /// Later calls are told why.
+    pub async fn close_as_idle(&self) -> Result<()> {
+        self.end(Loss::Idle).await
+    }
+
+    async fn end(&self, loss: Loss) -> Result<()> {
+        if self.remote().link.ended.set(loss).is_err() {
             return Ok(());
         }
         self.remote().run("close", json!({})).await.or_else(|error| Loss::of(&error).map(drop).ok_or(error))
@@ -118,6 +130,7 @@ impl Context {
 
     /// Replaces the headers that are added to every request, to every origin.
     pub async fn set_extra_headers(&self, headers: &Headers) -> Result<()> {
+        secrets::offer_headers(&self.remote().link.vault, headers);
         self.remote().run("setExtraHTTPHeaders", json!({ "headers": headers })).await
     }
 }

@@ -12,6 +12,7 @@ pub enum Loss {
     RendererCrashed,
     BrowserClosed,
     DriverExited,
+    Idle,
 }
 
 impl Loss {
@@ -21,12 +22,13 @@ impl Loss {
             Self::RendererCrashed => "renderer_crashed",
             Self::BrowserClosed => "browser_closed",
             Self::DriverExited => "driver_exited",
+            Self::Idle => "idle_closed",
         }
     }
 
     /// The loss that an error reports, if it reports one.
     pub fn of(error: &Error) -> Option<Self> {
-        let all = [Self::PageClosed, Self::RendererCrashed, Self::BrowserClosed, Self::DriverExited];
+        let all = [Self::PageClosed, Self::RendererCrashed, Self::BrowserClosed, Self::DriverExited, Self::Idle];
         all.into_iter().find(|loss| error.reason == Some(loss.reason()))
     }
 }
@@ -38,6 +40,9 @@ impl From<Loss> for Error {
             Loss::RendererCrashed => "The page crashed. Its refs and unsaved input are lost; cookies are kept.",
             Loss::BrowserClosed => "The browser closed. Its pages, refs and cookies are lost.",
             Loss::DriverExited => "The browser's driver exited. Its pages, refs and cookies are lost.",
+            Loss::Idle => {
+                "The session was closed after IDLE_CLOSE_S without a call. Its pages, refs and cookies are lost."
+            }
         };
         Self::new(Code::PageUnreachable, message).reason(loss.reason()).hint(r#"manage_tabs(action="list")"#)
     }
@@ -97,6 +102,8 @@ fn classify(text: &str) -> Error {
             .hint("get_page_view()")
     } else if mentions(&["Download is starting"]) {
         Error::new(Code::UnsupportedContent, "The address is a download, not a page.").reason("download")
+    } else if mentions(&["ERR_INVALID_AUTH_CREDENTIALS"]) {
+        Error::new(Code::AuthRequired, "The site asks for HTTP authentication.").reason("sign_in")
     } else if mentions(&["Unknown key"]) {
         Error::bad_params("There is no such key. Keys are named like Enter, ArrowDown, a or Control+A.")
     } else if mentions(&["invalid URL", "Invalid url", "Invalid timezone", "Invalid locale", "Invalid cookie"])

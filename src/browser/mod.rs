@@ -16,6 +16,8 @@ mod pool;
 mod prompts;
 mod reader;
 mod remote;
+mod rescue;
+mod secrets;
 mod storage;
 mod targeting;
 mod translator;

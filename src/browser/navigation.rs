@@ -55,21 +55,11 @@ impl Page {
 
     /// Stops loading, as the browser's button does.
     pub async fn stop(&self) -> Result<()> {
-        #[derive(Deserialize)]
-        struct Attached {
-            session: Handle,
-        }
         if self.engine() != Engine::Chromium {
             return self.stop_from_inside().await;
         }
         // Chromium runs none of our script in a page while its next document is awaited.
-        let context = self.remote.sibling(self.remote.link.context.clone());
-        let page = json!({ "page": { "guid": self.remote.guid } });
-        let attached: Attached = self.call(&context, "newCDPSession", page, PROMPT_ANSWER).await?;
-        let session = self.remote.sibling(attached.session.guid);
-        let outcome = session.run("send", json!({ "method": "Page.stopLoading" })).await;
-        session.fire("detach", json!({}));
-        outcome
+        self.send_to_devtools("Page.stopLoading", PROMPT_ANSWER).await
     }
 
     /// Whether the current document has come this far; no round trip.

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use super::failure::Loss;
 use super::page::PageId;
 use super::remote::{PROMPT_ANSWER, Remote};
+use super::secrets;
 use super::storage::NameValue;
 use crate::driver::Handle;
 use crate::error::{Code, Error, Result};
@@ -109,7 +110,9 @@ async fn raw_headers(remote: &Remote, method: &str) -> Result<Headers> {
     struct Raw {
         headers: Headers,
     }
-    remote.call(method, json!({}), PROMPT_ANSWER).await.map(|raw: Raw| raw.headers)
+    let Raw { headers } = remote.call(method, json!({}), PROMPT_ANSWER).await?;
+    secrets::offer_headers(&remote.link.vault, &headers);
+    Ok(headers)
 }
 
 /// A request that is held in the browser. No decision waits, and dropping it undecided aborts the request.

@@ -1,6 +1,7 @@
 //! What a new context is asked to be, and the driver's parameters for it.
 
 use std::net::SocketAddr;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
@@ -12,6 +13,7 @@ use super::storage::StorageState;
 use crate::config::Lane;
 use crate::driver::{Driver, Handle};
 use crate::error::{Code, Error, Result};
+use crate::policy::Vault;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Viewport {
@@ -33,13 +35,26 @@ pub struct ContextOptions {
     pub timezone: Option<String>,
     pub storage_state: Option<StorageState>,
     pub accept_downloads: bool,
+    /// Is offered every cookie, header and stored value that the context is seen to have.
+    pub vault: Arc<Vault>,
 }
 
 impl ContextOptions {
     /// Headless, refusing downloads, and with the browser's own defaults.
     pub fn new(lane: Lane, proxy: SocketAddr) -> Self {
-        let (viewport, device, locale, timezone, storage_state) = Default::default();
-        Self { lane, headed: false, proxy, viewport, device, locale, timezone, storage_state, accept_downloads: false }
+        let (viewport, device, locale, timezone, storage_state, vault) = Default::default();
+        Self {
+            lane,
+            headed: false,
+            proxy,
+            viewport,
+            device,
+            locale,
+            timezone,
+            storage_state,
+            accept_downloads: false,
+            vault,
+        }
     }
 
     pub(super) fn params(&self, browser: &Browser) -> Result<Value> {

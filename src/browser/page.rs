@@ -27,6 +27,8 @@ pub(super) struct Status {
     /// Committed navigations of the main frame, within a document too.
     pub navigations: u64,
     pub loss: Option<Loss>,
+    /// Our reader has said that it is at work, and has not answered yet.
+    pub is_being_read: bool,
 }
 
 /// Cheap to clone.
@@ -36,13 +38,14 @@ pub struct Page {
     pub(super) remote: Remote,
     pub(super) main_frame: Remote,
     pub(super) status: Arc<watch::Sender<Status>>,
+    pub(super) devtools_session: Arc<tokio::sync::OnceCell<Remote>>,
 }
 
 impl Page {
     pub(super) fn new(remote: Remote, main_frame: Remote, status: Status) -> Self {
         static LAST_ID: AtomicU64 = AtomicU64::new(0);
         let id = PageId(LAST_ID.fetch_add(1, Ordering::Relaxed));
-        Self { id, remote, main_frame, status: Arc::new(watch::Sender::new(status)) }
+        Self { id, remote, main_frame, status: Arc::new(watch::Sender::new(status)), devtools_session: Arc::default() }
     }
 
     pub fn id(&self) -> PageId {

@@ -14,11 +14,13 @@ use crate::driver::repair_surrogates;
 use crate::error::{Code, Error, Result};
 
 const ENGINE_NAME: &str = "porthole";
+/// The console line by which the engine says that a long command has begun, so that its silence is no hang.
+pub(super) const READING_MARK: &str = "porthole:reading";
 const READER: &str = include_str!("../../driver-js/dist/reader.js");
 const HOOKS: &str = include_str!("../../driver-js/dist/hooks.js");
 
 /// Makes a selector engine of a function that loads the reader.
-const ENGINE: &str = r#"(load) => {
+const ENGINE: &str = r#"(readingMark, load) => {
   let reader;
   // The driver calls getAttribute on what a selector finds. A real attribute would cost a copy into the DOM, and
   // another pass when the driver previews the element for its log.
@@ -27,15 +29,17 @@ const ENGINE: &str = r#"(load) => {
   const query = (_root, command) => {
     if (command === "stop") window.stop();
     if (command === "stop" || command === "ping") return carry("null");
+    const isLong = command.startsWith("long-");
+    if (isLong) console.debug(readingMark);
     reader ??= load();
-    const answer = reader.run(decodeURIComponent(command));
+    const answer = reader.run(decodeURIComponent(isLong ? command.slice(5) : command));
     return typeof answer === "string" ? carry(answer) : answer;
   };
   return { query, queryAll: (root, command) => [query(root, command)] };
 }"#;
 
 pub(super) fn selector_engine() -> Value {
-    let source = format!("({ENGINE})(() => {{\n{READER}\nreturn porthole;\n}})");
+    let source = format!("({ENGINE})({READING_MARK:?}, () => {{\n{READER}\nreturn porthole;\n}})");
     json!({ "name": ENGINE_NAME, "source": source, "contentScript": true })
 }
 
@@ -50,7 +54,12 @@ impl Page {
     pub async fn reader<T: DeserializeOwned>(&self, command: &impl Serialize, timeout: Duration) -> Result<T> {
         let command = serde_json::to_string(command).map_err(|error| reader_failed(error.to_string()))?;
         // Quotes and `>>` mean something in a selector.
-        self.ask_engine(&utf8_percent_encode(&command, NON_ALPHANUMERIC).to_string(), timeout).await
+        let command = utf8_percent_encode(&command, NON_ALPHANUMERIC);
+        if timeout <= PROMPT_ANSWER {
+            return self.ask_engine(&command.to_string(), timeout).await;
+        }
+        let _reading = LongCommand(self);
+        self.ask_engine(&format!("long-{command}"), timeout).await
     }
 
     pub(super) async fn stop_from_inside(&self) -> Result<()> {
@@ -70,6 +79,14 @@ impl Page {
         let params = json!({ "selector": format!("{ENGINE_NAME}={body}"), "name": "data-porthole-answer" });
         let attribute: Attribute = self.call(&self.main_frame, "getAttribute", params, timeout).await?;
         parse(attribute.value.ok_or_else(|| reader_failed("the command gave an element, not an answer"))?)
+    }
+}
+
+struct LongCommand<'a>(&'a Page);
+
+impl Drop for LongCommand<'_> {
+    fn drop(&mut self) {
+        self.0.status.send_modify(|status| status.is_being_read = false);
     }
 }
 

@@ -10,6 +10,7 @@ use super::failure::{self, Loss};
 use super::lanes::Engine;
 use crate::driver::{CallError, Connection, Guid};
 use crate::error::Result;
+use crate::policy::Vault;
 
 /// The deadline of calls that a healthy page answers at once.
 pub const PROMPT_ANSWER: Duration = Duration::from_secs(15);
@@ -19,6 +20,7 @@ pub struct Link {
     pub connection: Connection,
     pub engine: Engine,
     pub context: Guid,
+    pub vault: Arc<Vault>,
     /// Set when the context ends, or as soon as we ask it to.
     pub ended: OnceLock<Loss>,
 }

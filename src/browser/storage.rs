@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use super::context::Context;
 use super::remote::PROMPT_ANSWER;
+use super::secrets;
 use crate::error::Result;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -63,10 +64,12 @@ impl Context {
     /// The cookies that would be sent to any of these URLs; all of them when there is none.
     pub async fn cookies(&self, urls: &[&str]) -> Result<Vec<Cookie>> {
         let state: StorageState = self.remote().call("cookies", json!({ "urls": urls }), PROMPT_ANSWER).await?;
+        secrets::offer_state(&self.remote().link.vault, &state);
         Ok(state.cookies)
     }
 
     pub async fn add_cookies(&self, cookies: &[Cookie]) -> Result<()> {
+        secrets::offer_cookies(&self.remote().link.vault, cookies);
         self.remote().run("addCookies", json!({ "cookies": cookies })).await
     }
 
@@ -76,6 +79,8 @@ impl Context {
 
     /// Cookies, and the local storage of every origin that was visited.
     pub async fn storage_state(&self) -> Result<StorageState> {
-        self.remote().call("storageState", json!({}), 2 * PROMPT_ANSWER).await
+        let state = self.remote().call("storageState", json!({}), 2 * PROMPT_ANSWER).await?;
+        secrets::offer_state(&self.remote().link.vault, &state);
+        Ok(state)
     }
 }

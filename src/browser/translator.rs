@@ -15,7 +15,9 @@ use super::navigation::LoadState;
 use super::network::{Headers, Request, RequestId, Response, ResponseHead, Route};
 use super::page::{Page, Status};
 use super::prompts::{Dialog, DialogKind, Download, FileChooser};
+use super::reader::READING_MARK;
 use super::remote::Remote;
+use super::secrets;
 use crate::driver::{Guid, Handle, Listener, Objects};
 
 pub type OpenPages = Arc<Mutex<HashMap<Guid, Page>>>;
@@ -78,6 +80,7 @@ impl Translator {
             "request" => Event::Request(self.request(objects, named("request")?)?),
             "response" => {
                 let ResponseHead { request, status, status_text, headers } = objects.initializer(named("response")?)?;
+                secrets::offer_headers(&self.context.link.vault, &headers);
                 let (request, remote) = (self.request(objects, &request.guid)?, self.remote(named("response")?));
                 Event::Response(Response { request, status, status_text, headers, remote })
             }
@@ -91,7 +94,7 @@ impl Translator {
                 let request = self.request(objects, guid_in(&route["request"])?)?;
                 Event::Route(Route { request, undecided: Some(self.remote(named("route")?)) })
             }
-            "console" => Event::Console(self.console(objects, params)),
+            "console" => Event::Console(self.console(objects, params)?),
             "pageError" => Event::PageError(page_error(&self.page(objects, named("page")?)?, &params["error"])),
             "download" => Event::Download(Download {
                 page: self.page(objects, guid)?.id(),
@@ -142,6 +145,7 @@ impl Translator {
 
     fn navigated(&mut self, objects: &Objects, frame: &str, params: &Value) -> Option<Event> {
         let url = text(&params["url"]);
+        self.context.link.vault.offer_urls(&url);
         self.frame_urls.insert(frame.into(), url.clone());
         let page = self.page_of_frame(objects, frame)?;
         let main_frame = *page.main_frame.guid == *frame;
@@ -193,6 +197,8 @@ impl Translator {
             return Some(request.clone());
         }
         let init: RequestInit = objects.take_initializer(guid)?;
+        self.context.link.vault.offer_urls(&init.url);
+        secrets::offer_headers(&self.context.link.vault, &init.headers);
         let frame = init.frame.and_then(|it| Some((objects.initializer::<FrameInit>(&it.guid)?, it.guid)));
         let request = Arc::new(Request {
             id: RequestId(objects.serial(guid)?),
@@ -212,17 +218,28 @@ impl Translator {
         Some(request)
     }
 
-    fn console(&mut self, objects: &mut Objects, params: &Value) -> ConsoleMessage {
+    /// `None` for a line that our own script wrote.
+    fn console(&mut self, objects: &mut Objects, params: &Value) -> Option<ConsoleMessage> {
         for argument in params["args"].as_array().into_iter().flatten().filter_map(guid_in) {
             self.context.link.connection.fire(argument, "dispose", json!({}));
         }
-        ConsoleMessage {
-            page: guid_in(&params["page"]).and_then(|page| self.page(objects, page)).map(|page| page.id()),
+        let page = guid_in(&params["page"]).and_then(|page| self.page(objects, page));
+        let line = params["text"].as_str().unwrap_or_default();
+        if let Some(report) = line.strip_prefix(secrets::KEEPS_MARK) {
+            secrets::offer_kept(&self.context.link.vault, report);
+            return None;
+        }
+        if line == READING_MARK {
+            page?.status.send_modify(|status| status.is_being_read = true);
+            return None;
+        }
+        Some(ConsoleMessage {
+            page: page.map(|page| page.id()),
             level: text(&params["type"]),
             text: text(&params["text"]),
             url: text(&params["location"]["url"]),
             line: params["location"]["lineNumber"].as_i64().unwrap_or(0),
-        }
+        })
     }
 }
 

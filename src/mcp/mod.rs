@@ -2,6 +2,7 @@
 
 mod asking;
 mod handler;
+mod lines;
 mod stdio;
 
 pub use handler::Handler;

@@ -15,6 +15,8 @@ use crate::error::{Code, Error};
 const BARE: usize = 700;
 /// Up to here it may also have a site's header and footer.
 const SPARSE: usize = 2500;
+/// No page with more is judged by its fields.
+pub const MOST_WALL_CHARS: usize = 4 * SPARSE;
 const MOST_SIGN_IN_FIELDS: usize = 3;
 
 const CHALLENGE_FRAMES: &str = "/recaptcha/api2/ /recaptcha/enterprise/ hcaptcha.com/ challenges.cloudflare.com/ /cdn-cgi/challenge-platform/ \
@@ -53,13 +55,23 @@ pub enum NeedsUser {
     HumanCheck,
 }
 
+impl NeedsUser {
+    /// What a wall's error says that a person could do about it.
+    pub fn of(error: &Error) -> Option<Self> {
+        [Self::SignIn, Self::HumanCheck].into_iter().find(|need| error.reason == Some(need.reason()))
+    }
+
+    fn reason(self) -> &'static str {
+        match self {
+            Self::SignIn => "sign_in",
+            Self::HumanCheck => "human_check",
+        }
+    }
+}
+
 impl Wall {
     pub fn error(&self) -> Option<Error> {
-        let reason = match self.needs_user {
-            Some(NeedsUser::SignIn) => "sign_in",
-            Some(NeedsUser::HumanCheck) => "human_check",
-            None => "refused",
-        };
+        let reason = self.needs_user.map_or("refused", NeedsUser::reason);
         self.code.map(|code| Error::new(code, self.message).reason(reason))
     }
 }
@@ -118,7 +130,8 @@ impl WallFacts {
         let asks_account = typed.iter().any(|field| field.autocomplete.contains("username") || field.kind == "email");
         let asks_code = typed.iter().any(|field| field.is_one_time_code());
         if at_sign_in_address {
-            passwords > 0 && self.text_chars <= 4 * SPARSE || (asks_account || asks_code) && self.text_chars <= SPARSE
+            passwords > 0 && self.text_chars <= MOST_WALL_CHARS
+                || (asks_account || asks_code) && self.text_chars <= SPARSE
         } else {
             passwords == 1 && typed.len() <= MOST_SIGN_IN_FIELDS && self.text_chars <= BARE
         }

@@ -114,7 +114,9 @@ impl Client {
             Some(lost) => {
                 let session = self.open_session(lost.options.clone()).await?;
                 // A crash is no way to a fresh budget.
-                std::mem::swap(&mut *session.budgets.lock(), &mut *lost.budgets.lock());
+                if lost.context.loss() != Some(Loss::Idle) {
+                    std::mem::swap(&mut *session.budgets.lock(), &mut *lost.budgets.lock());
+                }
                 Ok(session)
             }
             None if name.is_some() => self.session(name),

@@ -25,6 +25,7 @@ impl Session {
             Event::Navigated { page, main_frame: true, new_document, .. } => {
                 if let Some(tab) = self.tab_of(page).filter(|_| new_document) {
                     tab.has_input.store(false, Ordering::Relaxed);
+                    tab.has_hung.store(false, Ordering::Relaxed);
                     tab.in_flight.lock().clear();
                 }
                 self.report(Some(page), Happening::Navigated { new_document });
@@ -36,7 +37,7 @@ impl Session {
             Event::PageCrashed(page) => self.with_tab(Some(page), |tab| close_in_background(tab.page.clone())),
             Event::Request(request) => self.request_started(request),
             Event::Response(response) => {
-                response.headers.iter().for_each(|(name, value)| self.host.vault.offer_header(name, value));
+                self.harvest.note(&response);
                 self.report(response.request.page, Happening::Answered(response));
             }
             Event::RequestFinished(request) => self.request_ended(request, false),
@@ -67,7 +68,8 @@ impl Session {
         if opener.is_some() && self.tabs().len() >= MAX_TABS {
             return close_in_background(page);
         }
-        let tab = self.adopt(page, opener);
+        let tab = self.adopt(page.clone(), opener);
+        tokio::spawn(async move { page.prepare_for_hangs().await });
         if opener.is_some() && self.report(opener, Happening::Opened(tab.clone())).is_some() {
             self.with_tab(opener, |opener| {
                 opener.notify(format!("opened page {} {}", tab.name, clip(&tab.page.url(), 200)))
@@ -76,7 +78,6 @@ impl Session {
     }
 
     fn request_started(&self, request: Arc<Request>) {
-        request.headers.iter().for_each(|(name, value)| self.host.vault.offer_header(name, value));
         self.with_tab(request.page, |tab| {
             let mut in_flight = tab.in_flight.lock();
             in_flight.push_back(request.clone());

@@ -6,7 +6,9 @@
 mod client;
 mod events;
 mod host;
+mod idle;
 mod reading;
+mod secrets;
 #[allow(clippy::module_inception)]
 mod session;
 mod tab;

@@ -69,7 +69,7 @@ impl Session {
             (None, Some(latest)) => return Ok(latest),
             (None, None) => Snapshot::default(),
         };
-        self.vault_cookies().await?;
+        self.gather_secrets().await;
         mask(&mut snapshot, &self.host.vault);
         let refs = Refs::new(tab.refs.clone(), &snapshot);
         refs.carry_over(&snapshot);
@@ -79,13 +79,6 @@ impl Session {
         let reading = Arc::new(Reading { snapshot, refs, layout: OnceLock::new() });
         *tab.latest.lock() = Some(reading.clone());
         Ok(reading)
-    }
-
-    pub async fn vault_cookies(&self) -> Result<()> {
-        for cookie in self.context.cookies(&[]).await? {
-            self.host.vault.offer_cookie(&cookie.name, &cookie.value, cookie.http_only);
-        }
-        Ok(())
     }
 
     /// Gives a read its token.
@@ -121,6 +114,12 @@ impl Session {
 fn mask(snapshot: &mut Snapshot, vault: &Vault) {
     snapshot.secrets.iter().for_each(|secret| vault.insert(secret));
     std::mem::take(&mut snapshot.storage).iter().for_each(|(key, value)| vault.offer_storage(key, value));
+    snapshot
+        .nodes
+        .iter()
+        .filter(|node| node.is_link())
+        .flat_map(|link| &link.value)
+        .for_each(|url| vault.offer_urls(url));
     snapshot.title = vault.redact(&snapshot.title).into_owned();
     for node in &mut snapshot.nodes {
         let is_link = node.is_link();

@@ -6,8 +6,9 @@ use std::time::Instant;
 
 use parking_lot::Mutex;
 
+use super::secrets::Harvest;
 use super::watch::Watchers;
-use super::{Client, Host, Tab, events};
+use super::{Client, Host, Tab, events, idle};
 use crate::browser::{Context, ContextOptions, Page, PageId, StorageState, Viewport};
 use crate::config::{Lane, Pack, Settings};
 use crate::egress::Proxy;
@@ -54,6 +55,9 @@ pub struct Session {
     pub budgets: Mutex<Budgets>,
     pub loops: Mutex<LoopDetector>,
     pub(super) watchers: Watchers,
+    pub(super) harvest: Harvest,
+    /// How many calls are using it.
+    pub(super) users: tokio::sync::watch::Sender<usize>,
     /// The current one is last.
     tabs: Mutex<Vec<Arc<Tab>>>,
     routing: tokio::sync::OnceCell<()>,
@@ -86,6 +90,7 @@ impl Session {
             timezone,
             storage_state,
             accept_downloads,
+            vault: host.vault.clone(),
         };
         let (context, events) = host.browsers.new_context(wanted).await?;
         let session = Arc::new(Self {
@@ -97,6 +102,8 @@ impl Session {
             budgets: Mutex::new(Budgets::new(settings.limits, Instant::now())),
             loops: Mutex::new(LoopDetector::new(settings.limits)),
             watchers: Watchers::default(),
+            harvest: Harvest::default(),
+            users: Default::default(),
             tabs: Mutex::default(),
             routing: tokio::sync::OnceCell::new(),
             note_given: AtomicBool::default(),
@@ -106,6 +113,9 @@ impl Session {
             host,
         });
         tokio::spawn(events::run(Arc::downgrade(&session), events));
+        if let Some(limit) = client.host.settings.limits.idle_close {
+            tokio::spawn(idle::close_when_idle(Arc::downgrade(&session), session.users.subscribe(), limit));
+        }
         Ok(session)
     }
 
@@ -148,6 +158,7 @@ impl Session {
             let message = format!("{MAX_TABS} tabs are open in this session, which is the limit.");
             return Err(Error::new(Code::BudgetExhausted, message).hint(r#"manage_tabs(action="close")"#));
         }
+        let _in_use = self.in_use();
         let tab = self.adopt(self.context.new_page().await?, None);
         self.make_current(&tab);
         Ok(tab)
@@ -156,6 +167,20 @@ impl Session {
     pub async fn close_tab(&self, tab: &Arc<Tab>) -> Result<()> {
         self.tabs.lock().retain(|other| !Arc::ptr_eq(other, tab));
         tab.page.close().await
+    }
+
+    /// Closes a tab's page, and gives its handle and its place to a blank one.
+    pub async fn replace_tab(&self, old: &Arc<Tab>) -> Result<Arc<Tab>> {
+        let page = self.context.new_page().await?;
+        let fresh = Arc::new(Tab::new(old.number, page, None, self.ref_counters.clone()));
+        {
+            let mut tabs = self.tabs.lock();
+            // The page's event may have registered it under a new handle.
+            tabs.retain(|tab| tab.page.id() != fresh.page.id());
+            tabs.iter_mut().filter(|tab| Arc::ptr_eq(tab, old)).for_each(|tab| *tab = fresh.clone());
+        }
+        old.page.close().await.ok();
+        Ok(fresh)
     }
 
     /// Registers a page, once, whether its event or the call that opened it comes first. It does not become current.

@@ -30,6 +30,8 @@ pub struct Tab {
     pub armed: Mutex<Option<Armed>>,
     /// Whether anything was typed or clicked in this document, which leaving it could lose.
     pub has_input: AtomicBool,
+    /// Whether a script of this document has held the page.
+    pub has_hung: AtomicBool,
     pub(super) number: u32,
     pub(super) refs: Arc<Mutex<RefTable>>,
     pub(super) latest: Mutex<Option<Arc<Reading>>>,
@@ -60,6 +62,7 @@ impl Tab {
             last_dialog: Mutex::default(),
             armed: Mutex::default(),
             has_input: AtomicBool::default(),
+            has_hung: AtomicBool::default(),
             number,
             refs: Arc::new(Mutex::new(RefTable::new(counters))),
             latest: Mutex::default(),

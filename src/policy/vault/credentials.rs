@@ -98,6 +98,15 @@ pub(super) fn in_header(name: &str, value: &str) -> Vec<String> {
     }
 }
 
+pub(super) fn in_urls(text: &str) -> Vec<String> {
+    static LOGIN: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"://([^\s/?#:@"]*)(?::([^\s/?#"]*))?@"#).expect("a valid pattern"));
+    let decoded = |part: regex::Match| percent_decode_str(part.as_str()).decode_utf8_lossy().into_owned();
+    // Some services take a token in the user's place.
+    let secrets = |login: regex::Captures| in_storage("", &login[1]).into_iter().chain(login.get(2).map(decoded));
+    if text.contains('@') { LOGIN.captures_iter(text).flat_map(secrets).collect() } else { Vec::new() }
+}
+
 struct Search {
     found: Vec<String>,
     /// A random identifier in a cookie may well be a session; in storage it is mostly the key of some record.

@@ -96,6 +96,11 @@ impl Vault {
         self.keep(Source::Network, credentials::in_header(name, value));
     }
 
+    /// For any text that may hold addresses with a password in them.
+    pub fn offer_urls(&self, text: &str) {
+        self.keep(Source::Network, credentials::in_urls(text));
+    }
+
     fn keep(&self, source: Source, values: Vec<String>) {
         let mut contents = self.0.lock();
         for value in values.iter().filter(|value| !credentials::is_short_or_ordinary(value)) {

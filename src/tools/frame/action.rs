@@ -9,6 +9,7 @@ use futures::FutureExt;
 use tokio::time::Instant;
 
 use super::net::Net;
+use super::walls::Loads;
 use super::{Call, Reply};
 use crate::browser::{Download, FileChooser, LoadState, Loss, Pulse, Request, RequestId};
 use crate::error::{Code, Error, Result};
@@ -46,6 +47,7 @@ pub struct Action {
     /// Input went to the page, and its consequences have not been waited for.
     unsettled: bool,
     status: Option<u16>,
+    loads: Loads,
     failed_navigation: Option<String>,
 }
 
@@ -92,6 +94,7 @@ impl Action {
             navigated: false,
             unsettled: false,
             status: None,
+            loads: Loads::default(),
             failed_navigation: None,
         }
     }
@@ -143,6 +146,7 @@ impl Action {
             Happening::Answered(response) => {
                 if is_page_load(&response.request) {
                     self.status = Some(response.status);
+                    self.loads.note(&response);
                 }
                 if response.headers.get("content-type").is_some_and(|kind| kind.contains("event-stream")) {
                     self.awaited.remove(&response.request.id);
@@ -243,7 +247,7 @@ impl Action {
         }
     }
 
-    async fn drain(&mut self) -> Result<()> {
+    pub async fn drain(&mut self) -> Result<()> {
         while let Some(happening) = self.watch.waiting() {
             self.note(happening).await;
         }
@@ -258,7 +262,7 @@ impl Action {
     /// Why the proxy refused or failed the page's last load, redirects included, if it did.
     pub fn load_failure(&self) -> Option<Error> {
         let url = self.failed_navigation.as_ref()?;
-        Some(self.session.proxy.failure_for(&url.parse().ok()?)?.page_text(url))
+        Some(self.session.proxy.failure_for(&url.parse().ok()?).or_else(|| self.loads.bare_wall())?.page_text(url))
     }
 
     /// Settles, then reports what changed: the delta, and any new page, dialog, download or write.
@@ -278,6 +282,8 @@ impl Action {
         self.unsettled = false;
         self.drain().await?;
         self.check()?;
+        let before = self.before.as_ref().map(|before| &before.snapshot);
+        let arrived = after.clone().filter(|after| before.is_none_or(|it| it.document != after.snapshot.document));
         let mut reply = match (&self.before, after) {
             (_, None) => match tab.open_dialog() {
                 Some(dialog) => Reply::new()
@@ -306,6 +312,9 @@ impl Action {
                 opened.name,
                 clip(&opened.page.url(), 200)
             ));
+        }
+        if let Some(after) = arrived {
+            reply = self.loads.judge(&self.call, before, &after.snapshot, reply).await?;
         }
         Ok(reply
             .with("file_chooser", self.chooser.is_some())

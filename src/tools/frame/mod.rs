@@ -7,6 +7,7 @@ mod caller;
 mod catalogue;
 mod clock;
 mod gate;
+mod hangs;
 mod net;
 mod pipeline;
 mod reference;
@@ -14,6 +15,7 @@ mod reply;
 mod schema;
 mod target;
 mod tool;
+mod walls;
 
 pub use action::Action;
 pub use call::Call;

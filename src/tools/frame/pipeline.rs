@@ -65,6 +65,7 @@ impl Toolbox {
         nested: bool,
     ) -> BoxFuture<'a, (Option<Call>, Result<Reply>)> {
         async move {
+            arguments.values().for_each(|value| self.client.host.vault.offer_urls(&value.to_string()));
             let parsed =
                 self.catalogue.find(tool).and_then(|tool| Ok((arguments::normalise(tool.schema(), arguments)?, tool)));
             let ((common, arguments), tool) = match parsed {
@@ -90,6 +91,11 @@ impl Toolbox {
                 Err(Error::new(Code::Conflict, "Porthole hit a fault of its own; the details are on its stderr.")
                     .reason("internal_error"))
             });
+            let session = call.notes.lock().session.clone();
+            if let Some(session) = session {
+                let _in_use = session.in_use();
+                session.gather_secrets().await;
+            }
             unfinished.0 = None;
             (Some(call), outcome)
         }
@@ -112,6 +118,7 @@ impl Call {
     async fn run(&self, handler: Prepared) -> Result<Reply> {
         let spec = &self.tool.spec;
         self.find_page().await?;
+        let _in_use = self.notes.lock().session.as_ref().map(|session| session.in_use());
         let asked_for = self.arguments["timeout_ms"].as_u64().unwrap_or(0);
         if asked_for > MAX_TIMEOUT_MS {
             return Err(Error::bad_params(format!("`timeout_ms` is at most {MAX_TIMEOUT_MS}.")));
@@ -132,6 +139,7 @@ impl Call {
         };
         tokio::select! {
             outcome = work => outcome,
+            error = self.page_hangs() => Err(error),
             () = self.shared.clock.run_for(timeout) => {
                 Err(Error::new(Code::Timeout, format!("{} did not finish within {} s.", spec.name, timeout.as_secs())).retryable())
             }

@@ -122,7 +122,11 @@ fn refusal(error: Error, confirm_token: Option<String>) -> Reply {
     let details = Reply::new().with("code", error.code).with("message", &error.message).with("hint", &error.hint);
     let details =
         details.with("reason", error.reason).with("retryable", error.retryable).with("confirm_token", confirm_token);
-    Reply::new().with("error", details.header).line(error.page_text.as_deref().unwrap_or_default())
+    let needs_user = crate::policy::walls::NeedsUser::of(&error);
+    Reply::new()
+        .with("error", details.header)
+        .with("needs_user", needs_user)
+        .line(error.page_text.as_deref().unwrap_or_default())
 }
 
 struct Frame {

@@ -11,6 +11,8 @@ use crate::session::Tab;
 use crate::tools::frame::prelude::*;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
+const LATE_EVENT_ROUNDS: u32 = 10;
+const LATE_EVENT_WAIT: Duration = Duration::from_millis(20);
 
 #[derive(Deserialize, JsonSchema, Default)]
 pub struct Arguments {
@@ -85,8 +87,12 @@ async fn go(call: Call, arguments: Arguments) -> Result<Reply> {
 
 /// Takes the call's page to a destination, or without one moves as `arguments` say. See [`admit`] for `named`.
 pub async fn go_to(call: &Call, destination: Option<Url>, named: bool, arguments: Arguments) -> Result<Reply> {
-    let (session, tab) = (call.session(), call.tab());
     admit(call, destination.as_ref(), named).await?;
+    let left = call.tab();
+    call.replace_page_if_hung().await?;
+    let (session, tab) = (call.session(), call.tab());
+    let reloads_replaced = left.page.id() != tab.page.id() && arguments.action == Some(Move::Reload);
+    let destination = destination.or_else(|| reloads_replaced.then(|| left.url()));
     let timeout = arguments.timeout_ms.filter(|ms| *ms > 0).map_or(DEFAULT_TIMEOUT, Duration::from_millis);
     let until = arguments.wait_until.map_or(LoadState::DomContentLoaded, LoadState::from);
     let page = &tab.page;
@@ -116,7 +122,17 @@ pub async fn go_to(call: &Call, destination: Option<Url>, named: bool, arguments
             drop(page.stop().await);
             return Err(error.hint("get_page_view()"));
         }
-        Err(error) => return Err(action.load_failure().unwrap_or(error)),
+        Err(error) => {
+            // The event that names the failed hop may come just after the failure.
+            for _ in 0..LATE_EVENT_ROUNDS {
+                action.drain().await?;
+                if let Some(cause) = action.load_failure() {
+                    return Err(cause);
+                }
+                tokio::time::sleep(LATE_EVENT_WAIT).await;
+            }
+            return Err(error);
+        }
     };
     if arguments.wait_until.is_none() {
         action.settle().await?;
@@ -142,6 +158,7 @@ pub async fn destination(call: &Call, text: &str) -> Result<Url> {
 /// Passes the gates and the budget. Only an address that the agent itself `named` opens a private host.
 pub async fn admit(call: &Call, destination: Option<&Url>, named: bool) -> Result<()> {
     let session = call.session();
+    destination.iter().for_each(|url| call.vault().offer_urls(url.as_str()));
     let class = destination
         .map(|url| session.reach.check_navigation(url).map_err(|error| error.page_text(url.as_str())))
         .transpose()?
