@@ -4,8 +4,15 @@ pub mod support;
 
 mod acting;
 mod driver;
+mod egress;
 mod egress_proxy;
 mod gates;
+mod hidden_text;
 mod layers;
+#[cfg(unix)]
+mod processes;
 mod reading;
+mod resilience;
+mod secrets;
 mod server;
+mod walls;

@@ -149,7 +149,7 @@ impl WallFacts {
     }
 }
 
-fn is_sign_in_address(url: &str) -> bool {
+pub fn is_sign_in_address(url: &str) -> bool {
     let Ok(url) = Url::parse(url) else { return false };
     let names_it = |segment: &str| {
         let words = words(segment);

@@ -4,7 +4,7 @@ use super::{Call, Reply};
 use crate::browser::Response;
 use crate::error::{Error, Result};
 use crate::model::{Flags, Kind, Snapshot};
-use crate::policy::walls::{MOST_WALL_CHARS, WallFacts, judge};
+use crate::policy::walls::{MOST_WALL_CHARS, WallFacts, is_sign_in_address, judge};
 
 /// The page loads that one call saw.
 #[derive(Default)]
@@ -49,8 +49,9 @@ impl Loads {
         }
         let Some(wall) = judge(&facts) else { return Ok(reply) };
         // A wrong password, or the next step of a sign-in, is the site's answer and no failure of the action.
-        let was_signing_in =
-            before.is_some_and(|page| page.nodes.iter().any(|node| node.has(Flags::SECRET) && node.has(Flags::FILLED)));
+        let was_signing_in = before.is_some_and(|page| {
+            is_sign_in_address(&page.url) || page.nodes.iter().any(|it| it.has(Flags::SECRET) && it.has(Flags::FILLED))
+        });
         let Some(mut error) = wall.error().filter(|_| !was_signing_in) else {
             return Ok(reply.with("needs_user", wall.needs_user));
         };
