@@ -91,10 +91,13 @@ class Server:
         return dict(message["result"])
 
     def call(self, tool: str, arguments: Json) -> str:
-        """Returns "ok", or the refusal's reason or code."""
+        """Returns "ok", or the refusal's reason or code. A timeout is printed in full."""
         result = self.request("tools/call", {"name": tool, "arguments": arguments})
         error = json.loads(result["content"][0]["text"].partition("\n")[0]).get("error", {})
-        return "TIMEOUT" if error.get("code") == "TIMEOUT" else str(error.get("reason") or error.get("code", "ok"))
+        if error.get("code") == "TIMEOUT":
+            print(tool, arguments, error, flush=True)
+            return "TIMEOUT"
+        return str(error.get("reason") or error.get("code", "ok"))
 
     def family(self) -> list[Process]:
         """The server, then its descendants, parents first."""

@@ -21,6 +21,8 @@ use crate::error::Result;
 
 /// A new context or page may have to wait for a busy machine to start a process.
 const OPEN_TIMEOUT: Duration = Duration::from_secs(45);
+/// The driver never answers for a new page whose renderer dies while it opens.
+const SECOND_TRY_AFTER: Duration = Duration::from_secs(10);
 /// How long a page that hangs, or shows a dialog, may hold up routing for the others.
 const SWITCH_TIMEOUT: Duration = Duration::from_secs(1);
 const SUBSCRIPTIONS: [&str; 7] =
@@ -90,7 +92,15 @@ impl Context {
         struct Opened {
             page: Handle,
         }
-        let opened: Opened = self.remote().call("newPage", json!({}), OPEN_TIMEOUT).await?;
+        let open = || self.remote().call::<Opened>("newPage", json!({}), OPEN_TIMEOUT);
+        let second_try = async {
+            tokio::time::sleep(SECOND_TRY_AFTER).await;
+            open().await
+        };
+        let opened = tokio::select! {
+            opened = open() => opened?,
+            opened = second_try => opened?,
+        };
         let page = self.0.pages.lock().get(&opened.page.guid).cloned();
         page.ok_or_else(|| self.loss().unwrap_or(Loss::PageClosed).into())
     }
