@@ -5,12 +5,15 @@ import { hookStatus } from "./marks";
 // Each of these can change what is shown without touching the DOM.
 const VISUAL_EVENTS = ["scroll", "load", "error", "toggle", "pointerover", "transitionend", "animationend", "input"];
 
-const watched = new WeakSet<Node>();
 let mutations = 0;
 let events = 0;
 const observer = new MutationObserver((records) => {
   mutations += records.length;
 });
+
+function noteEvent(): void {
+  events++;
+}
 
 /** The documents and open shadow roots of the last snapshot. */
 export let roots: (Document | ShadowRoot)[] = [document];
@@ -23,10 +26,9 @@ export function beginWatching(): void {
 
 export function watchRoot(root: Document | ShadowRoot): void {
   roots.push(root);
-  if (watched.has(root)) return;
-  watched.add(root);
+  // Both are idempotent, and `document.open()` removes listeners.
   observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
-  for (const name of VISUAL_EVENTS) root.addEventListener(name, () => events++, { capture: true, passive: true });
+  for (const name of VISUAL_EVENTS) root.addEventListener(name, noteEvent, { capture: true, passive: true });
 }
 
 /** A script can set a field's value without any event or mutation. */

@@ -8,6 +8,7 @@ import { tidy } from "./text";
 import { type Sight, sightOf } from "./visibility";
 
 const NAMED_BY_AUTHOR = /^(textbox|searchbox|combobox|listbox|slider|spinbutton|progressbar|meter)$/;
+const HANDLERS = ["onclick", "ondblclick", "onmousedown"];
 const NEVER_CLICKABLE = /^(html|body|label|form|legend|option|path|g|use)$/;
 /** A control with more text than this is a card: its content is read as well as its name. */
 const MAX_PLAIN_NAME = 120;
@@ -23,7 +24,7 @@ export function invitationOf(sight: Sight): Invitation | undefined {
   let invitation: Invitation | undefined;
   if (element.getAttribute("draggable") === "true" || (ownCursor && /^(grab|move)$/.test(cursor))) invitation = "drag";
   else if (ownCursor && cursor === "pointer") invitation = "pointer";
-  else if (clickListeners.has(element) || element.hasAttribute("onclick")) invitation = "listener";
+  else if (clickListeners.has(element) || HANDLERS.some((name) => element.hasAttribute(name))) invitation = "listener";
   else if (element.hasAttribute("aria-haspopup") || element.getAttribute("tabindex") === "0") invitation = "listener";
   if (!invitation || sight.unseen) return undefined;
   const isLooseLabel = element.localName === "label" && !(element as HTMLLabelElement).control;

@@ -8,6 +8,9 @@ let reported: Element[] = [];
 /** Elements that a selector named: reported from then on, even if they are mere wrappers. */
 export const pinned = new WeakSet<Element>();
 
+/** Added to the id of an element's second node, as when a heading is also clickable. */
+export const SECOND_NODE = 2 ** 30;
+
 export function idOf(node: Node): number {
   let id = ids.get(node);
   if (id === undefined) {
@@ -22,7 +25,7 @@ export function setReported(elements: Element[]): void {
 }
 
 export function findElement(id: number): Element | undefined {
-  const element = reported.find((candidate) => ids.get(candidate) === id);
+  const element = reported.find((candidate) => ids.get(candidate) === id % SECOND_NODE);
   return element?.isConnected && element.ownerDocument.defaultView ? element : undefined;
 }
 

@@ -83,7 +83,10 @@ function watchElements(): void {
     const type = parameters[0];
     if (type === "click" || type === "mousedown" || type === "pointerdown" || type === "dblclick") noteListener(target);
   });
-  for (const prototype of [HTMLElement.prototype, SVGElement.prototype]) observe(prototype, "onclick", noteListener);
+  for (const prototype of [HTMLElement.prototype, SVGElement.prototype]) {
+    for (const name of ["onclick", "onmousedown", "onpointerdown", "ondblclick"])
+      observe(prototype, name, noteListener);
+  }
   observe(Element.prototype, "attachShadow", (host, parameters) => {
     unseenChanges++;
     if ((parameters[0] as ShadowRootInit).mode === "closed") markClosed(host as Element);

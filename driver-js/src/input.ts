@@ -1,11 +1,11 @@
 // The commands that prepare for input, or set the values that no keystroke can.
 import { aim } from "./aim";
-import { focusedElement, isWithin, pinned, remember, requireElement } from "./elements";
+import { focusedElement, isWithin, remember, requireElement } from "./elements";
 import { defaultButton, facts, formOf } from "./facts";
 import { isDisabled } from "./fields";
 import { type Expectation, guard, showsRow } from "./guard";
 import { startAction } from "./pulse";
-import { invalidate } from "./snapshot";
+import { pin } from "./snapshot";
 import { tidy } from "./text";
 
 interface Targeted {
@@ -63,8 +63,7 @@ export function focus(command: Targeted & Expectation & { caret: "all" | "end" |
 export function focused(): number | null {
   const element = focusedElement();
   if (!element || (element === element.ownerDocument.body && !(element as HTMLElement).isContentEditable)) return null;
-  if (!pinned.has(element)) invalidate();
-  pinned.add(element);
+  pin(element);
   return remember(element);
 }
 

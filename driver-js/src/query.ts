@@ -1,8 +1,9 @@
 // The `query` command: elements by CSS, XPath, test id or point, in every readable root.
 import { roots } from "./changes";
-import { closestRendered, elementAt, frameDocument, frameOrigin, isFrame, pinned, remember } from "./elements";
+import { closestRendered, elementAt, frameDocument, frameOrigin, isFrame, remember } from "./elements";
 import { isControl } from "./roles";
-import { invalidate } from "./snapshot";
+import { pin } from "./snapshot";
+import { collapse } from "./text";
 
 export interface QueryCommand {
   css?: string;
@@ -11,6 +12,7 @@ export interface QueryCommand {
   point?: { x: number; y: number };
 }
 
+const MAX_PINNED_WORDS = 50;
 const MAX_MATCHES = 20_000;
 
 export function query(command: QueryCommand): { ids: number[]; total: number } | { invalid: string } {
@@ -23,10 +25,7 @@ export function query(command: QueryCommand): { ids: number[]; total: number } |
     return { invalid: (error as Error).message };
   }
   const kept = matches.slice(0, MAX_MATCHES);
-  for (const element of kept) {
-    if (!pinned.has(element)) invalidate();
-    pinned.add(element);
-  }
+  kept.forEach(pin);
   return { ids: kept.map(remember), total: matches.length };
 }
 
@@ -47,6 +46,22 @@ function search(root: Document | ShadowRoot, { css, xpath, testid }: QueryComman
     node?.nodeType === Node.ELEMENT_NODE ? (node as Element) : (node?.parentElement ?? []),
   );
   return [...new Set(elements)].filter((element) => !(xpath.includes("@value") && isPassword(element)));
+}
+
+/** Pins the innermost elements that hold these words, so that a click lands on them and not beside them. */
+export function pinWords({ words }: { words: string }): void {
+  const wanted = collapse(words).trim().toLowerCase();
+  const holds = (element: Element): boolean =>
+    collapse(element.textContent ?? "")
+      .toLowerCase()
+      .includes(wanted);
+  let left = MAX_PINNED_WORDS;
+  const descend = (parent: ParentNode): boolean => {
+    const holders = [...parent.children].filter(holds);
+    for (const holder of holders) if (left > 0 && !descend(holder) && left--) pin(holder);
+    return holders.length > 0;
+  };
+  for (const root of roots) descend(root);
 }
 
 function isPassword(element: Element): boolean {

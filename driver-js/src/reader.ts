@@ -2,7 +2,7 @@
 import { release } from "./guard";
 import { content, focus, focused, options, prepare, select, setValue, submitButton } from "./input";
 import { pulse, startAction } from "./pulse";
-import { query } from "./query";
+import { pinWords, query } from "./query";
 import { scroll } from "./scroll";
 import { snapshot } from "./snapshot";
 import { tidy } from "./text";
@@ -13,6 +13,7 @@ const commands: Record<string, (command: never) => unknown> = {
   focus,
   focused,
   options,
+  pinWords,
   prepare,
   fields,
   pulse,

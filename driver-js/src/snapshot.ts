@@ -1,7 +1,7 @@
 // The `snapshot` command: the whole page, or word that it has not changed.
 import { beginWatching, fingerprint } from "./changes";
 import { markCovers } from "./covers";
-import { setReported } from "./elements";
+import { pinned, setReported } from "./elements";
 import { forgetLabels } from "./names";
 import { flatten } from "./nodes";
 import { scrollPosition } from "./scroll";
@@ -36,8 +36,10 @@ function storedValues(): [string, string][] {
   }
 }
 
-export function invalidate(): void {
-  last.version = "";
+/** Makes later snapshots report an element, even if it is a mere wrapper. */
+export function pin(element: Element): void {
+  if (!pinned.has(element)) last.version = "";
+  pinned.add(element);
 }
 
 export function snapshot({ known, hiddenText = false, timeLimitMs }: SnapshotCommand): object | null {

@@ -3,7 +3,7 @@ import { watchField, watchRoot } from "./changes";
 import { describeContainer, describeScrolling } from "./containers";
 import { acceptsInvitation, describeControl, invitationOf, standIn } from "./controls";
 import { floats, type Layer } from "./covers";
-import { focusedElement, frameDocument, frameOrigin, idOf, isFrame, pinned } from "./elements";
+import { focusedElement, frameDocument, frameOrigin, idOf, isFrame, pinned, SECOND_NODE } from "./elements";
 import { closedHosts, collectMarks } from "./marks";
 import { ariaName, attribute, iconHint, rawText } from "./names";
 import { addFlag, Flag, flatten, hasFlag, Kind, type PageNode, textOf } from "./nodes";
@@ -213,6 +213,7 @@ export class Walk {
       return undefined;
     }
     const node = this.identify(sight, kind ?? (inline ? Kind.Span : Kind.Block), kind === undefined ? "" : role);
+    for (const child of children) if (child.i === node.i) child.i = idOf(element) + SECOND_NODE;
     node.children = children;
     describeContainer(sight, node, this.labelReader);
     if (sight.scrolls) describeScrolling(sight, node);

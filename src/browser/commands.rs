@@ -72,6 +72,11 @@ impl Page {
         }
     }
 
+    /// Makes the next snapshot include the innermost elements that hold these words.
+    pub async fn pin_words(&self, words: &str) -> Result<()> {
+        self.reader(&json!({ "op": "pinWords", "words": words }), PROMPT_ANSWER).await
+    }
+
     pub async fn scroll(&self, how: Scroll, element: Option<u32>, amount: Option<f64>) -> Result<Scrolled> {
         self.reader(&json!({ "op": "scroll", "how": how, "id": element, "amount": amount }), PROMPT_ANSWER).await
     }

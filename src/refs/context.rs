@@ -142,7 +142,11 @@ impl Row {
                 at = snapshot.span(at).end;
                 continue;
             }
-            let words = if current.kind == Kind::Region {
+            let words = if current.kind == Kind::Text {
+                let (text, end) = running_text(snapshot, at..range.end, element);
+                at = end - 1;
+                text.into()
+            } else if current.kind == Kind::Region {
                 format!("{} {}", current.role, current.name).into()
             } else {
                 std::borrow::Cow::from(snapshot.own_words(at))
@@ -161,6 +165,18 @@ impl Row {
         }
         row
     }
+}
+
+/// Text up to the next block or control, and where it ends. Selecting an element inside it must not split it.
+fn running_text(snapshot: &Snapshot, range: Range<NodeIx>, element: NodeIx) -> (String, NodeIx) {
+    let holder = |ix| snapshot.enclosing(ix, |above| above.kind != Kind::Span);
+    let goes_on = |&ix: &NodeIx| {
+        matches!(snapshot[ix].kind, Kind::Text | Kind::Span | Kind::Hidden)
+            && ix != element
+            && holder(ix) == holder(range.start)
+    };
+    let end = range.start + range.clone().take(50).take_while(goes_on).count();
+    (snapshot.text(range.start..end, 1000), end)
 }
 
 fn is_record(node: &Node) -> bool {

@@ -33,6 +33,7 @@ pub fn node(snapshot: &Snapshot, ix: NodeIx) -> String {
         Kind::Control => control(snapshot, ix, false),
         Kind::Region | Kind::Table | Kind::Frame => container(snapshot, ix),
         _ if node.has(Flags::SCROLLS) => container(snapshot, ix),
+        Kind::Image if snapshot.identity_name(ix).is_empty() => node.role.to_string(),
         Kind::Heading | Kind::Image => format!("{} {}", node.role, quoted(snapshot.identity_name(ix), MAX_NAME)),
         _ => format!("{} {}", node.shown_role(), quoted(&snapshot.text(snapshot.span(ix), 800), MAX_VALUE)),
     }

@@ -208,7 +208,7 @@ impl Flow<'_> {
     }
 
     fn picture(&mut self, ix: NodeIx) {
-        if self.run.has_own_text {
+        if self.run.has_own_text && !self.snapshot.identity_name(ix).is_empty() {
             push_words(&mut self.run.text, &format!(" [{}] ", self.snapshot.identity_name(ix)));
         } else {
             self.end_run();
@@ -371,7 +371,9 @@ fn cell_text(snapshot: &Snapshot, cell: NodeIx) -> String {
         push_words(&mut text, &snapshot.text(from..apart, usize::MAX));
         let is_label = snapshot[apart].kind == Kind::Control && snapshot[cell].has(Flags::HEADER);
         match snapshot[apart].kind {
-            Kind::Image => push_words(&mut text, &format!(" [{}] ", snapshot.identity_name(apart))),
+            Kind::Image if !snapshot.identity_name(apart).is_empty() => {
+                push_words(&mut text, &format!(" [{}] ", snapshot.identity_name(apart)))
+            }
             _ if is_label && !snapshot[apart].is_field() => {
                 push_words(&mut text, &format!(" {} ", snapshot[apart].name))
             }
@@ -408,7 +410,13 @@ fn mark_redundant(snapshot: &Snapshot, lines: &mut [Line]) {
             .filter(|other| other.is_control())
             .map(|other| &snapshot[other.node]);
         let group = index.checked_sub(1).map(|at| &lines[at]).filter(|above| above.kind == LineKind::Group);
+        let names_landmark = || {
+            line.parent
+                .map(|parent| &snapshot[lines[parent as usize].node])
+                .is_some_and(|region| region.is_furniture() && *region.name == line.text)
+        };
         let redundant = match line.kind {
+            LineKind::Heading(_) => names_landmark(),
             LineKind::Text if group.is_some_and(|group| *snapshot[group.node].name == line.text) => true,
             LineKind::Text if line.text.len() <= 125 => beside.any(|other| {
                 other.is_field()

@@ -24,7 +24,7 @@ const TECHNIQUES: [&str; 13] = [
 ];
 
 pub(super) fn line(notes: &[String]) -> String {
-    format!("not read: {}", if notes.is_empty() { "nothing".to_owned() } else { notes.join(", ") })
+    format!("not read: {}", if notes.is_empty() { "nothing".to_owned() } else { notes.join("; ") })
 }
 
 /// What no budget would show. `brief` drops the detail, for the smallest budgets.

@@ -63,7 +63,9 @@ fn write(snapshot: &Snapshot, layout: &Layout, stop_at: usize) -> String {
 fn words(snapshot: &Snapshot, line: &Line) -> Option<String> {
     let node = &snapshot[line.node];
     let in_row = || snapshot.enclosing(line.node, |above| above.kind == Kind::Row).is_some() && line.parent.is_some();
+    let in_link = || snapshot.enclosing(line.node, |above| above.kind == Kind::Control).is_some();
     match line.kind {
+        LineKind::Heading(_) if !in_link() => Some(line.body(snapshot)),
         _ if line.redundant => None,
         LineKind::Container if node.kind == Kind::Frame => {
             Some(format!("[{}]", describe::container(snapshot, line.node)))

@@ -63,8 +63,16 @@ impl Call {
     /// Like [`Self::locate`], for a look that the audit need not know of.
     pub async fn locate_again(&self, location: &Location, purpose: Purpose) -> Result<Target> {
         let (reading, selected) = self.read_for(location).await?;
-        let ix = only(&reading, location, &selected, purpose)?;
-        Ok(Target { reading, ix })
+        let found = only(&reading, location, &selected, purpose);
+        let is_control = found.as_ref().is_ok_and(|&ix| reading.snapshot[ix].kind == Kind::Control);
+        let Some(words) = location.text.as_ref().filter(|_| purpose == Purpose::Press && !is_control) else {
+            return found.map(|ix| Target { reading, ix });
+        };
+        // Running text is read as one piece, but the words may have an element of their own within it.
+        let tab = self.tab();
+        tab.unless_dialog(tab.page.pin_words(words)).await?;
+        let reading = self.read().await?;
+        only(&reading, location, &selected, purpose).map(|ix| Target { reading, ix })
     }
 
     /// Every visible element that a location fits.
