@@ -77,6 +77,7 @@ const SEEN: &[&str] = &[
     "<div style='visibility:hidden'><p style='visibility:visible'>@</p></div>",
     "<div style='font-size:0'><span style='font-size:14px'>@</span></div>",
     "<p style='height:0'>@</p>",
+    "<div style='transform:translateX(1px)'><a href=/next style='font-size:9px'>@<div></div></a></div>",
     "<p style='display:contents'>@</p>",
     "<p aria-hidden=true style='width:90px;transform:rotate(90deg) scale(.8)'>@</p>",
     "<p style='clip-path:polygon(0 0,100% 0,90% 100%,0 100%);mask-image:linear-gradient(#000,transparent)'>@</p>",

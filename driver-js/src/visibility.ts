@@ -281,6 +281,15 @@ function shrinkage({ element, box, display }: Sight): number {
   return offsetWidth > 1 && offsetHeight > 1 ? Math.sqrt((width * height) / (offsetWidth * offsetHeight)) : 1;
 }
 
+/** Slower than measuring, but an inline element around a block also measures as if it were shrunk. */
+function declaredScale({ element, style, parent }: Sight): number {
+  if (!parent) return 1;
+  if (element.localName === "svg" || /^[xy]|\d \d/.test(style.rotate)) return 0;
+  const { a, b, c, d } = new DOMMatrix(style.transform);
+  const [x = 1, y = x] = style.scale === "none" ? [] : style.scale.split(" ").map(Number);
+  return Math.sqrt(Math.abs((a * d - b * c) * x * y)) * (Number(style.zoom) || 1) * declaredScale(parent);
+}
+
 function tintOf(sight: Sight): Tint | undefined {
   const { filtered } = sight;
   if (!filtered?.parent) return undefined;
@@ -299,7 +308,7 @@ export function whatHidesText(sight: Sight, text: Text, mayBeUnrendered: boolean
   const size = Number.parseFloat(style.fontSize);
   const scale = shrinkage(sight);
   if (size < MIN_FONT_PX || Number.parseFloat(style.letterSpacing) < -0.4 * size) return "tiny-font";
-  if (size * scale < MIN_FONT_PX) return "transform";
+  if (size * scale < MIN_FONT_PX && size * declaredScale(sight) < MIN_FONT_PX) return "transform";
   const mayStray = box.right > own.screen.right + STRANDED_PX || style.textIndent !== "0px";
   if (mayStray && inside.reach.right === FAR && isIndentedAway(style)) return "off-screen";
   if (mayBeUnrendered || inside !== own || box.left < own.reach.left || box.top < own.reach.top || mayStray) {
