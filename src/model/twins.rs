@@ -83,6 +83,17 @@ impl Snapshot {
         if !unlabelled_field && !near.iter().any(confusable) {
             return None;
         }
+        let is_words = |at: &NodeIx| self[*at].kind == Kind::Text && self[*at].name.chars().any(char::is_alphabetic);
+        let in_row =
+            || self.ancestors(ix).take(3).any(|above| self[above].kind == Kind::Row && self.cells(above).count() > 2);
+        if let Some(caption) =
+            (ix.saturating_sub(4)..ix).rev().take_while(|&at| self[at].kind != Kind::Control).find(is_words)
+            && unlabelled_field
+            && !node.is_checkable()
+            && !in_row()
+        {
+            return Some(clip(self[caption].name.trim(), 40).into_owned());
+        }
         let own = if group.len() > 1 { self.own_ancestors(ix, group).last() } else { self.parent(ix) };
         if let Some(region) =
             own.filter(|&own| self[own].is_furniture() || self[own].is_dialog() || self[own].kind == Kind::Frame)
@@ -112,7 +123,10 @@ impl Snapshot {
         for at in near.filter(|at| !self.span(control).contains(at)) {
             let node = &self[at];
             let words = self.own_words(at).trim();
-            let is_label = node.kind == Kind::Text || node.is_link() || node.is_field();
+            let is_label = node.kind == Kind::Text
+                || node.is_link()
+                || node.is_field()
+                || at < control && node.has(super::Flags::EXPANDED);
             if is_label && words.chars().any(char::is_alphanumeric) && words != &*self[control].name {
                 super::text::push_words(&mut label, " ");
                 super::text::push_words(&mut label, &clip(words, 60));

@@ -157,6 +157,11 @@ impl Refs {
         Ok(ix)
     }
 
+    /// How many element refs the session has given out.
+    pub fn elements_named(&self) -> u32 {
+        self.table.lock().counters.0[HandleKind::Element as usize].load(Ordering::Relaxed)
+    }
+
     /// What a ref was given for, to say what was lost.
     pub fn anchor_of(&self, handle: Handle) -> Option<Anchor> {
         self.table.lock().entries.get(&handle).map(|entry| entry.anchor.clone())

@@ -29,6 +29,8 @@ pub struct Hit {
     pub closeness: Closeness,
     /// The character of the line's text at which the match lies.
     at: usize,
+    /// How far apart the query's words lie.
+    spread: usize,
 }
 
 struct Query {
@@ -46,35 +48,39 @@ impl Query {
     }
 
     /// `context` may supply words that the text itself lacks, such as a control's role or row.
-    fn test(&self, text: &str, context: impl FnOnce() -> String) -> Option<(Closeness, usize)> {
+    fn test(&self, text: &str, context: impl FnOnce() -> String) -> Option<Hit> {
         let folded: String = text.chars().map(|c| if c.is_whitespace() { ' ' } else { fold_char(c) }).collect();
         let position = |byte: usize| folded[..byte].chars().count();
+        let hit = |closeness, byte, spread| Some(Hit { line: 0, closeness, at: position(byte), spread });
         let is_edge = |c: Option<char>| !c.is_some_and(char::is_alphanumeric);
         if folded.trim() == self.phrase {
-            return Some((Closeness::Exact, 0));
+            return hit(Closeness::Exact, 0, 0);
         }
         let mut phrases = folded.match_indices(&self.phrase).map(|(at, _)| at).peekable();
         if let Some(&first) = phrases.peek() {
             let whole = phrases.find(|&at| {
                 is_edge(folded[..at].chars().next_back()) && is_edge(folded[at + self.phrase.len()..].chars().next())
             });
-            return Some(
-                whole.map_or((Closeness::Phrase, position(first)), |at| (Closeness::WholeWords, position(at))),
-            );
+            return whole.map_or_else(|| hit(Closeness::Phrase, first, 0), |at| hit(Closeness::WholeWords, at, 0));
         }
-        let starts = |text: &str, word: &str| {
-            text.match_indices(word)
-                .map(|(at, _)| at)
-                .find(|&at| !word.is_ascii() || is_edge(text[..at].chars().next_back()))
+        let starts = |text: &str, word: &str| -> Vec<usize> {
+            let found = text.match_indices(word).map(|(at, _)| at);
+            found.filter(|&at| !word.is_ascii() || is_edge(text[..at].chars().next_back())).take(20).collect()
         };
-        let found: Vec<Option<usize>> = self.words.iter().map(|word| starts(&folded, word)).collect();
-        let longest = self.words.iter().zip(&found).filter_map(|(word, at)| Some((word.len(), (*at)?))).max()?.1;
+        let found: Vec<Vec<usize>> = self.words.iter().map(|word| starts(&folded, word)).collect();
+        let spread_from = |at: usize| {
+            found
+                .iter()
+                .filter_map(|places| places.iter().map(|&other| if other < at { usize::MAX } else { other - at }).min())
+                .max()
+        };
+        let (spread, at) = found.iter().flatten().filter_map(|&at| Some((spread_from(at)?, at))).min()?;
         let context = fold(&context());
-        let matched =
-            self.words.iter().zip(&found).filter(|(word, at)| at.is_some() || starts(&context, word).is_some()).count();
-        match matched {
-            _ if matched == self.words.len() => Some((Closeness::AllWords, position(longest))),
-            _ if matched >= 2 && matched * 5 >= self.words.len() * 3 => Some((Closeness::MostWords, position(longest))),
+        let is_matched =
+            |(word, places): &(&String, &Vec<usize>)| !places.is_empty() || !starts(&context, word).is_empty();
+        match self.words.iter().zip(&found).filter(is_matched).count() {
+            matched if matched == self.words.len() => hit(Closeness::AllWords, at, spread),
+            matched if matched >= 2 && matched * 5 >= self.words.len() * 3 => hit(Closeness::MostWords, at, spread),
             _ => None,
         }
     }
@@ -98,8 +104,10 @@ pub fn search(
         let heading =
             || snapshot.heading_over(line.node).map(|heading| snapshot[heading].name.to_string()).unwrap_or_default();
         let found = match line.kind {
-            _ if query.phrase.is_empty() => Some((Closeness::Exact, 0)),
-            _ if line.is_text() => query.test(&line.text, heading),
+            _ if query.phrase.is_empty() => Some(Hit { line: index, closeness: Closeness::Exact, at: 0, spread: 0 }),
+            _ if line.is_text() => {
+                query.test(&line.text, || format!("{} {}", heading(), table_words(snapshot, layout, line)))
+            }
             _ => {
                 let context = || {
                     format!(
@@ -120,11 +128,11 @@ pub fn search(
                     others
                         .filter(|text| !text.is_empty())
                         .find_map(|text| query.test(text, String::new))
-                        .map(|(closeness, at)| (closeness.max(Closeness::Phrase), at))
+                        .map(|hit| Hit { closeness: hit.closeness.max(Closeness::Phrase), ..hit })
                 })
             }
         };
-        hits.extend(found.map(|(closeness, at)| Hit { line: index, closeness, at }));
+        hits.extend(found.map(|hit| Hit { line: index, ..hit }));
     }
     if let Some(best) = hits.iter().map(|hit| hit.closeness).min() {
         hits.retain(|hit| hit.closeness <= best.max(Closeness::Phrase));
@@ -134,6 +142,7 @@ pub fn search(
         (
             layout.lines[hit.line].kind == LineKind::ProseLink,
             if layout.lines[hit.line].is_text() { hit.closeness.max(Closeness::WholeWords) } else { hit.closeness },
+            hit.spread,
         )
     });
     hits
@@ -153,7 +162,7 @@ impl Hit {
         let handle = line.holder(snapshot).map(|holder| format!("{} ", namer(holder))).unwrap_or_default();
         let mut text = format!(
             "{handle}{role} {}{}",
-            describe::quoted(&snippet(&line.text, self.at, query_length), 1000),
+            describe::quoted(&snippet(&line.text, self.at, query_length + self.spread.min(200)), 1000),
             section(snapshot, line.node)
         );
         if let Some(header) = header_row(snapshot, layout, line) {
@@ -197,6 +206,19 @@ fn section(snapshot: &Snapshot, ix: NodeIx) -> String {
     }
 }
 
+/// A row's table name and column heads, which say what its figures are.
+fn table_words(snapshot: &Snapshot, layout: &Layout, line: &Line) -> String {
+    let table = line.parent.filter(|_| line.kind == LineKind::Row).map(|parent| parent as usize);
+    let heads = table
+        .into_iter()
+        .flat_map(|table| &layout.lines[table..])
+        .take(12)
+        .filter(|head| head.kind == LineKind::Row)
+        .take(2);
+    let name = table.map(|table| &*snapshot[layout.lines[table].node].name);
+    name.into_iter().chain(heads.map(|head| crate::model::text::prefix(&head.text, 300))).collect::<Vec<_>>().join(" ")
+}
+
 fn header_row<'a>(snapshot: &Snapshot, layout: &'a Layout, line: &Line) -> Option<&'a Line> {
     let first = layout
         .lines
@@ -235,5 +257,6 @@ fn snippet(text: &str, at: usize, length: usize) -> String {
             .unwrap_or(latest),
     };
     let middle: String = chars[start..end].iter().collect();
-    format!("{}{}{}", if start > 0 { "…" } else { "" }, middle.trim(), if end < chars.len() { "…" } else { "" })
+    let mark = |at: usize| if at == 0 || at == chars.len() || ends_sentence(at) { "" } else { "…" };
+    format!("{}{}{}", mark(start), middle.trim(), mark(end))
 }

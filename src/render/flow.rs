@@ -417,6 +417,10 @@ fn mark_redundant(snapshot: &Snapshot, lines: &mut [Line]) {
         };
         let redundant = match line.kind {
             LineKind::Heading(_) => names_landmark(),
+            LineKind::Group => lines
+                .get(index + 1)
+                .is_some_and(|next| matches!(next.kind, LineKind::Heading(_)) && *node.name == next.text),
+            LineKind::Picture => beside.any(|other| other.name == node.name),
             LineKind::Text if group.is_some_and(|group| *snapshot[group.node].name == line.text) => true,
             LineKind::Text if line.text.len() <= 125 => beside.any(|other| {
                 other.is_field()

@@ -70,7 +70,7 @@ proptest! {
         let layout = Layout::of_page(&snapshot);
         let part = part.filter(|_| !snapshot.nodes.is_empty()).map(|part| part.index(snapshot.nodes.len())).filter(|&ix| snapshot[ix].id != 0);
         for budget in [LEAST_ROOM, 440, 2440, 4940] {
-            let request = ViewRequest { budget, envelope: 60, part, view: View::Auto, links };
+            let request = ViewRequest { budget, envelope: 60, refs_given: 990, part, view: View::Auto, links };
             let view = page_view(&snapshot, &layout, &request, &mut |ix| Handle { kind: HandleKind::of(&snapshot[ix]), number: 990 + ix as u32 });
             prop_assert!(meter::count(&view.body) + meter::count(&view.footer) <= budget, "{}\n{}", view.body, view.footer);
             prop_assert!(view.footer.starts_with("not read: ") && (1..=RUNGS).contains(&view.rung));

@@ -15,6 +15,8 @@ pub struct ViewRequest {
     pub budget: usize,
     /// What the header and the fence add to any read; prices include it.
     pub envelope: usize,
+    /// Refs from 1000 on cost a token more.
+    pub refs_given: u32,
     pub part: Option<NodeIx>,
     pub view: View,
     pub links: bool,
@@ -207,7 +209,7 @@ impl Viewer<'_> {
 
     /// The whole result of expanding the part that a line opens.
     fn price(&mut self, index: usize) -> usize {
-        let (snapshot, layout, envelope) = (self.snapshot, self.layout, self.request.envelope);
+        let (snapshot, layout, &ViewRequest { envelope, refs_given, .. }) = (self.snapshot, self.layout, self.request);
         *self.prices.entry(index).or_insert_with(|| {
             let lines = &layout.lines[layout.lines_of(snapshot, index)];
             let read = lines.iter().filter(|line| !line.redundant && line.kind != LineKind::ProseLink);
@@ -215,7 +217,13 @@ impl Viewer<'_> {
             if lines.iter().any(|line| line.kind == LineKind::ProseLink) {
                 notes.push("10 prose links ~100t (mode=links)".to_owned());
             }
-            envelope + price::of_lines(snapshot, read, lines[0].depth) + meter::count(&footer::line(&notes))
+            let handles = read.clone().filter(|line| line.has_handle()).count();
+            // Other reads may carry the numbers past 999 before this part is expanded.
+            let longer_refs = if refs_given >= 1000 { handles } else { handles * 2 / 5 };
+            envelope
+                + longer_refs
+                + price::of_lines(snapshot, read, lines[0].depth)
+                + meter::count(&footer::line(&notes))
         })
     }
 

@@ -190,7 +190,8 @@ pub async fn clear(
     if gesture.activates.is_some() {
         values.push_line(sent_values(&reached).join("\n"));
     }
-    let intent = Intent::new(request, gesture.verb).target(describe(&reached)).values(values);
+    let verb = if gesture.activates.is_some() && reached.facts.submits { "submit a form" } else { gesture.verb };
+    let intent = Intent::new(request, verb).target(describe(&reached)).values(values);
     let permit = call.authorise(Intent { reason: finding.map(|finding| finding.reason), ..intent }).await?;
     if let (true, Ok(link)) = (offlist, Url::parse(&reached.facts.href)) {
         call.session().reach.open(&link, &permit);
@@ -283,7 +284,11 @@ fn sent_values(reached: &Reached) -> Vec<String> {
             _ if node.has(Flags::CHECKED) => "checked",
             value => value.filter(|value| !value.is_empty())?,
         };
-        Some(format!("{} = {}", clip(node.name.trim_end_matches(':'), 80), value.replace('\n', " ")))
+        Some(format!(
+            "{} = {}",
+            clip(if node.name.is_empty() { &node.extra().hint } else { node.name.trim_end_matches(':') }, 80),
+            value.replace('\n', " ")
+        ))
     });
     let is_token = |name: &str| {
         ["csrf", "xsrf", "token", "nonce", "viewstate"].iter().any(|word| name.to_lowercase().contains(word))

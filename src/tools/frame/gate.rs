@@ -163,12 +163,12 @@ impl Call {
     fn prompt(&self, intent: &Intent, pending: &Pending) -> String {
         let classes: Vec<String> = pending.classes().iter().map(ToString::to_string).collect();
         let why = match (intent.reason, classes.is_empty()) {
-            (_, true) => "Porthole was set to ask before every action.".to_owned(),
+            (_, true) => "Porthole was set to ask before every action".to_owned(),
             (Some(reason), _) => format!("{} ({})", reason.trim_end_matches('.'), classes.join(", ")),
-            (None, _) => classes.join(", "),
+            (None, _) => format!("it is gated as {}", classes.join(", ")),
         };
         let site = if pending.origin() == "null" { "this browser".into() } else { clip(pending.origin(), 200) };
-        let mut prompt = format!("Allow the agent to {} on {site}?\nWhy you are asked: {why}", intent.action);
+        let mut prompt = format!("Allow the agent to {} on {site}?\nYou are asked because {why}.", intent.action);
         for (title, text) in
             [("Target, in the page's words:", &intent.target), ("Values, from the page or the agent:", &intent.values)]
         {

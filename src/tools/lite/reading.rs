@@ -63,8 +63,14 @@ async fn page_view(call: Call, arguments: ViewArguments) -> Result<Reply> {
     }
     room = room.saturating_sub(if earlier.is_some() { 16 } else { 0 });
     let links = arguments.mode == Some(Mode::Links);
-    let request =
-        ViewRequest { budget: room, envelope: call.envelope(), part, view: arguments.view.unwrap_or_default(), links };
+    let request = ViewRequest {
+        budget: room,
+        envelope: call.envelope(),
+        refs_given: reading.refs.elements_named(),
+        part,
+        view: arguments.view.unwrap_or_default(),
+        links,
+    };
     let view = render::page_view(&reading.snapshot, reading.layout(), &request, &mut |ix| reading.name(ix));
     Ok(reply.with("rung", view.rung).line(view.body).footer(view.footer).counted())
 }
