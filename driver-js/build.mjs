@@ -6,6 +6,7 @@ import { buildSync } from "esbuild";
 const root = fileURLToPath(new URL(".", import.meta.url));
 const bundles = [
   { entry: "src/reader.ts", output: "dist/reader.js", globalName: "porthole" },
+  { entry: "src/evaluate.ts", output: "dist/evaluate.js", globalName: "porthole" },
   { entry: "src/hooks.ts", output: "dist/hooks.js" },
 ];
 

@@ -5,6 +5,7 @@ pub mod error;
 pub mod config;
 pub mod model;
 
+pub mod extract;
 pub mod policy;
 pub mod refs;
 pub mod render;

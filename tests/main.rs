@@ -3,6 +3,11 @@
 pub mod support;
 
 mod acting;
+mod data_capture;
+mod data_extract;
+mod data_files;
+mod data_network;
+mod data_state;
 mod driver;
 mod egress;
 mod egress_proxy;

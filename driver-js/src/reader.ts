@@ -1,4 +1,6 @@
 // The entry point in the isolated world. It collects facts; every decision is made in Rust.
+
+import { dataCommands } from "./data/commands";
 import { release } from "./guard";
 import { content, focus, focused, options, prepare, select, setValue, submitButton } from "./input";
 import { pulse, startAction } from "./pulse";
@@ -16,6 +18,7 @@ const commands: Record<string, (command: never) => unknown> = {
   pinWords,
   prepare,
   fields,
+  ...dataCommands,
   pulse,
   release,
   select,

@@ -1,9 +1,13 @@
 //! Typed browsers, contexts, pages, input and network over the driver. The driver's guids never leave this module.
 
+mod capture;
+mod cdp;
 mod commands;
 mod context;
 mod event;
+mod extraction;
 mod failure;
+mod files;
 mod input;
 mod lanes;
 mod launch;
@@ -17,15 +21,19 @@ mod prompts;
 mod reader;
 mod remote;
 mod rescue;
+mod scripts;
 mod secrets;
 mod storage;
 mod targeting;
 mod translator;
 
+pub use capture::{Areas, Media, Rect, Veil};
+pub use cdp::{Conditions, Throttle};
 pub use commands::{Matches, Pulse, Scroll, Scrolled};
 pub use context::Context;
 pub use event::{ConsoleMessage, Event, Events, PageError};
 pub use failure::Loss;
+pub use files::FileInput;
 pub use input::{Button, Point};
 pub use lanes::{Engine, Installed, InstalledBrowser};
 pub use launch::BrowserInfo;
@@ -35,7 +43,9 @@ pub use options::{ContextOptions, Viewport};
 pub use page::{Page, PageId};
 pub use pool::Browsers;
 pub use prompts::{Dialog, DialogKind, Download, FileChooser};
-pub use storage::{Cookie, CookieFilter, NameValue, OriginStorage, StorageState};
+pub use scripts::{Audit, Evaluated, Violation};
+pub use secrets::offer_state;
+pub use storage::{Cookie, CookieFilter, NameValue, OriginStorage, StorageKind, StorageState};
 pub use targeting::{Approach, Caret, ElementFacts, Expected, Prepared, Problem};
 
 pub use crate::driver::Progress;

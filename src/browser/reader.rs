@@ -48,6 +48,11 @@ pub(super) fn hooks() -> &'static str {
     HOOKS
 }
 
+/// Selects the element that a command answers with.
+pub(super) fn selector(command: &Value) -> String {
+    format!("{ENGINE_NAME}={}", utf8_percent_encode(&command.to_string(), NON_ALPHANUMERIC))
+}
+
 impl Page {
     /// Runs one command of the reader in the main frame. If the document is replaced meanwhile, the driver runs the
     /// command again in the new one.

@@ -2,14 +2,12 @@
 
 use std::time::Duration;
 
-use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::json;
 
 use super::lanes::Engine;
 use super::page::Page;
-use super::remote::{PROMPT_ANSWER, Remote};
-use crate::driver::Handle;
+use super::remote::Remote;
 use crate::error::{Code, Result};
 
 const INTERRUPT_TIMEOUT: Duration = Duration::from_secs(1);
@@ -49,16 +47,6 @@ impl Page {
     }
 
     async fn devtools(&self) -> Result<&Remote> {
-        #[derive(Deserialize)]
-        struct Attached {
-            session: Handle,
-        }
-        let attach = || async {
-            let context = self.remote.sibling(self.remote.link.context.clone());
-            let page = json!({ "page": { "guid": self.remote.guid } });
-            let attached: Attached = self.call(&context, "newCDPSession", page, PROMPT_ANSWER).await?;
-            Ok(self.remote.sibling(attached.session.guid))
-        };
-        self.devtools_session.get_or_try_init(attach).await
+        self.devtools_session.get_or_try_init(|| self.attach_devtools()).await
     }
 }

@@ -39,7 +39,7 @@ pub(super) fn offer_cookies(vault: &Vault, cookies: &[Cookie]) {
     cookies.iter().for_each(|cookie| vault.offer_cookie(&cookie.name, &cookie.value, cookie.http_only));
 }
 
-pub(super) fn offer_state(vault: &Vault, state: &StorageState) {
+pub fn offer_state(vault: &Vault, state: &StorageState) {
     offer_cookies(vault, &state.cookies);
     for origin in &state.origins {
         origin.local_storage.iter().for_each(|item| vault.offer_storage(&item.name, &item.value));

@@ -4,9 +4,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::context::Context;
+use super::page::Page;
 use super::remote::PROMPT_ANSWER;
 use super::secrets;
 use crate::error::Result;
+use crate::policy::Permit;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -82,5 +84,57 @@ impl Context {
         let state = self.remote().call("storageState", json!({}), 2 * PROMPT_ANSWER).await?;
         secrets::offer_state(&self.remote().link.vault, &state);
         Ok(state)
+    }
+
+    /// With IndexedDB too, where some sign-ins live, if the browser can give it.
+    pub async fn full_storage_state(&self) -> Result<StorageState> {
+        match self.remote().call("storageState", json!({ "indexedDB": true }), 2 * PROMPT_ANSWER).await {
+            Ok(state) => Ok(state),
+            Err(_) => self.storage_state().await,
+        }
+    }
+
+    /// Adds a state's cookies, and replaces the storage of its origins. Other sites keep theirs.
+    pub async fn merge_storage_state(&self, _: &Permit, state: &StorageState) -> Result<()> {
+        // The driver can only replace the whole state, so a cookie that it would refuse must fail before that.
+        self.add_cookies(&state.cookies).await?;
+        if state.origins.is_empty() {
+            return Ok(());
+        }
+        let mut merged = self.full_storage_state().await?;
+        merged.origins.retain(|own| state.origins.iter().all(|new| new.origin != own.origin));
+        merged.origins.extend_from_slice(&state.origins);
+        let params = json!({ "storageState": merged });
+        self.remote().call("setStorageState", params, 2 * PROMPT_ANSWER).await.map(|serde::de::IgnoredAny| ())
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum StorageKind {
+    #[default]
+    Local,
+    Session,
+}
+
+impl Page {
+    pub async fn storage_items(&self, kind: StorageKind) -> Result<Vec<NameValue>> {
+        #[derive(Deserialize)]
+        struct Stored {
+            items: Vec<NameValue>,
+        }
+        self.call(&self.remote, "webStorageItems", json!({ "kind": kind }), PROMPT_ANSWER)
+            .await
+            .map(|it: Stored| it.items)
+    }
+
+    pub async fn set_storage_item(&self, _: &Permit, kind: StorageKind, key: &str, value: &str) -> Result<()> {
+        self.run("webStorageSetItem", json!({ "kind": kind, "name": key, "value": value })).await
+    }
+
+    /// One item, or without a key all of them.
+    pub async fn remove_storage_items(&self, _: &Permit, kind: StorageKind, key: Option<&str>) -> Result<()> {
+        let method = if key.is_some() { "webStorageRemoveItem" } else { "webStorageClear" };
+        self.run(method, json!({ "kind": kind, "name": key })).await
     }
 }

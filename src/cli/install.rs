@@ -6,8 +6,8 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::browser::{Browsers, Progress};
-use crate::config::{Lane, Settings};
-use crate::driver::VERSION;
+use crate::config::{Lane, Pack, Settings};
+use crate::driver::{AXE_VERSION, VERSION, axe_source};
 use crate::error::Result;
 
 /// Succeeds once a browser has really started, be it one that stands in for a failed download.
@@ -16,6 +16,10 @@ pub async fn install(settings: Arc<Settings>, driver_only: bool) -> Result<()> {
     let outcome = async {
         let driver = with_progress_bar(&browsers, browsers.install_driver()).await?;
         println!("Playwright driver {VERSION}: {}", driver.package.display());
+        if settings.packs.contains(&Pack::Accessibility) {
+            axe_source(&settings).await?;
+            println!("axe-core {AXE_VERSION}");
+        }
         if driver_only || matches!(settings.lane, Lane::Attach | Lane::Remote) {
             return Ok(());
         }

@@ -33,10 +33,7 @@ pub async fn from_source(source: &Url, package: Package, reporter: &Reporter) ->
 }
 
 async fn download(url: Url, step: &Step<'_>) -> io::Result<Vec<u8>> {
-    // Fails only when a provider is already installed.
-    #[expect(deprecated, reason = "ring builds without CMake, and the pinned checksum guards the download")]
-    rustls::crypto::ring::default_provider().install_default().ok();
-    let client = reqwest::Client::builder().connect_timeout(STALL_TIMEOUT).read_timeout(STALL_TIMEOUT).build();
+    let client = http_client().connect_timeout(STALL_TIMEOUT).read_timeout(STALL_TIMEOUT).build();
     let response = client.map_err(explain)?.get(url).send().await;
     let mut response = response.and_then(reqwest::Response::error_for_status).map_err(explain)?;
     let total = response.content_length().unwrap_or(0);
@@ -51,8 +48,15 @@ async fn download(url: Url, step: &Step<'_>) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
+pub fn http_client() -> reqwest::ClientBuilder {
+    // Fails only when a provider is already installed.
+    #[expect(deprecated, reason = "ring builds without CMake")]
+    rustls::crypto::ring::default_provider().install_default().ok();
+    reqwest::Client::builder()
+}
+
 /// The root cause, without the URL: a mirror's may hold a token.
-fn explain(error: reqwest::Error) -> io::Error {
+pub fn explain(error: reqwest::Error) -> io::Error {
     let error = error.without_url();
     let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
     io::Error::other(causes.last().map(ToString::to_string).unwrap_or_default())
@@ -63,23 +67,33 @@ fn check_size(bytes: u64) -> io::Result<()> {
 }
 
 pub async fn from_registry(package: Package, folder: &Path, reporter: &Reporter) -> io::Result<Vec<u8>> {
-    let (name, mut client) = match package.wheel_tag {
-        None => ("npm", npm_pack()?),
+    let (name, client) = match package.wheel_tag {
+        None => ("npm", npm_pack(&format!("playwright-core@{VERSION}"))?),
         Some(tag) => ("pip", pip_download(tag).await?),
     };
     let _step = reporter.step(format!("Fetching the Playwright driver with {name}"));
+    run_client(name, client, folder, &package.file_name()).await
+}
+
+/// Runs a package client in a folder, and reads the file that it leaves there.
+pub async fn run_client(
+    name: &str,
+    mut client: tokio::process::Command,
+    folder: &Path,
+    file: &str,
+) -> io::Result<Vec<u8>> {
     let output = tokio::time::timeout(CLIENT_TIMEOUT, client.current_dir(folder).output()).await??;
     if !output.status.success() {
         let stderr = String::from_utf8_lossy(&output.stderr);
         let errors: Vec<_> = stderr.lines().filter(|line| line.to_lowercase().contains("error")).take(3).collect();
         return Err(io::Error::other(format!("{name} failed ({}): {}", output.status, errors.join(" "))));
     }
-    tokio::fs::read(folder.join(package.file_name())).await
+    tokio::fs::read(folder.join(file)).await
 }
 
-fn npm_pack() -> io::Result<tokio::process::Command> {
+pub fn npm_pack(package: &str) -> io::Result<tokio::process::Command> {
     let mut npm = command(which::which("npm").map_err(|_| io::Error::other("npm is not on PATH"))?);
-    npm.args(["pack", &format!("playwright-core@{VERSION}"), "--ignore-scripts", "--loglevel=error"]);
+    npm.args(["pack", package, "--ignore-scripts", "--loglevel=error"]);
     Ok(npm)
 }
 

@@ -1,10 +1,12 @@
 //! Playwright's driver: getting it, running it and speaking its wire protocol. Nothing here knows what a page is.
 
+mod axe;
 mod browser_download;
 mod cache;
 mod connection;
 mod fetch;
 mod framing;
+mod http;
 mod locate;
 mod objects;
 mod pins;
@@ -14,13 +16,15 @@ mod scratch;
 mod system_browsers;
 mod transport;
 
+pub use axe::{AXE_VERSION, axe_source};
 pub use browser_download::BrowserBuild;
 pub use connection::{CallError, Connection};
 pub use framing::repair_surrogates;
+pub use http::ProxiedResponse;
 pub use locate::{Installation, system_node};
 pub use objects::{Guid, Handle, Listener, Objects};
 pub use pins::VERSION;
-pub use process::Driver;
+pub use process::{Driver, command};
 pub use progress::{Progress, Reporter};
 pub use system_browsers::{Brand, find_browser};
 

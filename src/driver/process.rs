@@ -103,7 +103,7 @@ impl Drop for Driver {
 }
 
 /// A child process that gets neither our input, which is the protocol, nor the user's named secrets.
-pub(super) fn command(program: impl AsRef<OsStr>) -> Command {
+pub fn command(program: impl AsRef<OsStr>) -> Command {
     let mut command = Command::new(program);
     command.stdin(Stdio::null()).kill_on_drop(true);
     for (name, _) in std::env::vars_os().filter(|(name, _)| is_secret_variable(&name.to_string_lossy())) {

@@ -2,6 +2,7 @@
 
 mod handle;
 mod location;
+mod metadata;
 mod node;
 #[cfg(test)]
 pub mod sample;
@@ -11,6 +12,7 @@ mod twins;
 
 pub use handle::{Handle, HandleKind};
 pub use location::{Location, Nth, Point};
+pub use metadata::{Metadata, Relation};
 pub use node::{Extra, Flags, Kind, Node};
 pub use snapshot::{NodeIx, ScrollPosition, Snapshot};
 pub use twins::Twins;

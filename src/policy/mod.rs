@@ -15,4 +15,4 @@ pub use consent::{
 };
 pub use loops::LoopDetector;
 pub use reach::{OwnPort, OwnPorts, Reach, Zone, parse_url};
-pub use vault::{MASK, PageText, Vault, named_secret};
+pub use vault::{MASK, PageText, Vault, is_credential_name, named_secret};

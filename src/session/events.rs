@@ -7,6 +7,7 @@ use std::time::Instant;
 use super::session::MAX_TABS;
 use super::{Happening, Session, Tab};
 use crate::browser::{Dialog, DialogKind, Event, Events, Page, PageId, Request, Route};
+use crate::config::Pack;
 use crate::model::text::clip;
 
 const MAX_IN_FLIGHT: usize = 256;
@@ -19,7 +20,13 @@ pub(super) async fn run(session: Weak<Session>, mut events: Events) {
 }
 
 impl Session {
-    fn apply(&self, event: Event) {
+    fn apply(self: &Arc<Self>, event: Event) {
+        if self.host.settings.packs.contains(&Pack::Network) {
+            self.traffic.lock().note(&event);
+        }
+        if self.host.settings.packs.contains(&Pack::Diagnostics) {
+            self.console.lock().note(&event);
+        }
         match event {
             Event::PageOpened { page, opener } => self.page_opened(page, opener),
             Event::Navigated { page, main_frame: true, new_document, .. } => {
@@ -45,11 +52,13 @@ impl Session {
             Event::Route(route) => self.route(route),
             Event::Download(download) => {
                 let (page, name) = (download.page, clip(&download.suggested_name, 100).into_owned());
-                if self.report(Some(page), Happening::Download(download)).is_some() {
+                if self.report(Some(page), Happening::Download(self.keep_download(download))).is_some() {
                     self.with_tab(Some(page), |tab| tab.notify(format!("download {name:?} was not saved")));
                 }
             }
-            Event::FileChooser(chooser) => drop(self.report(Some(chooser.page), Happening::FileChooser(chooser))),
+            Event::FileChooser(chooser) => {
+                drop(self.report(Some(chooser.page), Happening::FileChooser(self.keep_chooser(chooser))))
+            }
             Event::Navigated { .. }
             | Event::LoadState { .. }
             | Event::Console(_)
@@ -93,7 +102,7 @@ impl Session {
         self.report(request.page, Happening::Ended { request, failed });
     }
 
-    fn route(&self, route: Route) {
+    fn route(self: &Arc<Self>, route: Route) {
         if matches!(route.request.method.as_str(), "GET" | "HEAD" | "OPTIONS") {
             return self.release(route);
         }
@@ -103,8 +112,10 @@ impl Session {
     }
 
     /// Lets a request go on, once no gate stands in its way.
-    pub fn release(&self, route: Route) {
-        route.resume();
+    pub fn release(self: &Arc<Self>, route: Route) {
+        if let Some(route) = self.apply_rules(route) {
+            route.resume();
+        }
     }
 
     /// An alert asks nothing, and a page with no input has nothing to lose; other dialogs wait for an answer.

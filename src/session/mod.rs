@@ -4,21 +4,30 @@
 //! its own proxy and budgets; each [`Tab`] has its refs and its lock.
 
 mod client;
+mod console;
 mod events;
+mod fetch;
 mod host;
 mod idle;
+mod offers;
 mod reading;
+mod routing;
 mod secrets;
 #[allow(clippy::module_inception)]
 mod session;
 mod tab;
+mod traffic;
 mod trail;
 mod watch;
 
 pub use client::Client;
+pub use console::{Console, Line, Severity};
+pub use fetch::Fetched;
 pub use host::Host;
 pub use reading::Reading;
+pub use routing::{Handling, Pattern, Rule, Rules};
 pub use session::{Session, SessionOptions};
 pub use tab::{Armed, Tab};
+pub use traffic::{Exchange, Traffic};
 pub use trail::{Step, Trail};
 pub use watch::{Happening, Watch};

@@ -54,6 +54,10 @@ pub struct Session {
     pub proxy: Proxy,
     pub budgets: Mutex<Budgets>,
     pub loops: Mutex<LoopDetector>,
+    pub traffic: Mutex<super::Traffic>,
+    pub console: Mutex<super::Console>,
+    pub rules: Mutex<super::Rules>,
+    pub(super) offers: Arc<Mutex<super::offers::Offers>>,
     pub(super) watchers: Watchers,
     pub(super) harvest: Harvest,
     /// How many calls are using it.
@@ -101,6 +105,10 @@ impl Session {
             proxy,
             budgets: Mutex::new(Budgets::new(settings.limits, Instant::now())),
             loops: Mutex::new(LoopDetector::new(settings.limits)),
+            traffic: Mutex::default(),
+            console: Mutex::default(),
+            rules: Mutex::default(),
+            offers: Arc::default(),
             watchers: Watchers::default(),
             harvest: Harvest::default(),
             users: Default::default(),
@@ -154,14 +162,19 @@ impl Session {
     }
 
     pub async fn open_tab(&self) -> Result<Arc<Tab>> {
+        let tab = self.open_background_tab().await?;
+        self.make_current(&tab);
+        Ok(tab)
+    }
+
+    /// Like [`Self::open_tab`], but the current tab stays so.
+    pub async fn open_background_tab(&self) -> Result<Arc<Tab>> {
         if self.tabs().len() >= MAX_TABS {
             let message = format!("{MAX_TABS} tabs are open in this session, which is the limit.");
             return Err(Error::new(Code::BudgetExhausted, message).hint(r#"manage_tabs(action="close")"#));
         }
         let _in_use = self.in_use();
-        let tab = self.adopt(self.context.new_page().await?, None);
-        self.make_current(&tab);
-        Ok(tab)
+        Ok(self.adopt(self.context.new_page().await?, None))
     }
 
     pub async fn close_tab(&self, tab: &Arc<Tab>) -> Result<()> {

@@ -86,6 +86,11 @@ impl Tab {
         self.latest.lock().clone()
     }
 
+    /// For a change that the page cannot notice, such as another colour scheme: the next read walks it again.
+    pub fn forget_reading(&self) {
+        self.latest.lock().take();
+    }
+
     /// Leaves a line of page text for this tab's next result.
     pub fn notify(&self, notice: String) {
         let mut notices = self.notices.lock();

@@ -24,8 +24,8 @@ pub enum Happening {
         new_document: bool,
     },
     Opened(Arc<Tab>),
-    Download(Download),
-    FileChooser(FileChooser),
+    Download(Arc<Download>),
+    FileChooser(Arc<FileChooser>),
 }
 
 pub struct Watch(mpsc::Receiver<Happening>);

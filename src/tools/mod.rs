@@ -1,12 +1,34 @@
 //! The tool catalogue and the one call pipeline. `frame` is what every tool stands on; the rest is a folder for each pack.
 
+mod accessibility;
 mod act;
+mod capture;
+mod diagnostics;
+mod extract;
+mod files;
 mod frame;
 mod lite;
+mod network;
+mod paging;
+mod saving;
+mod storage;
 
 pub use frame::{Answer, Caller, Catalogue, Image, Listing, Outcome, Progress, Question, Toolbox, reference};
 
 /// Every tool that Porthole declares, whatever was launched.
 fn declared() -> Vec<frame::Tool> {
-    [lite::tools(), act::tools()].into_iter().flatten().collect()
+    [
+        lite::tools(),
+        act::tools(),
+        extract::tools(),
+        capture::tools(),
+        network::tools(),
+        storage::tools(),
+        files::tools(),
+        diagnostics::tools(),
+        accessibility::tools(),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
 }

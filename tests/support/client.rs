@@ -55,6 +55,14 @@ impl Porthole {
         Self::start(Asking::Elicitation, &[("ALLOW_ACTING", "1")]).await
     }
 
+    /// Acting, with every pack, and a person who allows everything.
+    pub async fn with_packs(settings: &[(&str, &str)]) -> Self {
+        let porthole =
+            Self::start(Asking::Elicitation, &[&[("ALLOW_ACTING", "1"), ("ALL_PACKS", "1")], settings].concat()).await;
+        porthole.decide("Allow");
+        porthole
+    }
+
     pub fn lane() -> String {
         std::env::var("PORTHOLE_TEST_LANE").unwrap_or("chromium".into())
     }

@@ -54,6 +54,23 @@ impl Reply {
         inside.rsplit_once("\n<<<end").map_or("", |(body, _)| body)
     }
 
+    /// The fence's content, parsed.
+    #[track_caller]
+    pub fn json(&self) -> Value {
+        serde_json::from_str(self.body()).unwrap_or_else(|error| panic!("{error} in:\n{}", self.text))
+    }
+
+    /// The file that the result says was saved.
+    #[track_caller]
+    pub fn file(&self) -> Vec<u8> {
+        std::fs::read(self.header["path"].as_str().unwrap_or_else(|| panic!("no path in:\n{}", self.text))).unwrap()
+    }
+
+    #[track_caller]
+    pub fn file_text(&self) -> String {
+        String::from_utf8(self.file()).unwrap()
+    }
+
     /// The ref on the first line that holds `part` and a ref.
     #[track_caller]
     pub fn find(&self, part: &str) -> String {

@@ -46,7 +46,7 @@ pub(super) fn is_short_or_ordinary(value: &str) -> bool {
         || value.len() < 16 && listed(ORDINARY_WORDS, &value.to_lowercase())
 }
 
-pub(in crate::policy) fn is_credential_name(name: &str) -> bool {
+pub fn is_credential_name(name: &str) -> bool {
     let words = words(name);
     let describes = words.len() > 1 && words.last().is_some_and(|last| listed(DESCRIPTIONS, last));
     let joined: String = words.iter().filter(|word| !holds_any(FALSE_FRIENDS, word)).map(String::as_str).collect();

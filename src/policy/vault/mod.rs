@@ -7,6 +7,7 @@ mod named;
 mod page_text;
 #[cfg(test)]
 mod tests;
+mod traffic;
 
 use std::{borrow::Cow, collections::HashMap, sync::Arc};
 
@@ -17,7 +18,7 @@ use serde_json::Value;
 use self::matcher::Matcher;
 pub use self::{named::named_secret, page_text::PageText};
 use crate::config::Settings;
-pub(super) use credentials::is_credential_name;
+pub use credentials::is_credential_name;
 
 /// What stands in a secret's place.
 pub const MASK: &str = "[redacted]";

@@ -33,8 +33,8 @@ pub struct Action {
     pub call: Call,
     pub session: Arc<Session>,
     pub tab: Arc<Tab>,
-    pub downloads: Vec<Download>,
-    pub chooser: Option<FileChooser>,
+    pub downloads: Vec<Arc<Download>>,
+    pub chooser: Option<Arc<FileChooser>>,
     /// `None` for a navigation or a scroll, whose writes are the page's own doing.
     pub(super) net: Option<Net>,
     before: Option<Arc<Reading>>,
@@ -302,7 +302,7 @@ impl Action {
         }
         for download in &self.downloads {
             reply = reply.with("download", true).line(format!(
-                "download {:?} was not saved; the download tool saves files",
+                "download {:?} was not saved; download(action=\"wait\") saves it",
                 clip(&download.suggested_name, 100)
             ));
         }

@@ -71,6 +71,11 @@ impl std::ops::Deref for Call {
 }
 
 impl Call {
+    /// The tool's name.
+    pub fn name(&self) -> &str {
+        &self.tool.spec.name
+    }
+
     pub fn client(&self) -> &Arc<Client> {
         &self.toolbox.client
     }
@@ -169,6 +174,14 @@ impl Call {
     /// Keeps this call's typed values out of the audit.
     pub fn withhold_values(&self) {
         self.notes.lock().withheld = true;
+    }
+
+    /// Like [`Self::nested`], but under a page lock of its own, so that several can run side by side.
+    pub async fn beside(&self, tool: &str, arguments: serde_json::Map<String, Value>) -> Result<Reply> {
+        let shared = Arc::new(Shared { caller: self.shared.caller.clone(), ..Shared::default() });
+        let (call, outcome) = self.toolbox.dispatch(tool, arguments, shared, true).await;
+        call.iter().for_each(|call| call.audit(outcome.as_ref().err()));
+        outcome
     }
 
     /// Runs another tool through the whole pipeline, on this call's page unless its arguments name another.

@@ -11,6 +11,10 @@ mod sessions;
 mod tabs;
 mod waiting;
 
+pub(super) use navigation::{admit, destination};
+pub(super) use reading::TextPage;
+pub(super) use sessions::parse_viewport;
+
 use super::frame::Tool;
 
 pub(super) fn tools() -> Vec<Tool> {

@@ -161,7 +161,7 @@ impl<'a> TextPage<'a> {
                 Code::RangeOutOfBounds,
                 format!("`start_index` is past the end: the text has {}.", counted(total, "character")),
             )
-            .hint("get_text()"));
+            .hint(format!("{}(start_index=0)", call.name())));
         }
         let byte_at = |text: &str, chars: usize| text.char_indices().nth(chars).map_or(text.len(), |(at, _)| at);
         let rest = &whole[byte_at(whole, start)..];

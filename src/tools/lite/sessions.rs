@@ -9,6 +9,7 @@ use crate::config::{Choice, GateClass, Lane, Scope};
 use crate::policy::{Activity, Request};
 use crate::session::SessionOptions;
 use crate::tools::frame::prelude::*;
+use crate::tools::storage::SavedLogin;
 
 #[derive(Deserialize, JsonSchema)]
 struct Arguments {
@@ -16,6 +17,8 @@ struct Arguments {
     action: Option<Change>,
     /// chromium, chrome, edge, firefox, webkit, attach or remote
     lane: Option<String>,
+    /// Path of a saved login
+    auth_state: Option<String>,
     headed: Option<bool>,
     /// Such as "iPhone 15"
     device: Option<String>,
@@ -88,7 +91,12 @@ async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
 
 async fn open(call: &Call, arguments: Arguments) -> Result<Reply> {
     let defaults = SessionOptions::from_settings(call.settings());
+    let login = match &arguments.auth_state {
+        Some(path) => Some(SavedLogin::admit(call, path).await?.0),
+        None => None,
+    };
     let options = SessionOptions {
+        storage_state: login.as_ref().map(|login| login.state.clone()),
         lane: arguments
             .lane
             .as_deref()
@@ -112,6 +120,7 @@ async fn open(call: &Call, arguments: Arguments) -> Result<Reply> {
         .with("session", &session.name)
         .with("lane", session.options.lane)
         .with("browser", format!("{} {}", browser.name, browser.version))
+        .with("warning", login.and_then(|login| login.warning()))
         .with("note", session.take_note()))
 }
 

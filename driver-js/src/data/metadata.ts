@@ -1,0 +1,93 @@
+// What a page says about itself for machines: meta tags, links, JSON-LD, microdata and telling class names.
+import { findElement } from "../elements";
+import { tidy } from "../text";
+import { Walk } from "../walk";
+
+const MAX_ENTRIES = 300;
+const MAX_JSON_LD = 1_000_000;
+const MAX_NAMED_TEXT = 600;
+const RELATIONS = /\b(canonical|alternate|next|prev|icon|manifest|amphtml|author|license)\b/i;
+
+function all<T extends Element>(selector: string, root: ParentNode = document): T[] {
+  return [...root.querySelectorAll<T>(selector)].slice(0, MAX_ENTRIES);
+}
+
+function parsed(source: string): unknown {
+  // Sites put raw line breaks in strings, and wrap the whole in a comment or CDATA.
+  const json = source.replace(/^[^[{]*(\[CDATA\[[^[{]*)?/, "").replace(/[\s/*]*(\]\]>|-->)?[\s;/*]*$/, "");
+  try {
+    return JSON.parse(json.replace(/[\n\r\t]/g, " "), (_, value) => (typeof value === "string" ? tidy(value) : value));
+  } catch {
+    return undefined;
+  }
+}
+
+function propertyValue(element: Element, depth: number): unknown {
+  if (element.hasAttribute("itemscope")) return item(element, depth + 1);
+  const { href, src } = element as HTMLAnchorElement & HTMLImageElement;
+  const isAddress = element.localName !== "a" || /url/i.test(element.getAttribute("itemprop") ?? "");
+  const written = element.getAttribute("content") ?? element.getAttribute("datetime") ?? (isAddress && (href ?? src));
+  return tidy(typeof written === "string" ? written : Walk.visibleText(element));
+}
+
+function item(scope: Element, depth: number): object {
+  const fields: Record<string, unknown> = { "@type": tidy(scope.getAttribute("itemtype")?.split("/").pop()) };
+  for (const element of depth < 5 ? all("[itemprop]", scope) : []) {
+    if (element.parentElement?.closest("[itemscope]") !== scope) continue;
+    const [name, value] = [tidy(element.getAttribute("itemprop"), 80), propertyValue(element, depth)];
+    if (value) fields[name] = Object.hasOwn(fields, name) ? [fields[name], value].flat() : value;
+  }
+  return fields;
+}
+
+export function metadata(): object {
+  const blocks = all('script[type*="ld+json" i]').map(({ textContent }) =>
+    textContent && textContent.length < MAX_JSON_LD ? parsed(textContent) : undefined,
+  );
+  const nameOf = (meta: Element): string =>
+    tidy(meta.getAttribute("property") ?? meta.getAttribute("name") ?? meta.getAttribute("http-equiv"), 80);
+  return {
+    language: tidy(document.documentElement.lang, 40),
+    meta: all<HTMLMetaElement>("meta[content]").map((meta) => [nameOf(meta), tidy(meta.content)]),
+    links: all<HTMLLinkElement>("link[rel][href], a[rel~=next i][href]")
+      .filter(({ rel }) => RELATIONS.test(rel))
+      .map((link) => ({
+        rel: tidy(link.rel, 40).toLowerCase(),
+        url: tidy(link.href),
+        note: tidy(link.hreflang || link.type, 40),
+      })),
+    jsonLd: blocks.filter((block) => block !== undefined).flat(),
+    brokenJsonLd: blocks.filter((block) => block === undefined).length,
+    microdata: all("[itemscope]:not([itemprop])")
+      .slice(0, 50)
+      .map((scope) => item(scope, 0)),
+  };
+}
+
+/** For each scope (0 is the page), the visible text of elements whose class, id or test id holds one of the words. */
+export function namedValues({ words, scopes }: { words: string[]; scopes: number[] }): [string, string][][] {
+  const attributes = ["itemprop", "data-testid", "data-field", "id", "class"];
+  const selector = words.flatMap((word) => attributes.map((name) => `[${name}*="${CSS.escape(word)}" i]`)).join();
+  return scopes.map((id) => {
+    const scope = id ? findElement(id) : document;
+    return (scope && selector ? all(selector, scope) : []).flatMap((element) => {
+      const isLong = (element.textContent ?? "").length > 20 * MAX_NAMED_TEXT;
+      if (isLong || (!id && element.closest("nav,aside,body>footer,[role=navigation]"))) return [];
+      const text = Walk.visibleText(element);
+      if (!text || text.length > MAX_NAMED_TEXT) return [];
+      const names = attributes.flatMap((name) => element.getAttribute(name)?.split(/\s+/) ?? []);
+      const telling = names.filter((name) => words.some((word) => name.toLowerCase().includes(word)));
+      return telling.map((name): [string, string] => [tidy(name, 80), text]);
+    });
+  });
+}
+
+/** The address of each element's first picture, or "". */
+export function pictures({ ids }: { ids: number[] }): string[] {
+  return ids.map((id) => {
+    const image = findElement(id)?.querySelector("img");
+    const addresses = image?.checkVisibility() ? [image.currentSrc, image.src, image.dataset.src] : [];
+    const address = addresses.find((each) => each && !each.startsWith("data:"));
+    return address && URL.canParse(address, document.baseURI) ? tidy(new URL(address, document.baseURI).href) : "";
+  });
+}

@@ -1,0 +1,41 @@
+//! One HTTP exchange through a proxy, with no redirect followed, for what a browser cannot be made to fetch.
+
+use std::io;
+
+use url::Url;
+
+use super::fetch::{explain, http_client};
+
+pub struct ProxiedResponse(reqwest::Response);
+
+impl ProxiedResponse {
+    pub async fn to(
+        proxy: &str,
+        method: &str,
+        url: &Url,
+        headers: &[(&str, &str)],
+        body: Option<Vec<u8>>,
+    ) -> io::Result<Self> {
+        let client = http_client()
+            .proxy(reqwest::Proxy::all(proxy).map_err(explain)?)
+            .redirect(reqwest::redirect::Policy::none());
+        let request = client.build().map_err(explain)?.request(method.parse().map_err(io::Error::other)?, url.clone());
+        let mut request = headers.iter().fold(request, |request, (name, value)| request.header(*name, *value));
+        if let Some(body) = body {
+            request = request.body(body);
+        }
+        request.send().await.map(Self).map_err(explain)
+    }
+
+    pub fn status(&self) -> u16 {
+        self.0.status().as_u16()
+    }
+
+    pub fn headers(&self) -> impl Iterator<Item = (&str, String)> {
+        self.0.headers().iter().map(|(name, value)| (name.as_str(), String::from_utf8_lossy(value.as_bytes()).into()))
+    }
+
+    pub async fn chunk(&mut self) -> io::Result<Option<bytes::Bytes>> {
+        self.0.chunk().await.map_err(explain)
+    }
+}

@@ -1,0 +1,156 @@
+//! Finds a page's article. rs-trafilatura chooses the words; they are then looked up in the snapshot and written from
+//! there, which restores the spacing, headings, lists and links that its text lacks.
+
+use std::collections::BTreeMap;
+
+use memchr::memmem;
+use rs_trafilatura::page_type::PageType;
+
+use super::evidence::{self, Evidence};
+use super::schema::Field;
+use super::{Passage, matching, passages, words_of};
+use crate::model::{Kind, Metadata, NodeIx, Snapshot};
+
+#[derive(Debug)]
+pub struct Article {
+    pub title: String,
+    pub byline: Option<String>,
+    pub date: Option<String>,
+    /// Markdown.
+    pub body: String,
+}
+
+/// `html` holds only what is visible. `None` if the page has no running text.
+pub fn article(snapshot: &Snapshot, metadata: &Metadata, html: &str, with_links: bool) -> Option<Article> {
+    let options = rs_trafilatura::Options { page_type: Some(PageType::Article), ..Default::default() };
+    let chosen = rs_trafilatura::extract_with_options(html, &options).ok()?;
+    let mut facts = evidence::declared(snapshot, metadata);
+    facts.extend(evidence::visible(snapshot, snapshot.all()));
+    let title = headline(snapshot, &facts);
+    let body = write(snapshot, &chosen.content_text, &title, with_links);
+    facts.retain(|fact| !fact.value.starts_with("http"));
+    let byline = fact(&facts, "author").or(chosen.metadata.author);
+    let date = fact(&facts, "date").or(chosen.metadata.date.map(|date| date.date_naive().to_string()));
+    (!body.is_empty()).then_some(Article { title, byline, date, body })
+}
+
+fn fact(facts: &[Evidence], name: &str) -> Option<String> {
+    matching::answer(&Field { name: name.into(), ..Field::default() }, facts).map(|it| it.evidence.value.clone())
+}
+
+/// The heading that the document's title repeats, since a site's name often has an `h1` of its own.
+fn headline(snapshot: &Snapshot, facts: &[Evidence]) -> String {
+    let declared = fact(facts, "title").unwrap_or_default();
+    let titles = letters(&format!("{}{declared}", snapshot.title));
+    let headings = snapshot.nodes.iter().filter(|node| node.kind == Kind::Heading && node.extra().level <= 3);
+    let repeated = headings.filter(|node| titles.contains(&letters(&node.name))).max_by_key(|node| node.name.len());
+    repeated.filter(|node| node.name.len() * 3 > declared.len()).map_or(declared, |node| node.name.to_string())
+}
+
+fn letters(text: &str) -> String {
+    text.chars().filter(|c| c.is_alphanumeric()).collect()
+}
+
+fn write(snapshot: &Snapshot, chosen: &str, title: &str, with_links: bool) -> String {
+    let passages = passages(snapshot, snapshot.all());
+    let (mut page, mut starts) = (String::new(), vec![0]);
+    for passage in &passages {
+        page.push_str(&letters(&passage.text));
+        starts.push(page.len());
+    }
+    let passage_at = |at: usize| starts.partition_point(|&start| start <= at) - 1;
+    let mut covered = vec![0; passages.len()];
+    // Lines that the snapshot words differently, under the passage that they precede.
+    let mut unplaced: BTreeMap<usize, Vec<&str>> = BTreeMap::new();
+    let mut cursor = 0;
+    for (line, wanted) in chosen.lines().map(|line| (line.trim(), letters(line))).filter(|it| !it.1.is_empty()) {
+        let ahead = || memmem::find_iter(&page.as_bytes()[cursor..], &wanted).map(|at| at + cursor);
+        let opens_passage = |at: &usize| *at == cursor || starts.binary_search(at).is_ok();
+        let anywhere = || memmem::find(page.as_bytes(), wanted.as_bytes()).filter(|_| wanted.len() > 20);
+        let Some(start) = ahead().find(opens_passage).or_else(|| ahead().next()).or_else(anywhere) else {
+            unplaced.entry(passage_at(cursor)).or_default().push(line);
+            continue;
+        };
+        cursor = start + wanted.len();
+        for number in passage_at(start)..=passage_at(cursor - 1) {
+            covered[number] += cursor.min(starts[number + 1]) - start.max(starts[number]);
+        }
+    }
+
+    let mut writer = Writer { snapshot, with_links, text: String::new(), previous: None };
+    let title = letters(title);
+    for number in 0..=passages.len() {
+        for line in unplaced.remove(&number).unwrap_or_default() {
+            writer.paragraph(line);
+        }
+        let Some(passage) = passages.get(number) else { break };
+        let own = &page[starts[number]..starts[number + 1]];
+        if covered[number] * 2 > own.len() && own != title {
+            writer.passage(passage);
+        }
+    }
+    writer.text.trim().to_owned()
+}
+
+struct Writer<'a> {
+    snapshot: &'a Snapshot,
+    with_links: bool,
+    text: String,
+    /// The heading, item, row, code block or quotation that the last passage was in.
+    previous: Option<NodeIx>,
+}
+
+impl Writer<'_> {
+    fn paragraph(&mut self, text: &str) {
+        self.text.push_str(&format!("\n\n{text}"));
+        self.previous = None;
+    }
+
+    fn passage(&mut self, passage: &Passage) {
+        let snapshot = self.snapshot;
+        let is_structure = |&ix: &NodeIx| match snapshot[ix].kind {
+            Kind::Heading | Kind::Item | Kind::Code | Kind::Quote => true,
+            Kind::Row => {
+                snapshot.enclosing(ix, |it| it.kind == Kind::Table).is_some_and(|it| snapshot.is_data_table(it))
+            }
+            _ => false,
+        };
+        let mut above =
+            passage.block.into_iter().flat_map(|block| [block].into_iter().chain(snapshot.ancestors(block)));
+        let words = self.words(passage);
+        let Some(holder) = above.find(is_structure) else { return self.paragraph(&words) };
+        let (node, previous) = (&snapshot[holder], self.previous.replace(holder));
+        let line = match node.kind {
+            Kind::Code | Kind::Row if previous == Some(holder) => return,
+            Kind::Code => {
+                let piece = |ix: NodeIx| if snapshot[ix].kind == Kind::Break { "\n" } else { snapshot.own_words(ix) };
+                let line = |ix: NodeIx| [if snapshot[ix].kind == Kind::Block { "\n" } else { "" }, piece(ix)];
+                format!("```\n{}\n```", snapshot.inside(holder).flat_map(line).collect::<String>().trim_matches('\n'))
+            }
+            Kind::Row => format!(
+                "| {} |",
+                snapshot.cells(holder).map(|it| words_of(snapshot, it)).collect::<Vec<_>>().join(" | ")
+            ),
+            Kind::Heading => format!("{} {words}", "#".repeat(node.extra().level.into())),
+            Kind::Quote => format!("> {words}"),
+            _ if previous == Some(holder) => format!("  {words}"),
+            _ if node.extra().number > 0 => format!("{}. {words}", node.extra().number),
+            _ => format!("- {words}"),
+        };
+        let is_compact =
+            matches!(node.kind, Kind::Item | Kind::Row) && previous.is_some_and(|it| snapshot[it].kind == node.kind);
+        self.text.push_str(if is_compact { "\n" } else { "\n\n" });
+        self.text.push_str(&line);
+    }
+
+    fn words(&self, passage: &Passage) -> String {
+        let mut words = passage.text.clone();
+        for (link, range) in passage.links.iter().rev().filter(|_| self.with_links) {
+            if let Some(url) = self.snapshot.link_url(*link).filter(|url| url.scheme() != "javascript") {
+                words.insert_str(range.end, &format!("]({url})"));
+                words.insert(range.start, '[');
+            }
+        }
+        words
+    }
+}

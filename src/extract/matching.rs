@@ -1,0 +1,214 @@
+//! Picks the evidence that answers a field. A name must match word for word or as a synonym: a near miss is a miss.
+
+use serde_json::Value;
+
+use super::evidence::{Evidence, Source};
+use super::schema::{Field, Shape};
+
+/// Each line is one meaning, in the words of pages, schema.org and meta tags.
+const SYNONYMS: [&str; 18] = [
+    "title,name,headline,heading",
+    "description,summary,abstract",
+    "price,cost,price amount,current price,sale price,low price",
+    "currency,price currency",
+    "author,byline,creator,written by,writer",
+    "date,published,date published,published time,publish date,published date,publication date,published at,posted,date posted,pubdate",
+    "updated,modified,date modified,modified time,last updated,updated at",
+    "rating,rating value,aggregate rating rating value,stars",
+    "review count,reviews,rating count,number reviews",
+    "availability,stock,in stock,stock status",
+    "sku,item number,product code",
+    "brand,manufacturer",
+    "phone,telephone,tel,phone number",
+    "email,e mail,email address",
+    "image,photo,picture,thumbnail,image url",
+    "url,link,href,canonical url",
+    "tags,keywords,tag",
+    "language,lang,in language",
+];
+const FILLERS: [&str; 4] = ["the", "a", "an", "of"];
+/// Words that say where a value stands without changing what it is.
+const CONTEXT: &str = "og twitter dc dcterms product article item page post entry offers offer main entity card job recipe \
+    book event listing js field value text aggregate";
+
+/// `datePublished`, `date_published` and `Date published:` have the same words.
+fn words(name: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    let mut after_lower = false;
+    for c in name.chars() {
+        if after_lower && c.is_uppercase() {
+            spaced.push(' ');
+        }
+        spaced.extend(c.to_lowercase());
+        after_lower = c.is_lowercase();
+    }
+    let words = spaced.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    let all: Vec<String> = words.map(str::to_owned).collect();
+    let telling: Vec<String> = all.iter().filter(|word| !FILLERS.contains(&word.as_str())).cloned().collect();
+    if telling.is_empty() { all } else { telling }
+}
+
+fn without_context(mut words: Vec<String>) -> Vec<String> {
+    let is_context = |word: &String| CONTEXT.split(' ').any(|context| context == word);
+    let leading = words.iter().take_while(|word| is_context(word)).count().min(words.len().saturating_sub(1));
+    words.drain(..leading);
+    words
+}
+
+/// The wordings that answer one field, the closest first.
+pub struct Wordings(Vec<(Vec<String>, u8)>);
+
+impl Wordings {
+    pub fn of(field: &Field) -> Self {
+        let own = words(&field.name);
+        let bare = without_context(own.clone());
+        let meaning = SYNONYMS.iter().find(|line| line.split(',').any(|synonym| synonym == bare.join(" ")));
+        let synonyms = meaning.into_iter().flat_map(|line| line.split(',')).map(|synonym| (words(synonym), 1));
+        let all = [(own, 0), (words(&field.description), 0), (bare, 1)].into_iter().chain(synonyms);
+        Self(all.filter(|(words, _)| !words.is_empty()).collect())
+    }
+
+    /// One word of each wording, by which to look for class names.
+    pub fn cues(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().filter_map(|(words, _)| words.iter().max_by_key(|word| word.len())).map(String::as_str)
+    }
+
+    /// How far a page's name is from the field's: 0 for the same words. `None` if it means something else.
+    pub fn distance(&self, key: &str, source: Source) -> Option<u8> {
+        let is_path = matches!(source, Source::JsonLd | Source::Microdata);
+        let whole = words(key);
+        let mut readings = vec![(without_context(whole.clone()), 0), (whole, 0)];
+        if let Some((owner, leaf)) = key.rsplit_once('.').filter(|_| is_path) {
+            // `author.name` is the author, and not the page's name.
+            if ["name", "value", "url", "text"].contains(&leaf) {
+                let is_picture = owner.ends_with("image") || owner.ends_with("logo");
+                readings.extend((is_picture == (leaf == "url")).then(|| (without_context(words(owner)), 0)));
+            } else if !["description", "image", "datePublished", "author"].contains(&leaf) {
+                readings.push((words(leaf), 2));
+            }
+        } else if let Some((bare, _)) = key.split_once(['(', '[']) {
+            readings.push((words(bare), 1));
+        }
+        let pairs = readings.iter().flat_map(|reading| self.0.iter().map(move |wording| (reading, wording)));
+        pairs
+            .filter(|(reading, wording)| reading.0.concat() == wording.0.concat())
+            .map(|(reading, wording)| reading.1 + wording.1)
+            .min()
+    }
+}
+
+pub struct Answer<'e> {
+    pub value: Value,
+    pub evidence: &'e Evidence,
+    /// Different values that the page gives as well.
+    pub rivals: Vec<&'e Evidence>,
+}
+
+pub fn answer<'e>(field: &Field, evidence: &'e [Evidence]) -> Option<Answer<'e>> {
+    let wordings = Wordings::of(field);
+    let rank = |evidence: &'e Evidence| {
+        let distance = match (&field.css, evidence.source) {
+            (Some(css), source) => (source == Source::Selector && *css == evidence.key).then_some(0)?,
+            (None, Source::Selector) => return None,
+            (None, source) => wordings.distance(&evidence.key, source)?,
+        };
+        // A guess from markup or shape yields to any name that the page gives, even a synonym.
+        let is_guess = evidence.source >= Source::ClassName;
+        let distance = if evidence.source <= Source::Microdata || evidence.source == Source::Heading {
+            distance & !1
+        } else {
+            distance
+        };
+        Some((
+            (evidence.is_aside, is_guess, distance, evidence.source),
+            evidence,
+            convert(&field.shape, &evidence.value)?,
+        ))
+    };
+    let mut fitting: Vec<_> = evidence.iter().filter_map(rank).collect();
+    fitting.sort_by_key(|(rank, ..)| *rank);
+    let (best, evidence, value) = fitting.first()?.clone();
+    if field.shape == Shape::Many {
+        let values = fitting.into_iter().filter(|(rank, ..)| *rank == best).map(|(.., value)| value);
+        return Some(Answer { value: values.collect(), evidence, rivals: Vec::new() });
+    }
+    let mut rivals: Vec<&Evidence> = Vec::new();
+    for (_, other, _) in fitting.iter().filter(|(rank, ..)| (rank.0, rank.1) == (best.0, best.1)) {
+        let agrees = |known: &&Evidence| known.value.contains(&other.value) || other.value.contains(&known.value);
+        if rivals.len() < 2 && !agrees(&evidence) && !rivals.iter().any(agrees) {
+            rivals.push(other);
+        }
+    }
+    Some(Answer { value, evidence, rivals })
+}
+
+/// `None` if the text is not of that shape.
+pub fn convert(shape: &Shape, text: &str) -> Option<Value> {
+    match shape {
+        _ if text.trim().is_empty() => None,
+        Shape::Number => number(text),
+        Shape::Boolean => match words(text).concat().as_str() {
+            "true" | "yes" | "checked" | "instock" | "available" => Some(true.into()),
+            "false" | "no" | "unchecked" | "outstock" | "soldout" | "unavailable" => Some(false.into()),
+            _ => None,
+        },
+        _ => Some(text.into()),
+    }
+}
+
+/// The first number in a text, written as `1,234.5`, `1.234,5` or `1 234,5`.
+fn number(text: &str) -> Option<Value> {
+    static NUMBER: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| {
+        regex::Regex::new(r"((?:^|\s)[-−][$€£]?)?(\.?[0-9]+(?:[ '][0-9]{3}\b|[.,][0-9]+)*)").expect("a valid pattern")
+    });
+    let found = NUMBER.captures(text)?;
+    let digits = &found[2];
+    let decimal_mark = digits.rfind(['.', ',']).filter(|&at| {
+        let mark = &digits[at..=at];
+        let groups_thousands =
+            mark == "," && digits.len() - at == 4 && !digits.contains('.') && !digits.starts_with('0');
+        digits.matches(mark).count() == 1 && !groups_thousands
+    });
+    let (whole, fraction) = digits.split_at(decimal_mark.unwrap_or(digits.len()));
+    let plain = |part: &str| part.replace(|c: char| !c.is_ascii_digit(), "");
+    let whole = format!("{}0{}", if found.get(1).is_some() { "-" } else { "" }, plain(whole));
+    match fraction {
+        "" => whole.parse::<i64>().ok().map(Value::from),
+        _ => format!("{whole}.{}", plain(fraction)).parse::<f64>().ok().map(Value::from),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_are_read_as_people_write_them() {
+        let cases = [
+            ("$1,299.50", 1299.5),
+            ("1.299,50 €", 1299.5),
+            ("12,5 kg", 12.5),
+            ("1,200 reviews", 1200.0),
+            ("−3", -3.0),
+            ("4.5 of 5", 4.5),
+            ("1 234 567", 1_234_567.0),
+            ("A-7", 7.0),
+        ];
+        for (text, expected) in cases {
+            assert_eq!(number(text).and_then(|value| value.as_f64()), Some(expected), "{text}");
+        }
+        assert_eq!(number("none"), None);
+    }
+
+    #[test]
+    fn a_name_that_only_contains_the_field_is_no_match() {
+        let distance = |name: &str, key, source| {
+            Wordings::of(&Field { name: name.into(), ..Field::default() }).distance(key, source)
+        };
+        assert_eq!(distance("price", "offers.price", Source::JsonLd), Some(0));
+        assert_eq!(distance("author", "author.name", Source::JsonLd), Some(0));
+        assert_eq!(distance("weight", "Weight (kg)", Source::Table), Some(1));
+        assert_eq!(distance("name", "author.name", Source::JsonLd), None);
+        assert_eq!(distance("price", "Shipping price", Source::Label), None);
+    }
+}

@@ -1,0 +1,49 @@
+//! One HTTP exchange made for a session outside its browser: through its proxy, with its cookies, and no redirect followed.
+
+use url::Url;
+
+use super::Session;
+use crate::browser::Headers;
+use crate::driver::ProxiedResponse;
+use crate::error::{Code, Error, Result};
+
+/// Set here, or by the HTTP client.
+const OWN_HEADERS: [&str; 5] = ["cookie", "host", "content-length", "accept-encoding", "connection"];
+
+pub struct Fetched {
+    pub status: u16,
+    pub headers: Headers,
+    response: ProxiedResponse,
+}
+
+impl Fetched {
+    /// `None` at the end of the body; an error if it was cut off.
+    pub async fn chunk(&mut self) -> Result<Option<bytes::Bytes>> {
+        self.response.chunk().await.map_err(|error| {
+            Error::new(Code::PageUnreachable, "The download was cut off.")
+                .reason("download_failed")
+                .page_text(error.to_string())
+        })
+    }
+}
+
+impl Session {
+    pub async fn fetch(&self, method: &str, url: &Url, headers: &Headers, body: Option<Vec<u8>>) -> Result<Fetched> {
+        self.reach.check_url(url)?;
+        if self.rules.lock().offline {
+            return Err(Error::new(Code::PageUnreachable, "The session is offline.").reason("offline"));
+        }
+        let cookies = self.context.cookies(&[url.as_str()]).await?;
+        let jar =
+            cookies.iter().map(|cookie| format!("{}={}", cookie.name, cookie.value)).collect::<Vec<_>>().join("; ");
+        let given = headers.iter().filter(|(name, _)| !OWN_HEADERS.contains(&name.to_lowercase().as_str()));
+        let sent: Vec<_> = given.chain((!jar.is_empty()).then_some(("cookie", jar.as_str()))).collect();
+        let response = ProxiedResponse::to(&self.proxy.url(), method, url, &sent, body).await.map_err(|why| {
+            let own = Error::new(Code::PageUnreachable, "The address could not be fetched.").page_text(why.to_string());
+            self.proxy.failure_for(url).unwrap_or(own)
+        })?;
+        let headers: Headers = response.headers().collect();
+        headers.iter().for_each(|(name, value)| self.host.vault.offer_header(name, value));
+        Ok(Fetched { status: response.status(), headers, response })
+    }
+}

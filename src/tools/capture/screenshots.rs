@@ -1,0 +1,77 @@
+//! `take_screenshot`.
+
+use super::picture::{self, Format, MAX_LEGIBLE, MAX_SIDE, Subject};
+use crate::browser::Rect;
+use crate::config::Images;
+use crate::policy::{Activity, Request};
+use crate::tools::frame::prelude::*;
+use crate::tools::saving::{extension_of, saved};
+
+/// Browsers cannot draw a taller picture.
+const MAX_SAVED_HEIGHT: f64 = 32_000.0;
+
+#[derive(Deserialize, JsonSchema)]
+struct Arguments {
+    target: Option<Subject>,
+    location: Option<Location>,
+    /// From the viewport's top left
+    rect: Option<Rect>,
+    format: Option<Format>,
+    quality: Option<u8>,
+    /// Save at full size instead
+    path: Option<String>,
+}
+
+pub fn take_screenshot() -> Tool {
+    let spec = Spec {
+        name: "take_screenshot".into(),
+        pack: Pack::Capture,
+        effect: Effect::Reads,
+        gate: Gate::ByTarget,
+        needs: Needs::Page,
+        dialogs: Dialogs::Block,
+        timeout: Duration::from_secs(55),
+        description: "A picture of the page with secrets masked. For looks only: get_page_view costs less.".into(),
+    };
+    Tool::new(spec, run)
+}
+
+async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
+    let images = call.settings().images;
+    if images == Images::Off {
+        let message = "Screenshots are off. A person can relaunch with --images inline or --images file.";
+        return Err(Error::new(Code::UnsupportedContent, message).reason("images_off"));
+    }
+    let (path, quality) = (arguments.path.as_deref(), arguments.quality);
+    if quality.is_some_and(|quality| !(1..=100).contains(&quality) || arguments.format == Some(Format::Png)) {
+        return Err(Error::bad_params("`quality` is from 1 to 100, and only for format=jpeg."));
+    }
+    let implies_jpeg = quality.is_some() || ["jpg", "jpeg"].contains(&extension_of(path).as_str());
+    let format = arguments.format.unwrap_or(if implies_jpeg { Format::Jpeg } else { Format::Png });
+    call.authorise(Intent::of_call(&call, Request::new(Activity::Screenshot, &call.tab().url()))).await?;
+
+    // A file that nobody named is one that the agent will open, so it keeps to the limits too.
+    let bounded = path.is_none();
+    let limit = if bounded { MAX_LEGIBLE } else { MAX_SAVED_HEIGHT };
+    let mut picture =
+        picture::take(&call, arguments.target, arguments.location.as_ref(), arguments.rect, limit).await?;
+    let png = std::mem::take(&mut picture.png);
+    let encoded = tokio::task::spawn_blocking(move || picture::encode(png, format, quality, bounded)).await;
+    let (image, width, height) = encoded
+        .ok()
+        .and_then(Result::ok)
+        .ok_or_else(|| Error::new(Code::UnsupportedContent, "The picture could not be encoded."))?;
+    let extension = image.mime_type.trim_start_matches("image/");
+    let mut reply = Reply::new();
+    if path.is_some() || images == Images::File {
+        reply = saved(&call.new_file(path, &call.file_name(extension))?.fill(&image.bytes[..])?);
+    } else {
+        reply.images.push(image);
+    }
+    let scale = f64::from(width.max(height)) / picture.part.width.max(picture.part.height);
+    let scaled = (scale < 0.98)
+        .then(|| format!("scaled to {:.0}% to stay within the image limits ({MAX_SIDE} px, 700 KB)", scale * 100.0));
+    let notes: Vec<String> = picture.cut_note().into_iter().chain(scaled).collect();
+    let reply = reply.with("format", extension).with("width", width).with("height", height);
+    Ok(reply.with("masked", Some(picture.masked).filter(|count| *count > 0)).footer(notes.join("; ")))
+}

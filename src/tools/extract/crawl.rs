@@ -1,0 +1,244 @@
+//! `read_pages` and `aggregate`. Every page is opened by a `navigate` call, so each passes the same gates and budgets.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+use std::time::Instant;
+
+use futures::StreamExt;
+use serde_json::{Map, Value, json};
+
+use super::answers::answer;
+use crate::extract::schema::{self, Field};
+use crate::extract::series::next_page;
+use crate::model::text::{clip, prefix};
+use crate::model::{NodeIx, Snapshot};
+use crate::render::{Layout, markdown, meter};
+use crate::session::{Session, Tab};
+use crate::tools::frame::prelude::*;
+use crate::tools::paging::{Listing, shrunk};
+
+const MAX_PAGES: usize = 50;
+const MAX_CHARS: usize = 1_000_000;
+const PARALLEL_PAGES: usize = 4;
+/// No page is begun after this, so that what was read gets back before a client gives up.
+const WORK_TIME: Duration = Duration::from_secs(40);
+const LOAD_TIMEOUT_MS: u64 = 15_000;
+
+fn navigation(url: &str) -> Map<String, Value> {
+    Map::from_iter([("url".into(), url.into()), ("timeout_ms".into(), LOAD_TIMEOUT_MS.into())])
+}
+
+/// An error page has text too, which must not pass for what was asked for.
+fn loaded(reply: Reply) -> Result<()> {
+    match reply.header.get("status").and_then(Value::as_u64) {
+        Some(status @ 400..) => {
+            Err(Error::new(Code::PageUnreachable, format!("The server answered with status {status}.")))
+        }
+        _ => Ok(()),
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct SeriesArguments {
+    /// Default 5
+    max_pages: Option<usize>,
+    /// For each page
+    max_chars: Option<usize>,
+    /// For all pages
+    budget_chars: Option<usize>,
+}
+
+pub fn read_pages() -> Tool {
+    let spec = Spec {
+        name: "read_pages".into(),
+        pack: Pack::Extract,
+        effect: Effect::Reads,
+        gate: Gate::ByTarget,
+        needs: Needs::Page,
+        dialogs: Dialogs::Block,
+        timeout: Duration::from_secs(120),
+        description:
+            "Read this page and those after it, following its next link on the same site. Stays on the last one read."
+                .into(),
+    };
+    Tool::new(spec, series)
+}
+
+async fn series(call: Call, arguments: SeriesArguments) -> Result<Reply> {
+    let SeriesArguments { max_pages, max_chars, budget_chars } = arguments;
+    let max_pages = max_pages.unwrap_or(5);
+    if !(1..=MAX_PAGES).contains(&max_pages) || max_chars == Some(0) || budget_chars == Some(0) {
+        return Err(Error::bad_params(format!(
+            "`max_pages` is from 1 to {MAX_PAGES}; `max_chars` and `budget_chars` are at least 1."
+        )));
+    }
+    let mut chars_left =
+        budget_chars.or(max_chars.map(|chars| chars.saturating_mul(max_pages))).map(|it| it.min(MAX_CHARS));
+    let mut tokens_left = call.room(None)?.saturating_sub(120);
+    if chars_left.is_some() {
+        call.bound_by_characters();
+    }
+    let (tab, began) = (call.tab(), Instant::now());
+    let (mut reply, mut seen, mut cut) = (Reply::new(), HashSet::new(), Vec::new());
+    let mut pages = 0;
+    let stopped = loop {
+        let reading = call.read().await?;
+        let snapshot = &reading.snapshot;
+        let whole = content(snapshot, reading.layout());
+        if !seen.insert(snapshot.url.clone()) || !seen.insert(whole.clone()) {
+            break "repeated_page";
+        }
+        pages += 1;
+        let heading = format!("--- page {pages}: {}", clip(&snapshot.url, 300));
+        let kept = match chars_left {
+            Some(left) => whole
+                .char_indices()
+                .nth(left.min(max_chars.unwrap_or(left)))
+                .map_or(&*whole, |(end, _)| prefix(&whole, end)),
+            None => meter::take(&whole, tokens_left.saturating_sub(meter::count(&heading))),
+        };
+        match &mut chars_left {
+            Some(left) => *left -= kept.chars().count(),
+            None => tokens_left = tokens_left.saturating_sub(meter::count(&heading) + meter::count(kept) + 2),
+        }
+        if kept.len() < whole.len() {
+            cut.push(pages);
+        }
+        reply = reply.line(heading).line(kept);
+        let Some(next) = next_page(snapshot, &tab.unless_dialog(tab.page.metadata()).await?) else {
+            break "no_next_link";
+        };
+        let obstacle = match () {
+            () if seen.contains(next.as_str()) => break "repeated_page",
+            () if next.origin() != tab.url().origin() => Some("other_site"),
+            () if pages == max_pages => Some("max_pages"),
+            () if chars_left.map_or(tokens_left < 100 || kept.len() < whole.len(), |left| left == 0) => Some("budget"),
+            () if began.elapsed() > WORK_TIME => Some("time"),
+            () => None,
+        };
+        call.progress(format!("Read page {pages}"), pages as f64, Some(max_pages as f64));
+        let failure = match obstacle {
+            Some(_) => None,
+            None => call.nested("navigate", navigation(next.as_str())).await.and_then(loaded).err(),
+        };
+        if let Some(reason) = obstacle.or(failure.as_ref().map(|_| "error")) {
+            reply =
+                reply.with("next_failed", failure.map(|error| json!({ "code": error.code, "message": error.message })));
+            reply = reply.line(format!("--- next, not read: {}", clip(next.as_str(), 300)));
+            break reason;
+        }
+    };
+    let footer = if cut.is_empty() {
+        String::new()
+    } else {
+        format!("not read: the rest of pages {cut:?}; get_text() reads one page whole")
+    };
+    Ok(reply.with("pages", pages).with("stopped", stopped).footer(footer))
+}
+
+/// The main landmark, where there is one, since menus repeat on every page.
+fn content(snapshot: &Snapshot, page: &Layout) -> String {
+    let main = snapshot.all().find(|&ix: &NodeIx| &*snapshot[ix].role == "main");
+    main.map_or_else(
+        || markdown::text(snapshot, page),
+        |main| markdown::text(snapshot, &Layout::of_part(snapshot, snapshot.span(main))),
+    )
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct AggregateArguments {
+    /// Up to 50
+    urls: Vec<String>,
+    /// As in extract_page
+    #[schemars(with = "Map<String, Value>")]
+    schema: Value,
+    budget_tokens: Option<usize>,
+}
+
+pub fn aggregate() -> Tool {
+    let spec = Spec {
+        name: "aggregate".into(),
+        pack: Pack::Extract,
+        effect: Effect::Reads,
+        gate: Gate::ByTarget,
+        needs: Needs::SessionName,
+        dialogs: Dialogs::DoNotMatter,
+        timeout: Duration::from_secs(300),
+        description: "Fill one schema from many URLs in parallel tabs. A URL that fails gets its own error.".into(),
+    };
+    Tool::new(spec, many)
+}
+
+async fn many(call: Call, arguments: AggregateArguments) -> Result<Reply> {
+    let fields = schema::parse(&arguments.schema)?;
+    let total = arguments.urls.len();
+    if !(1..=MAX_PAGES).contains(&total) {
+        return Err(Error::bad_params(format!("`urls` takes from 1 to {MAX_PAGES} addresses.")));
+    }
+    let listing = Listing { budget_tokens: arguments.budget_tokens, ..Listing::new("result", total, None, None) };
+    let share = listing.room(&call)? / total;
+    let session = call.starting(call.client().session_or_new(call.common.session.as_deref())).await?;
+    let began = Instant::now();
+    let visit = async |url: String| {
+        let outcome = if began.elapsed() > WORK_TIME {
+            Err(Error::new(Code::Timeout, "Time ran out before this address; ask for it again."))
+        } else {
+            visit(&call, &session, &url, &fields).await
+        };
+        let mut result =
+            outcome.unwrap_or_else(|error| json!({ "error": { "code": error.code, "message": error.message } }));
+        call.vault().redact_json(&mut result);
+        // Each page's values give way, so that every address keeps its entry.
+        let room = share.saturating_sub(meter::count(&url) + 8).max(60);
+        let mut entry = Map::from_iter([("url".to_owned(), clip(&url, 500).into())]);
+        entry.extend(shrunk(result, room).as_object().cloned().unwrap_or_default());
+        Value::from(entry)
+    };
+    let mut visits =
+        futures::stream::iter(arguments.urls.into_iter().map(visit).collect::<Vec<_>>()).buffered(PARALLEL_PAGES);
+    let mut results = Vec::new();
+    while let Some(result) = visits.next().await {
+        results.push(result);
+        call.progress(format!("Read {} of {total} pages", results.len()), results.len() as f64, Some(total as f64));
+    }
+    let failed = results.iter().filter(|result| result.get("error").is_some()).count();
+    let window = listing.values(&call, 0, |index| results[index].clone())?;
+    let left_out = total - window.returned();
+    let footer = if left_out == 0 {
+        String::new()
+    } else {
+        format!("not read: the last {left_out} results; ask for those addresses again, or raise budget_tokens")
+    };
+    Ok(Reply::new().with("succeeded", total - failed).with("failed", failed).line(window.array()).footer(footer))
+}
+
+async fn visit(call: &Call, session: &Arc<Session>, url: &str, fields: &[Field]) -> Result<Value> {
+    let url = crate::policy::parse_url(url)?;
+    let tab = session.open_background_tab().await?;
+    let _if_cancelled = ClosesTab(session.clone(), tab.clone());
+    let mut arguments = navigation(url.as_str());
+    arguments.insert("page".into(), tab.name.clone().into());
+    let outcome = async {
+        call.beside("navigate", arguments).await.and_then(loaded)?;
+        answer(session, &tab, fields, None).await
+    };
+    let outcome = outcome.await;
+    session.close_tab(&tab).await?;
+    let answers = outcome?;
+    let mut result = json!({ "data": answers.values });
+    if !answers.missing.is_empty() {
+        result["missing"] = json!(answers.missing);
+    }
+    Ok(result)
+}
+
+struct ClosesTab(Arc<Session>, Arc<Tab>);
+
+impl Drop for ClosesTab {
+    fn drop(&mut self) {
+        let (session, tab) = (self.0.clone(), self.1.clone());
+        if tab.page.loss().is_none() {
+            tokio::spawn(async move { session.close_tab(&tab).await });
+        }
+    }
+}

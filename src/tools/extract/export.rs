@@ -1,0 +1,112 @@
+//! `export_data`.
+
+use std::io::{self, BufWriter, Write};
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::lists::lists_at;
+use super::tables::{pick, shortfall, tables_at};
+use crate::extract::lists::{Item, List};
+use crate::extract::table::{Grid, inert};
+use crate::model::{Kind, Snapshot};
+use crate::policy::Vault;
+use crate::tools::frame::prelude::*;
+use crate::tools::saving::{extension_of, saved};
+
+#[derive(Deserialize, JsonSchema)]
+struct Arguments {
+    /// Under the download folder
+    path: Option<String>,
+    location: Option<Location>,
+    index: Option<usize>,
+    format: Option<Format>,
+    max_rows: Option<usize>,
+}
+
+#[derive(Deserialize, JsonSchema, Clone, Copy, PartialEq)]
+#[serde(rename_all = "snake_case")]
+enum Format {
+    Csv,
+    Json,
+}
+
+pub fn export_data() -> Tool {
+    let spec = Spec {
+        name: "export_data".into(),
+        pack: Pack::Extract,
+        effect: Effect::Reads,
+        gate: Gate::Free,
+        needs: Needs::Page,
+        dialogs: Dialogs::Block,
+        timeout: Duration::from_secs(120),
+        description: "Save a whole table, or else a list, to a file. No cell is cut.".into(),
+    };
+    Tool::new(spec, run)
+}
+
+async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
+    if arguments.max_rows == Some(0) {
+        return Err(Error::bad_params("`max_rows` is at least 1."));
+    }
+    let path = arguments.path.as_deref();
+    let is_json = arguments.format.map_or(extension_of(path) == "json", |format| format == Format::Json);
+    let mut file = call.new_file(path, &call.file_name(if is_json { "json" } else { "csv" }))?;
+    let (reading, part) = call.scope(arguments.location.as_ref()).await?;
+    let snapshot = &reading.snapshot;
+    let tables = tables_at(snapshot, part);
+    let is_list = tables.is_empty() || part.is_some_and(|part| snapshot[part].kind == Kind::List);
+    let (mut grid, source) = if is_list {
+        let lists = lists_at(snapshot, part);
+        if lists.is_empty() {
+            return Err(Error::new(Code::NotFound, "There is no visible table or list here."));
+        }
+        let list = pick(&lists, arguments.index, "list")?;
+        (list_grid(snapshot, list), list.container)
+    } else {
+        let table = *pick(&tables, arguments.index, "table")?;
+        (Grid::of(snapshot, table)?, table)
+    };
+    let total = grid.rows.len();
+    grid.rows.truncate(arguments.max_rows.unwrap_or(total));
+    let write = if is_json { write_json } else { write_csv };
+    write(&grid, call.vault(), &mut file).map_err(|why| {
+        Error::new(Code::ValidationFailed, format!("The file could not be written: {why}.")).reason("file")
+    })?;
+    let reply = saved(&file.commit()?).with("from", reading.name(source).to_string());
+    let reply = reply.with("rows", grid.rows.len()).with("columns", grid.columns.len());
+    let reply = reply.with("total_rows", Some(total).filter(|total| *total > grid.rows.len()));
+    Ok(shortfall(reply.with("tables", Some(tables.len()).filter(|count| *count > 1)), snapshot, source))
+}
+
+fn list_grid(snapshot: &Snapshot, list: &List) -> Grid {
+    let row =
+        |item: Item| [item.title.unwrap_or_default(), item.text, item.url.unwrap_or_default()].map(Arc::from).into();
+    let rows = list.items.iter().map(|&ix| row(Item::of(snapshot, ix))).collect();
+    Grid { columns: ["title", "text", "url"].map(String::from).into(), has_header: true, title: None, rows }
+}
+
+fn write_csv(grid: &Grid, vault: &Vault, file: &mut dyn Write) -> io::Result<()> {
+    let mut writer = csv::Writer::from_writer(file);
+    let cell = |text: &str| inert(&vault.redact(text)).into_owned();
+    if grid.has_header {
+        writer.write_record(grid.columns.iter().map(|name| cell(name)))?;
+    }
+    for row in &grid.rows {
+        writer.write_record(row.iter().map(|text| cell(text)))?;
+    }
+    writer.flush()
+}
+
+/// An array with one object for each row, written row by row.
+fn write_json(grid: &Grid, vault: &Vault, file: &mut dyn Write) -> io::Result<()> {
+    let mut writer = BufWriter::new(file);
+    let columns: Vec<_> = grid.columns.iter().map(|name| vault.redact(name)).collect();
+    writer.write_all(b"[")?;
+    for (number, row) in grid.rows.iter().enumerate() {
+        let record: Value = columns.iter().zip(row).map(|(name, text)| (name.as_ref(), vault.redact(text))).collect();
+        write!(writer, "{}\n{record}", if number == 0 { "" } else { "," })?;
+    }
+    writer.write_all(b"\n]\n")?;
+    writer.flush()
+}

@@ -1,0 +1,177 @@
+//! `download`.
+
+use std::io::Read;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Instant;
+
+use serde_json::Map;
+
+use super::fetching::{self, MAX_DOWNLOAD_BYTES, too_large};
+use crate::browser::Download;
+use crate::config::GateClass;
+use crate::model::text::clip;
+use crate::policy::{Activity, Request, Spend};
+use crate::tools::frame::prelude::*;
+use crate::tools::lite::destination;
+use crate::tools::saving::saved;
+
+const START_TIMEOUT: Duration = Duration::from_secs(10);
+const FINISH_TIMEOUT: Duration = Duration::from_secs(45);
+const POLL: Duration = Duration::from_millis(25);
+/// A text file up to this size is searched for the session's secrets.
+const MAX_SEARCHED_BYTES: u64 = 64 << 20;
+
+#[derive(Deserialize, JsonSchema)]
+struct Arguments {
+    /// fetch: a URL with the session's cookies, or the PDF on show. wait: one already begun
+    action: Option<Way>,
+    location: Option<Location>,
+    url: Option<String>,
+    path: Option<String>,
+    timeout_ms: Option<u64>,
+}
+
+#[derive(Deserialize, JsonSchema, Clone, Copy, PartialEq)]
+#[serde(rename_all = "snake_case")]
+enum Way {
+    Click,
+    Goto,
+    Fetch,
+    Wait,
+}
+
+pub fn download() -> Tool {
+    let spec = Spec {
+        name: "download".into(),
+        pack: Pack::Files,
+        effect: Effect::Acts,
+        gate: Gate::ByTarget,
+        needs: Needs::PageOrNew,
+        dialogs: Dialogs::Block,
+        timeout: Duration::from_secs(90),
+        description: "Save a file from a link, a button or a URL. Returns its path.".into(),
+    };
+    Tool::new(spec, run)
+}
+
+async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
+    let (session, tab, path) = (call.session(), call.tab(), arguments.path.as_deref());
+    let (way, url) = match (arguments.action, &arguments.location, &arguments.url) {
+        (None | Some(Way::Click), Some(_), None) => (Way::Click, None),
+        (None | Some(Way::Fetch | Way::Goto), None, Some(url)) => {
+            (arguments.action.unwrap_or(Way::Fetch), Some(destination(&call, url).await?))
+        }
+        (Some(way @ (Way::Fetch | Way::Goto)), Some(location), None) => {
+            let link = call.locate(location, Purpose::Press).await?.handle();
+            (way, Some(destination(&call, &link.to_string()).await?))
+        }
+        (Some(Way::Fetch), None, None) => (Way::Fetch, Some(tab.url())),
+        (Some(Way::Wait), None, None) => (Way::Wait, None),
+        _ => {
+            return Err(Error::bad_params("click needs a `location`, goto and fetch a `url`, and wait neither.")
+                .hint(r#"download(action="fetch", url="https://example.com/report.pdf")"#));
+        }
+    };
+    drop(call.new_file(path, "download")?);
+    session.budgets.lock().check(Spend::Download, Instant::now())?;
+    let mut intent = Intent::of_call(
+        &call,
+        Request::new(Activity::Other, url.as_ref().unwrap_or(&tab.url())).with([GateClass::DownloadToDisk]),
+    );
+    if let Some(location) = arguments.location.as_ref().filter(|_| way == Way::Click) {
+        intent = intent.target(call.locate(location, Purpose::Press).await?.line());
+    } else if let Some(url) = &url {
+        session.reach.check_navigation(url)?;
+    }
+    call.authorise(Intent { action: "save a download".into(), ..intent }).await?;
+
+    let named = arguments.url.as_ref().is_some_and(|url| url.parse::<crate::model::Handle>().is_err());
+    let earlier = if way == Way::Wait { Vec::new() } else { session.offered_downloads() };
+    let pages_before: Vec<_> = session.tabs().iter().map(|tab| (tab.page.id(), tab.page.url())).collect();
+    match (way, url) {
+        (Way::Fetch, Some(url)) => return fetching::save(&call, url, named, path).await,
+        (Way::Goto, Some(url)) => {
+            let address = arguments.url.filter(|_| named).unwrap_or(url.into());
+            match call.nested("navigate", Map::from_iter([("url".into(), address.into())])).await {
+                Err(error) if error.reason == Some("download") => {}
+                Err(error) => return Err(error),
+                Ok(reply) if reply.header.contains_key("download") => {}
+                Ok(_) => return fetching::save(&call, tab.url(), false, path).await,
+            }
+        }
+        (Way::Click, _) => {
+            let reply =
+                call.nested("click", Map::from_iter([("location".into(), call.arguments["location"].clone())])).await?;
+            if let Some(dialog) = tab.open_dialog().filter(|_| !reply.header.contains_key("download")) {
+                return Err(crate::session::Tab::blocked_by(&dialog));
+            }
+        }
+        _ => {}
+    }
+    let timeout = arguments.timeout_ms.map(Duration::from_millis);
+    let deadline = Instant::now() + timeout.unwrap_or(START_TIMEOUT);
+    while Instant::now() < deadline {
+        let is_new = |download: &Arc<Download>| !earlier.iter().any(|known| Arc::ptr_eq(known, download));
+        if let Some(download) = session.offered_downloads().into_iter().find(is_new) {
+            return keep(&call, download, path, timeout.unwrap_or_default().max(FINISH_TIMEOUT)).await;
+        }
+        // A browser shows a PDF or a picture instead of downloading it, perhaps in a new tab.
+        for moved in session.tabs().iter().filter(|tab| !pages_before.contains(&(tab.page.id(), tab.page.url()))) {
+            let shown = session.read(moved).await.map(|reading| reading.snapshot.content_type.clone());
+            if shown.is_ok_and(|kind| !kind.contains("html")) && moved.url().scheme().starts_with("http") {
+                return fetching::save(&call, moved.url(), false, path).await;
+            }
+        }
+        tokio::time::sleep(POLL).await;
+    }
+    Err(Error::new(Code::Timeout, "No download began.")
+        .reason("no_download")
+        .hint(r#"download(action="wait", timeout_ms=30000)"#))
+}
+
+async fn keep(call: &Call, download: Arc<Download>, path: Option<&str>, timeout: Duration) -> Result<Reply> {
+    let session = call.session();
+    session.claim_download(&download);
+    let temporary = match download.finished(timeout).await {
+        Err(error) if error.code == Code::Timeout => {
+            session.put_back_download(download);
+            return Err(error.hint(r#"download(action="wait")"#));
+        }
+        outcome => outcome.map_err(|error| error.hint("get_page_view()"))?,
+    };
+    store(call, &temporary, path, &download.suggested_name, &download.url).await
+}
+
+/// Copies a finished download to its place.
+pub async fn store(call: &Call, temporary: &Path, path: Option<&str>, name: &str, url: &str) -> Result<Reply> {
+    let unreadable =
+        |why: std::io::Error| Error::new(Code::ValidationFailed, format!("The download could not be read: {why}."));
+    let mut source = std::fs::File::open(temporary).map_err(unreadable)?;
+    let size = source.metadata().map_err(unreadable)?.len();
+    if size > MAX_DOWNLOAD_BYTES {
+        return Err(too_large());
+    }
+    call.spend(Spend::Download)?;
+    call.session().gather_secrets().await;
+    let mut content = Vec::new();
+    if size <= MAX_SEARCHED_BYTES {
+        source.read_to_end(&mut content).map_err(unreadable)?;
+    }
+    // A PDF may be all text, but it counts its own bytes.
+    let text = std::str::from_utf8(&content).ok().filter(|text| !text.starts_with("%PDF") && !text.contains('\0'));
+    let masked =
+        text.map(|text| call.vault().redact(text).into_owned().into_bytes()).filter(|masked| *masked != content);
+    let (file, was_masked) = (call.new_file(path, name)?, masked.is_some());
+    let whole = std::io::Cursor::new(masked.unwrap_or(content)).chain(source);
+    let written =
+        tokio::task::spawn_blocking(move || file.fill(whole)).await.map_err(|why| unreadable(why.into()))??;
+    let mut reply = saved(&written).with("secrets_masked", was_masked);
+    // A name that the site chose is page text, unless it is too plain to say anything.
+    let chosen = written.file_name().unwrap_or_default().to_string_lossy();
+    let is_plain = chosen.len() <= 48 && chosen.matches(|c: char| !c.is_ascii_alphanumeric()).count() <= 6;
+    if !is_plain && path.is_none_or(|path| !written.ends_with(path)) {
+        reply.header.shift_remove("path");
+    }
+    Ok(reply.line(format!("saved {}\nfrom {}", written.display(), clip(url, 200))))
+}

@@ -1,0 +1,116 @@
+//! `upload_file`.
+
+use std::path::PathBuf;
+
+use serde_json::Map;
+
+use crate::config::GateClass;
+use crate::model::text::counted;
+use crate::policy::{Activity, Request};
+use crate::store::Roots;
+use crate::tools::frame::prelude::*;
+use crate::tools::storage::SavedLogin;
+
+const MAX_FILES: usize = 100;
+
+#[derive(Deserialize, JsonSchema)]
+struct Arguments {
+    /// The input, or what opens the chooser
+    location: Option<Location>,
+    /// Paths under the allowed roots
+    files: Vec<String>,
+}
+
+pub fn upload_file() -> Tool {
+    let spec = Spec {
+        name: "upload_file".into(),
+        pack: Pack::Files,
+        effect: Effect::Acts,
+        gate: Gate::ByTarget,
+        needs: Needs::Page,
+        dialogs: Dialogs::Block,
+        timeout: Duration::from_secs(55),
+        description: "Give files to a file input, also a hidden one, or to a file chooser.".into(),
+    };
+    Tool::new(spec, run)
+}
+
+async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
+    let (session, tab, location) = (call.session(), call.tab(), arguments.location.as_ref());
+    let files = readable(&call, &arguments.files)?;
+    let (element, line) = find(&call, location).await?;
+    let request = Request::new(Activity::Fill, &tab.url()).with([GateClass::FileUpload]);
+    let paths: Vec<String> = files.iter().map(|file| file.display().to_string()).collect();
+    let permit = call.authorise(Intent::new(request, "upload files").target(line).values(paths.join("\n"))).await?;
+
+    let before = call.read().await?;
+    if find(&call, location).await?.0 != element {
+        return Err(Error::new(
+            Code::TargetChanged,
+            "The target changed while the person was asked, so nothing was uploaded.",
+        ));
+    }
+    let mut chooser = session.claim_chooser(tab.page.id()).filter(|_| location.is_none());
+    let input = tab.unless_dialog(tab.page.find_file_input(element)).await?.filter(|_| chooser.is_none());
+    if input.is_none() && location.is_some() {
+        call.nested("click", Map::from_iter([("location".into(), call.arguments["location"].clone())])).await?;
+        chooser = session.claim_chooser(tab.page.id());
+    }
+    let takes_several = match (&input, &chooser) {
+        (Some(input), _) if input.disabled => {
+            return Err(Error::new(Code::ValidationFailed, "The file input is disabled.").reason("disabled"));
+        }
+        (Some(input), _) => input.multiple,
+        (_, Some(chooser)) => chooser.multiple,
+        _ if location.is_some() => {
+            return Err(Error::new(Code::NotFound, "That is no file input, and clicking it opened no file chooser."));
+        }
+        _ => {
+            return Err(Error::new(Code::NotFound, "The page has no file input, or several; give a `location`.")
+                .hint(r#"get_page_view(view="forms")"#));
+        }
+    };
+    if files.len() > 1 && !takes_several {
+        return Err(Error::new(
+            Code::ValidationFailed,
+            format!("The input takes one file, not {}.", counted(files.len(), "file")),
+        ));
+    }
+    let mut action = Action::begin(&call, Some(before), permit.clone()).await?;
+    action.run(tab.page.start_action()).await?;
+    match chooser {
+        Some(chooser) => action.run(chooser.set_files(&permit, &files)).await?,
+        None => action.run(tab.page.set_input_files(&permit, &files)).await?,
+    };
+    let accepted = input.map(|input| input.accept).filter(|accept| !accept.is_empty());
+    Ok(action
+        .finish()
+        .await?
+        .with("files", files.len())
+        .line(accepted.map(|it| format!("the input asks for {it}")).unwrap_or_default()))
+}
+
+fn readable(call: &Call, paths: &[String]) -> Result<Vec<PathBuf>> {
+    if !(1..=MAX_FILES).contains(&paths.len()) {
+        return Err(Error::bad_params(format!("`files` takes from 1 to {MAX_FILES} paths.")));
+    }
+    let roots = Roots::new(call.settings());
+    let files = paths.iter().map(|path| roots.readable(path)).collect::<Result<Vec<_>>>()?;
+    if files.iter().any(|file| SavedLogin::is_at(file)) {
+        return Err(Error::new(Code::CredentialRefused, "A saved login is never uploaded."));
+    }
+    Ok(files)
+}
+
+/// The element and its description. A selector may name a file input that is hidden, as most are.
+async fn find(call: &Call, location: Option<&Location>) -> Result<(Option<u32>, String)> {
+    let Some(location) = location else { return Ok((None, "the page's file input".into())) };
+    match call.locate(location, Purpose::Press).await {
+        Ok(target) => Ok((Some(target.node().id), target.line())),
+        Err(error) if error.reason == Some("hidden") => match call.tab().page.query(location).await?.ids[..] {
+            [id] => Ok((Some(id), "a hidden input".into())),
+            _ => Err(error),
+        },
+        Err(error) => Err(error),
+    }
+}

@@ -1,0 +1,28 @@
+//! Writing a tool's file under the allowed roots, and reporting where it went.
+
+use std::path::Path;
+
+use super::frame::prelude::*;
+use crate::model::text::clip;
+use crate::store::{NewFile, Roots};
+
+impl Call {
+    /// Begins a file, so that a path that cannot be used fails before the work does. `name` is the default.
+    pub(super) fn new_file(&self, path: Option<&str>, name: &str) -> Result<NewFile> {
+        Roots::new(self.settings()).create(path, &self.vault().redact(name))
+    }
+
+    /// A default name that says which site a file came from.
+    pub(super) fn file_name(&self, extension: &str) -> String {
+        format!("{}.{extension}", clip(self.tab().url().host_str().unwrap_or("page"), 80))
+    }
+}
+
+pub fn saved(path: &Path) -> Reply {
+    Reply::new().with("path", path.display().to_string()).with("bytes", path.metadata().map(|file| file.len()).ok())
+}
+
+/// The format that a path's extension names.
+pub fn extension_of(path: Option<&str>) -> String {
+    path.and_then(|path| Path::new(path.trim()).extension()?.to_str()).unwrap_or_default().to_lowercase()
+}

@@ -1,0 +1,13 @@
+//! The storage pack: cookies, web storage and saved logins.
+
+mod cookies;
+mod logins;
+mod web;
+
+pub(super) use logins::SavedLogin;
+
+use super::frame::Tool;
+
+pub(super) fn tools() -> Vec<Tool> {
+    vec![cookies::manage_cookies(), web::manage_storage(), logins::save_auth_state(), logins::load_auth_state()]
+}
