@@ -62,7 +62,7 @@ async fn uploads_and_the_clipboard() {
     for location in [json!({ "css": "#unseen" }), json!({ "name": "Choose", "role": "button" })] {
         upload(location, json!(["note.txt"])).await.ok();
     }
-    porthole.call("get_text", json!({})).await.has("got unseen 5.got unseen 5.");
+    porthole.call("get_text", json!({})).await.has("got unseen 5. got unseen 5.");
     upload(json!({ "name": "Plain" }), json!(["note.txt", "note.txt"])).await.refused("VALIDATION_FAILED");
     upload(json!({ "name": "Plain" }), json!(["../state"])).await.refused("BAD_PARAMS");
 

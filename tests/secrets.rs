@@ -40,6 +40,7 @@ fn overrides(tool: &str, site: &Site) -> Value {
         "extract_fields" => json!({ "fields": ["description", "title"] }),
         "extract_page" => json!({ "schema": { "title": "string" } }),
         "aggregate" => json!({ "urls": [site.url("/start")], "schema": { "title": "string" } }),
+        "set_routing" => json!({ "offline": false }),
         "get_request" => json!({ "request_id": "1", "include_request_body": true }),
         _ => json!({}),
     }

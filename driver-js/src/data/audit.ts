@@ -1,5 +1,6 @@
 // Runs axe-core in the isolated world, where the page can neither see nor change it.
-import { idOf, pinned } from "../elements";
+import { idOf } from "../elements";
+import { pin } from "../snapshot";
 import { tidy } from "../text";
 import { startJob } from "./job";
 
@@ -28,7 +29,7 @@ function outline(element: Element): string {
 function report({ id, impact, help, tags, nodes }: Finding): object {
   const places = nodes.slice(0, MAX_NODES).flatMap(({ element, failureSummary }) => {
     if (!element) return [];
-    pinned.add(element);
+    pin(element);
     return { id: idOf(element), outline: outline(element), fix: tidy(failureSummary, 400) };
   });
   return { rule: id, impact: impact ?? "minor", help, tags, count: nodes.length, places };
