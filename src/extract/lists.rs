@@ -82,7 +82,10 @@ fn cards(snapshot: &Snapshot, container: NodeIx) -> Option<Vec<NodeIx>> {
     if family.len() < 6 {
         family.retain(|&ix| (usual / 4..=usual * 4).contains(&snapshot.span(ix).len()));
     }
-    (family.len() >= fewest).then_some(family)
+    // Captions and boxes strewn through running text are not a list.
+    let among = snapshot.outermost(*family.first()?..*family.last()?, |_| true);
+    let paragraphs = among.filter(|&ix| snapshot[ix].has(Flags::PARAGRAPH)).count();
+    (family.len() >= fewest && paragraphs < family.len()).then_some(family)
 }
 
 /// A grid that wraps every few cards in a row is one list.

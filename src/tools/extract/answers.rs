@@ -81,6 +81,7 @@ pub async fn answer(session: &Session, tab: &Tab, fields: &[Field], element: Opt
     found.retain(|it| {
         !answers.missing.is_empty() && !it.is_aside && it.source <= Source::FormField && !it.key.is_empty()
     });
+    found.retain(|it| it.source != Source::Label || it.key.split(' ').count() <= 2);
     found.sort_by_key(|it| it.source);
     for key in found.iter().map(|it| clip(&it.key, 40).into_owned()) {
         if answers.on_offer.len() < MAX_SUGGESTIONS && !answers.on_offer.contains(&key) {
