@@ -3,9 +3,10 @@ import { frameDocument, frameOrigin, isFrame, requireElement } from "../elements
 import { isSecretField } from "../fields";
 
 const CARD_FRAME = /card|\bcv[cv]\b|payment/i;
+const DRAWN_ATTRIBUTES = ["alt", "placeholder", "label"];
 const SHORTEST_SECRET = 6;
 
-let candidates: (Text | HTMLInputElement)[] = [];
+let candidates: Node[] = [];
 let undo: (() => void)[] = [];
 
 /** Every element and text node, through open shadow roots and same-origin frames, shown or not. */
@@ -31,12 +32,22 @@ export function veilable(): string[] {
   unveil();
   const texts: string[] = [];
   candidates = [];
-  for (const node of everyNode(document)) {
-    const field = node as HTMLInputElement;
-    const text = field.localName === "input" || field.localName === "textarea" ? field.value : (node.nodeValue ?? "");
-    if (text.trim().length < SHORTEST_SECRET || /^(script|style)$/.test(node.parentElement?.localName ?? "")) continue;
-    candidates.push(node as Text);
+  const offer = (node: Node | null, text = node?.nodeValue ?? ""): void => {
+    if (!node || text.trim().length < SHORTEST_SECRET) return;
+    candidates.push(node);
     texts.push(text.toWellFormed());
+  };
+  for (const node of everyNode(document)) {
+    if (node.nodeType === Node.TEXT_NODE) {
+      if (!/^(script|style)$/.test(node.parentElement?.localName ?? "")) offer(node);
+      continue;
+    }
+    const element = node as HTMLInputElement & HTMLAnchorElement;
+    if (element.localName === "input" || element.localName === "textarea") offer(element, element.value);
+    // A PDF keeps each link's whole address.
+    if (/^(a|area)$/.test(element.localName) && typeof element.href === "string")
+      offer(element.getAttributeNode("href"), element.href);
+    for (const name of DRAWN_ATTRIBUTES) offer(element.getAttributeNode(name));
   }
   return texts;
 }
@@ -56,7 +67,7 @@ export function veil({ masked, cover }: { masked: [number, string][]; cover: str
   let covered = 0;
   for (const [index, replacement] of masked) {
     const node = candidates[index];
-    if (node?.nodeType === Node.TEXT_NODE) {
+    if (node && node.nodeType !== Node.ELEMENT_NODE) {
       const before = node.nodeValue;
       node.nodeValue = replacement;
       undo.push(() => {
@@ -78,6 +89,12 @@ export function veil({ masked, cover }: { masked: [number, string][]; cover: str
     if (!written) continue;
     input.removeAttribute("value");
     undo.push(() => input.setAttribute("value", written));
+  }
+  // A PDF of a page without a title is named after its whole address.
+  if (!document.title && document.head) {
+    const title = Object.assign(document.createElement("title"), { textContent: location.host });
+    document.head.prepend(title);
+    undo.push(() => title.remove());
   }
   for (const field of fields) restyle(field, cover);
   return covered + fields.size;

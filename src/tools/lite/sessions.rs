@@ -107,7 +107,6 @@ async fn open(call: &Call, arguments: Arguments) -> Result<Reply> {
         device: arguments.device,
         locale: arguments.locale,
         timezone: arguments.timezone,
-        ..defaults
     };
     let session = call.starting(call.client().open_session(options)).await?;
     let tab = match session.open_tab().await {
