@@ -73,6 +73,10 @@ async fn lists_links_metadata_fields_and_articles() {
     assert_eq!(data["items"][1], json!({ "name": "Anvil 2", "price": 2.5 }));
     porthole.call("extract_page", json!({ "schema": { "a": { "css": "[[" } } })).await.refused("BAD_PARAMS");
 
+    let row = "<div><div><h3>Left</h3><p>one</p></div><div><h3>Right</h3><p>two</p></div></div>";
+    porthole.open(&site, &row.repeat(2)).await;
+    porthole.call("get_list", json!({})).await.has(r#""total_items":4"#);
+
     let prose: String = (0..6)
         .map(|n| format!("<p>On day {n} the keepers (<a href=/k>all three</a>) climbed the tower, trimmed the wick, and wrote the weather in the log.</p>"))
         .collect();

@@ -36,6 +36,7 @@ pub struct Item {
 /// The lists of a part, the likeliest to be its content first.
 pub fn lists(snapshot: &Snapshot, part: Range<NodeIx>) -> Vec<List> {
     let mut found: Vec<List> = part
+        .clone()
         .filter_map(|container| {
             let items = match snapshot[container].kind {
                 Kind::List => Some(entries(snapshot, container)).filter(|items| !items.is_empty()),
@@ -46,7 +47,7 @@ pub fn lists(snapshot: &Snapshot, part: Range<NodeIx>) -> Vec<List> {
             Some(List { weight: weight(snapshot, container, &items), container, items })
         })
         .collect();
-    join_grid_rows(snapshot, &mut found);
+    join_grid_rows(snapshot, part, &mut found);
     found.sort_by_key(|list| std::cmp::Reverse(list.weight));
     found
 }
@@ -89,11 +90,19 @@ fn cards(snapshot: &Snapshot, container: NodeIx) -> Option<Vec<NodeIx>> {
 }
 
 /// A grid that wraps every few cards in a row is one list.
-fn join_grid_rows(snapshot: &Snapshot, found: &mut Vec<List>) {
+fn join_grid_rows(snapshot: &Snapshot, part: Range<NodeIx>, found: &mut Vec<List>) {
     let headings = |ix: NodeIx| snapshot.span(ix).filter(|&inner| snapshot[inner].kind == Kind::Heading).count();
     let is_card = |ix: NodeIx| snapshot[ix].kind != Kind::Item && headings(ix) == 1;
     let is_row = |row: NodeIx| snapshot[row].kind == Kind::Block && snapshot.children(row).all(is_card);
-    let grids = found.iter().filter(|list| is_row(list.container)).filter_map(|list| snapshot.parent(list.container));
+    // A row is the nearest block above a heading that opens with two cards.
+    let titles = part.clone().filter(|&ix| snapshot[ix].kind == Kind::Heading);
+    let grids = titles.filter_map(|ix| {
+        snapshot.ancestors(ix).take(6).find(|&above| {
+            snapshot.children(above).take(2).filter(|&it| snapshot[it].kind != Kind::Heading && is_card(it)).count()
+                == 2
+        })
+    });
+    let grids = grids.filter_map(|row| snapshot.parent(row)).filter(|grid| part.contains(grid));
     for container in grids.collect::<std::collections::BTreeSet<_>>() {
         let is_wrapper = |row: &NodeIx| headings(*row) > 1 && is_row(*row);
         let rows: Vec<NodeIx> = snapshot.children(container).filter(is_wrapper).collect();

@@ -108,7 +108,10 @@ pub fn shortfall(reply: Reply, snapshot: &Snapshot, table: NodeIx) -> Reply {
 
 fn caption(snapshot: &Snapshot, table: NodeIx, title: Option<&str>) -> Option<String> {
     let own = Some(&*snapshot[table].name).filter(|name| !name.is_empty());
+    // Not the heading of a card or box that ends before the table.
+    let governs =
+        |&heading: &NodeIx| snapshot.ancestors(heading).take(2).any(|above| snapshot.span(above).contains(&table));
     own.or(title)
-        .or(snapshot.heading_over(table).map(|heading| &*snapshot[heading].name))
+        .or(snapshot.heading_over(table).filter(governs).map(|heading| &*snapshot[heading].name))
         .map(|name| clip(name, 200).into())
 }
