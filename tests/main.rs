@@ -21,3 +21,4 @@ mod resilience;
 mod secrets;
 mod server;
 mod walls;
+mod workflows;

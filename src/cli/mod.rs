@@ -7,6 +7,7 @@ mod folder;
 mod install;
 mod logging;
 mod read;
+mod replay;
 
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -40,6 +41,8 @@ enum Command {
     },
     /// Check the set-up, and say how to mend what is wrong
     Doctor,
+    /// Run workflow files, live or from their recordings
+    Replay(Box<replay::Arguments>),
     /// Print the audit trail
     Audit(audit::Arguments),
     /// Make every later start ask before each action, whatever its settings
@@ -55,7 +58,7 @@ fn command() -> clap::Command {
 pub fn main() -> ExitCode {
     let matches = command().get_matches_from(flags::join_switches(std::env::args_os()));
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-    let settings = match Settings::from_process(&flags::given(&matches)) {
+    let mut settings = match Settings::from_process(&flags::given(&matches)) {
         Ok(settings) => settings,
         Err(error) => {
             eprintln!("porthole: {error}");
@@ -63,6 +66,9 @@ pub fn main() -> ExitCode {
         }
     };
     settings.warnings.iter().for_each(|warning| eprintln!("porthole: {warning}"));
+    if let Some(Command::Replay(arguments)) = &cli.command {
+        arguments.adjust(&mut settings);
+    }
     let host = Host::new(settings);
     logging::start(host.vault.clone());
     // Rendering a huge page keeps a worker busy, and events must go on meanwhile.
@@ -96,6 +102,7 @@ async fn run(command: Option<Command>, host: Arc<Host>) -> Result<ExitCode> {
         Some(Command::Read(arguments)) => return read::run(host, arguments).await,
         Some(Command::Install { driver_only }) => install::install(settings, driver_only).await?,
         Some(Command::Doctor) => return Ok(ExitCode::from(u8::from(!doctor::doctor(settings).await))),
+        Some(Command::Replay(arguments)) => return replay::run(host, *arguments).await,
         Some(Command::Audit(arguments)) => audit::run(&host, &arguments)?,
         Some(Command::Lock) => {
             store::lock(&settings.lock_file)?;

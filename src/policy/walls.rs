@@ -131,7 +131,7 @@ impl WallFacts {
         let asks_code = typed.iter().any(|field| field.is_one_time_code());
         if at_sign_in_address {
             passwords > 0 && self.text_chars <= MOST_WALL_CHARS
-                || (asks_account || asks_code) && self.text_chars <= SPARSE
+                || (asks_account && typed.len() <= 2 || asks_code) && self.text_chars <= SPARSE
         } else {
             passwords == 1 && typed.len() <= MOST_SIGN_IN_FIELDS && self.text_chars <= BARE
         }

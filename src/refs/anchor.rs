@@ -45,6 +45,9 @@ pub struct Anchor {
     pub sections: Vec<Phrase>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub frames: Vec<String>,
+    /// The first piece of `row` with words told it from every twin, so the rest may change between runs.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub by_first: bool,
     /// Nothing tells it from a twin, so only its own DOM node will do.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub indistinct: bool,
@@ -130,6 +133,13 @@ impl Anchor {
                 }
             }
             if rivals.is_empty() {
+                let lead = anchor.row.iter().find(|piece| piece.has_words());
+                let shares_lead = |twin: &Member| {
+                    twin.row()
+                        .is_some_and(|row| row.text.iter().any(|piece| lead.is_none_or(|lead| lead.admits(piece))))
+                };
+                anchor.by_first = anchor.row.len() > 1
+                    && group.members(snapshot).all(|(twin, member)| twin == ix || !shares_lead(member));
                 return anchor;
             }
             if step == 1 && rivals.len() == before {
@@ -183,6 +193,11 @@ impl Anchor {
             .filter(|row| absent(&naming, &row.text) == 0 && absent(&self.details, &row.details) == 0);
         let nothing_to_miss = (self.row.is_empty() && self.details.is_empty()).then_some(0);
         nothing_to_miss.or_else(|| rows.map(|row| absent(&self.row, &row.text)).min())
+    }
+
+    /// How many pieces of a stored anchor's row may differ in a later run.
+    pub(super) fn spare_pieces(&self) -> usize {
+        if self.by_first { self.row.len() / 2 } else { 0 }
     }
 
     /// The words and ids that its row must still show at the moment of a click.

@@ -64,7 +64,24 @@ impl Sighting {
 impl Anchor {
     /// Finds the element by content alone, as a replay must.
     pub fn find(&self, snapshot: &Snapshot, surroundings: &Surroundings) -> Result<NodeIx, Miss> {
-        climb(self, None, snapshot, surroundings)
+        let exact = climb(self, None, snapshot, surroundings);
+        if exact != Err(Miss::Gone) {
+            return exact;
+        }
+        // A redesign reorders and adds to a row, and a row's data changes between runs.
+        let group = surroundings.group(snapshot, &self.key());
+        let fitting = |most_missing: usize| -> Vec<NodeIx> {
+            let members = group.members(snapshot);
+            members
+                .filter(|(_, member)| self.missing_pieces(member).is_some_and(|missing| missing <= most_missing))
+                .map(|(ix, _)| ix)
+                .collect()
+        };
+        match Some(fitting(0)).filter(|found| !found.is_empty()).unwrap_or_else(|| fitting(self.spare_pieces()))[..] {
+            [] => Err(Miss::Gone),
+            [only] => Ok(only),
+            ref several => Err(Miss::Ambiguous(several.to_vec())),
+        }
     }
 }
 

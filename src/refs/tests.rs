@@ -112,7 +112,7 @@ fn an_anchor_finds_its_element_after_being_stored() {
     let look = (Shape::Table, Naming::Numbers);
     let (snapshot, buttons) = draw(&[0, 1, 2], look, Nodes::Keyed, 0);
     let stored = serde_json::to_string(&Anchor::of(&snapshot, &Surroundings::default(), buttons[1], false)).unwrap();
-    assert_eq!(stored, r#"{"role":"button","name":"Open","row":["{}","Server 6","active","{}"]}"#);
+    assert_eq!(stored, r#"{"role":"button","name":"Open","row":["{}","Server 6","active","{}"],"by_first":true}"#);
     let anchor: Anchor = serde_json::from_str(&stored).unwrap();
     let (snapshot, buttons) = draw(&[3, 2, 0, 1], look, Nodes::Rebuilt, 5);
     assert_eq!(anchor.find(&snapshot, &Surroundings::default()), Ok(buttons[3]));

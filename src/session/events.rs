@@ -21,6 +21,7 @@ pub(super) async fn run(session: Weak<Session>, mut events: Events) {
 
 impl Session {
     fn apply(self: &Arc<Self>, event: Event) {
+        self.tape.note(&event);
         if self.host.settings.packs.contains(&Pack::Network) {
             self.traffic.lock().note(&event);
         }
@@ -113,7 +114,7 @@ impl Session {
 
     /// Lets a request go on, once no gate stands in its way.
     pub fn release(self: &Arc<Self>, route: Route) {
-        if let Some(route) = self.apply_rules(route) {
+        if let Some(route) = self.apply_rules(route).and_then(|route| self.answer_from_tape(route)) {
             route.resume();
         }
     }

@@ -16,6 +16,7 @@ mod secrets;
 #[allow(clippy::module_inception)]
 mod session;
 mod tab;
+mod tape;
 mod traffic;
 mod trail;
 mod watch;

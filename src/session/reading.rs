@@ -75,6 +75,7 @@ impl Session {
         refs.carry_over(&snapshot);
         if latest.is_some_and(|latest| latest.snapshot.document != snapshot.document) {
             tab.marked.lock().clear();
+            tab.untouched.lock().take();
         }
         let reading = Arc::new(Reading { snapshot, refs, layout: OnceLock::new() });
         *tab.latest.lock() = Some(reading.clone());

@@ -58,6 +58,7 @@ pub struct Session {
     pub console: Mutex<super::Console>,
     pub rules: Mutex<super::Rules>,
     pub(super) offers: Arc<Mutex<super::offers::Offers>>,
+    pub tape: super::tape::Tape,
     pub(super) watchers: Watchers,
     pub(super) harvest: Harvest,
     /// How many calls are using it.
@@ -109,6 +110,7 @@ impl Session {
             console: Mutex::default(),
             rules: Mutex::default(),
             offers: Arc::default(),
+            tape: Default::default(),
             watchers: Watchers::default(),
             harvest: Harvest::default(),
             users: Default::default(),

@@ -32,6 +32,8 @@ pub struct Tab {
     pub has_input: AtomicBool,
     /// Whether a script of this document has held the page.
     pub has_hung: AtomicBool,
+    /// The document as it was before the first action on it.
+    pub untouched: Mutex<Option<Arc<Reading>>>,
     pub(super) number: u32,
     pub(super) refs: Arc<Mutex<RefTable>>,
     pub(super) latest: Mutex<Option<Arc<Reading>>>,
@@ -63,6 +65,7 @@ impl Tab {
             armed: Mutex::default(),
             has_input: AtomicBool::default(),
             has_hung: AtomicBool::default(),
+            untouched: Mutex::default(),
             number,
             refs: Arc::new(Mutex::new(RefTable::new(counters))),
             latest: Mutex::default(),

@@ -17,18 +17,22 @@ pub struct Step {
     pub record: Record,
     /// Each element that the call named, in the order of its arguments.
     pub anchors: Vec<Anchor>,
-    /// Made by a batch or a workflow rather than by the client itself.
-    pub nested: bool,
+    /// Whether those elements were there before anything was done on their page.
+    pub was_there_at_first: bool,
+    pub url_after: Option<String>,
+    /// Whether a value was too long to be kept whole.
+    pub is_cut: bool,
 }
 
 #[derive(Default)]
 pub struct Trail(Mutex<VecDeque<Arc<Step>>>);
 
 impl Trail {
-    pub fn push(&self, record: Record, anchors: Vec<Anchor>, nested: bool) {
+    /// Gives the step its index.
+    pub fn push(&self, step: Step) {
         let mut steps = self.0.lock();
         let index = steps.back().map_or(0, |last| last.index + 1);
-        steps.push_back(Arc::new(Step { index, record, anchors, nested }));
+        steps.push_back(Arc::new(Step { index, ..step }));
         if steps.len() > MAX_STEPS {
             steps.pop_front();
         }

@@ -4,15 +4,19 @@ mod atomic;
 mod audit;
 mod file_name;
 mod lock;
+mod recording;
 mod roots;
 #[cfg(test)]
 mod tests;
+mod versioned;
 
 pub use atomic::{NewFile, create_private_dir, write_private};
 pub use audit::{AUDIT_VERSION, AuditFilter, AuditLog, Granted, Record};
 pub use file_name::safe_file_name;
 pub use lock::{lock, unlock};
+pub use recording::{Exchange, Recording};
 pub use roots::Roots;
+pub use versioned::{read_limited, read_versioned};
 
 use crate::error::{Code, Error};
 

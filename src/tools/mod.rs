@@ -12,8 +12,10 @@ mod network;
 mod paging;
 mod saving;
 mod storage;
+mod workflows;
 
 pub use frame::{Answer, Caller, Catalogue, Image, Listing, Outcome, Progress, Question, Toolbox, reference};
+pub use workflows::{Report, RunOptions, StepReport, Verdict, Workflow};
 
 /// Every tool that Porthole declares, whatever was launched.
 fn declared() -> Vec<frame::Tool> {
@@ -26,6 +28,7 @@ fn declared() -> Vec<frame::Tool> {
         storage::tools(),
         files::tools(),
         diagnostics::tools(),
+        workflows::tools(),
         accessibility::tools(),
     ]
     .into_iter()

@@ -2,6 +2,7 @@
 
 mod client;
 mod reply;
+pub mod roster;
 mod site;
 
 pub use client::{Asking, Porthole};

@@ -104,24 +104,28 @@ async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
     Ok(hands.finish_after(work).await?.with("filled", fields.len()))
 }
 
-fn parse_fields(given: Vec<Map<String, Value>>, form: Option<&Location>) -> Result<Vec<Field>, String> {
+/// One entry for each field: {"City": "Oslo"} is read as labels and their values.
+pub fn spelled_out(given: Vec<Map<String, Value>>) -> Vec<Map<String, Value>> {
     let has_value =
         |field: &Map<String, Value>| ["value", "secret_ref", "checked"].iter().any(|key| field.contains_key(*key));
     let by_label = |(label, value): (String, Value)| {
         let key = if label.parse::<Handle>().is_ok() { "ref" } else { "label" };
         Map::from_iter([(key.to_owned(), label.into()), ("value".to_owned(), value)])
     };
-    // {"City": "Oslo"} is read as labels and their values.
     let is_plain = |field: &Map<String, Value>| {
         !has_value(field)
             && Location::parse(&field.clone().into()).is_err()
             && !field.contains_key("ref")
             && !field.contains_key("location")
     };
-    let given: Vec<_> = given
+    given
         .into_iter()
         .flat_map(|field| if is_plain(&field) { field.into_iter().map(by_label).collect() } else { vec![field] })
-        .collect();
+        .collect()
+}
+
+fn parse_fields(given: Vec<Map<String, Value>>, form: Option<&Location>) -> Result<Vec<Field>, String> {
+    let given = spelled_out(given);
     if !(1..=MAX_FIELDS).contains(&given.len()) {
         return Err(format!("`fields` holds from 1 to {MAX_FIELDS} fields."));
     }

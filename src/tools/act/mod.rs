@@ -11,6 +11,7 @@ mod keys;
 mod pointer;
 mod typing;
 
+pub use form::spelled_out;
 pub use hands::{Click, Hands};
 
 use super::frame::prelude::*;

@@ -61,6 +61,7 @@ impl Action {
     pub async fn begin(call: &Call, before: Option<Arc<Reading>>, permit: Arc<Permit>) -> Result<Self> {
         if let Some(before) = &before {
             call.check_for_loop(before.digest())?;
+            call.tab().untouched.lock().get_or_insert_with(|| before.clone());
         }
         call.spend(Spend::Action)?;
         Self::resume(call, before, permit).await

@@ -52,6 +52,8 @@ pub(super) struct Notes {
     /// Where the page was when the call began.
     pub url: Option<String>,
     pub anchors: Vec<Anchor>,
+    /// Whether a target was not on the page until something was done there.
+    pub target_came_later: bool,
     pub approvals: Vec<(Option<GateClass>, Approval)>,
     pub permit: Option<Arc<Permit>>,
     /// What a person already agreed to in this call, and on which origin.

@@ -61,6 +61,15 @@ impl Catalogue {
         }
     }
 
+    /// Whether a call of this tool, with these arguments, acts.
+    pub fn acts(&self, name: &str, arguments: &Value) -> bool {
+        self.tools.iter().filter(|tool| tool.spec.name == name).any(|tool| match tool.spec.effect {
+            Effect::Reads => false,
+            Effect::Acts => true,
+            Effect::ActsOn(acting) => acting.iter().any(|action| arguments["action"] == *action),
+        })
+    }
+
     /// Refuses the changing actions of a tool that also reads.
     pub(super) fn check_action(&self, tool: &Tool, arguments: &Value) -> Result<()> {
         match (tool.spec.effect, arguments["action"].as_str()) {

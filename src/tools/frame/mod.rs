@@ -2,6 +2,7 @@
 
 mod action;
 mod arguments;
+mod audit;
 mod call;
 mod caller;
 mod catalogue;

@@ -8,30 +8,30 @@ use futures::FutureExt;
 use futures::future::BoxFuture;
 use serde_json::{Map, Value};
 
+use super::audit::AuditIfCancelled;
 use super::call::{Inner, Shared};
 use super::tool::Prepared;
 use super::{Call, Caller, Catalogue, Dialogs, Gate, Intent, Needs, Outcome, Reply, arguments, reply};
 use crate::error::{Code, Error, Result};
-use crate::model::text::clip;
-use crate::policy::{MASK, Request};
+use crate::policy::Request;
 use crate::session::{Client, Tab};
-use crate::store::{Granted, Record};
+use crate::tools::workflows::Monitors;
 
 /// Clients give a call about a minute. An install goes on after this, and the next call picks it up.
 const MAX_START_WAIT: Duration = Duration::from_secs(50);
 const MAX_TIMEOUT_MS: u64 = 600_000;
-const MAX_AUDITED_CHARS: usize = 20_000;
 
 /// One client's tools. Cheap to clone.
 #[derive(Clone)]
 pub struct Toolbox {
     pub client: Arc<Client>,
     pub catalogue: Arc<Catalogue>,
+    pub monitors: Arc<Monitors>,
 }
 
 impl Toolbox {
     pub fn new(client: Arc<Client>) -> Self {
-        Self { catalogue: Arc::new(Catalogue::new(client.host.settings.clone())), client }
+        Self { catalogue: Arc::new(Catalogue::new(client.host.settings.clone())), client, monitors: Arc::default() }
     }
 
     /// Dropping the future cancels the call.
@@ -42,6 +42,13 @@ impl Toolbox {
             call.audit(outcome.as_ref().err());
         }
         reply::seal(&self.client.host, call.as_ref(), outcome)
+    }
+
+    /// A call of this tool for work that no client asked for in so many words. Its nested calls take the usual path.
+    pub(in crate::tools) fn open_call(&self, tool: &str, caller: Caller) -> Result<Call> {
+        let (tool, shared) = (self.catalogue.find(tool)?, Arc::new(Shared { caller, ..Shared::default() }));
+        let (arguments, common, notes) = Default::default();
+        Ok(Call(Arc::new(Inner { toolbox: self.clone(), tool, arguments, common, nested: true, shared, notes })))
     }
 
     /// A refusal that no tool had a part in.
@@ -100,17 +107,6 @@ impl Toolbox {
             (Some(call), outcome)
         }
         .boxed()
-    }
-}
-
-/// A cancelled call may already have acted, so it is recorded too.
-struct AuditIfCancelled(Option<Call>);
-
-impl Drop for AuditIfCancelled {
-    fn drop(&mut self) {
-        if let Some(call) = self.0.take() {
-            call.audit(Some(&Error::new(Code::Conflict, "The call was cancelled.").reason("cancelled")));
-        }
     }
 }
 
@@ -204,53 +200,5 @@ impl Call {
                 dialog.dismiss().await
             }
         }
-    }
-
-    pub(super) fn audit(&self, refusal: Option<&Error>) {
-        let notes = self.notes.lock();
-        let vault = self.vault();
-        let redacted = |mut value: Value| {
-            vault.redact_json(&mut value);
-            value
-        };
-        let mut arguments = self.arguments.clone();
-        // A refused call never learnt whether its text was meant for a password field.
-        bound(&mut arguments, notes.withheld || refusal.is_some_and(|error| error.code != Code::ConfirmationRequired));
-        let anchors: Vec<_> = notes
-            .anchors
-            .iter()
-            .filter_map(|anchor| serde_json::from_value(redacted(serde_json::to_value(anchor).ok()?)).ok())
-            .collect();
-        let record = Record {
-            session: notes.session.as_ref().map(|session| session.name.clone()),
-            page: notes.tab.as_ref().map(|tab| tab.name.clone()),
-            url: notes.url.as_ref().map(|url| clip(&vault.redact(url), 2000).into_owned()),
-            anchor: anchors.first().and_then(|anchor| serde_json::to_value(anchor).ok()),
-            approvals: notes.approvals.iter().map(|&(class, manner)| Granted { class, manner }).collect(),
-            outcome: refusal.map_or("ok".to_owned(), |error| error.code.to_string()),
-            ..Record::new(&self.tool.spec.name, redacted(arguments))
-        };
-        if let Err(error) = self.client().host.audit.append(record.clone(), vault) {
-            tracing::warn!("The audit log could not be written: {error}");
-        }
-        self.client().trail.push(record, anchors, self.nested);
-    }
-}
-
-/// Cuts long strings, and with `withhold` masks the values meant for fields.
-fn bound(value: &mut Value, withhold: bool) {
-    match value {
-        Value::String(text) => *text = clip(text, MAX_AUDITED_CHARS).into_owned(),
-        Value::Array(items) => items.iter_mut().for_each(|item| bound(item, withhold)),
-        Value::Object(fields) => {
-            for (name, field) in fields {
-                match name.as_str() {
-                    "text" | "value" | "keys" if withhold => *field = MASK.into(),
-                    "location" | "within" | "to" => bound(field, false),
-                    _ => bound(field, withhold),
-                }
-            }
-        }
-        _ => {}
     }
 }

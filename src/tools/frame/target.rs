@@ -57,7 +57,11 @@ impl Call {
     }
 
     pub fn record_target(&self, target: &Target) {
-        self.notes.lock().anchors.push(target.anchor());
+        let (anchor, first) = (target.anchor(), self.tab().untouched.lock().clone());
+        let came_later = first.is_some_and(|first| anchor.find(&first.snapshot, &first.refs.surroundings).is_err());
+        let mut notes = self.notes.lock();
+        notes.anchors.push(anchor);
+        notes.target_came_later |= came_later;
     }
 
     /// Like [`Self::locate`], for a look that the audit need not know of.

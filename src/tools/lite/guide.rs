@@ -3,7 +3,7 @@
 use crate::config::Choice;
 use crate::tools::frame::prelude::*;
 
-const RECIPES: [(&str, &str); 7] = [
+const RECIPES: [(&str, &str); 8] = [
     (
         "read",
         "navigate(url=\"example.com\"), then get_page_view(). Each part has a price: get_page_view(location=\"r2\") expands it, \
@@ -34,6 +34,11 @@ const RECIPES: [(&str, &str); 7] = [
         "sign_in",
         "Passwords are never typed as text. If the launch names a secret: \
          fill_form(fields=[{\"label\":\"Password\",\"secret_ref\":\"SHOP\"}], submit=true). Otherwise a person signs in, or a saved login is loaded.",
+    ),
+    (
+        "replay",
+        "With the workflows pack: do the task, assert its outcome with wait_for, then save_workflow(name=\"checkout\"). \
+         run_workflow(name=\"checkout\", dry_run=false) repeats it, and `porthole replay FILE` does so in CI.",
     ),
     (
         "safety",

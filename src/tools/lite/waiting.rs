@@ -86,6 +86,10 @@ async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
         _ if value.is_empty() => return Err(Error::bad_params("That condition needs a `value`.")),
         _ => arguments.location,
     };
+    if let Some(location) = location.as_ref().filter(|location| location.handle.is_some()) {
+        // A workflow needs the anchor of the ref; it may be gone already, which is for the condition to judge.
+        drop(call.locate(location, Purpose::Read).await);
+    }
     loop {
         let looked = Instant::now();
         match look(&call, condition, value, location.as_ref()).await {

@@ -1,0 +1,125 @@
+//! What a replay reports: on the terminal, as JSON and as JUnit.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
+use serde::Serialize;
+
+use crate::error::{Code, Error};
+use crate::policy::Vault;
+use crate::tools::{StepReport, Verdict};
+
+const JSON_VERSION: u32 = 1;
+
+#[derive(Default, Serialize)]
+pub struct Outcome {
+    pub file: String,
+    pub passed: bool,
+    pub milliseconds: u64,
+    pub steps: Vec<StepReport>,
+    pub failure: Option<Failure>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub recording: Option<PathBuf>,
+}
+
+#[derive(Serialize)]
+pub struct Failure {
+    /// `None` when the workflow could not start.
+    pub step: Option<usize>,
+    code: Code,
+    message: String,
+    /// What was expected, the nearest candidates, and requests that were not recorded.
+    details: String,
+    pub screenshot: Option<PathBuf>,
+}
+
+impl Failure {
+    pub fn new(step: Option<usize>, error: &Error, vault: &Vault) -> Self {
+        let message = match error.reason {
+            Some("no_channel") => format!(
+                "{} and there is no terminal to ask on. --preauth CLASS@ORIGIN allows a class of tier 1; tier 2 needs a terminal, or --offline.",
+                error.message.split(" and this client").next().unwrap_or_default()
+            ),
+            _ => error.message.clone(),
+        };
+        let details = vault
+            .redact(error.page_text.as_deref().unwrap_or_default())
+            .replace(|c: char| c.is_control() && c != '\n', " ");
+        Self { step, code: error.code, message: vault.redact(&message).into_owned(), details, screenshot: None }
+    }
+
+    fn explanation(&self) -> String {
+        let screenshot = self.screenshot.iter().map(|path| format!("screenshot: {}", path.display()));
+        let lines = [format!("{}: {}", self.code, self.message)]
+            .into_iter()
+            .chain(self.details.lines().map(str::to_owned))
+            .chain(screenshot);
+        lines.collect::<Vec<_>>().join("\n")
+    }
+}
+
+impl Outcome {
+    pub fn failed_step(&self) -> Option<&StepReport> {
+        self.steps.iter().find(|step| step.verdict == Verdict::Failed)
+    }
+
+    pub fn for_terminal(&self) -> String {
+        let Some(failure) = &self.failure else {
+            let ran = self.steps.iter().filter(|step| step.verdict == Verdict::Passed).count();
+            let recorded =
+                self.recording.as_ref().map(|path| format!(", recorded in {}", path.display())).unwrap_or_default();
+            return format!(
+                "PASS {} ({ran} of {} steps run, {:.1} s{recorded})",
+                self.file,
+                self.steps.len(),
+                self.milliseconds as f64 / 1000.0
+            );
+        };
+        let step = self
+            .failed_step()
+            .map(|step| format!(" at step {} of {}: {}", step.number, self.steps.len(), step.summary));
+        format!("FAIL {}{}\n  {}", self.file, step.unwrap_or_default(), failure.explanation().replace('\n', "\n  "))
+    }
+}
+
+pub fn json(outcomes: &[Outcome]) -> String {
+    let report = serde_json::json!({ "version": JSON_VERSION, "passed": outcomes.iter().all(|outcome| outcome.passed), "workflows": outcomes });
+    format!("{report:#}\n")
+}
+
+/// A suite for each file, and a case for each step.
+pub fn junit(outcomes: &[Outcome]) -> String {
+    let mut report = Report::new("porthole replay");
+    for outcome in outcomes {
+        let failed = |kind| {
+            let mut status = TestCaseStatus::non_success(kind);
+            if let Some(failure) = &outcome.failure {
+                status
+                    .set_message(failure.message.clone())
+                    .set_type(failure.code.to_string())
+                    .set_description(failure.explanation());
+            }
+            status
+        };
+        let case = |name: String, status, milliseconds| {
+            let mut case = TestCase::new(name, status);
+            case.set_classname(outcome.file.clone()).set_time(Duration::from_millis(milliseconds));
+            case
+        };
+        let mut suite = TestSuite::new(outcome.file.clone());
+        for step in &outcome.steps {
+            let status = match step.verdict {
+                Verdict::Passed => TestCaseStatus::success(),
+                Verdict::Failed => failed(NonSuccessKind::Failure),
+                Verdict::Resolves | Verdict::NotRun => TestCaseStatus::skipped(),
+            };
+            suite.add_test_case(case(format!("{}. {}", step.number, step.summary), status, step.milliseconds));
+        }
+        if !outcome.passed && outcome.failed_step().is_none() {
+            suite.add_test_case(case("start".to_owned(), failed(NonSuccessKind::Error), outcome.milliseconds));
+        }
+        report.add_test_suite(suite);
+    }
+    report.to_string().expect("a report can be written to a string")
+}

@@ -1,0 +1,60 @@
+//! Reads the JSON files that people keep and edit, as their editors save them.
+
+use std::path::Path;
+
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::error::{Code, Error, Result};
+
+pub fn read_limited(path: &Path, most_bytes: u64) -> Result<Vec<u8>> {
+    let failed = |why: std::io::Error| {
+        let code = if why.kind() == std::io::ErrorKind::NotFound { Code::NotFound } else { Code::ValidationFailed };
+        Error::new(code, format!("Cannot read {}: {why}.", path.display())).reason("file")
+    };
+    if path.metadata().map_err(failed)?.len() > most_bytes {
+        return Err(Error::new(
+            Code::ValidationFailed,
+            format!("{} is larger than the limit of {} MB.", path.display(), most_bytes >> 20),
+        )
+        .reason("file"));
+    }
+    std::fs::read(path).map_err(failed)
+}
+
+/// Takes UTF-8 with or without a byte order mark, and UTF-16 with one. Errors name `source` and the place in it.
+pub fn read_versioned<T: DeserializeOwned>(bytes: &[u8], source: &str, format: &str, newest: u64) -> Result<T> {
+    let invalid =
+        |problem: String| Error::new(Code::ValidationFailed, format!("{source}: {problem}")).reason("file_format");
+    let text = decode(bytes).map_err(invalid)?;
+    let whole: Value = serde_json::from_str(&text).map_err(|error| match error.is_eof() {
+        true => invalid(format!("the file is cut short: {error}.")),
+        false => invalid(format!("this is not valid JSON: {error}.")),
+    })?;
+    match whole["version"].as_u64() {
+        None | Some(0) => return Err(invalid(format!("this is not a {format} file: it has no `version` number."))),
+        Some(version) if version > newest => {
+            return Err(invalid(format!(
+                "`version` is {version}, and this Porthole reads {format} files up to version {newest}. Update Porthole."
+            )));
+        }
+        Some(_) => {}
+    }
+    serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(&text))
+        .map_err(|error| invalid(format!("at `{}`: {}.", error.path(), error.inner())))
+}
+
+fn decode(bytes: &[u8]) -> Result<String, String> {
+    let wide = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
+        let units: Vec<u16> = rest.as_chunks().0.iter().copied().map(unit).collect();
+        String::from_utf16(&units).map_err(|_| "it is not valid UTF-16.".to_owned())
+    };
+    match bytes {
+        [0xff, 0xfe, rest @ ..] => wide(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => wide(rest, u16::from_be_bytes),
+        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8(rest.to_vec()).map_err(|error| {
+            let line = 1 + rest[..error.utf8_error().valid_up_to()].iter().filter(|byte| **byte == b'\n').count();
+            format!("line {line} is not UTF-8. Save the file as UTF-8.")
+        }),
+    }
+}

@@ -1,0 +1,97 @@
+//! Writes each call to the audit log and to its client's trail, redacted.
+
+use serde_json::Value;
+
+use super::Call;
+use crate::error::{Code, Error};
+use crate::model::text::clip;
+use crate::policy::MASK;
+use crate::session::Step;
+use crate::store::{Granted, Record};
+
+const MAX_AUDITED_CHARS: usize = 20_000;
+
+/// A cancelled call may already have acted, so it is recorded too.
+pub(super) struct AuditIfCancelled(pub Option<Call>);
+
+impl Drop for AuditIfCancelled {
+    fn drop(&mut self) {
+        if let Some(call) = self.0.take() {
+            call.audit(Some(&Error::new(Code::Conflict, "The call was cancelled.").reason("cancelled")));
+        }
+    }
+}
+
+impl Call {
+    pub(super) fn audit(&self, refusal: Option<&Error>) {
+        let notes = self.notes.lock();
+        let vault = self.vault();
+        let redacted = |mut value: Value| {
+            vault.redact_json(&mut value);
+            value
+        };
+        let mut arguments = self.arguments.clone();
+        // A refused call never learnt whether its text was meant for a password field.
+        let never_learnt =
+            refusal.is_some_and(|error| !matches!(error.code, Code::ConfirmationRequired | Code::AuthRequired));
+        let is_cut = bound(&mut arguments, notes.withheld || never_learnt);
+        let anchors: Vec<_> = notes
+            .anchors
+            .iter()
+            .filter_map(|anchor| serde_json::from_value(redacted(serde_json::to_value(anchor).ok()?)).ok())
+            .collect();
+        let record = Record {
+            session: notes.session.as_ref().map(|session| session.name.clone()),
+            page: notes.tab.as_ref().map(|tab| tab.name.clone()),
+            url: notes.url.as_ref().map(|url| clip(&vault.redact(url), 2000).into_owned()),
+            anchor: anchors.first().and_then(|anchor| serde_json::to_value(anchor).ok()),
+            approvals: notes.approvals.iter().map(|&(class, manner)| Granted { class, manner }).collect(),
+            outcome: refusal.map_or("ok".to_owned(), |error| error.code.to_string()),
+            ..Record::new(&self.tool.spec.name, redacted(arguments))
+        };
+        if let Err(error) = self.client().host.audit.append(record.clone(), vault) {
+            tracing::warn!("The audit log could not be written: {error}");
+        }
+        let url_after = notes.tab.as_ref().map(|tab| vault.redact(&tab.page.url()).into_owned());
+        let was_there_at_first = !anchors.is_empty() && !notes.target_came_later;
+        self.client().trail.push(Step { index: 0, record, anchors, was_there_at_first, url_after, is_cut });
+    }
+}
+
+/// Cuts long strings, and with `withhold` masks the values meant for fields. Returns whether it cut any.
+fn bound(value: &mut Value, withhold: bool) -> bool {
+    let inner: Vec<bool> = match value {
+        Value::String(text) if text.chars().count() > MAX_AUDITED_CHARS => {
+            *text = clip(text, MAX_AUDITED_CHARS).into_owned();
+            return true;
+        }
+        Value::Array(items) => items.iter_mut().map(|item| bound(item, withhold)).collect(),
+        Value::Object(fields) => fields.iter_mut().map(|(name, field)| bound_field(name, field, withhold)).collect(),
+        _ => Vec::new(),
+    };
+    inner.contains(&true)
+}
+
+fn bound_field(name: &str, field: &mut Value, withhold: bool) -> bool {
+    let names_something = [
+        "location",
+        "within",
+        "to",
+        "ref",
+        "label",
+        "name",
+        "role",
+        "css",
+        "tool",
+        "action",
+        "url",
+        "query",
+        "secret_ref",
+        "condition",
+    ]
+    .contains(&name);
+    if withhold && !names_something && (field.is_string() || field.is_number() && name == "value") {
+        *field = MASK.into();
+    }
+    bound(field, withhold && !names_something)
+}
