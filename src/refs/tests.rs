@@ -62,12 +62,8 @@ fn draw(records: &[usize], (shape, naming): (Shape, Naming), nodes: Nodes, round
                 }
             }
             Shape::Cards => {
-                drop(draft.add(2, Kind::Block, "", "").add(3, Kind::Block, "", "").add(4, Kind::Text, "", &first).add(
-                    3,
-                    Kind::Text,
-                    "",
-                    &format!("{second} {age}"),
-                ))
+                draft.add(2, Kind::Block, "", "").add(3, Kind::Block, "", "").add(4, Kind::Text, "", &first);
+                draft.add(3, Kind::Text, "", &format!("{second} {age}"));
             }
             Shape::Flat => _ = draft.add(2, Kind::Text, "", &format!("{first} {second} {age}")),
             Shape::Inputs => {

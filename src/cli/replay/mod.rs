@@ -74,7 +74,7 @@ impl Arguments {
         }
         if self.offline {
             let workflows: Vec<Workflow> = self.workflows().filter_map(|file| Workflow::read(file).ok()).collect();
-            let anywhere = || ["http://*", "https://*"].iter().filter_map(|pattern| pattern.parse().ok()).collect();
+            let anywhere = || ["http://*:*", "https://*:*"].iter().filter_map(|pattern| pattern.parse().ok()).collect();
             let stand_in = |name: &str| NamedSecret {
                 name: name.to_uppercase().replace('-', "_"),
                 value: STAND_IN_SECRET.into(),
