@@ -91,6 +91,13 @@ async fn the_command_line_reads_a_file_and_names_bad_input() {
     assert!(code == 0 && view.contains("button \"Remove\" (Anvil)") && !view.contains("ten more anvils"), "{view}");
     let (code, trail, _) = run(&["audit", "--tool", "navigate"]).await;
     assert!(code == 0 && trail.lines().count() == 1 && trail.contains("→ ok"), "{trail}");
+    let (_, setup, _) = run(&["config", "vscode", "--allow-acting", "--packs", "extract"]).await;
+    let setup: Value = serde_json::from_str(&setup).unwrap();
+    assert_eq!(
+        setup["servers"]["porthole"]["args"],
+        json!(["--allow-acting", "--packs=extract", "--budget-tokens=2000"])
+    );
+    assert!(run(&["completions", "bash"]).await.1.contains("--deny-origins"));
     assert!(matches!(run(&["read", "missing.html"]).await, (1, _, error) if error.contains("no file missing.html")));
     assert!(matches!(run(&["--consent", "loose"]).await, (2, _, error) if error.contains("consent")));
     assert!(

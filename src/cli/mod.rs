@@ -1,6 +1,7 @@
 //! The command line: the stdio server, and the subcommands.
 
 mod audit;
+mod client_setup;
 mod doctor;
 mod flags;
 mod folder;
@@ -41,6 +42,11 @@ enum Command {
     },
     /// Check the set-up, and say how to mend what is wrong
     Doctor,
+    /// Print a client's set-up, with the flags given here
+    Config {
+        #[arg(ignore_case = true)]
+        client: client_setup::Client,
+    },
     /// Run workflow files, live or from their recordings
     Replay(Box<replay::Arguments>),
     /// Print the audit trail
@@ -49,6 +55,8 @@ enum Command {
     Lock,
     /// Undo `lock`
     Unlock,
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
 }
 
 fn command() -> clap::Command {
@@ -58,7 +66,8 @@ fn command() -> clap::Command {
 pub fn main() -> ExitCode {
     let matches = command().get_matches_from(flags::join_switches(std::env::args_os()));
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-    let mut settings = match Settings::from_process(&flags::given(&matches)) {
+    let given = flags::given(&matches);
+    let mut settings = match Settings::from_process(&given) {
         Ok(settings) => settings,
         Err(error) => {
             eprintln!("porthole: {error}");
@@ -80,7 +89,7 @@ pub fn main() -> ExitCode {
         .expect("threads can be started");
     let outcome = runtime.block_on(async {
         let outcome = tokio::select! {
-            outcome = run(cli.command, host.clone()) => outcome,
+            outcome = run(cli.command, host.clone(), &given) => outcome,
             () = told_to_stop() => Ok(ExitCode::from(130)),
         };
         host.browsers.shutdown().await;
@@ -95,13 +104,19 @@ pub fn main() -> ExitCode {
     })
 }
 
-async fn run(command: Option<Command>, host: Arc<Host>) -> Result<ExitCode> {
+async fn run(subcommand: Option<Command>, host: Arc<Host>, given: &[(String, String)]) -> Result<ExitCode> {
     let settings = host.settings.clone();
-    match command {
+    match subcommand {
         None => mcp::serve_stdio(host).await,
         Some(Command::Read(arguments)) => return read::run(host, arguments).await,
         Some(Command::Install { driver_only }) => install::install(settings, driver_only).await?,
         Some(Command::Doctor) => return Ok(ExitCode::from(u8::from(!doctor::doctor(settings).await))),
+        Some(Command::Config { client }) => client_setup::print(client, given),
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut command(), "porthole", &mut script);
+            print(&String::from_utf8_lossy(&script));
+        }
         Some(Command::Replay(arguments)) => return replay::run(host, *arguments).await,
         Some(Command::Audit(arguments)) => audit::run(&host, &arguments)?,
         Some(Command::Lock) => {

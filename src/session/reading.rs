@@ -75,8 +75,10 @@ impl Session {
         refs.carry_over(&snapshot);
         if latest.is_some_and(|latest| latest.snapshot.document != snapshot.document) {
             tab.marked.lock().clear();
-            tab.untouched.lock().take();
         }
+        tab.untouched
+            .lock()
+            .take_if(|first| (&first.snapshot.document, &first.snapshot.url) != (&snapshot.document, &snapshot.url));
         let reading = Arc::new(Reading { snapshot, refs, layout: OnceLock::new() });
         *tab.latest.lock() = Some(reading.clone());
         Ok(reading)

@@ -19,6 +19,8 @@ pub struct Step {
     pub anchors: Vec<Anchor>,
     /// Whether those elements were there before anything was done on their page.
     pub was_there_at_first: bool,
+    /// Whether it acted, and the page then showed another document or address.
+    pub left_page: bool,
     pub url_after: Option<String>,
     /// Whether a value was too long to be kept whole.
     pub is_cut: bool,

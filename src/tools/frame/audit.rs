@@ -53,8 +53,9 @@ impl Call {
             tracing::warn!("The audit log could not be written: {error}");
         }
         let url_after = notes.tab.as_ref().map(|tab| vault.redact(&tab.page.url()).into_owned());
+        let left_page = !anchors.is_empty() && notes.tab.as_ref().is_some_and(|tab| tab.untouched.lock().is_none());
         let was_there_at_first = !anchors.is_empty() && !notes.target_came_later;
-        self.client().trail.push(Step { index: 0, record, anchors, was_there_at_first, url_after, is_cut });
+        self.client().trail.push(Step { index: 0, record, anchors, was_there_at_first, left_page, url_after, is_cut });
     }
 }
 

@@ -59,7 +59,7 @@ async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
     let client = call.client();
     let session = || client.session(call.common.session.as_deref());
     match arguments.action.as_ref().unwrap_or(&Change::Status) {
-        Change::Status => Ok(status(&call)),
+        Change::Status => Ok(status(&call).with("update", crate::driver::update_status(call.settings()).await)),
         Change::Open => open(&call, arguments).await,
         Change::Close => {
             let session = session()?;

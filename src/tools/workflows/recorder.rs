@@ -164,8 +164,9 @@ fn step_of(called: &Called, workflow: &Workflow) -> Result<Step> {
     }
     let path =
         |url: &Option<String>| url.as_deref().and_then(|url| Url::parse(url).ok()).map(|url| url.path().to_owned());
-    let arrived = path(&called.url_after)
-        .filter(|after| !KEPT_READS.contains(&tool.as_str()) && Some(after) != path(&called.record.url).as_ref());
+    let arrived = path(&called.url_after).filter(|after| {
+        !KEPT_READS.contains(&tool.as_str()) && (called.left_page || Some(after) != path(&called.record.url).as_ref())
+    });
     // Ids differ from run to run.
     let pattern = |path: String| {
         path.split('/')
