@@ -59,7 +59,7 @@ pub fn export_pdf() -> Tool {
     let spec = Spec {
         name: "export_pdf".into(),
         pack: Pack::Capture,
-        effect: Effect::Reads,
+        effect: Effect::Steers,
         gate: Gate::Upfront(Activity::Screenshot, None),
         needs: Needs::Page,
         dialogs: Dialogs::Block,

@@ -42,7 +42,7 @@ pub fn emulate() -> Tool {
     let spec = Spec {
         name: "emulate".into(),
         pack: Pack::Capture,
-        effect: Effect::Reads,
+        effect: Effect::Steers,
         gate: Gate::Free,
         needs: Needs::Page,
         dialogs: Dialogs::Block,

@@ -26,7 +26,7 @@ pub fn take_screenshot() -> Tool {
     let spec = Spec {
         name: "take_screenshot".into(),
         pack: Pack::Capture,
-        effect: Effect::Reads,
+        effect: Effect::Steers,
         gate: Gate::ByTarget,
         needs: Needs::Page,
         dialogs: Dialogs::Block,

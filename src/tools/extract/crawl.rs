@@ -52,7 +52,7 @@ pub fn read_pages() -> Tool {
     let spec = Spec {
         name: "read_pages".into(),
         pack: Pack::Extract,
-        effect: Effect::Reads,
+        effect: Effect::Steers,
         gate: Gate::ByTarget,
         needs: Needs::Page,
         dialogs: Dialogs::Block,

@@ -72,8 +72,8 @@ impl Catalogue {
 
     /// Refuses the changing actions of a tool that also reads.
     pub(super) fn check_action(&self, tool: &Tool, arguments: &Value) -> Result<()> {
-        match (tool.spec.effect, arguments["action"].as_str()) {
-            (Effect::ActsOn(acting), Some(action)) if !self.settings.allow_acting && acting.contains(&action) => {
+        match (tool.spec.effect.acting_actions(), arguments["action"].as_str()) {
+            (acting, Some(action)) if !self.settings.allow_acting && acting.contains(&action) => {
                 Err(read_only(&format!("{}({action})", tool.spec.name), ""))
             }
             _ => Ok(()),
@@ -92,12 +92,13 @@ impl Catalogue {
         if self.settings.confirm_tokens && spec.gate != Gate::Free {
             add("confirm_token");
         }
-        if let (Effect::ActsOn(acting), false) = (spec.effect, self.settings.allow_acting)
+        if let (acting @ [_, ..], false) = (spec.effect.acting_actions(), self.settings.allow_acting)
             && let Some(actions) = schema["properties"]["action"]["enum"].as_array_mut()
         {
             actions.retain(|action| !acting.iter().any(|name| action == name));
         }
-        let reads = spec.effect == Effect::Reads || !self.settings.allow_acting;
+        let reads =
+            spec.effect != Effect::Acts && spec.effect.acting_actions().is_empty() || !self.settings.allow_acting;
         Listing {
             name: spec.name.to_string(),
             description: spec.description.to_string(),

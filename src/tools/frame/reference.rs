@@ -24,9 +24,11 @@ pub fn reference() -> String {
 fn write_tool(text: &mut String, tool: &Tool) {
     let spec = &tool.spec;
     let effect = match spec.effect {
-        Effect::Reads => String::new(),
+        Effect::Reads | Effect::Steers | Effect::SteersOn(_) => String::new(),
         Effect::Acts => " *Acts.*".to_owned(),
-        Effect::ActsOn(actions) => format!(" *Acts with `{}`.*", actions.join("`, `")),
+        Effect::ActsOn(actions) | Effect::Mixed { acts: actions, .. } => {
+            format!(" *Acts with `{}`.*", actions.join("`, `"))
+        }
     };
     let gate =
         if let Gate::Upfront(_, Some(class)) = spec.gate { format!(" *Gate: `{class}`.*") } else { String::new() };

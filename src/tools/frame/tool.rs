@@ -29,12 +29,39 @@ pub struct Spec {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Effect {
-    /// Changes nothing on any site.
+    /// Changes nothing on any site, and leaves its tab as it is.
     Reads,
+    /// Acts on no site, but scrolls, navigates, shows, restyles or closes its tab, which must be the agent's to write.
+    Steers,
+    /// Only these values of its `action` argument steer.
+    SteersOn(&'static [&'static str]),
     /// Not registered unless acting is allowed.
     Acts,
     /// Only these values of its `action` argument act; they are left out unless acting is allowed.
     ActsOn(&'static [&'static str]),
+    /// Like `SteersOn` and `ActsOn` together.
+    Mixed { steers: &'static [&'static str], acts: &'static [&'static str] },
+}
+
+impl Effect {
+    /// The values of `action` that act, for a tool whose other values do not.
+    pub fn acting_actions(self) -> &'static [&'static str] {
+        match self {
+            Self::ActsOn(acts) | Self::Mixed { acts, .. } => acts,
+            Self::Reads | Self::Steers | Self::SteersOn(_) | Self::Acts => &[],
+        }
+    }
+
+    /// Whether a call with this `action` changes its tab or a site.
+    pub fn writes(self, action: Option<&str>) -> bool {
+        let among = |actions: &[&str]| action.is_some_and(|action| actions.contains(&action));
+        match self {
+            Self::Reads => false,
+            Self::Steers | Self::Acts => true,
+            Self::SteersOn(actions) | Self::ActsOn(actions) => among(actions),
+            Self::Mixed { steers, acts } => among(steers) || among(acts),
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -30,7 +30,7 @@ pub fn handle_dialog() -> Tool {
     let spec = Spec {
         name: "handle_dialog".into(),
         pack: Pack::Lite,
-        effect: Effect::ActsOn(&["accept", "arm_accept"]),
+        effect: Effect::Mixed { steers: &["dismiss", "arm_dismiss"], acts: &["accept", "arm_accept"] },
         gate: Gate::ByTarget,
         needs: Needs::Page,
         dialogs: Dialogs::DoNotMatter,

@@ -58,7 +58,7 @@ pub fn navigate() -> Tool {
     let spec = Spec {
         name: "navigate".into(),
         pack: Pack::Lite,
-        effect: Effect::Reads,
+        effect: Effect::Steers,
         gate: Gate::ByTarget,
         needs: Needs::PageOrNew,
         dialogs: Dialogs::AreDismissed,

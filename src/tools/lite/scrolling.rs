@@ -27,7 +27,7 @@ pub fn scroll() -> Tool {
     let spec = Spec {
         name: "scroll".into(),
         pack: Pack::Lite,
-        effect: Effect::Reads,
+        effect: Effect::Steers,
         gate: Gate::Free,
         needs: Needs::Page,
         dialogs: Dialogs::Block,

@@ -23,7 +23,7 @@ pub fn manage_tabs() -> Tool {
     let spec = Spec {
         name: "manage_tabs".into(),
         pack: Pack::Lite,
-        effect: Effect::Reads,
+        effect: Effect::SteersOn(&["close"]),
         gate: Gate::ByTarget,
         needs: Needs::PageName,
         dialogs: Dialogs::DoNotMatter,

@@ -164,7 +164,7 @@ pub fn load_auth_state() -> Tool {
     let spec = Spec {
         name: "load_auth_state".into(),
         pack: Pack::Storage,
-        effect: Effect::Reads,
+        effect: Effect::Steers,
         gate: Gate::ByTarget,
         needs: Needs::SessionName,
         dialogs: Dialogs::DoNotMatter,
