@@ -64,9 +64,8 @@ impl Catalogue {
     /// Whether a call of this tool, with these arguments, acts.
     pub fn acts(&self, name: &str, arguments: &Value) -> bool {
         self.tools.iter().filter(|tool| tool.spec.name == name).any(|tool| match tool.spec.effect {
-            Effect::Reads => false,
             Effect::Acts => true,
-            Effect::ActsOn(acting) => acting.iter().any(|action| arguments["action"] == *action),
+            effect => effect.acting_actions().iter().any(|action| arguments["action"] == *action),
         })
     }
 
