@@ -1,4 +1,4 @@
-// Bundles driver-js/src into the committed files under dist/. With --check, fails if they are stale.
+// Bundles driver-js/src and extension/src into their committed dist/ folders. With --check, fails if they are stale.
 import { readFileSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { buildSync } from "esbuild";
@@ -8,6 +8,11 @@ const bundles = [
   { entry: "src/reader.ts", output: "dist/reader.js", globalName: "porthole" },
   { entry: "src/evaluate.ts", output: "dist/evaluate.js", globalName: "porthole" },
   { entry: "src/hooks.ts", output: "dist/hooks.js" },
+  { entry: "src/presence.ts", output: "dist/presence.js" },
+  ...["background", "control", "popup"].map((name) => ({
+    entry: `../extension/src/${name}.ts`,
+    output: `../extension/dist/${name}.js`,
+  })),
 ];
 
 for (const { entry, output, globalName } of bundles) {

@@ -20,6 +20,7 @@ pub mod session;
 
 pub mod tools;
 
+pub mod control;
 pub mod mcp;
 
 pub mod cli;

@@ -3,6 +3,7 @@
 pub mod support;
 
 mod acting;
+mod attached;
 mod data_capture;
 mod data_extract;
 mod data_files;
@@ -13,6 +14,7 @@ mod egress;
 mod egress_proxy;
 mod gates;
 mod hidden_text;
+mod lanes;
 mod layers;
 #[cfg(unix)]
 mod processes;

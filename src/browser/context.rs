@@ -1,22 +1,25 @@
 //! A browser context: one profile with its pages, cookies and network switches.
 
+use std::net::SocketAddr;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use serde::Deserialize;
 use serde_json::json;
 
+use super::connect::Connected;
 use super::event::{self, Events};
 use super::failure::{self, Loss};
-use super::lanes::Engine;
+use super::lanes::{Engine, Tie};
 use super::launch::{Browser, BrowserInfo};
 use super::network::Headers;
 use super::options::ContextOptions;
 use super::page::Page;
 use super::remote::{Link, Remote};
 use super::translator::{OpenPages, Translator};
+use super::visit::Visit;
 use super::{reader, secrets};
-use crate::driver::Handle;
+use crate::driver::{Guid, Handle};
 use crate::error::Result;
 
 /// A new context or page may have to wait for a busy machine to start a process.
@@ -36,40 +39,100 @@ struct Owned {
     remote: Remote,
     pages: OpenPages,
     browser: BrowserInfo,
+    visit: Option<Arc<Visit>>,
+    endpoint: Option<SocketAddr>,
 }
 
 impl Context {
     pub(super) async fn open(browser: &Browser, options: &ContextOptions) -> Result<(Self, Events)> {
+        Self::listen_to(Self::create(browser, options).await?, browser, options, None).await
+    }
+
+    /// The person's own profile for the attach lane, and a fresh one for the remote lane.
+    pub(super) async fn join(connected: &Connected, options: &ContextOptions) -> Result<(Self, Events)> {
+        let browser = &connected.browser;
+        let guid = match connected.default_context.clone().filter(|_| Tie::of(options.lane) == Tie::Attached) {
+            Some(guid) => guid,
+            None => Self::create(browser, options).await.inspect_err(|_| match connected.is_tunnelled {
+                true => browser.connection.hang_up(),
+                false => browser.connection.fire(&browser.guid, "close", json!({})),
+            })?,
+        };
+        Self::listen_to(guid, browser, options, Some(connected)).await
+    }
+
+    async fn create(browser: &Browser, options: &ContextOptions) -> Result<Guid> {
         #[derive(Deserialize)]
         struct Opened {
             context: Handle,
         }
-        let connection = browser.driver.connection.clone();
+        let connection = browser.connection.clone();
         let opened =
             connection.call::<Opened>(&browser.guid, "newContext", options.params(browser)?, OPEN_TIMEOUT).await;
         if opened.is_err() {
             // So that the caller can tell whether the browser is still alive.
             connection.catch_up().await;
         }
-        let guid = opened.map_err(|error| failure::translate(error, OPEN_TIMEOUT))?.context.guid;
+        Ok(opened.map_err(|error| failure::translate(error, OPEN_TIMEOUT))?.context.guid)
+    }
 
+    /// `visiting` is for a browser that we did not launch.
+    async fn listen_to(
+        guid: Guid,
+        browser: &Browser,
+        options: &ContextOptions,
+        visiting: Option<&Connected>,
+    ) -> Result<(Self, Events)> {
+        let (connection, tie) = (browser.connection.clone(), Tie::of(options.lane));
         let vault = options.vault.clone();
         options.storage_state.iter().for_each(|state| secrets::offer_state(&vault, state));
         let link =
-            Link { connection, engine: browser.info.engine, context: guid.clone(), vault, ended: OnceLock::new() };
+            Link { connection, engine: browser.info.engine, tie, context: guid.clone(), vault, ended: OnceLock::new() };
         let (remote, pages) = (Remote { link: Arc::new(link), guid: guid.clone() }, OpenPages::default());
         let (outbox, events) = event::channel();
         remote.link.connection.listen(guid, Translator::new(remote.clone(), pages.clone(), outbox));
         for event in SUBSCRIPTIONS {
             remote.fire("updateSubscription", json!({ "event": event, "enabled": true }));
         }
-        let context = Self(Arc::new(Owned { remote, pages, browser: browser.info.clone() }));
-        context.remote().run("addInitScript", json!({ "source": reader::hooks() })).await?;
+        let visit = visiting.map(|connected| {
+            Arc::new(Visit::new(remote.sibling(browser.guid.clone()), connected.is_tunnelled, pages.clone()))
+        });
+        let endpoint = visiting.and_then(|connected| connected.loopback);
+        let context = Self(Arc::new(Owned { remote, pages, visit, endpoint, browser: browser.info.clone() }));
+        let (method, params) = match tie {
+            // The person's pages get no hooks.
+            Tie::Attached => ("registerSelectorEngine", json!({ "selectorEngine": reader::selector_engine() })),
+            Tie::Launched | Tie::Remote => ("addInitScript", json!({ "source": reader::hooks() })),
+        };
+        context.remote().run(method, params).await?;
         Ok((context, events))
     }
 
     pub(super) fn remote(&self) -> &Remote {
         &self.0.remote
+    }
+
+    pub(super) fn visit(&self) -> Option<&Arc<Visit>> {
+        self.0.visit.as_ref()
+    }
+
+    pub fn tie(&self) -> Tie {
+        self.remote().link.tie
+    }
+
+    /// Where a browser that we did not launch takes commands, if that is on this machine.
+    pub fn endpoint(&self) -> Option<SocketAddr> {
+        self.0.endpoint
+    }
+
+    /// Makes a popup in the person's browser one of the pages that close with this context.
+    pub fn keep(&self, page: &Page) {
+        self.visit().iter().for_each(|visit| visit.keep(page));
+    }
+
+    /// Refuses what would reach all of the person's tabs, or their whole profile.
+    pub(super) fn require_own_profile(&self, what: &str) -> Result<()> {
+        self.remote().refuse_if(Tie::Attached, what)
     }
 
     pub fn engine(&self) -> Engine {
@@ -91,6 +154,9 @@ impl Context {
         #[derive(Deserialize)]
         struct Opened {
             page: Handle,
+        }
+        if let Some(visit) = self.visit().filter(|_| self.tie() == Tie::Attached) {
+            return visit.open_behind().await;
         }
         let open = || self.remote().call::<Opened>("newPage", json!({}), OPEN_TIMEOUT);
         let second_try = async {
@@ -119,11 +185,19 @@ impl Context {
         if self.remote().link.ended.set(loss).is_err() {
             return Ok(());
         }
+        if let Some(visit) = self.visit() {
+            visit.leave().await;
+            return Ok(());
+        }
         self.remote().run("close", json!({})).await.or_else(|error| Loss::of(&error).map(drop).ok_or(error))
     }
 
     /// While on, every request waits as an [`Event::Route`](super::Event::Route), and the HTTP cache is off.
     pub async fn set_routing(&self, on: bool) -> Result<()> {
+        if self.tie() == Tie::Attached {
+            // Its pages are routed one by one, by `Page::take_charge`.
+            return Ok(());
+        }
         let patterns = if on { json!([{ "glob": "**/*" }]) } else { json!([]) };
         self.remote().run("setNetworkInterceptionPatterns", json!({ "patterns": patterns })).await?;
         if on && self.engine() == Engine::Chromium {
@@ -135,11 +209,13 @@ impl Context {
     }
 
     pub async fn set_offline(&self, offline: bool) -> Result<()> {
+        self.require_own_profile("Going offline")?;
         self.remote().run("setOffline", json!({ "offline": offline })).await
     }
 
     /// Replaces the headers that are added to every request, to every origin.
     pub async fn set_extra_headers(&self, headers: &Headers) -> Result<()> {
+        self.require_own_profile("Adding headers to every request")?;
         secrets::offer_headers(&self.remote().link.vault, headers);
         self.remote().run("setExtraHTTPHeaders", json!({ "headers": headers })).await
     }
@@ -147,7 +223,11 @@ impl Context {
 
 impl Drop for Owned {
     fn drop(&mut self) {
-        if self.remote.link.ended.set(Loss::PageClosed).is_ok() {
+        if let Some(visit) = self.visit.take() {
+            if let Ok(runtime) = tokio::runtime::Handle::try_current() {
+                runtime.spawn(async move { visit.leave().await });
+            }
+        } else if self.remote.link.ended.set(Loss::PageClosed).is_ok() {
             self.remote.fire("close", json!({}));
         }
     }

@@ -6,6 +6,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
+use super::lanes::Tie;
 use super::page::Page;
 use super::reader;
 use super::remote::PROMPT_ANSWER;
@@ -27,6 +28,7 @@ impl Page {
 
     /// Fills the input that [`Self::find_file_input`] last found.
     pub async fn set_input_files(&self, _: &Permit, files: &[PathBuf]) -> Result<()> {
+        self.remote.refuse_if(Tie::Remote, "Uploading")?;
         let paths: Vec<_> = files.iter().map(|path| path.to_string_lossy()).collect();
         let params = json!({ "selector": reader::selector(&json!({ "op": "fileInput" })), "localPaths": paths });
         self.call(&self.main_frame, "setInputFiles", params, PROMPT_ANSWER).await.map(|IgnoredAny| ())
@@ -41,6 +43,8 @@ impl Page {
             }
         }
         self.require_chromium("The clipboard")?;
+        // Taking the permission away again would reset those of every tab.
+        self.remote.refuse_if(Tie::Attached, "Using the clipboard")?;
         let context = Granted(self.remote.sibling(self.remote.link.context.clone()));
         let permissions: &[&str] = if text.is_some() { &["clipboard-write"] } else { &["clipboard-read"] };
         let origin = url::Url::parse(&self.url()).ok().map(|url| url.origin()).filter(url::Origin::is_tuple);

@@ -16,6 +16,27 @@ pub enum Engine {
     Webkit,
 }
 
+/// Whose browser it is, which decides what may be done to it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Tie {
+    /// Ours, behind our proxy.
+    Launched,
+    /// A profile of ours in a browser that runs elsewhere.
+    Remote,
+    /// The person's own profile.
+    Attached,
+}
+
+impl Tie {
+    pub fn of(lane: Lane) -> Self {
+        match lane {
+            Lane::Attach => Self::Attached,
+            Lane::Remote => Self::Remote,
+            _ => Self::Launched,
+        }
+    }
+}
+
 #[derive(Debug, Clone, Serialize)]
 pub struct InstalledBrowser {
     pub name: &'static str,

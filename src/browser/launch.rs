@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use tokio::net::TcpSocket;
 
 use super::lanes::{Engine, InstalledBrowser, Plan};
-use crate::driver::{BrowserBuild, CallError, Driver, Guid, Handle, Reporter, setup_error};
+use crate::driver::{BrowserBuild, CallError, Connection, Driver, Guid, Handle, Reporter, setup_error};
 use crate::error::{Error, Result};
 
 const LAUNCH_TIMEOUT: Duration = Duration::from_secs(90);
@@ -37,15 +37,17 @@ impl std::fmt::Display for BrowserInfo {
 
 pub(super) struct Browser {
     pub driver: Arc<Driver>,
+    /// The driver's own, or one to a Playwright server.
+    pub connection: Connection,
     pub guid: Guid,
     pub info: BrowserInfo,
     /// The proxy of the browser's own background requests: a port that we hold and never listen on.
-    _dead_end: TcpSocket,
+    pub _dead_end: Option<TcpSocket>,
 }
 
 impl Browser {
     pub fn is_alive(&self) -> bool {
-        self.driver.connection.objects(|objects| objects.serial(&self.guid).is_some())
+        self.connection.objects(|objects| objects.serial(&self.guid).is_some())
     }
 }
 
@@ -150,7 +152,13 @@ impl Launch {
         let initializer: Value = connection.objects(|objects| objects.initializer(&guid)).unwrap_or_default();
         let version = initializer["version"].as_str().unwrap_or_default().to_owned();
         let info = BrowserInfo { engine, name, version, path, note: None };
-        Ok(Browser { driver: self.driver.clone(), guid, info, _dead_end: dead_end })
+        Ok(Browser {
+            driver: self.driver.clone(),
+            connection: connection.clone(),
+            guid,
+            info,
+            _dead_end: Some(dead_end),
+        })
     }
 }
 

@@ -2,7 +2,9 @@
 
 mod capture;
 mod cdp;
+mod charge;
 mod commands;
+mod connect;
 mod context;
 mod event;
 mod extraction;
@@ -26,6 +28,7 @@ mod secrets;
 mod storage;
 mod targeting;
 mod translator;
+mod visit;
 
 pub use capture::{Areas, Media, Rect, Veil};
 pub use cdp::{Conditions, Throttle};
@@ -35,7 +38,7 @@ pub use event::{ConsoleMessage, Event, Events, PageError};
 pub use failure::Loss;
 pub use files::FileInput;
 pub use input::{Button, Point};
-pub use lanes::{Engine, Installed, InstalledBrowser};
+pub use lanes::{Engine, Installed, InstalledBrowser, Tie};
 pub use launch::BrowserInfo;
 pub use navigation::{LoadState, Navigation};
 pub use network::{Headers, Request, RequestId, Response, Route};

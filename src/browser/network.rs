@@ -60,6 +60,13 @@ pub struct Request {
 }
 
 impl Request {
+    /// Whether it may carry a body that the browser does not report: any on a stock Firefox, a stream elsewhere.
+    pub fn has_unseen_body(&self) -> bool {
+        let may_have_one =
+            self.remote.link.engine == super::Engine::Firefox || self.headers.get("content-type").is_some();
+        self.post_data.is_none() && may_have_one && self.headers.get("content-length") != Some("0")
+    }
+
     /// The headers as they were sent. Waits until they have been.
     pub async fn all_headers(&self) -> Result<Headers> {
         raw_headers(&self.remote, "rawRequestHeaders").await

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::lanes::Engine;
+use super::lanes::{Engine, Tie};
 use super::launch::{Browser, proxy_params};
 use super::reader;
 use super::storage::StorageState;
@@ -25,7 +25,7 @@ pub struct Viewport {
 pub struct ContextOptions {
     pub lane: Lane,
     pub headed: bool,
-    /// The HTTP proxy that takes all of this context's traffic, loopback included.
+    /// The HTTP proxy that takes all of this context's traffic, loopback included, if we launch its browser.
     pub proxy: SocketAddr,
     /// Otherwise the device's, or 1280 by 720.
     pub viewport: Option<Viewport>,
@@ -57,6 +57,25 @@ impl ContextOptions {
         }
     }
 
+    /// The person's profile is taken as it is.
+    pub(super) fn check_for_lane(&self) -> Result<()> {
+        let asked = [
+            ("device", self.device.is_some()),
+            ("viewport", self.viewport.is_some()),
+            ("locale", self.locale.is_some()),
+            ("timezone", self.timezone.is_some()),
+            ("auth_state", self.storage_state.is_some()),
+        ];
+        match asked.into_iter().find(|(_, given)| *given && self.lane == Lane::Attach) {
+            Some((name, _)) => {
+                let message = format!("`{name}` cannot be set in the person's own browser.");
+                Err(Error::new(Code::LaneUnsupported, message)
+                    .hint(r#"manage_session(action="open", lane="chromium")"#))
+            }
+            None => Ok(()),
+        }
+    }
+
     pub(super) fn params(&self, browser: &Browser) -> Result<Value> {
         let mut params = json!({
             "proxy": proxy_params(self.proxy),
@@ -66,6 +85,10 @@ impl ContextOptions {
             "acceptDownloads": if self.accept_downloads { "accept" } else { "deny" },
             "selectorEngines": [reader::selector_engine()],
         });
+        if Tie::of(self.lane) == Tie::Remote {
+            // Routing stands in for the proxy, and it does not see what a service worker answers.
+            (params["proxy"], params["serviceWorkers"]) = (Value::Null, "block".into());
+        }
         if let Some(name) = &self.device {
             for (key, value) in device(&browser.driver, name)? {
                 params[key] = value;

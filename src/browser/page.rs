@@ -8,6 +8,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Value, json};
 use tokio::sync::watch;
 
+use super::charge::{Charge, Input, sends_input};
 use super::failure::Loss;
 use super::lanes::Engine;
 use super::navigation::LoadState;
@@ -29,6 +30,7 @@ pub(super) struct Status {
     pub loss: Option<Loss>,
     /// Our reader has said that it is at work, and has not answered yet.
     pub is_being_read: bool,
+    pub input: Input,
 }
 
 /// Cheap to clone.
@@ -39,13 +41,21 @@ pub struct Page {
     pub(super) main_frame: Remote,
     pub(super) status: Arc<watch::Sender<Status>>,
     pub(super) devtools_session: Arc<tokio::sync::OnceCell<Remote>>,
+    pub(super) charge: Arc<Charge>,
 }
 
 impl Page {
     pub(super) fn new(remote: Remote, main_frame: Remote, status: Status) -> Self {
         static LAST_ID: AtomicU64 = AtomicU64::new(0);
         let id = PageId(LAST_ID.fetch_add(1, Ordering::Relaxed));
-        Self { id, remote, main_frame, status: Arc::new(watch::Sender::new(status)), devtools_session: Arc::default() }
+        Self {
+            id,
+            remote,
+            main_frame,
+            status: Arc::new(watch::Sender::new(status)),
+            devtools_session: Arc::default(),
+            charge: Arc::default(),
+        }
     }
 
     pub fn id(&self) -> PageId {
@@ -96,6 +106,7 @@ impl Page {
         if self.loss().is_some() {
             return Err(self.lost().await);
         }
+        let _own_input = sends_input(method).then(|| self.own_input());
         let crashed = self.until(|status| status.loss == Some(Loss::RendererCrashed));
         // A closed page's calls are answered by the driver, and a click that closes its page has succeeded.
         tokio::select! {

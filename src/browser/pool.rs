@@ -7,12 +7,14 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use tokio::sync::watch;
 
+use super::connect;
 use super::context::Context;
 use super::event::Events;
-use super::lanes::{Installed, Plan};
+use super::lanes::{Installed, Plan, Tie};
 use super::launch::{Browser, BrowserInfo, Downloads, Launch};
 use super::lazy::{Background, Lazy};
 use super::options::ContextOptions;
+use super::visit::Visit;
 use crate::config::{Lane, Settings};
 use crate::driver::{Driver, Installation, Progress, Reporter, setup_error};
 use crate::error::Result;
@@ -26,6 +28,7 @@ struct Pool {
     background: Background,
     driver: Lazy<Driver>,
     browsers: Mutex<HashMap<Key, Arc<Lazy<Browser>>>>,
+    visits: Mutex<Vec<Arc<Visit>>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -37,14 +40,17 @@ struct Key {
 impl Browsers {
     /// Starts nothing.
     pub fn new(settings: Arc<Settings>) -> Self {
-        let (reporter, background, driver, browsers) = Default::default();
-        Self(Arc::new(Pool { settings, reporter, background, driver, browsers }))
+        let (reporter, background, driver, browsers, visits) = Default::default();
+        Self(Arc::new(Pool { settings, reporter, background, driver, browsers, visits }))
     }
 
     /// Opens a context with a fresh profile. An install or launch that this begins goes on if the future is dropped.
     pub async fn new_context(&self, options: ContextOptions) -> Result<(Context, Events)> {
         let pool = self.clone();
         let open = async move {
+            if Tie::of(options.lane) != Tie::Launched {
+                return pool.visit(&options).await;
+            }
             let key = Key { lane: options.lane, headed: options.headed };
             let browser = pool.browser(key).await?;
             match Context::open(&browser, &options).await {
@@ -54,6 +60,19 @@ impl Browsers {
             }
         };
         self.0.background.run(open).await
+    }
+
+    /// Each context has a connection of its own, so that closing it leaves nothing of ours in that browser.
+    async fn visit(&self, options: &ContextOptions) -> Result<(Context, Events)> {
+        let endpoints = connect::endpoints(options.lane, &self.0.settings)?;
+        options.check_for_lane()?;
+        let connected =
+            connect::connect(&self.running_driver().await?, options.lane, options.headed, &endpoints).await?;
+        let (context, events) = Context::join(&connected, options).await?;
+        let mut visits = self.0.visits.lock();
+        visits.retain(|visit| !visit.has_left());
+        visits.extend(context.visit().cloned());
+        Ok((context, events))
     }
 
     /// Starts a lane's browser without opening a context or downloading a browser.
@@ -104,6 +123,8 @@ impl Browsers {
     /// Returns once no process or profile is left. Nothing starts afterwards.
     pub async fn shutdown(&self) {
         self.0.background.stop().await;
+        let visits = std::mem::take(&mut *self.0.visits.lock());
+        futures::future::join_all(visits.iter().map(|visit| visit.leave())).await;
         if let Some(driver) = self.driver() {
             driver.shutdown().await;
         }

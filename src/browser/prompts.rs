@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::failure::timed_out;
+use super::lanes::Tie;
 use super::page::PageId;
 use super::remote::Remote;
 use crate::error::{Code, Error, Result};
@@ -56,6 +57,7 @@ pub struct FileChooser {
 
 impl FileChooser {
     pub async fn set_files(&self, _: &Permit, files: &[PathBuf]) -> Result<()> {
+        self.input.refuse_if(Tie::Remote, "Uploading")?;
         let paths: Vec<_> = files.iter().map(|path| path.to_string_lossy()).collect();
         self.input.run("setInputFiles", json!({ "localPaths": paths })).await
     }

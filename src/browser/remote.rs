@@ -7,9 +7,9 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value;
 
 use super::failure::{self, Loss};
-use super::lanes::Engine;
+use super::lanes::{Engine, Tie};
 use crate::driver::{CallError, Connection, Guid};
-use crate::error::Result;
+use crate::error::{Code, Error, Result};
 use crate::policy::Vault;
 
 /// The deadline of calls that a healthy page answers at once.
@@ -19,6 +19,7 @@ pub const PROMPT_ANSWER: Duration = Duration::from_secs(15);
 pub struct Link {
     pub connection: Connection,
     pub engine: Engine,
+    pub tie: Tie,
     pub context: Guid,
     pub vault: Arc<Vault>,
     /// Set when the context ends, or as soon as we ask it to.
@@ -52,6 +53,16 @@ impl Remote {
 
     pub fn fire(&self, method: &str, params: Value) {
         self.link.connection.fire(&self.guid, method, params);
+    }
+
+    /// `what` opens a sentence: "Uploading".
+    pub fn refuse_if(&self, tie: Tie, what: &str) -> Result<()> {
+        if self.link.tie != tie {
+            return Ok(());
+        }
+        let place = if tie == Tie::Attached { "the person's own browser" } else { "a remote browser" };
+        Err(Error::new(Code::LaneUnsupported, format!("{what} is not possible in {place}."))
+            .hint(r#"manage_session(action="open", lane="chromium")"#))
     }
 
     /// A dying browser fails its calls and closes its pages before it closes their context, so this catches up first.

@@ -46,7 +46,7 @@ impl Page {
         self.call(self.devtools().await?, "send", json!({ "method": method }), timeout).await.map(|IgnoredAny| ())
     }
 
-    async fn devtools(&self) -> Result<&Remote> {
+    pub(super) async fn devtools(&self) -> Result<&Remote> {
         self.devtools_session.get_or_try_init(|| self.attach_devtools()).await
     }
 }

@@ -71,16 +71,19 @@ impl Context {
     }
 
     pub async fn add_cookies(&self, cookies: &[Cookie]) -> Result<()> {
+        self.require_own_profile("Setting cookies")?;
         secrets::offer_cookies(&self.remote().link.vault, cookies);
         self.remote().run("addCookies", json!({ "cookies": cookies })).await
     }
 
     pub async fn clear_cookies(&self, filter: &CookieFilter) -> Result<()> {
+        self.require_own_profile("Deleting cookies")?;
         self.remote().run("clearCookies", json!(filter)).await
     }
 
     /// Cookies, and the local storage of every origin that was visited.
     pub async fn storage_state(&self) -> Result<StorageState> {
+        self.require_own_profile("Saving every sign-in")?;
         let state = self.remote().call("storageState", json!({}), 2 * PROMPT_ANSWER).await?;
         secrets::offer_state(&self.remote().link.vault, &state);
         Ok(state)
@@ -88,6 +91,7 @@ impl Context {
 
     /// With IndexedDB too, where some sign-ins live, if the browser can give it.
     pub async fn full_storage_state(&self) -> Result<StorageState> {
+        self.require_own_profile("Saving every sign-in")?;
         match self.remote().call("storageState", json!({ "indexedDB": true }), 2 * PROMPT_ANSWER).await {
             Ok(state) => Ok(state),
             Err(_) => self.storage_state().await,

@@ -9,8 +9,10 @@ use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::charge::INPUT_MARK;
 use super::event::{ConsoleMessage, Event, Outbox, PageError};
 use super::failure::Loss;
+use super::lanes::Tie;
 use super::navigation::LoadState;
 use super::network::{Headers, Request, RequestId, Response, ResponseHead, Route};
 use super::page::{Page, Status};
@@ -40,6 +42,12 @@ struct FrameInit {
 }
 
 impl Listener for Translator {
+    fn started(&mut self, objects: &mut Objects) {
+        for page in objects.children(&self.context.guid).iter().filter(|child| child.starts_with("page@")) {
+            self.page(objects, page);
+        }
+    }
+
     fn event(&mut self, objects: &mut Objects, guid: &str, method: &str, params: &str) {
         let Ok(params) = serde_json::from_str(params) else { return };
         if let Some(event) = self.translate(objects, guid, method, &params) {
@@ -96,7 +104,8 @@ impl Translator {
             }
             "console" => Event::Console(self.console(objects, params)?),
             "pageError" => Event::PageError(page_error(&self.page(objects, named("page")?)?, &params["error"])),
-            "download" => Event::Download(Download {
+            // A download that is dropped is cancelled, and the person's are not ours to cancel.
+            "download" if self.is_ours() => Event::Download(Download {
                 page: self.page(objects, guid)?.id(),
                 url: text(&params["url"]),
                 suggested_name: text(&params["suggestedFilename"]),
@@ -109,6 +118,10 @@ impl Translator {
             }),
             _ => return None,
         })
+    }
+
+    fn is_ours(&self) -> bool {
+        self.context.link.tie != Tie::Attached
     }
 
     fn remote(&self, guid: &str) -> Remote {
@@ -128,7 +141,10 @@ impl Translator {
         let status = Status { url, reached: frame.load_states, ..Status::default() };
 
         let page = Page::new(self.remote(guid), self.remote(main_frame), status);
-        page.remote.fire("updateSubscription", json!({ "event": "fileChooser", "enabled": true }));
+        self.context.link.vault.offer_urls(&page.url());
+        if self.is_ours() {
+            page.remote.fire("updateSubscription", json!({ "event": "fileChooser", "enabled": true }));
+        }
         self.pages.lock().insert(guid.into(), page.clone());
         self.outbox.send(Event::PageOpened { page: page.clone(), opener });
         Some(page)
@@ -172,7 +188,9 @@ impl Translator {
         let (dialog, remote): (Value, _) = (objects.initializer(guid)?, self.remote(guid));
         let Some(page) = guid_in(&dialog["page"]).and_then(|page| self.page(objects, page)) else {
             // A popup that shows a dialog before its first document would otherwise never open, and hang its opener.
-            remote.fire("dismiss", json!({}));
+            if self.is_ours() {
+                remote.fire("dismiss", json!({}));
+            }
             return None;
         };
         let kind = DialogKind::deserialize(&dialog["type"]).unwrap_or(DialogKind::Alert);
@@ -227,6 +245,10 @@ impl Translator {
         let line = params["text"].as_str().unwrap_or_default();
         if let Some(report) = line.strip_prefix(secrets::KEEPS_MARK) {
             secrets::offer_kept(&self.context.link.vault, report);
+            return None;
+        }
+        if line == INPUT_MARK {
+            page?.status.send_modify(|status| status.input.note());
             return None;
         }
         if line == READING_MARK {

@@ -16,6 +16,7 @@ use std::sync::Arc;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::config::Settings;
+use crate::control::ControlPage;
 use crate::error::Result;
 use crate::session::Host;
 use crate::{mcp, store};
@@ -106,6 +107,10 @@ pub fn main() -> ExitCode {
 
 async fn run(subcommand: Option<Command>, host: Arc<Host>, given: &[(String, String)]) -> Result<ExitCode> {
     let settings = host.settings.clone();
+    let _control_page = match subcommand {
+        None if settings.control_page => Some(open_control_page(&host).await?),
+        _ => None,
+    };
     match subcommand {
         None => mcp::serve_stdio(host).await,
         Some(Command::Read(arguments)) => return read::run(host, arguments).await,
@@ -128,6 +133,13 @@ async fn run(subcommand: Option<Command>, host: Arc<Host>, given: &[(String, Str
         }
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// The address goes past the log, which would mask it.
+async fn open_control_page(host: &Arc<Host>) -> Result<ControlPage> {
+    let page = ControlPage::start(host).await?;
+    eprintln!("porthole: the control page is at {} (also in {})", page.address, page.file.display());
+    Ok(page)
 }
 
 #[cfg(unix)]

@@ -182,10 +182,6 @@ impl Settings {
 
     fn contradiction(&self) -> Option<&'static str> {
         let checks = [
-            (
-                self.lane == Lane::Attach && self.attach.is_none(),
-                "LANE=attach needs ATTACH, the browser's debugging endpoint",
-            ),
             (self.lane == Lane::Remote && self.connect.is_none(), "LANE=remote needs CONNECT, the server's address"),
             (
                 self.cdp != Cdp::Off && !self.allow_acting,

@@ -157,7 +157,7 @@ pub static TABLE: &[Setting] = &[
     G::Browser.row("HEADLESS", Switch, "true", "Run launched browsers without a window"),
     G::Browser.row("CHROMIUM_PATH", Text("FILE"), "", "The Chromium or Chrome to launch"),
     G::Browser.row("FIREFOX_PATH", Text("FILE"), "", "The Firefox to launch"),
-    G::Browser.row("ATTACH", Text("URL|PORT"), "", "The debugging endpoint of a running browser, for the attach lane"),
+    G::Browser.row("ATTACH", Text("URL|PORT"), "", "The debugging endpoint of a running browser. LANE=attach without it looks in the usual profiles"),
     G::Browser.row("CONNECT", Text("URL"), "", "A Playwright server or CDP endpoint, for the remote lane"),
     G::Browser.row("CDP", Text("on|off|PORT"), "off", "Offer the browser over CDP on loopback. Needs acting, and bypasses the gates"),
     G::Browser.row("AUTO_INSTALL", Switch, "true", "Download Playwright's browser on first use"),

@@ -63,7 +63,7 @@ fn a_bad_start_names_its_cause() {
         (&[("PORTHOLE_SECRET_A", "hunter2"), ("PORTHOLE_SECRET_A_ORIGIN", "*")], "must name"),
         (&[("PORTHOLE_PROXY", "ftp://me:hunter2@proxy.example")], "PORTHOLE_PROXY: only http"),
         (&[("PORTHOLE_CDP", "on")], "needs ALLOW_ACTING"),
-        (&[("PORTHOLE_LANE", "attach")], "needs ATTACH"),
+        (&[("PORTHOLE_LANE", "remote")], "needs CONNECT"),
     ];
     for (env, expected) in cases {
         let message = load(&[], env).unwrap_err();

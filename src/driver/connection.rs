@@ -103,7 +103,7 @@ impl Connection {
     }
 
     /// Closes the driver's input, which ends the driver and its browsers.
-    pub(super) fn hang_up(&self) {
+    pub fn hang_up(&self) {
         self.wire.hung_up.cancel();
     }
 

@@ -15,6 +15,7 @@ mod progress;
 mod scratch;
 mod system_browsers;
 mod transport;
+mod tunnel;
 mod update;
 
 pub use axe::{AXE_VERSION, axe_source};
@@ -27,7 +28,7 @@ pub use objects::{Guid, Handle, Listener, Objects};
 pub use pins::VERSION;
 pub use process::{Driver, command};
 pub use progress::{Progress, Reporter};
-pub use system_browsers::{Brand, find_browser};
+pub use system_browsers::{Brand, debugging_endpoints, find_browser};
 pub use update::update_status;
 
 use crate::error::{Code, Error};

@@ -19,6 +19,9 @@ pub struct Handle {
 /// Hears the events of one object and its descendants, in wire order. It runs on the wire's task with the tree
 /// locked, so it must never wait.
 pub trait Listener: Send {
+    /// Comes before any event, for a listener that must learn what exists already.
+    fn started(&mut self, _: &mut Objects) {}
+
     fn event(&mut self, objects: &mut Objects, guid: &str, method: &str, params: &str);
 
     /// The driver disposed of this object. The listener is dropped after its own object, or when the driver exits.
@@ -54,6 +57,13 @@ impl Objects {
         self.nodes.get(guid).map(|node| node.serial)
     }
 
+    /// Oldest first.
+    pub fn children(&self, guid: &str) -> Vec<Guid> {
+        let mut children: Vec<_> = self.nodes.get(guid).into_iter().flat_map(|node| &node.children).cloned().collect();
+        children.sort_by_key(|child| self.serial(child));
+        children
+    }
+
     pub fn count(&self) -> usize {
         self.nodes.len()
     }
@@ -85,8 +95,9 @@ struct Child {
 }
 
 impl Tree {
-    pub fn listen(&mut self, guid: Guid, listener: Box<dyn Listener>) {
+    pub fn listen(&mut self, guid: Guid, mut listener: Box<dyn Listener>) {
         if self.objects.nodes.contains_key(&guid) {
+            listener.started(&mut self.objects);
             self.listeners.insert(guid, listener);
         }
     }

@@ -61,7 +61,7 @@ impl NeedsUser {
         [Self::SignIn, Self::HumanCheck].into_iter().find(|need| error.reason == Some(need.reason()))
     }
 
-    fn reason(self) -> &'static str {
+    pub fn reason(self) -> &'static str {
         match self {
             Self::SignIn => "sign_in",
             Self::HumanCheck => "human_check",
@@ -72,7 +72,12 @@ impl NeedsUser {
 impl Wall {
     pub fn error(&self) -> Option<Error> {
         let reason = self.needs_user.map_or("refused", NeedsUser::reason);
-        self.code.map(|code| Error::new(code, self.message).reason(reason))
+        let error = Error::new(self.code?, self.message).reason(reason);
+        Some(match self.needs_user {
+            Some(NeedsUser::SignIn) => error.hint(r#"ask_user(message="Please sign in")"#),
+            Some(NeedsUser::HumanCheck) => error.hint(r#"ask_user(message="Please pass the check")"#),
+            None => error,
+        })
     }
 }
 

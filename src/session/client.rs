@@ -7,6 +7,7 @@ use parking_lot::Mutex;
 
 use super::{Host, Session, SessionOptions, Tab, Trail};
 use crate::browser::Loss;
+use crate::config::Lane;
 use crate::error::{Code, Error, Result};
 use crate::policy::Consent;
 
@@ -16,6 +17,8 @@ pub struct Client {
     pub host: Arc<Host>,
     pub consent: Consent,
     pub trail: Trail,
+    /// The call that `resume` would make again.
+    pub held: Mutex<Option<HeldCall>>,
     /// The current one is last.
     sessions: Mutex<Vec<Arc<Session>>>,
     /// Held while a first session or tab opens, so that calls that arrive together share it.
@@ -24,12 +27,21 @@ pub struct Client {
     pub(super) pages_opened: Arc<AtomicU32>,
 }
 
+/// A call that was stopped because nobody answered its question.
+pub struct HeldCall {
+    pub tool: String,
+    pub arguments: serde_json::Map<String, serde_json::Value>,
+    /// Its page's name, and the address that the page had then.
+    pub page: Option<(String, String)>,
+}
+
 impl Client {
     pub fn new(host: Arc<Host>) -> Arc<Self> {
         Arc::new(Self {
             consent: Consent::new(&host.settings, host.started),
             host,
             trail: Trail::default(),
+            held: Mutex::default(),
             sessions: Mutex::default(),
             opening: tokio::sync::Mutex::default(),
             sessions_opened: AtomicU32::default(),
@@ -126,16 +138,27 @@ impl Client {
 
     pub async fn open_session(&self, options: SessionOptions) -> Result<Arc<Session>> {
         let limit = self.host.settings.limits.max_sessions;
+        if options.lane == Lane::Attach && self.sessions().iter().any(|session| session.is_attached()) {
+            let message = "A session in the person's browser is open already.";
+            return Err(Error::new(Code::Conflict, message).hint(r#"manage_tabs(action="list")"#));
+        }
         if self.sessions().len() >= limit {
             let message = format!("{limit} sessions are open, which is MAX_SESSIONS.");
             return Err(Error::new(Code::BudgetExhausted, message).hint(r#"manage_session(action="close")"#));
         }
-        let name = || format!("s{}", self.sessions_opened.fetch_add(1, Ordering::Relaxed) + 1);
-        let session = Session::open(self, name, options).await?;
+        let session = Session::open(self, || self.next_session_name(), options).await?;
+        self.register(&session);
+        Ok(session)
+    }
+
+    pub(super) fn next_session_name(&self) -> String {
+        format!("s{}", self.sessions_opened.fetch_add(1, Ordering::Relaxed) + 1)
+    }
+
+    pub(super) fn register(&self, session: &Arc<Session>) {
         let mut sessions = self.sessions.lock();
         sessions.retain(|session| session.context.loss().is_none());
         sessions.push(session.clone());
-        Ok(session)
     }
 
     pub fn make_current(&self, session: &Arc<Session>) {

@@ -4,9 +4,8 @@ use std::sync::atomic::Ordering;
 use std::sync::{Arc, Weak};
 use std::time::Instant;
 
-use super::session::MAX_TABS;
-use super::{Happening, Session, Tab};
-use crate::browser::{Dialog, DialogKind, Event, Events, Page, PageId, Request, Route};
+use super::{Happening, Owner, Session, Tab};
+use crate::browser::{Dialog, DialogKind, Event, Events, Page, PageId, Request, Route, Tie};
 use crate::config::Pack;
 use crate::model::text::clip;
 
@@ -20,7 +19,10 @@ pub(super) async fn run(session: Weak<Session>, mut events: Events) {
 }
 
 impl Session {
-    fn apply(self: &Arc<Self>, event: Event) {
+    pub(super) fn apply(self: &Arc<Self>, event: Event) {
+        if self.is_attached() && self.is_private(&event) {
+            return;
+        }
         self.tape.note(&event);
         if self.host.settings.packs.contains(&Pack::Network) {
             self.traffic.lock().note(&event);
@@ -42,7 +44,11 @@ impl Session {
             Event::DialogClosed(page) | Event::PageClosed(page) => {
                 self.with_tab(Some(page), |tab| drop(tab.dialog.send_replace(None)))
             }
-            Event::PageCrashed(page) => self.with_tab(Some(page), |tab| close_in_background(tab.page.clone())),
+            Event::PageCrashed(page) => {
+                if let Some(tab) = self.tab_of(page).filter(|tab| tab.owner() == Owner::Agent) {
+                    close_in_background(tab.page.clone());
+                }
+            }
             Event::Request(request) => self.request_started(request),
             Event::Response(response) => {
                 self.harvest.note(&response);
@@ -68,17 +74,45 @@ impl Session {
         }
     }
 
+    /// What happens in a tab that is off limits, or between the control page and an extension, is not recorded.
+    fn is_private(&self, event: &Event) -> bool {
+        let (page, address) = match event {
+            Event::Request(request) => (request.page, Some(&request.url)),
+            Event::Response(response) => (response.request.page, Some(&response.request.url)),
+            Event::Console(message) => (message.page, Some(&message.url)),
+            Event::PageError(error) => (Some(error.page), None),
+            _ => return false,
+        };
+        let tab = page.and_then(|page| self.tab_of(page));
+        let url = address.and_then(|address| address.parse().ok());
+        tab.as_ref().is_some_and(|tab| self.is_off_limits(tab))
+            || !tab.is_some_and(|tab| tab.is_governed()) && url.is_some_and(|url| self.is_off_limits_address(&url))
+    }
+
     fn with_tab(&self, page: Option<PageId>, work: impl FnOnce(&Tab)) {
         if let Some(tab) = page.and_then(|page| self.tab_of(page)) {
             work(&tab);
         }
     }
 
-    fn page_opened(&self, page: Page, opener: Option<PageId>) {
-        if opener.is_some() && self.tabs().len() >= MAX_TABS {
+    fn page_opened(self: &Arc<Self>, page: Page, opener: Option<PageId>) {
+        if self.is_attached() && !opener.and_then(|opener| self.tab_of(opener)).is_some_and(|tab| tab.is_driven()) {
+            self.adopt(page.clone(), opener);
+            if self.may_write_persons_tabs() {
+                tokio::spawn(async move { page.watch_input().await });
+            }
+            return;
+        }
+        if opener.is_some() && self.is_full() {
             return close_in_background(page);
         }
         let tab = self.adopt(page.clone(), opener);
+        if self.is_attached() {
+            tab.owner.send_replace(Owner::Agent);
+            self.context.keep(&page);
+            let (session, tab) = (self.clone(), tab.clone());
+            tokio::spawn(async move { session.hold(&tab, Owner::Agent).await });
+        }
         tokio::spawn(async move { page.prepare_for_hangs().await });
         if opener.is_some() && self.report(opener, Happening::Opened(tab.clone())).is_some() {
             self.with_tab(opener, |opener| {
@@ -104,6 +138,14 @@ impl Session {
     }
 
     fn route(self: &Arc<Self>, route: Route) {
+        if self.context.tie() != Tie::Launched {
+            if route.request.page.and_then(|page| self.tab_of(page)).is_some_and(|tab| !tab.is_governed()) {
+                return route.resume();
+            }
+            if route.request.url.parse().is_ok_and(|url| self.reach.check_url(&url).is_err()) {
+                return route.abort();
+            }
+        }
         if matches!(route.request.method.as_str(), "GET" | "HEAD" | "OPTIONS") {
             return self.release(route);
         }
@@ -122,10 +164,18 @@ impl Session {
     /// An alert asks nothing, and a page with no input has nothing to lose; other dialogs wait for an answer.
     fn dialog_opened(&self, dialog: Dialog) {
         let Some(tab) = self.tab_of(dialog.page) else {
-            tokio::spawn(async move { dialog.dismiss().await });
+            if !self.is_attached() {
+                tokio::spawn(async move { dialog.dismiss().await });
+            }
             return;
         };
         *tab.last_dialog.lock() = Some(dialog.clone());
+        // What the person's own use of a tab raises is theirs to answer, and so is whatever could lose their input.
+        if !tab.is_driven()
+            || tab.owner() != Owner::Agent && dialog.kind == DialogKind::BeforeUnload && tab.armed.lock().is_none()
+        {
+            return drop(tab.dialog.send_replace(Some(dialog)));
+        }
         let armed = tab.armed.lock().take_if(|_| dialog.kind != DialogKind::Alert);
         let armed = armed.filter(|armed| Instant::now() < armed.until && armed.origin == tab.url().origin());
         let leaves_freely = dialog.kind == DialogKind::BeforeUnload && !tab.has_input.load(Ordering::Relaxed);

@@ -14,7 +14,9 @@ pub struct Host {
     pub vault: Arc<Vault>,
     pub own_ports: OwnPorts,
     pub audit: AuditLog,
+    pub desk: super::Desk,
     pub started: Instant,
+    pub(super) holdings: super::ownership::Holdings,
 }
 
 impl Host {
@@ -26,7 +28,9 @@ impl Host {
             vault: Arc::new(Vault::new(&settings)),
             own_ports: OwnPorts::default(),
             audit: AuditLog::new(&settings.state_dir),
+            desk: super::Desk::default(),
             started: Instant::now(),
+            holdings: Default::default(),
             settings,
         })
     }

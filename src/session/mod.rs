@@ -5,12 +5,15 @@
 
 mod client;
 mod console;
+mod desk;
 mod events;
 mod fetch;
 mod host;
 mod idle;
 mod offers;
+mod ownership;
 mod reading;
+mod reopening;
 mod routing;
 mod secrets;
 #[allow(clippy::module_inception)]
@@ -21,10 +24,12 @@ mod traffic;
 mod trail;
 mod watch;
 
-pub use client::Client;
+pub use client::{Client, HeldCall};
 pub use console::{Console, Line, Severity};
+pub use desk::{Desk, Posted, Topic, Verdict};
 pub use fetch::Fetched;
 pub use host::Host;
+pub use ownership::{Loan, Owner, Writing};
 pub use reading::Reading;
 pub use routing::{Handling, Pattern, Rule, Rules};
 pub use session::{Session, SessionOptions};

@@ -8,15 +8,15 @@ use parking_lot::Mutex;
 
 use super::secrets::Harvest;
 use super::watch::Watchers;
-use super::{Client, Host, Tab, events, idle};
-use crate::browser::{Context, ContextOptions, Page, PageId, StorageState, Viewport};
+use super::{Client, Host, Owner, Tab, events, idle};
+use crate::browser::{Context, ContextOptions, Page, PageId, StorageState, Tie, Viewport};
 use crate::config::{Lane, Pack, Settings};
 use crate::egress::Proxy;
 use crate::error::{Code, Error, Result};
-use crate::policy::{Budgets, LoopDetector, Reach};
+use crate::policy::{Budgets, LoopDetector, OwnPort, Reach};
 use crate::refs::Counters;
 
-pub const MAX_TABS: usize = 50;
+const MAX_TABS: usize = 50;
 /// Closed tabs are remembered so that a late call learns what became of its page.
 const MAX_LOST_TABS: usize = 16;
 
@@ -66,6 +66,8 @@ pub struct Session {
     /// The current one is last.
     tabs: Mutex<Vec<Arc<Tab>>>,
     routing: tokio::sync::OnceCell<()>,
+    /// A page that reached the debugging endpoint could list and close the browser's tabs.
+    _endpoint: Option<OwnPort>,
     note_given: AtomicBool,
     pages_opened: Arc<AtomicU32>,
     ref_counters: Arc<Counters>,
@@ -97,9 +99,10 @@ impl Session {
             accept_downloads,
             vault: host.vault.clone(),
         };
-        let (context, events) = host.browsers.new_context(wanted).await?;
+        let (context, mut events) = host.browsers.new_context(wanted).await?;
         let session = Arc::new(Self {
             name: name(),
+            _endpoint: context.endpoint().map(|address| host.own_ports.claim(address)),
             options,
             context,
             reach,
@@ -122,7 +125,14 @@ impl Session {
             read_tokens: AtomicU32::default(),
             host,
         });
+        // The tabs that were open already are known before the first call looks for them.
+        while let Ok(event) = events.try_recv() {
+            session.apply(event);
+        }
         tokio::spawn(events::run(Arc::downgrade(&session), events));
+        if session.context.tie() == Tie::Remote {
+            session.ensure_routing().await?;
+        }
         if let Some(limit) = client.host.settings.limits.idle_close {
             tokio::spawn(idle::close_when_idle(Arc::downgrade(&session), session.users.subscribe(), limit));
         }
@@ -132,12 +142,22 @@ impl Session {
     /// The open tabs, oldest first.
     pub fn tabs(&self) -> Vec<Arc<Tab>> {
         let mut tabs: Vec<_> = self.tabs.lock().iter().filter(|tab| tab.page.loss().is_none()).cloned().collect();
+        tabs.retain(|tab| !self.is_off_limits(tab));
         tabs.sort_by_key(|tab| tab.number);
         tabs
     }
 
     pub fn tab_named(&self, name: &str) -> Option<Arc<Tab>> {
-        self.tabs.lock().iter().find(|tab| tab.name.eq_ignore_ascii_case(name)).cloned()
+        self.tabs.lock().iter().find(|tab| tab.name.eq_ignore_ascii_case(name) && !self.is_off_limits(tab)).cloned()
+    }
+
+    /// The person's tabs do not count.
+    pub(super) fn is_full(&self) -> bool {
+        self.tabs().iter().filter(|tab| tab.owner() == Owner::Agent).count() >= MAX_TABS
+    }
+
+    fn can_be_current(&self, tab: &Tab) -> bool {
+        tab.owner() == Owner::Agent || tab.was_selected.load(Ordering::Relaxed) && !self.is_off_limits(tab)
     }
 
     pub fn tab_of(&self, page: PageId) -> Option<Arc<Tab>> {
@@ -147,47 +167,63 @@ impl Session {
     /// If the current tab was lost, says so once; the next call gets the tab used before it, if there is one.
     pub fn current_tab(&self) -> Result<Arc<Tab>> {
         let mut tabs = self.tabs.lock();
-        let none_open =
-            || Error::new(Code::NotFound, "No page is open.").hint(r#"navigate(url="https://example.com")"#);
-        let tab = tabs.last().cloned().ok_or_else(none_open)?;
+        let none_open = || match self.is_attached() {
+            true => {
+                Error::new(Code::NotFound, "No tab is selected. Name a `page`, or navigate to open one of your own.")
+                    .hint(r#"manage_tabs(action="list")"#)
+            }
+            false => Error::new(Code::NotFound, "No page is open.").hint(r#"navigate(url="https://example.com")"#),
+        };
+        let tab = tabs.iter().rfind(|tab| self.can_be_current(tab)).cloned().ok_or_else(none_open)?;
         let Some(loss) = tab.page.loss() else { return Ok(tab) };
         tabs.sort_by_key(|tab| tab.page.loss().is_none());
         Err(loss.into())
     }
 
     pub fn is_current(&self, tab: &Arc<Tab>) -> bool {
-        self.tabs.lock().last().is_some_and(|last| Arc::ptr_eq(last, tab))
+        self.tabs.lock().iter().rfind(|tab| self.can_be_current(tab)).is_some_and(|last| Arc::ptr_eq(last, tab))
     }
 
     pub fn make_current(&self, tab: &Arc<Tab>) {
+        tab.was_selected.store(true, Ordering::Relaxed);
         self.tabs.lock().sort_by_key(|other| Arc::ptr_eq(other, tab));
     }
 
-    pub async fn open_tab(&self) -> Result<Arc<Tab>> {
+    pub async fn open_tab(self: &Arc<Self>) -> Result<Arc<Tab>> {
         let tab = self.open_background_tab().await?;
         self.make_current(&tab);
         Ok(tab)
     }
 
     /// Like [`Self::open_tab`], but the current tab stays so.
-    pub async fn open_background_tab(&self) -> Result<Arc<Tab>> {
-        if self.tabs().len() >= MAX_TABS {
+    pub async fn open_background_tab(self: &Arc<Self>) -> Result<Arc<Tab>> {
+        if self.is_full() {
             let message = format!("{MAX_TABS} tabs are open in this session, which is the limit.");
             return Err(Error::new(Code::BudgetExhausted, message).hint(r#"manage_tabs(action="close")"#));
         }
         let _in_use = self.in_use();
-        Ok(self.adopt(self.context.new_page().await?, None))
+        let tab = self.adopt(self.context.new_page().await?, None);
+        if self.is_attached() {
+            self.hold(&tab, Owner::Agent).await?;
+        }
+        Ok(tab)
     }
 
     pub async fn close_tab(&self, tab: &Arc<Tab>) -> Result<()> {
+        if self.is_attached()
+            && self.tabs.lock().iter().all(|other| Arc::ptr_eq(other, tab) || other.page.loss().is_some())
+        {
+            let message = "That is the last tab of the person's browser, which would exit with it.";
+            return Err(Error::new(Code::Conflict, message).reason("last_tab").hint(r#"navigate(url="about:blank")"#));
+        }
         self.tabs.lock().retain(|other| !Arc::ptr_eq(other, tab));
         tab.page.close().await
     }
 
     /// Closes a tab's page, and gives its handle and its place to a blank one.
-    pub async fn replace_tab(&self, old: &Arc<Tab>) -> Result<Arc<Tab>> {
+    pub async fn replace_tab(self: &Arc<Self>, old: &Arc<Tab>) -> Result<Arc<Tab>> {
         let page = self.context.new_page().await?;
-        let fresh = Arc::new(Tab::new(old.number, page, None, self.ref_counters.clone()));
+        let fresh = Arc::new(Tab::new(old.number, page, None, Owner::Agent, self.ref_counters.clone()));
         {
             let mut tabs = self.tabs.lock();
             // The page's event may have registered it under a new handle.
@@ -195,6 +231,9 @@ impl Session {
             tabs.iter_mut().filter(|tab| Arc::ptr_eq(tab, old)).for_each(|tab| *tab = fresh.clone());
         }
         old.page.close().await.ok();
+        if self.is_attached() {
+            self.hold(&fresh, Owner::Agent).await?;
+        }
         Ok(fresh)
     }
 
@@ -208,7 +247,8 @@ impl Session {
             tabs.retain(|tab| tab.page.loss().is_none());
         }
         let number = self.pages_opened.fetch_add(1, Ordering::Relaxed) + 1;
-        let tab = Arc::new(Tab::new(number, page, opener, self.ref_counters.clone()));
+        let owner = if self.is_attached() { Owner::Person } else { Owner::Agent };
+        let tab = Arc::new(Tab::new(number, page, opener, owner, self.ref_counters.clone()));
         tabs.insert(0, tab.clone());
         tab
     }

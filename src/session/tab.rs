@@ -9,11 +9,12 @@ use parking_lot::Mutex;
 use tokio::sync::watch;
 use url::Url;
 
-use super::Reading;
+use super::{Owner, Reading};
 use crate::browser::{Dialog, Page, PageId};
 use crate::error::{Code, Error, Result};
 use crate::model::text::clip;
 use crate::policy::Permit;
+use crate::policy::walls::WallFacts;
 use crate::refs::{Counters, RefTable};
 
 const MAX_NOTICES: usize = 5;
@@ -34,6 +35,13 @@ pub struct Tab {
     pub has_hung: AtomicBool,
     /// The document as it was before the first action on it.
     pub untouched: Mutex<Option<Arc<Reading>>>,
+    /// The document that was last found to be a wall, with the response that helped to show it.
+    pub wall: Mutex<Option<(String, WallFacts)>>,
+    pub(super) owner: watch::Sender<Owner>,
+    /// How many calls are writing to it.
+    pub(super) writers: watch::Sender<usize>,
+    /// A person's tab is never the current one unless it was selected.
+    pub(super) was_selected: AtomicBool,
     pub(super) number: u32,
     pub(super) refs: Arc<Mutex<RefTable>>,
     pub(super) latest: Mutex<Option<Arc<Reading>>>,
@@ -54,7 +62,7 @@ pub struct Armed {
 }
 
 impl Tab {
-    pub(super) fn new(number: u32, page: Page, opener: Option<PageId>, counters: Arc<Counters>) -> Self {
+    pub(super) fn new(number: u32, page: Page, opener: Option<PageId>, owner: Owner, counters: Arc<Counters>) -> Self {
         Self {
             name: format!("p{number}"),
             page,
@@ -66,6 +74,10 @@ impl Tab {
             has_input: AtomicBool::default(),
             has_hung: AtomicBool::default(),
             untouched: Mutex::default(),
+            wall: Mutex::default(),
+            owner: watch::Sender::new(owner),
+            writers: watch::Sender::default(),
+            was_selected: AtomicBool::default(),
             number,
             refs: Arc::new(Mutex::new(RefTable::new(counters))),
             latest: Mutex::default(),
@@ -133,6 +145,22 @@ impl Tab {
             .reason("dialog")
             .hint(r#"handle_dialog(action="dismiss")"#)
             .page_text(Self::describe(dialog))
+    }
+
+    /// `action` is in the server's own words.
+    pub fn not_yours(name: &str, action: &str, owner: Owner) -> Error {
+        let (whose, hint) = match owner {
+            Owner::OtherClient => {
+                ("another client's, and cannot be handed over", r#"manage_tabs(action="open")"#.to_owned())
+            }
+            _ => (
+                "the person's",
+                format!(r#"manage_tabs(action="request", page="{name}", reason="…") or manage_tabs(action="open")"#),
+            ),
+        };
+        Error::new(Code::ReadOnlyMode, format!("Tab {name} is {whose}. It can be read, but {action} is refused."))
+            .reason("user_tab_read_only")
+            .hint(hint)
     }
 
     pub fn describe(dialog: &Dialog) -> String {

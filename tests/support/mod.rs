@@ -1,11 +1,13 @@
 //! What the tests share: an MCP client that drives the real binary, and loopback sites that record what they get.
 
 mod client;
+mod person;
 mod reply;
 pub mod roster;
 mod site;
 
 pub use client::{Asking, Porthole};
+pub use person::{Person, chromium};
 pub use reply::{Reply, tokens};
 pub use serde_json::{Value, json};
 pub use site::Site;

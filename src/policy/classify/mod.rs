@@ -16,7 +16,7 @@ mod tests;
 
 pub use action::action;
 pub use facts::{ActionFacts, ActionKind, FieldFacts, FormFacts, RequestFacts};
-pub use request::request;
+pub use request::{request, unseen_request};
 pub use summary::summary;
 
 use crate::config::GateClass;

@@ -71,6 +71,22 @@ pub fn request(facts: &RequestFacts) -> Option<Finding> {
     found.0
 }
 
+/// For a request whose body the browser does not show: it may hold whatever the page's secret fields do.
+pub fn unseen_request(facts: &RequestFacts) -> Option<Finding> {
+    let mut found = Gravest(request(facts));
+    if !listed("GET HEAD OPTIONS", &facts.method.to_ascii_uppercase()) {
+        found.raise(
+            (!facts.cards.is_empty()).then_some(PaymentForm),
+            "its body cannot be seen, and a card number is filled in on the page",
+        );
+        found.raise(
+            (!facts.passwords.is_empty()).then_some(CredentialSubmit),
+            "its body cannot be seen, and a password or code is filled in on the page",
+        );
+    }
+    found.0
+}
+
 fn class_of_mutation(name: &str) -> Option<GateClass> {
     let mut words = words(name);
     words.pop_if(|last| last == "mutation");

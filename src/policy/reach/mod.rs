@@ -38,7 +38,7 @@ pub struct Reach {
     opened: Mutex<Opened>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Clone)]
 struct Opened {
     loopback: bool,
     /// Hosts that a navigation named, and whether each has been seen to be public.
@@ -51,6 +51,11 @@ impl Reach {
     pub fn new(settings: &Settings, own_ports: OwnPorts) -> Self {
         let (allow, deny) = (settings.allow_origins.clone(), settings.deny_origins.clone());
         Self { allow, deny, egress: settings.egress, own_ports, opened: Mutex::default() }
+    }
+
+    /// Opens what was opened in the session that this one replaces.
+    pub fn inherit(&self, earlier: &Self) {
+        *self.opened.lock() = earlier.opened.lock().clone();
     }
 
     pub fn own_ports(&self) -> &OwnPorts {

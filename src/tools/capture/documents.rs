@@ -22,7 +22,7 @@ pub fn save_page() -> Tool {
     let spec = Spec {
         name: "save_page".into(),
         pack: Pack::Capture,
-        effect: Effect::Reads,
+        effect: Effect::Steers,
         gate: Gate::Upfront(Activity::Screenshot, None),
         needs: Needs::Page,
         dialogs: Dialogs::Block,

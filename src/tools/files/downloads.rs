@@ -73,6 +73,11 @@ async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
                 .hint(r#"download(action="fetch", url="https://example.com/report.pdf")"#));
         }
     };
+    if way != Way::Fetch && session.context.tie() != crate::browser::Tie::Launched {
+        let message =
+            "An attached or remote browser keeps its own downloads. fetch saves a link with the session's cookies.";
+        return Err(Error::new(Code::LaneUnsupported, message).hint(r#"download(action="fetch", location="e1")"#));
+    }
     drop(call.new_file(path, "download")?);
     session.budgets.lock().check(Spend::Download, Instant::now())?;
     let mut intent = Intent::of_call(

@@ -263,7 +263,7 @@ impl Action {
     /// Why the proxy refused or failed the page's last load, redirects included, if it did.
     pub fn load_failure(&self) -> Option<Error> {
         let url = self.failed_navigation.as_ref()?;
-        Some(self.session.proxy.failure_for(&url.parse().ok()?).or_else(|| self.loads.bare_wall())?.page_text(url))
+        Some(self.session.failure_for(&url.parse().ok()?).or_else(|| self.loads.bare_wall())?.page_text(url))
     }
 
     /// Settles, then reports what changed: the delta, and any new page, dialog, download or write.

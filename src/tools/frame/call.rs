@@ -15,7 +15,7 @@ use crate::error::{Code, Error, Result};
 use crate::policy::{Approval, Permit, Spend, Vault};
 use crate::refs::Anchor;
 use crate::render::meter;
-use crate::session::{Client, Reading, Session, Tab};
+use crate::session::{Client, Reading, Session, Tab, Writing};
 
 pub const MIN_BUDGET: usize = 200;
 const MAX_BUDGET: usize = 500_000;
@@ -62,6 +62,9 @@ pub(super) struct Notes {
     pub budget: Option<usize>,
     /// Values that were refused as secrets, and must not reach the audit.
     pub withheld: bool,
+    /// Its question went unanswered.
+    pub is_held: bool,
+    pub writing: Option<Writing>,
 }
 
 impl std::ops::Deref for Call {
@@ -105,13 +108,19 @@ impl Call {
         self.notes.lock().permit.clone().expect("the tool declares an upfront gate")
     }
 
-    /// Makes a page the call's own: waits for its lock, and names it in the result.
+    /// Makes a page the call's own: waits for its lock, and names it in the result. A tool that writes is refused
+    /// a tab that is not the agent's.
     pub async fn enter(&self, session: Arc<Session>, tab: Arc<Tab>) -> Result<()> {
+        {
+            let mut notes = self.notes.lock();
+            notes.url = Some(tab.page.url());
+            (notes.session, notes.tab) = (Some(session.clone()), Some(tab.clone()));
+        }
+        self.check_owner(&session, &tab).await?;
         self.take_lock(&tab).await?;
-        let mut notes = self.notes.lock();
-        notes.url = Some(tab.page.url());
-        (notes.session, notes.tab) = (Some(session), Some(tab));
-        Ok(())
+        self.notes.lock().url = Some(tab.page.url());
+        self.check_final_url().await?;
+        self.begin_writing(&session, &tab).await
     }
 
     pub(super) async fn take_lock(&self, tab: &Arc<Tab>) -> Result<()> {

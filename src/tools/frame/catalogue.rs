@@ -97,7 +97,7 @@ impl Catalogue {
             actions.retain(|action| !acting.iter().any(|name| action == name));
         }
         let reads =
-            spec.effect != Effect::Acts && spec.effect.acting_actions().is_empty() || !self.settings.allow_acting;
+            matches!(spec.effect, Effect::Reads | Effect::Steers | Effect::SteersOn(_)) || !self.settings.allow_acting;
         Listing {
             name: spec.name.to_string(),
             description: spec.description.to_string(),

@@ -3,15 +3,13 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use tokio::sync::oneshot;
-
-use super::{Answer, Call, Question};
+use super::{Call, quote};
 use crate::error::{Code, Error, Result};
-use crate::model::text::{clip, push_words};
-use crate::policy::{APPROVAL_LIFE, Approval, CallDigest, Decision, PageText, Pending, Permit, Request};
+use crate::model::text::clip;
+use crate::policy::{Approval, CallDigest, Decision, PageText, Pending, Permit, Request};
+use crate::session::Topic;
 
 const CHOICES: [&str; 2] = ["Don't allow", "Allow"];
-const MAX_PROMPT_LINES: usize = 30;
 
 /// What a call is about to do, in terms that a person can judge.
 pub struct Intent {
@@ -93,6 +91,11 @@ impl Call {
         Ok(permit)
     }
 
+    /// Records in the audit that a person agreed to something that has no gate class.
+    pub fn note_approval(&self, via: Approval) {
+        self.notes.lock().approvals = vec![(None, via)];
+    }
+
     /// Whether authorising this would put a question to a person.
     pub fn would_ask(&self, request: &Request) -> bool {
         matches!(self.client().consent.decide(request, Instant::now()), Decision::Ask(_))
@@ -102,7 +105,7 @@ impl Call {
         let tab = self.notes.lock().tab.clone();
         let site = tab.as_ref().map(|tab| tab.url().origin().ascii_serialization());
         let about = |error: Error| error.page_text(self.vault().reveal(&intent.target));
-        let answer = self.ask(self.prompt(intent, &pending), CHOICES, pending.can_remember()).await?;
+        let answer = self.ask(Topic::Approval, self.prompt(intent, &pending), CHOICES, pending.can_remember()).await?;
         match answer {
             Some(answer) if answer.agreed => {
                 if site != tab.map(|tab| tab.url().origin().ascii_serialization()) {
@@ -133,27 +136,6 @@ impl Call {
         }
     }
 
-    /// Puts a question to the person. `None` if there is no way to; silence counts as a refusal.
-    pub async fn ask(&self, message: String, choices: [&'static str; 2], can_remember: bool) -> Result<Option<Answer>> {
-        let Some(questions) = &self.shared.caller.questions else { return Ok(None) };
-        let (sender, answer) = oneshot::channel();
-        let held = self.shared.lock.lock().take().map(|(tab, _guard)| tab);
-        let answer = {
-            let _asking = self.shared.clock.pause();
-            drop(questions.send(Question { message, choices, can_remember, answer: sender }).await);
-            tokio::time::timeout(APPROVAL_LIFE, answer).await
-        };
-        if let Some(tab) = held {
-            self.take_lock(&tab).await?;
-        }
-        let unanswered = |_| {
-            Error::new(Code::ConfirmationRequired, "Nobody answered the prompt in time, so it counts as a no.")
-                .reason("unanswered")
-                .retryable()
-        };
-        answer.map(Result::ok).map_err(unanswered)
-    }
-
     fn digest(&self) -> CallDigest {
         let tab = self.notes.lock().tab.as_ref().map(|tab| tab.name.clone());
         CallDigest::of(&self.tool.spec.name, &self.arguments, &tab.unwrap_or_default())
@@ -172,21 +154,7 @@ impl Call {
         for (title, text) in
             [("Target, in the page's words:", &intent.target), ("Values, from the page or the agent:", &intent.values)]
         {
-            let text = self.vault().reveal(text);
-            for (index, line) in text.lines().enumerate().take(MAX_PROMPT_LINES) {
-                let mut words = String::new();
-                push_words(
-                    &mut words,
-                    &clip(line, 600).replace(|c: char| c.is_control() || ('\u{202a}'..='\u{202e}').contains(&c), " "),
-                );
-                prompt.push_str(&format!(
-                    "{}\n  > {words}",
-                    if index == 0 { format!("\n{title}") } else { String::new() }
-                ));
-            }
-            if text.lines().count() > MAX_PROMPT_LINES {
-                prompt.push_str(&format!("\n  (and {} more lines)", text.lines().count() - MAX_PROMPT_LINES));
-            }
+            prompt.push_str(&quote(title, &self.vault().reveal(text)));
         }
         self.vault().redact(&prompt).into_owned()
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::Call;
 use crate::error::{Code, Error, Result};
-use crate::session::Tab;
+use crate::session::{Owner, Tab};
 
 /// A call that is over sooner costs no probe.
 const PROBE_INTERVAL: Duration = Duration::from_secs(2);
@@ -32,7 +32,10 @@ impl Call {
                 continue;
             }
             tab.has_hung.store(true, Ordering::Relaxed);
-            let (sequel, hint) = match tab.page.end_script().await {
+            let (sequel, hint) = match tab.owner() == Owner::Agent && tab.page.end_script().await {
+                false if tab.owner() != Owner::Agent => {
+                    ("The tab is the person's, so it is left alone.", r#"manage_tabs(action="list")"#)
+                }
                 true => ("The script was ended; the page may not work as it should.", "get_page_view()"),
                 false => ("A navigation replaces the page.", r#"navigate(action="reload")"#),
             };
@@ -44,7 +47,10 @@ impl Call {
     /// A page that hangs cannot be left, so a fresh one takes over its handle.
     pub async fn replace_page_if_hung(&self) -> Result<()> {
         let (session, tab) = (self.session(), self.tab());
-        if tab.page.url() == "about:blank" && tab.opener.is_none() || can_be_left(&tab).await {
+        if tab.owner() != Owner::Agent
+            || tab.page.url() == "about:blank" && tab.opener.is_none()
+            || can_be_left(&tab).await
+        {
             return Ok(());
         }
         let fresh = session.replace_tab(&tab).await?;

@@ -2,6 +2,7 @@
 
 mod action;
 mod arguments;
+mod asking;
 mod audit;
 mod call;
 mod caller;
@@ -10,6 +11,7 @@ mod clock;
 mod gate;
 mod hangs;
 mod net;
+mod ownership;
 mod pipeline;
 mod reference;
 mod reply;
@@ -19,6 +21,7 @@ mod tool;
 mod walls;
 
 pub use action::Action;
+pub use asking::quote;
 pub use call::Call;
 pub use caller::{Answer, Caller, Progress, Question};
 pub use catalogue::{Catalogue, Listing};

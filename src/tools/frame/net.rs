@@ -56,7 +56,8 @@ impl Net {
             passwords: &passwords,
             cards: &cards,
         };
-        let Some(finding) = classify::request(&facts) else { return call.session().release(route) };
+        let judge = if request.has_unseen_body() { classify::unseen_request } else { classify::request };
+        let Some(finding) = judge(&facts) else { return call.session().release(route) };
         if self.refused {
             return route.abort();
         }

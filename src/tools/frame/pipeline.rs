@@ -98,6 +98,9 @@ impl Toolbox {
                 Err(Error::new(Code::Conflict, "Porthole hit a fault of its own; the details are on its stderr.")
                     .reason("internal_error"))
             });
+            call.notes.lock().writing = None;
+            let outcome = call.check_final_url().await.and(outcome);
+            call.hold_if_unanswered();
             let session = call.notes.lock().session.clone();
             if let Some(session) = session {
                 let _in_use = session.in_use();
@@ -114,6 +117,10 @@ impl Call {
     async fn run(&self, handler: Prepared) -> Result<Reply> {
         let spec = &self.tool.spec;
         self.find_page().await?;
+        if self.writes() {
+            // The agent has moved on.
+            self.client().held.lock().take();
+        }
         let _in_use = self.notes.lock().session.as_ref().map(|session| session.in_use());
         let asked_for = self.arguments["timeout_ms"].as_u64().unwrap_or(0);
         if asked_for > MAX_TIMEOUT_MS {
@@ -136,6 +143,7 @@ impl Call {
         tokio::select! {
             outcome = work => outcome,
             error = self.page_hangs() => Err(error),
+            error = self.tab_is_taken_back() => Err(error),
             () = self.shared.clock.run_for(timeout) => {
                 Err(Error::new(Code::Timeout, format!("{} did not finish within {} s.", spec.name, timeout.as_secs())).retryable())
             }
@@ -145,14 +153,21 @@ impl Call {
     async fn find_page(&self) -> Result<()> {
         let (page, session) = (self.common.page.as_deref(), self.common.session.as_deref());
         let client = self.client();
+        self.attach_if_wanted().await?;
         let (session, tab) = match self.tool.spec.needs {
-            Needs::Nothing | Needs::SessionName | Needs::PageName => return Ok(()),
+            Needs::Nothing | Needs::SessionName => return Ok(()),
+            Needs::PageName => {
+                // Looking up a lost page would use up the one report of its loss.
+                let is_at_stake = self.writes() && client.sessions().iter().any(|session| session.is_attached());
+                let Some(Ok((session, tab))) = is_at_stake.then(|| client.tab(page, session)) else { return Ok(()) };
+                return self.check_owner(&session, &tab).await;
+            }
             Needs::Session => {
                 let session = if page.is_some() { client.tab(page, None)?.0 } else { client.session(session)? };
                 self.notes.lock().session = Some(session);
                 return Ok(());
             }
-            Needs::Page => client.tab(page, session)?,
+            Needs::Page => client.tab(page, session).or_else(|error| self.only_tab().ok_or(error))?,
             Needs::PageOrNew => self.starting(client.tab_or_new(page, session)).await?,
         };
         self.enter(session, tab).await
@@ -194,6 +209,7 @@ impl Call {
         match self.tool.spec.dialogs {
             Dialogs::DoNotMatter => Ok(()),
             Dialogs::Block => Err(Tab::blocked_by(&dialog)),
+            Dialogs::AreDismissed if !tab.is_driven() => Err(Tab::blocked_by(&dialog)),
             Dialogs::AreDismissed => {
                 tab.dialog.send_replace(None);
                 tab.notify(format!("{} was dismissed", Tab::describe(&dialog)));

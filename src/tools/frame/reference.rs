@@ -24,7 +24,7 @@ pub fn reference() -> String {
 fn write_tool(text: &mut String, tool: &Tool) {
     let spec = &tool.spec;
     let effect = match spec.effect {
-        Effect::Reads | Effect::Steers | Effect::SteersOn(_) => String::new(),
+        Effect::Reads | Effect::Steers | Effect::SteersOn(_) | Effect::Relays => String::new(),
         Effect::Acts => " *Acts.*".to_owned(),
         Effect::ActsOn(actions) | Effect::Mixed { acts: actions, .. } => {
             format!(" *Acts with `{}`.*", actions.join("`, `"))

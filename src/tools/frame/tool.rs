@@ -41,6 +41,8 @@ pub enum Effect {
     ActsOn(&'static [&'static str]),
     /// Like `SteersOn` and `ActsOn` together.
     Mixed { steers: &'static [&'static str], acts: &'static [&'static str] },
+    /// Does nothing but make other calls, each of which is judged by its own declaration.
+    Relays,
 }
 
 impl Effect {
@@ -48,7 +50,7 @@ impl Effect {
     pub fn acting_actions(self) -> &'static [&'static str] {
         match self {
             Self::ActsOn(acts) | Self::Mixed { acts, .. } => acts,
-            Self::Reads | Self::Steers | Self::SteersOn(_) | Self::Acts => &[],
+            Self::Reads | Self::Steers | Self::SteersOn(_) | Self::Acts | Self::Relays => &[],
         }
     }
 
@@ -56,7 +58,7 @@ impl Effect {
     pub fn writes(self, action: Option<&str>) -> bool {
         let among = |actions: &[&str]| action.is_some_and(|action| actions.contains(&action));
         match self {
-            Self::Reads => false,
+            Self::Reads | Self::Relays => false,
             Self::Steers | Self::Acts => true,
             Self::SteersOn(actions) | Self::ActsOn(actions) => among(actions),
             Self::Mixed { steers, acts } => among(steers) || among(acts),

@@ -4,7 +4,7 @@ use super::{Call, Reply};
 use crate::browser::Response;
 use crate::error::{Error, Result};
 use crate::model::{Flags, Kind, Snapshot};
-use crate::policy::walls::{MOST_WALL_CHARS, WallFacts, is_sign_in_address, judge};
+use crate::policy::walls::{MOST_WALL_CHARS, NeedsUser, WallFacts, is_sign_in_address, judge};
 
 /// The page loads that one call saw.
 #[derive(Default)]
@@ -36,18 +36,9 @@ impl Loads {
 
     /// `before` is the page that an action was made on.
     pub async fn judge(&self, call: &Call, before: Option<&Snapshot>, after: &Snapshot, reply: Reply) -> Result<Reply> {
-        let mut facts = WallFacts { final_url: after.url.clone(), ..self.facts() };
-        for ix in after.all() {
-            if after[ix].kind == Kind::Frame {
-                facts.frame_urls.push(after[ix].extra().url.clone());
-            }
-            facts.text_chars += after.own_words(ix).trim().chars().count();
-        }
-        if facts.text_chars <= MOST_WALL_CHARS && (facts.status >= 400 || after.nodes.iter().any(|it| it.is_field())) {
-            let tab = call.tab();
-            facts.fields = tab.unless_dialog(tab.page.fields()).await.unwrap_or_default();
-        }
+        let facts = call.wall_facts(after, self.facts()).await;
         let Some(wall) = judge(&facts) else { return Ok(reply) };
+        *call.tab().wall.lock() = Some((after.document.clone(), self.facts()));
         // A wrong password, or the next step of a sign-in, is the site's answer and no failure of the action.
         let was_signing_in = before.is_some_and(|page| {
             is_sign_in_address(&page.url) || page.nodes.iter().any(|it| it.has(Flags::SECRET) && it.has(Flags::FILLED))
@@ -59,5 +50,31 @@ impl Loads {
         let status = if facts.status >= 400 { format!(" (status {})", facts.status) } else { String::new() };
         error.message = format!("{done}{} Its page{status} is open, and can be read and used.", error.message);
         Err(error.page_text(call.vault().reveal(&reply.body)))
+    }
+}
+
+impl Call {
+    /// What the call's page still needs a person for.
+    pub async fn needs_user(&self) -> Result<Option<NeedsUser>> {
+        let page = &self.read().await?.snapshot;
+        let loaded = self.tab().wall.lock().clone().filter(|(document, _)| *document == *page.document);
+        let facts = self.wall_facts(page, loaded.map(|(_, facts)| facts).unwrap_or_default()).await;
+        Ok(judge(&facts).and_then(|wall| wall.needs_user))
+    }
+
+    /// Adds what the page shows to what its response said.
+    async fn wall_facts(&self, after: &Snapshot, loaded: WallFacts) -> WallFacts {
+        let mut facts = WallFacts { final_url: after.url.clone(), ..loaded };
+        for ix in after.all() {
+            if after[ix].kind == Kind::Frame {
+                facts.frame_urls.push(after[ix].extra().url.clone());
+            }
+            facts.text_chars += after.own_words(ix).trim().chars().count();
+        }
+        if facts.text_chars <= MOST_WALL_CHARS && (facts.status >= 400 || after.nodes.iter().any(|it| it.is_field())) {
+            let tab = self.tab();
+            facts.fields = tab.unless_dialog(tab.page.fields()).await.unwrap_or_default();
+        }
+        facts
     }
 }

@@ -33,7 +33,7 @@ const RECIPES: [(&str, &str); 8] = [
     (
         "sign_in",
         "Passwords are never typed as text. If the launch names a secret: \
-         fill_form(fields=[{\"label\":\"Password\",\"secret_ref\":\"SHOP\"}], submit=true). Otherwise a person signs in, or a saved login is loaded.",
+         fill_form(fields=[{\"label\":\"Password\",\"secret_ref\":\"SHOP\"}], submit=true). Otherwise ask_user(message=\"Please sign in\"), then resume(); or load a saved login.",
     ),
     (
         "replay",

@@ -4,6 +4,7 @@ mod audit;
 mod dialogs;
 mod finding;
 mod guide;
+mod help;
 mod navigation;
 mod reading;
 mod scrolling;
@@ -28,6 +29,8 @@ pub(super) fn tools() -> Vec<Tool> {
         tabs::manage_tabs(),
         sessions::manage_session(),
         dialogs::handle_dialog(),
+        help::ask_user(),
+        help::resume(),
         audit::get_audit(),
         guide::get_workflows(),
         guide::get_server_info(),

@@ -4,12 +4,14 @@ use std::time::Instant;
 
 use serde_json::{Value, json};
 
-use crate::browser::Viewport;
+use crate::browser::{Tie, Viewport};
 use crate::config::{Choice, GateClass, Lane, Scope};
 use crate::policy::{Activity, Request};
-use crate::session::SessionOptions;
+use crate::session::{Session, SessionOptions};
 use crate::tools::frame::prelude::*;
 use crate::tools::storage::SavedLogin;
+
+const UNPROXIED: &str = "no proxy: checked by routing and by final URL, which miss redirect hops, sockets and workers";
 
 #[derive(Deserialize, JsonSchema)]
 struct Arguments {
@@ -60,6 +62,7 @@ async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
     let session = || client.session(call.common.session.as_deref());
     match arguments.action.as_ref().unwrap_or(&Change::Status) {
         Change::Status => Ok(status(&call).with("update", crate::driver::update_status(call.settings()).await)),
+        Change::Open if call.common.session.is_some() && arguments.headed == Some(true) => reopen(&call).await,
         Change::Open => open(&call, arguments).await,
         Change::Close => {
             let session = session()?;
@@ -89,6 +92,16 @@ async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
     }
 }
 
+/// `open` with `headed` and the name of a session gives that session a window.
+async fn reopen(call: &Call) -> Result<Reply> {
+    let (mut session, mut tab) = call.client().tab(None, call.common.session.as_deref())?;
+    if !session.options.headed {
+        (session, tab) = call.starting(call.client().reopen_with_window(&session, &tab)).await?;
+    }
+    let reply = Reply::new().with("session", &session.name).with("headed", true);
+    call.enter(session, tab).await.map(|()| reply)
+}
+
 async fn open(call: &Call, arguments: Arguments) -> Result<Reply> {
     let defaults = SessionOptions::from_settings(call.settings());
     let login = match &arguments.auth_state {
@@ -109,18 +122,18 @@ async fn open(call: &Call, arguments: Arguments) -> Result<Reply> {
         timezone: arguments.timezone,
     };
     let session = call.starting(call.client().open_session(options)).await?;
+    let reply = introduce(&session);
+    if session.is_attached() {
+        return Ok(reply
+            .with("tabs", session.tabs().len())
+            .footer(r#"manage_tabs(action="list") shows the person's tabs"#));
+    }
     let tab = match session.open_tab().await {
         Ok(tab) => tab,
         Err(error) => return call.client().close_session(&session).await.and(Err(error)),
     };
     call.enter(session.clone(), tab).await?;
-    let browser = session.context.browser();
-    Ok(Reply::new()
-        .with("session", &session.name)
-        .with("lane", session.options.lane)
-        .with("browser", format!("{} {}", browser.name, browser.version))
-        .with("warning", login.and_then(|login| login.warning()))
-        .with("note", session.take_note()))
+    Ok(reply.with("warning", login.and_then(|login| login.warning())).with("note", session.take_note()))
 }
 
 /// "1280x720", [1280, 720] or {width, height}.
@@ -140,15 +153,21 @@ pub fn parse_viewport(value: &Value) -> Result<Viewport> {
     }
 }
 
+fn introduce(session: &Session) -> Reply {
+    let browser = session.context.browser();
+    Reply::new()
+        .with("session", &session.name)
+        .with("lane", session.options.lane)
+        .with("browser", format!("{} {}", browser.name, browser.version))
+}
+
 fn status(call: &Call) -> Reply {
     let client = call.client();
     let sessions = client.sessions().into_iter().map(|session| {
         let browser = session.context.browser();
         let pages: Vec<String> = session.tabs().iter().map(|tab| tab.name.clone()).collect();
-        let details = Reply::new()
-            .with("session", &session.name)
-            .with("lane", session.options.lane)
-            .with("browser", format!("{} {}", browser.name, browser.version));
+        let egress = (session.context.tie() != Tie::Launched).then_some(UNPROXIED);
+        let details = introduce(&session).with("egress", egress);
         details.with("headed", session.options.headed).with("pages", pages).with("note", &browser.note).header
     });
     let installed = client.host.browsers.installed();
@@ -158,6 +177,7 @@ fn status(call: &Call) -> Reply {
         .with("sessions", sessions.collect::<Vec<_>>())
         .with("mode", if call.settings().allow_acting { "acting" } else { "read-only" })
         .with("consent", client.consent.scope())
+        .with("control_page", call.settings().control_page)
         .with("installed", browsers)
         .with("recommended_lane", installed.recommended)
         .with("installing", client.host.browsers.progress().borrow().as_ref().map(|progress| progress.step.clone()))

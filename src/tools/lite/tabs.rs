@@ -2,12 +2,16 @@
 
 use super::navigation;
 use crate::model::text::clip;
+use crate::policy::{Activity, Request};
+use crate::session::{Owner, Tab, Topic};
 use crate::tools::frame::prelude::*;
+use crate::tools::frame::quote;
 
 #[derive(Deserialize, JsonSchema)]
 struct Arguments {
     action: Option<Change>,
     url: Option<String>,
+    reason: Option<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -17,6 +21,8 @@ enum Change {
     Open,
     Select,
     Close,
+    Request,
+    Release,
 }
 
 pub fn manage_tabs() -> Tool {
@@ -28,7 +34,7 @@ pub fn manage_tabs() -> Tool {
         needs: Needs::PageName,
         dialogs: Dialogs::DoNotMatter,
         timeout: Duration::from_secs(58),
-        description: "List, open, select or close tabs. Tools use the selected tab unless given a page.".into(),
+        description: "Tools use the selected tab unless given a page. request asks to write in a person's tab.".into(),
     };
     Tool::new(spec, run)
 }
@@ -45,8 +51,20 @@ async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
             let (session, tab) = client.tab(Some(page), None)?;
             client.make_current(&session);
             session.make_current(&tab);
-            tab.page.bring_to_front().await?;
+            if !session.is_attached() {
+                tab.page.bring_to_front().await?;
+            }
             Ok(Reply::new().with("page", &tab.name).line(format!("url {}", clip(&tab.page.url(), 300))))
+        }
+        Change::Request => request(&call, &arguments.reason.unwrap_or_default()).await,
+        Change::Release => {
+            let (_, tab) = client.tab(page, session)?;
+            if tab.owner() != Owner::Lent {
+                let message = format!("Tab {} is not on loan from the person.", tab.name);
+                return Err(Error::bad_params(message).hint(r#"manage_tabs(action="list")"#));
+            }
+            tab.give_back().await;
+            Ok(Reply::new().with("released", &tab.name))
         }
         Change::Close => {
             let (session, tab) = client.tab(page, session)?;
@@ -84,6 +102,56 @@ async fn open(call: &Call, url: Option<String>) -> Result<Reply> {
     outcome
 }
 
+async fn request(call: &Call, reason: &str) -> Result<Reply> {
+    let (session, tab) = call.client().tab(call.common.page.as_deref(), call.common.session.as_deref())?;
+    match session.owner_of(&tab).await {
+        Owner::Person if !session.may_write_persons_tabs() => {}
+        Owner::OtherClient => return Err(Tab::not_yours(&tab.name, "borrowing it", Owner::OtherClient)),
+        owner => return Ok(Reply::new().with("page", &tab.name).with("owner", owner).with("writable", true)),
+    }
+    if reason.trim().is_empty() {
+        let hint = format!(r#"manage_tabs(action="request", page="{}", reason="…")"#, tab.name);
+        return Err(Error::bad_params("request needs a `reason`, which the person reads.").hint(hint));
+    }
+    call.enter(session.clone(), tab.clone()).await?;
+    let url = tab.url();
+    let powers = if call.settings().allow_acting {
+        "click, type, navigate and close it"
+    } else {
+        "scroll, navigate and close it"
+    };
+    let prompt = format!(
+        "Hand your tab on {} over to the agent?\nIt could then {powers}, signed in as you, until you take it back or its session ends.{}{}",
+        clip(url.host_str().unwrap_or("this browser"), 200),
+        quote("The tab, in the page's words:", format!("{}\n{url}", tab.title().await).trim_start()),
+        quote("The reason, in the agent's words:", reason),
+    );
+    let refused = |message: &str| Error::new(Code::ConfirmationRequired, message).hint(r#"manage_tabs(action="open")"#);
+    let answer =
+        call.ask(Topic::Tab, call.vault().redact(&prompt).into_owned(), ["Keep it", "Hand over"], false).await?;
+    let answer = answer.ok_or_else(|| {
+        refused(
+            "Only the person can hand a tab over, and this client cannot ask. They can relaunch with --control-page.",
+        )
+        .reason("no_channel")
+    })?;
+    if !answer.agreed {
+        return Err(refused("The person keeps the tab. Do not ask again unless they say so.").reason("declined"));
+    }
+    if tab.url().origin() != url.origin() {
+        return Err(Error::new(
+            Code::TargetChanged,
+            "The tab went to another site while the person was asked, so it stays theirs.",
+        ));
+    }
+    let permit = call.authorise(Intent::new(Request::new(Activity::Read, &url), "use a tab")).await?;
+    call.note_approval(answer.via);
+    session.borrow(&tab, &permit).await?;
+    call.client().make_current(&session);
+    session.make_current(&tab);
+    Ok(Reply::new().with("owner", Owner::Lent).with("writable", true))
+}
+
 async fn list(call: &Call) -> Result<Reply> {
     let sessions = call.client().sessions();
     let mut reply = Reply::new();
@@ -97,8 +165,20 @@ async fn list(call: &Call) -> Result<Reply> {
         for (tab, title) in tabs.iter().zip(titles) {
             let home = if sessions.len() > 1 { format!(" in {}", session.name) } else { String::new() };
             let state = if tab.open_dialog().is_some() { " dialog open" } else { "" };
-            reply =
-                reply.line(format!("{}{home} {:?} {}{state}", tab.name, clip(&title, 80), clip(&tab.page.url(), 160)));
+            let whose = match session.owner_of(tab).await {
+                Owner::Agent if !session.is_attached() => "",
+                Owner::Agent => " (yours)",
+                Owner::Lent => " (lent to you)",
+                Owner::Person if session.may_write_persons_tabs() => " (the person's)",
+                Owner::Person => " (the person's, read-only)",
+                Owner::OtherClient => " (another client's, read-only)",
+            };
+            reply = reply.line(format!(
+                "{}{home}{whose} {:?} {}{state}",
+                tab.name,
+                clip(&title, 80),
+                clip(&tab.page.url(), 160)
+            ));
             if session.is_current(tab) {
                 reply = reply.with("current", &tab.name);
             }

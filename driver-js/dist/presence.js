@@ -1,0 +1,1 @@
+"use strict";(()=>{var o="porthole:input";var e=Number.NEGATIVE_INFINITY;function n(t){!t.isTrusted||t.timeStamp-e<200||(e=t.timeStamp,console.debug(o))}for(let t of["pointerdown","keydown","wheel"])addEventListener(t,n,{capture:!0,passive:!0});})();

@@ -1,0 +1,39 @@
+// The control page's script, which the server embeds.
+import { byId, element, follow, reconcile } from "./cards";
+import { type Call, Desk } from "./desk";
+
+const MANNERS: Record<string, string> = {
+  control_page: "you, here",
+  elicitation: "you, in the client",
+  mrtr: "you, in the client",
+  terminal: "you, in the terminal",
+  remembered: "your earlier answer",
+  preauth: "PREAUTH",
+  scope: "CONSENT=full",
+  token: "a confirm_token",
+};
+
+function row(call: Call): HTMLElement {
+  const gated = call.approvals.filter(({ manner }) => manner !== "free");
+  const approvals = gated.map((it) =>
+    element("div", "", `${MANNERS[it.manner] ?? it.manner}${it.class ? ` (${it.class})` : ""}`),
+  );
+  return element(
+    "tr",
+    "",
+    element("td", "time", new Date(call.time).toLocaleTimeString()),
+    element("td", "", element("strong", "", call.tool), element("div", "", call.arguments)),
+    element("td", "", call.page ?? "", element("div", "", call.url ?? "")),
+    element("td", "", ...approvals),
+    element("td", call.outcome === "ok" ? "ok" : "refused", call.outcome.toLowerCase().replaceAll("_", " ")),
+  );
+}
+
+follow(
+  async () => Desk.at(location.href),
+  "Not connected. Open the whole address that Porthole printed when it last started.",
+  (state) => {
+    document.title = state?.questions.length ? `(${state.questions.length}) Porthole` : "Porthole";
+    if (state) reconcile(byId("calls"), state.calls, row);
+  },
+);

@@ -1,0 +1,20 @@
+// Which server the extension follows. The address is kept in memory only, and goes with the browser.
+import { Desk } from "./desk";
+
+export async function paired(): Promise<Desk | undefined> {
+  return Desk.at((await chrome.storage.session.get("address")).address);
+}
+
+/** Keeps an address if a control page answers there. */
+export async function pair(address: string): Promise<boolean> {
+  if (!(await Desk.at(address)?.state())) return false;
+  await chrome.storage.session.set({ address });
+  return true;
+}
+
+/** Takes the address of a control page that is open in a tab. */
+export async function pairWithOpenTab(): Promise<void> {
+  for (const { url } of await chrome.tabs.query({ url: "http://127.0.0.1/*" })) {
+    if (url && (await pair(url))) return;
+  }
+}

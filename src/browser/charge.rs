@@ -1,0 +1,151 @@
+//! What a launched context gives all its pages, given to one page of the person's browser and taken away again:
+//! hooks, routing and the file chooser. Also tells the person's input from our own.
+
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+use tokio::sync::{Mutex, OnceCell};
+
+use super::page::{Page, Status};
+use super::reader;
+use super::remote::{PROMPT_ANSWER, Remote};
+use crate::error::Result;
+
+/// The console line of `driver-js/src/presence.ts`.
+pub(super) const INPUT_MARK: &str = "porthole:input";
+const PRESENCE: &str = include_str!("../../driver-js/dist/presence.js");
+/// The page may report our input a little after the browser has confirmed it.
+const ECHO: Duration = Duration::from_millis(500);
+const INPUT_METHODS: [&str; 11] =
+    ["mouse", "keyboard", "touchscreen", "click", "dblclick", "fill", "type", "press", "check", "tap", "dragAndDrop"];
+
+/// Runs the hooks in a document that loaded without them.
+const LATE_HOOKS: &str = r#"(hooks) => {
+  let answered = false;
+  const note = () => { answered = true; };
+  addEventListener("porthole:status", note);
+  dispatchEvent(new Event("porthole:ask-status"));
+  removeEventListener("porthole:status", note);
+  if (!answered) hooks();
+}"#;
+
+#[derive(Debug, Default)]
+pub(super) struct Charge {
+    /// The hooks' init script, while we are in charge.
+    hooks: Mutex<Option<Remote>>,
+    target: OnceCell<String>,
+    watches_input: OnceCell<()>,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Input {
+    own_under_way: usize,
+    own_ended: Option<Instant>,
+    persons_last: Option<Instant>,
+}
+
+impl Input {
+    pub fn note(&mut self) {
+        if self.own_under_way == 0 && self.own_ended.is_none_or(|ended| ended.elapsed() > ECHO) {
+            self.persons_last = Some(Instant::now());
+        }
+    }
+}
+
+/// While it lives, the page's input is taken for ours.
+struct OwnInput(Page);
+
+impl Drop for OwnInput {
+    fn drop(&mut self) {
+        self.0.status.send_modify(|Status { input, .. }| {
+            input.own_under_way -= 1;
+            input.own_ended = Some(Instant::now());
+        });
+    }
+}
+
+pub(super) fn sends_input(method: &str) -> bool {
+    INPUT_METHODS.iter().any(|name| method.starts_with(name))
+}
+
+impl Page {
+    /// Costs nothing the second time.
+    pub async fn take_charge(&self) -> Result<()> {
+        let mut hooks = self.charge.hooks.lock().await;
+        if hooks.is_some() {
+            return Ok(());
+        }
+        self.switch_charge(true).await?;
+        self.watch_input().await?;
+        let script: Value =
+            self.call(&self.remote, "addInitScript", json!({ "source": reader::hooks() }), PROMPT_ANSWER).await?;
+        *hooks = Some(self.remote.sibling(script["disposable"]["guid"].as_str().unwrap_or_default().into()));
+        let params = json!({
+            "expression": format!("({LATE_HOOKS})(() => {{{}}})", reader::hooks()),
+            "isFunction": false,
+            "arg": { "value": { "v": "undefined" }, "handles": [] },
+        });
+        // A document that is replaced meanwhile gets them from the init script.
+        self.call::<Value>(&self.main_frame, "evaluateExpression", params, PROMPT_ANSWER).await.ok();
+        Ok(())
+    }
+
+    /// Hooks that have run stay until the document goes.
+    pub async fn give_up_charge(&self) -> Result<()> {
+        let mut hooks = self.charge.hooks.lock().await;
+        if let Some(script) = hooks.take() {
+            script.fire("dispose", json!({}));
+        }
+        self.switch_charge(false).await
+    }
+
+    async fn switch_charge(&self, on: bool) -> Result<()> {
+        let patterns = if on { json!([{ "glob": "**/*" }]) } else { json!([]) };
+        tokio::try_join!(
+            self.run("setNetworkInterceptionPatterns", json!({ "patterns": patterns })),
+            self.run("updateSubscription", json!({ "event": "fileChooser", "enabled": on })),
+            // A tab in the background draws no frames, and input waits for them.
+            self.ask_devtools("Emulation.setFocusEmulationEnabled", json!({ "enabled": on })),
+        )
+        .map(drop)
+    }
+
+    /// Listens for real input from now on, in a world that the page cannot see.
+    pub async fn watch_input(&self) -> Result<()> {
+        let start = async || {
+            self.ask_devtools("Page.enable", json!({})).await?;
+            let script = json!({ "source": PRESENCE, "worldName": "porthole", "runImmediately": true });
+            self.ask_devtools("Page.addScriptToEvaluateOnNewDocument", script).await.map(drop)
+        };
+        self.charge.watches_input.get_or_try_init(start).await.copied()
+    }
+
+    /// How long ago a person last clicked, typed or scrolled here.
+    pub fn since_persons_input(&self) -> Option<Duration> {
+        self.status.borrow().input.persons_last.map(|last| last.elapsed())
+    }
+
+    /// For when the person has said that they are done.
+    pub fn forget_persons_input(&self) {
+        self.status.send_modify(|status| status.input.persons_last = None);
+    }
+
+    /// Until the result is dropped, input is not taken for the person's.
+    pub fn own_input(&self) -> impl Drop + Send + use<> {
+        self.status.send_modify(|status| status.input.own_under_way += 1);
+        OwnInput(self.clone())
+    }
+
+    /// The browser's own name for the tab, which is the same on every connection to it.
+    pub async fn target(&self) -> Result<&str> {
+        let ask = async || {
+            let answer = self.ask_devtools("Target.getTargetInfo", json!({})).await;
+            answer.map(|answer| answer["result"]["targetInfo"]["targetId"].as_str().unwrap_or_default().to_owned())
+        };
+        self.charge.target.get_or_try_init(ask).await.map(String::as_str)
+    }
+
+    async fn ask_devtools(&self, method: &str, params: Value) -> Result<Value> {
+        self.call(self.devtools().await?, "send", json!({ "method": method, "params": params }), PROMPT_ANSWER).await
+    }
+}

@@ -1,0 +1,74 @@
+//! What the control page and the extension ask of the server. `extension/src/desk.ts` is the other side.
+
+use std::sync::Arc;
+
+use axum::extract::{Path, Request, State};
+use axum::http::{StatusCode, header};
+use axum::middleware::{self, Next};
+use axum::response::{IntoResponse, Response};
+use axum::routing::{get, post};
+use axum::{Json, Router};
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+
+use crate::model::text::clip;
+use crate::session::{Host, Loan, Verdict};
+use crate::store::Record;
+
+pub(super) fn routes(host: Arc<Host>, key: &str) -> Router {
+    // Digests are compared, so that the time taken says nothing about the key.
+    let expected = Sha256::digest(format!("Bearer {key}"));
+    let require_key = move |request: Request, next: Next| async move {
+        match request.headers().get(header::AUTHORIZATION).is_some_and(|given| Sha256::digest(given) == expected) {
+            true => next.run(request).await,
+            false => StatusCode::UNAUTHORIZED.into_response(),
+        }
+    };
+    Router::new()
+        .route("/api/state", get(state))
+        .route("/api/questions/{id}", post(answer))
+        .route("/api/loans/{id}/take-back", post(take_back))
+        .route_layer(middleware::from_fn(require_key))
+        .with_state(host)
+}
+
+async fn state(State(host): State<Arc<Host>>) -> Response {
+    let loan = |Loan { id, tab }: Loan| {
+        let title = tab.latest_reading().map(|reading| clip(&reading.snapshot.title, 150).into_owned());
+        json!({ "id": id, "page": tab.name, "title": title, "url": clip(&host.vault.redact(&tab.page.url()), 300) })
+    };
+    let state = json!({
+        "acting": host.settings.allow_acting,
+        "questions": host.desk.questions(),
+        "loans": host.loans().into_iter().map(loan).collect::<Vec<_>>(),
+        "calls": host.desk.records().iter().map(|record| call(&host, record)).collect::<Vec<_>>(),
+    });
+    Json(state).into_response()
+}
+
+/// Masked again, for secrets that were learnt after the call.
+fn call(host: &Host, record: &Record) -> Value {
+    let shown = |text: &str| clip(&host.vault.redact(text), 200).into_owned();
+    let arguments = record.arguments.as_object().into_iter().flatten().map(|(name, value)| format!("{name}={value}"));
+    json!({
+        "time": record.time,
+        "tool": record.tool,
+        "page": record.page,
+        "url": record.url.as_deref().map(shown),
+        "arguments": shown(&arguments.collect::<Vec<_>>().join(" ")),
+        "approvals": record.approvals,
+        "outcome": record.outcome,
+    })
+}
+
+async fn answer(State(host): State<Arc<Host>>, Path(id): Path<u64>, Json(verdict): Json<Verdict>) -> StatusCode {
+    if host.desk.answer(id, verdict) { StatusCode::NO_CONTENT } else { StatusCode::GONE }
+}
+
+async fn take_back(State(host): State<Arc<Host>>, Path(id): Path<u64>) -> StatusCode {
+    let Some(Loan { tab, .. }) = host.loans().into_iter().find(|loan| loan.id == id) else { return StatusCode::GONE };
+    tab.notify("the person took this tab back".to_owned());
+    // On a task of its own, because a popup that closes drops its request.
+    tokio::spawn(async move { tab.give_back().await }).await.ok();
+    StatusCode::NO_CONTENT
+}

@@ -1,0 +1,169 @@
+//! `ask_user` and `resume`.
+
+use crate::browser::{Loss, Tie};
+use crate::model::text::clip;
+use crate::policy::walls::NeedsUser;
+use crate::session::{HeldCall, Owner, Topic};
+use crate::tools::frame::prelude::*;
+use crate::tools::frame::quote;
+
+const CHOICES: [&str; 2] = ["Can't", "Done"];
+const DEFAULT_WAIT: Duration = Duration::from_secs(45);
+const POLL: Duration = Duration::from_millis(250);
+
+#[derive(Deserialize, JsonSchema)]
+struct Plea {
+    message: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Patience {
+    timeout_ms: Option<u64>,
+}
+
+fn spec(name: &'static str, effect: Effect, description: &'static str) -> Spec {
+    Spec {
+        name: name.into(),
+        pack: Pack::Lite,
+        effect,
+        gate: Gate::Free,
+        needs: Needs::PageName,
+        dialogs: Dialogs::DoNotMatter,
+        timeout: Duration::from_secs(58),
+        description: description.into(),
+    }
+}
+
+pub fn ask_user() -> Tool {
+    Tool::new(spec("ask_user", Effect::Reads, "Ask the person to sign in or pass a check (needs_user)."), ask)
+}
+
+pub fn resume() -> Tool {
+    Tool::new(spec("resume", Effect::Relays, "Wait until they have, or retry an unanswered approval."), carry_on)
+}
+
+async fn ask(call: Call, Plea { message }: Plea) -> Result<Reply> {
+    if message.trim().is_empty() {
+        return Err(Error::bad_params("`message` says what the person should do.")
+            .hint(r#"ask_user(message="Please sign in")"#));
+    }
+    call.client().held.lock().take();
+    let mut reply = Reply::new();
+    let mut prompt = "The agent asks for your help.".to_owned();
+    let has_page = call.common.page.is_some() || call.client().sessions().iter().any(|it| it.current_tab().is_ok());
+    if has_page {
+        enter_page(&call).await?;
+        let site = call.tab().url().origin();
+        if site.is_tuple() {
+            prompt = format!("The agent asks for your help on {}.", clip(&site.ascii_serialization(), 200));
+        }
+        let place;
+        (reply, place) = show_page(&call).await?;
+        prompt.push_str(place);
+    }
+    prompt.push_str(&quote("In the agent's words:", &message));
+    prompt.push_str("\nType passwords only into the site itself.");
+    let answer = match call.ask(Topic::Help, call.vault().redact(&prompt).into_owned(), CHOICES, false).await {
+        Err(error) if error.reason == Some("unanswered") => None,
+        outcome => outcome?,
+    };
+    match answer {
+        Some(answer) if answer.agreed && has_page && call.tab().page.loss().is_none() => {
+            let needs_user = call.needs_user().await.unwrap_or_default();
+            Ok(handed_back(&call, reply.with("answer", "done").with("needs_user", needs_user)).await)
+        }
+        Some(answer) => Ok(reply.with("answer", if answer.agreed { "done" } else { "cant" })),
+        None => Ok(reply
+            .with("answer", "none")
+            .footer("no prompt was answered: tell the person yourself what to do, then resume() waits for it")),
+    }
+}
+
+async fn enter_page(call: &Call) -> Result<()> {
+    let (session, tab) = call.client().tab(call.common.page.as_deref(), call.common.session.as_deref())?;
+    call.enter(session, tab).await
+}
+
+/// Puts the page where the person can use it. Returns that news for the agent, and for the person.
+async fn show_page(call: &Call) -> Result<(Reply, &'static str)> {
+    let (session, tab) = (call.session(), call.tab());
+    if session.is_attached() || session.options.headed {
+        if tab.owner() == Owner::Agent {
+            tab.unless_dialog(tab.page.bring_to_front()).await.ok();
+        }
+        return Ok((Reply::new(), ""));
+    }
+    // Reopening loses what the page holds, so only a wall is reason enough.
+    if session.context.tie() == Tie::Launched && call.needs_user().await.unwrap_or_default().is_none() {
+        return Ok((Reply::new(), ""));
+    }
+    match call.starting(call.client().reopen_with_window(&session, &tab)).await {
+        Ok((session, tab)) => {
+            let reply = Reply::new().with("reopened_with_window", &session.name);
+            call.enter(session, tab).await?;
+            Ok((reply, "\nA browser window has opened for you."))
+        }
+        Err(error) if error.code == Code::LaneUnsupported => Ok((
+            Reply::new().with("no_window", error.message),
+            "\nThe browser has no window, and none could be opened.",
+        )),
+        Err(error) => Err(error),
+    }
+}
+
+/// The person has finished, so their input no longer pauses the agent.
+async fn handed_back(call: &Call, reply: Reply) -> Reply {
+    let tab = call.tab();
+    tab.page.forget_persons_input();
+    reply.line(format!("# {}\nurl {}", clip(&tab.title().await, 150), clip(&tab.page.url(), 300)))
+}
+
+async fn carry_on(call: Call, Patience { timeout_ms }: Patience) -> Result<Reply> {
+    let held = call.client().held.lock().take();
+    if let Some(held) = held {
+        return ask_again(&call, held).await;
+    }
+    enter_page(&call).await?;
+    let _in_use = call.session().in_use();
+    let wait = timeout_ms.filter(|ms| *ms > 0).map_or(DEFAULT_WAIT, Duration::from_millis);
+    let deadline = tokio::time::Instant::now() + wait;
+    let mut awaited: Option<NeedsUser> = None;
+    loop {
+        match call.needs_user().await {
+            // Between two steps of a sign-in the next document is still empty.
+            Ok(None)
+                if awaited.is_some() && !call.tab().page.has_reached(crate::browser::LoadState::DomContentLoaded) => {}
+            Ok(None) if awaited.is_some() => return Ok(handed_back(&call, Reply::new().with("cleared", awaited)).await),
+            Ok(None) => {
+                return Ok(Reply::new()
+                    .line(format!("url {}", clip(&call.tab().page.url(), 300)))
+                    .footer("this page needs no person"));
+            }
+            Ok(need) => awaited = need,
+            Err(error) if Loss::of(&error) == Some(Loss::PageClosed) => {
+                return Ok(Reply::new().with("page_closed", true));
+            }
+            Err(error) if !matches!(error.reason, Some("navigated" | "dialog")) => return Err(error),
+            Err(_) => {}
+        }
+        if tokio::time::Instant::now() >= deadline {
+            let error =
+                Error::new(Code::Timeout, format!("The page still needs a person after {} ms.", wait.as_millis()));
+            return Err(error.reason(awaited.map_or("dialog", NeedsUser::reason)).retryable().hint("resume()"));
+        }
+        tokio::time::sleep(POLL).await;
+    }
+}
+
+/// The call goes down the whole pipeline again, so its target is found and judged afresh.
+async fn ask_again(call: &Call, HeldCall { tool, arguments, page }: HeldCall) -> Result<Reply> {
+    if let Some((name, url)) = page
+        && call.client().tab(Some(&name), None)?.1.page.url() != url
+    {
+        return Err(Error::new(
+            Code::TargetChanged,
+            format!("The page has moved on since {tool} was held, so it was dropped."),
+        ));
+    }
+    Ok(call.nested(&tool, arguments).await?.with("resumed", tool))
+}
