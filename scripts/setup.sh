@@ -70,4 +70,7 @@ need_firefox() {
     system_install Firefox firefox firefox "--cask firefox" # Ubuntu has no firefox-esr.
 }
 
+# The tests open a window on a display of their own. Other systems have one anyway.
+need_xvfb() { [ "$(uname)" != Linux ] || has Xvfb || system_install Xvfb xvfb xorg-x11-server-Xvfb ""; }
+
 need_tesseract() { has tesseract || system_install Tesseract "tesseract-ocr tesseract-ocr-eng" tesseract tesseract; }

@@ -300,11 +300,8 @@ async fn dialogs_are_reported_and_never_hang_a_call() {
     click(&porthole, "Greet").await.has("Kari");
 
     let left = porthole.call("navigate", json!({ "url": site.url("/away") })).await;
-    // Firefox under automation never asks before leaving.
-    if Porthole::lane() != "firefox" {
-        left.refused("MODAL_BLOCKED").has("beforeunload");
-        porthole.call("handle_dialog", json!({ "action": "accept" })).await.has("/away");
-    }
+    left.refused("MODAL_BLOCKED").has("beforeunload");
+    porthole.call("handle_dialog", json!({ "action": "accept" })).await.has("/away");
     porthole.open(&site, "<script>confirm('Before anything')</script>").await.has("Before anything");
     porthole.open(&site, "<p>Free</p>").await;
 }

@@ -47,15 +47,17 @@ async fn acts_behind_the_gates(endpoint: &str) {
 #[tokio::test]
 async fn remote_drives_a_playwright_server_and_a_cdp_endpoint() {
     let installation = Installation::find(&Settings::from_pairs(&[]).unwrap()).await.unwrap().unwrap();
-    let mut command = installation.cli();
+    let mut command = Command::new(&installation.node);
+    command.arg(installation.package.join("cli.js"));
     // `--unsafe` lets a client name the browser, as this machine has none of Playwright's own.
     command.args(["run-server", "--host", "127.0.0.1", "--port", "0", "--unsafe"]);
+    let profiles = tempfile::tempdir().unwrap();
+    command.env("TMPDIR", profiles.path());
     let (mut server, line) = start_and_read_a_line(command).await;
     let mut endpoint: url::Url = line.rsplit(' ').next().unwrap().parse().unwrap();
     endpoint.query_pairs_mut().append_pair("launch-options", &json!({ "executablePath": chromium() }).to_string());
     acts_behind_the_gates(endpoint.as_str()).await;
-    // The server ends with its input, and closes its browsers first.
-    server.wait().await.unwrap();
+    server.kill().await.unwrap();
 
     let person = Person::new().await;
     acts_behind_the_gates(&person.port).await;

@@ -12,7 +12,7 @@ export interface Question {
 export interface Loan {
   id: number;
   page: string;
-  title: string | null;
+  title: string;
   url: string;
 }
 

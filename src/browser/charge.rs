@@ -10,12 +10,14 @@ use super::page::{Page, Status};
 use super::reader;
 use super::remote::{PROMPT_ANSWER, Remote};
 use crate::error::Result;
+use crate::model::text::push_words;
 
 /// The console line of `driver-js/src/presence.ts`.
 pub(super) const INPUT_MARK: &str = "porthole:input";
 const PRESENCE: &str = include_str!("../../driver-js/dist/presence.js");
 /// The page may report our input a little after the browser has confirmed it.
 const ECHO: Duration = Duration::from_millis(500);
+const TITLE_WAIT: Duration = Duration::from_secs(5);
 const INPUT_METHODS: [&str; 11] =
     ["mouse", "keyboard", "touchscreen", "click", "dblclick", "fill", "type", "press", "check", "tap", "dragAndDrop"];
 
@@ -138,11 +140,20 @@ impl Page {
 
     /// The browser's own name for the tab, which is the same on every connection to it.
     pub async fn target(&self) -> Result<&str> {
-        let ask = async || {
-            let answer = self.ask_devtools("Target.getTargetInfo", json!({})).await;
-            answer.map(|answer| answer["result"]["targetInfo"]["targetId"].as_str().unwrap_or_default().to_owned())
-        };
-        self.charge.target.get_or_try_init(ask).await.map(String::as_str)
+        self.charge.target.get_or_try_init(|| self.target_info("targetId")).await.map(String::as_str)
+    }
+
+    /// The browser knows it without running anything in the page, so listing a person's tabs wakes none of them.
+    pub(super) async fn title_on_tab(&self) -> Result<String> {
+        let mut title = String::new();
+        let raw = tokio::time::timeout(TITLE_WAIT, self.target_info("title")).await.unwrap_or(Ok(String::new()))?;
+        push_words(&mut title, &self.remote.link.vault.redact(&raw));
+        Ok(title)
+    }
+
+    async fn target_info(&self, name: &str) -> Result<String> {
+        let answer = self.ask_devtools("Target.getTargetInfo", json!({})).await?;
+        Ok(answer["result"]["targetInfo"][name].as_str().unwrap_or_default().to_owned())
     }
 
     async fn ask_devtools(&self, method: &str, params: Value) -> Result<Value> {

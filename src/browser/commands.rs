@@ -82,6 +82,9 @@ impl Page {
     }
 
     pub async fn title(&self) -> Result<String> {
+        if self.remote.link.tie == super::Tie::Attached {
+            return self.title_on_tab().await;
+        }
         self.reader(&json!({ "op": "title" }), Duration::from_secs(1)).await
     }
 

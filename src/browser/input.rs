@@ -48,6 +48,23 @@ impl Page {
         self.run("mouseClick", json!({ "x": at.x, "y": at.y, "button": button, "clickCount": count })).await
     }
 
+    /// Firefox's automation never completes an HTML drag, so there the reader sends its events. After the press.
+    pub async fn lift_drag(&self, _: &Permit, at: Point) -> Result<()> {
+        self.help_drag("liftDrag", at).await
+    }
+
+    /// Ends what [`Self::lift_drag`] began. Before the release.
+    pub async fn drop_drag(&self, _: &Permit, at: Point) -> Result<()> {
+        self.help_drag("dropDrag", at).await
+    }
+
+    async fn help_drag(&self, op: &str, at: Point) -> Result<()> {
+        if self.engine() != super::Engine::Firefox {
+            return Ok(());
+        }
+        self.reader(&json!({ "op": op, "x": at.x, "y": at.y }), PROMPT_ANSWER).await
+    }
+
     /// Turns the wheel where the mouse is. The scrolling may end after this returns.
     pub async fn mouse_wheel(&self, _: &Permit, delta_x: f64, delta_y: f64) -> Result<()> {
         self.run("mouseWheel", json!({ "deltaX": delta_x, "deltaY": delta_y })).await

@@ -33,17 +33,19 @@ pub(super) fn routes(host: Arc<Host>, key: &str) -> Router {
 }
 
 async fn state(State(host): State<Arc<Host>>) -> Response {
-    let loan = |Loan { id, tab }: Loan| {
-        let title = tab.latest_reading().map(|reading| clip(&reading.snapshot.title, 150).into_owned());
-        json!({ "id": id, "page": tab.name, "title": title, "url": clip(&host.vault.redact(&tab.page.url()), 300) })
-    };
+    let loans = futures::future::join_all(host.loans().into_iter().map(|lent| loan(&host, lent))).await;
     let state = json!({
         "acting": host.settings.allow_acting,
         "questions": host.desk.questions(),
-        "loans": host.loans().into_iter().map(loan).collect::<Vec<_>>(),
+        "loans": loans,
         "calls": host.desk.records().iter().map(|record| call(&host, record)).collect::<Vec<_>>(),
     });
     Json(state).into_response()
+}
+
+async fn loan(host: &Host, Loan { id, tab }: Loan) -> Value {
+    let url = host.vault.redact(&tab.page.url()).into_owned();
+    json!({ "id": id, "page": tab.name, "title": clip(&tab.title().await, 150), "url": clip(&url, 300) })
 }
 
 /// Masked again, for secrets that were learnt after the call.

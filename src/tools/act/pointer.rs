@@ -110,6 +110,7 @@ async fn run_drag(call: Call, DragArguments { location, to }: DragArguments) -> 
         page.mouse_move(&permit, from, 1).await?;
         page.mouse_down(&permit, Button::Left).await?;
         let moved = async {
+            page.lift_drag(&permit, from).await?;
             // Libraries begin a drag only after the pointer has moved a little.
             page.mouse_move(&permit, Point { x: from.x + 6.0, y: from.y + 6.0 }, 2).await?;
             let point = match (to.coordinate, destination) {
@@ -119,7 +120,8 @@ async fn run_drag(call: Call, DragArguments { location, to }: DragArguments) -> 
             };
             page.mouse_move(&permit, point, 6).await?;
             // A drop target learns of the pointer from a second event over it.
-            page.mouse_move(&permit, point, 1).await
+            page.mouse_move(&permit, point, 1).await?;
+            page.drop_drag(&permit, point).await
         };
         let moved = moved.await;
         if moved.is_err() {
