@@ -44,7 +44,7 @@ async fn the_persons_tabs_are_read_without_moving_and_never_written() {
     let (person, denied) = (Person::new().await, Site::new().await);
     let away = denied.url("/");
     let site = Site::with_routes(Router::new().route("/away", get(async move || Redirect::to(&away)))).await;
-    let behind = person.open(&site.page("/behind", "<title>Behind</title>A tab at the back")).await;
+    let behind = person.open(&site.page("/behind", "<title>Be&#xe0041;hind</title>A tab at the back")).await;
     let mail = person.open(&site.page("/mail", MAIL)).await;
     mail.value(WATCH).await;
     let before = person.addresses("page").await;
@@ -95,6 +95,7 @@ async fn the_persons_tabs_are_read_without_moving_and_never_written() {
     // The agent's own tab opens behind theirs, and has the gates and the origin rules.
     porthole.call("manage_tabs", json!({ "action": "open", "url": site.url("/mail") })).await.ok();
     porthole.call("click", json!({ "location": { "name": "Star" } })).await.has("starred");
+    porthole.call("take_screenshot", json!({})).await.ok();
     porthole.decide("Don't allow");
     porthole.call("click", json!({ "location": { "name": "Keep" } })).await.refused("CONFIRMATION_REQUIRED");
     porthole.open(&site, &format!("<img src='{0}'><a href='{0}'>Out</a>", denied.url("/x"))).await;
@@ -116,7 +117,12 @@ async fn the_persons_tabs_are_read_without_moving_and_never_written() {
     assert_eq!(mail.value("answer").await, true);
     assert_eq!(person.addresses("page").await, before);
 
-    porthole.open(&site, "Left open").await;
+    porthole.open(&site, "<a href=/mail target=_blank>More</a>").await;
+    let opened = porthole.call("click", json!({ "location": { "name": "More" } })).await.has("new_page");
+    porthole
+        .call("click", click(opened.header["new_page"].as_str().unwrap(), "Keep"))
+        .await
+        .refused("CONFIRMATION_REQUIRED");
     porthole.close_input();
     porthole.child.wait().await.unwrap();
     assert_eq!(person.addresses("page").await, before);

@@ -1,7 +1,7 @@
 // The entry point in the isolated world. It collects facts; every decision is made in Rust.
 
 import { dataCommands } from "./data/commands";
-import { dropDrag, liftDrag } from "./dragging";
+import { dropDrag, expectDoubleClick, liftDrag } from "./gestures";
 import { release } from "./guard";
 import { content, focus, focused, options, prepare, select, setValue, submitButton } from "./input";
 import { pulse, startAction } from "./pulse";
@@ -14,6 +14,7 @@ import { fields } from "./walls";
 const commands: Record<string, (command: never) => unknown> = {
   content,
   dropDrag,
+  expectDoubleClick,
   liftDrag,
   focus,
   focused,

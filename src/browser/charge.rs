@@ -1,8 +1,10 @@
 //! What a launched context gives all its pages, given to one page of the person's browser and taken away again:
 //! hooks, routing and the file chooser. Also tells the person's input from our own.
 
+use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
+use regex::Regex;
 use serde_json::{Value, json};
 use tokio::sync::{Mutex, OnceCell};
 
@@ -10,7 +12,6 @@ use super::page::{Page, Status};
 use super::reader;
 use super::remote::{PROMPT_ANSWER, Remote};
 use crate::error::Result;
-use crate::model::text::push_words;
 
 /// The console line of `driver-js/src/presence.ts`.
 pub(super) const INPUT_MARK: &str = "porthole:input";
@@ -145,10 +146,12 @@ impl Page {
 
     /// The browser knows it without running anything in the page, so listing a person's tabs wakes none of them.
     pub(super) async fn title_on_tab(&self) -> Result<String> {
-        let mut title = String::new();
+        // The reader drops these from every other text: they can carry a message that no person sees.
+        static INVISIBLE: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"[[\p{Cf}\u{e0000}-\u{e01ef}]--[\u{200c}\u{200d}]]").expect("a valid pattern")
+        });
         let raw = tokio::time::timeout(TITLE_WAIT, self.target_info("title")).await.unwrap_or(Ok(String::new()))?;
-        push_words(&mut title, &self.remote.link.vault.redact(&raw));
-        Ok(title)
+        Ok(self.remote.link.vault.redact(&INVISIBLE.replace_all(&raw, "")).into_owned())
     }
 
     async fn target_info(&self, name: &str) -> Result<String> {

@@ -45,20 +45,23 @@ impl Page {
     }
 
     pub async fn mouse_click(&self, _: &Permit, at: Point, button: Button, count: u32) -> Result<()> {
+        if count > 1 && button == Button::Left {
+            self.help_firefox("expectDoubleClick", at).await?;
+        }
         self.run("mouseClick", json!({ "x": at.x, "y": at.y, "button": button, "clickCount": count })).await
     }
 
     /// Firefox's automation never completes an HTML drag, so there the reader sends its events. After the press.
     pub async fn lift_drag(&self, _: &Permit, at: Point) -> Result<()> {
-        self.help_drag("liftDrag", at).await
+        self.help_firefox("liftDrag", at).await
     }
 
     /// Ends what [`Self::lift_drag`] began. Before the release.
     pub async fn drop_drag(&self, _: &Permit, at: Point) -> Result<()> {
-        self.help_drag("dropDrag", at).await
+        self.help_firefox("dropDrag", at).await
     }
 
-    async fn help_drag(&self, op: &str, at: Point) -> Result<()> {
+    async fn help_firefox(&self, op: &str, at: Point) -> Result<()> {
         if self.engine() != super::Engine::Firefox {
             return Ok(());
         }

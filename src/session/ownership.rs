@@ -141,12 +141,17 @@ impl Session {
     }
 
     /// The control page, the browser's and its extensions' own pages, and denied origins do not exist for tools.
+    /// An agent's tab at a refused address stays in sight, to be blanked.
     pub fn is_off_limits(&self, tab: &Tab) -> bool {
-        self.is_attached() && tab.owner() != Owner::Agent && self.is_off_limits_address(&tab.url())
+        self.is_attached()
+            && match tab.owner() {
+                Owner::Agent => is_browsers_own(&tab.url()),
+                _ => self.is_off_limits_address(&tab.url()),
+            }
     }
 
     pub(super) fn is_off_limits_address(&self, url: &Url) -> bool {
-        !matches!(url.scheme(), "http" | "https" | "about" | "file" | "data" | "blob" | "chrome-error")
+        is_browsers_own(url)
             || self.reach.check_url(url).is_err_and(|error| matches!(error.reason, Some("own_port" | "denied_origin")))
     }
 
@@ -186,4 +191,9 @@ impl Session {
             Tie::Remote | Tie::Attached => self.reach.check_url(url).err(),
         }
     }
+}
+
+/// Settings, extensions, developer tools and the like.
+fn is_browsers_own(url: &Url) -> bool {
+    !matches!(url.scheme(), "http" | "https" | "about" | "file" | "data" | "blob" | "chrome-error")
 }

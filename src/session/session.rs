@@ -157,7 +157,7 @@ impl Session {
     }
 
     fn can_be_current(&self, tab: &Tab) -> bool {
-        tab.owner() == Owner::Agent || tab.was_selected.load(Ordering::Relaxed) && !self.is_off_limits(tab)
+        (tab.owner() == Owner::Agent || tab.was_selected.load(Ordering::Relaxed)) && !self.is_off_limits(tab)
     }
 
     pub fn tab_of(&self, page: PageId) -> Option<Arc<Tab>> {

@@ -71,7 +71,8 @@ impl Call {
         let notes = self.notes.lock();
         if notes.is_held {
             let mut arguments = self.arguments.as_object().cloned().unwrap_or_default();
-            let page = notes.tab.as_ref().map(|tab| (tab.name.clone(), tab.page.url()));
+            let open = notes.tab.as_ref().filter(|tab| tab.page.loss().is_none());
+            let page = open.map(|tab| (tab.name.clone(), tab.page.url()));
             let names = [("page", page.clone().map(|(name, _)| name)), ("session", self.common.session.clone())];
             arguments.extend(names.into_iter().filter_map(|(key, name)| Some((key.to_owned(), name?.into()))));
             *self.client().held.lock() = Some(HeldCall { tool: self.name().to_owned(), arguments, page });

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::{Call, Intent, Needs};
 use crate::browser::{LoadState, Tie};
-use crate::config::Lane;
+use crate::config::{Lane, Pack};
 use crate::error::{Code, Error, Result};
 use crate::policy::{Activity, Request};
 use crate::session::{Owner, Session, Tab};
@@ -71,6 +71,12 @@ impl Call {
         }
         // Work on a page gives way to its dialog, which the call's own declaration deals with.
         tab.unless_dialog(tab.page.take_charge()).await.or_else(|error| tab.open_dialog().map(drop).ok_or(error))
+    }
+
+    /// Playwright's tools send their input past us, so all that arrives while one of them writes is taken for theirs.
+    pub(super) fn forwarded_input(&self) -> Option<impl Drop + Send + use<>> {
+        let tab = self.notes.lock().tab.clone().filter(|_| self.tool.spec.pack == Pack::Playwright && self.writes());
+        tab.map(|tab| tab.page.own_input())
     }
 
     /// Ends only if the person takes back the tab that the call is writing to.

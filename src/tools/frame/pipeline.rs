@@ -122,6 +122,7 @@ impl Call {
             self.client().held.lock().take();
         }
         let _in_use = self.notes.lock().session.as_ref().map(|session| session.in_use());
+        let _own_input = self.forwarded_input();
         let asked_for = self.arguments["timeout_ms"].as_u64().unwrap_or(0);
         if asked_for > MAX_TIMEOUT_MS {
             return Err(Error::bad_params(format!("`timeout_ms` is at most {MAX_TIMEOUT_MS}.")));

@@ -1,4 +1,5 @@
-// HTML drag and drop for Firefox, whose automation moves the mouse but never completes a drag.
+// What Firefox's automation leaves out: it moves and presses the mouse, but completes no drag and no double click.
+import { windows } from "./changes";
 import { closestRendered, elementAt } from "./elements";
 
 interface Point {
@@ -43,4 +44,27 @@ export function dropDrag(at: Point): void {
     send(target, send(target, "dragover", data, at) ? "drop" : "dragleave", data, at);
   }
   send(source, "dragend", data, at);
+}
+
+let counting: AbortController | undefined;
+
+/** Follows the second of the next two clicks with a `dblclick`, unless the browser counted them itself. */
+export function expectDoubleClick(): void {
+  counting?.abort();
+  const stop = new AbortController();
+  counting = stop;
+  let clicks = 0;
+  const count = (event: MouseEvent): void => {
+    if (!event.isTrusted || ++clicks < 2) return;
+    stop.abort();
+    if (event.detail > 1) return;
+    const { clientX, clientY, altKey, ctrlKey, metaKey, shiftKey } = event;
+    const init = { bubbles: true, cancelable: true, composed: true, detail: 2, clientX, clientY };
+    const target = event.composedPath()[0];
+    setTimeout(() =>
+      target?.dispatchEvent(new MouseEvent("dblclick", { ...init, altKey, ctrlKey, metaKey, shiftKey })),
+    );
+  };
+  const signal = AbortSignal.any([stop.signal, AbortSignal.timeout(5000)]);
+  for (const view of windows()) view.addEventListener("click", count, { capture: true, signal });
 }
