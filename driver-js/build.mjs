@@ -13,11 +13,12 @@ const bundles = [
     entry: `../extension/src/${name}.ts`,
     output: `../extension/dist/${name}.js`,
   })),
+  { entry: "bridge/main.ts", output: "dist/bridge.js", platform: "node" },
 ];
 
-for (const { entry, output, globalName } of bundles) {
+for (const { entry, output, globalName, platform } of bundles) {
   const options = { absWorkingDir: root, entryPoints: [entry], bundle: true, minify: true, write: false };
-  const { text } = buildSync({ ...options, format: "iife", target: "es2022", globalName }).outputFiles[0];
+  const { text } = buildSync({ ...options, format: "iife", target: "es2022", globalName, platform }).outputFiles[0];
   if (!process.argv.includes("--check")) {
     writeFileSync(root + output, text);
   } else if (readFileSync(root + output, "utf8") !== text) {

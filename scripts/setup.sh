@@ -74,3 +74,15 @@ need_firefox() {
 need_xvfb() { [ "$(uname)" != Linux ] || has Xvfb || system_install Xvfb xvfb xorg-x11-server-Xvfb ""; }
 
 need_tesseract() { has tesseract || system_install Tesseract "tesseract-ocr tesseract-ocr-eng" tesseract tesseract; }
+
+# The conformance suite needs Node 22 or later. Sets `new_node` to the system's, or to the one in Playwright's wheel.
+need_new_node() {
+  new_node=$(command -v node)
+  if node -e 'process.exit(parseInt(process.versions.node) < 22 ? 1 : 0)'; then return; fi
+  local folder=$root/node_modules/.cache/playwright-wheel
+  new_node=$folder/playwright/driver/node
+  if [ -x "$new_node" ]; then return; fi
+  has_pip || system_install pip python3-pip python3-pip python
+  say "Fetching a newer Node"
+  python3 -m pip install --quiet --no-deps --only-binary=:all: --upgrade --target "$folder" playwright==1.64.1 >&2
+}

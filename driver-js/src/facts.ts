@@ -34,7 +34,7 @@ export function defaultButton(form: HTMLFormElement): Element | undefined {
   return fieldsOf(form).find(isSubmitter);
 }
 
-function labelOf(element: Element): string {
+export function labelOf(element: Element): string {
   const name = ariaName(element, Walk.visibleText) || nativeName(element, Walk.visibleText);
   return tidy(name || (isSubmitter(element) ? element.textContent : attribute(element, "placeholder")), 300);
 }

@@ -1,6 +1,7 @@
 // The `query` command: elements by CSS, XPath, test id or point, in every readable root.
 import { roots } from "./changes";
 import { closestRendered, elementAt, frameDocument, frameOrigin, isFrame, remember } from "./elements";
+import { atPath, identity, type Path } from "./identify";
 import { isControl } from "./roles";
 import { pin } from "./snapshot";
 import { collapse } from "./text";
@@ -10,6 +11,7 @@ export interface QueryCommand {
   xpath?: string;
   testid?: string;
   point?: { x: number; y: number };
+  path?: Path;
 }
 
 const MAX_PINNED_WORDS = 50;
@@ -18,15 +20,21 @@ const MAX_MATCHES = 20_000;
 export function query(command: QueryCommand): { ids: number[]; total: number } | { invalid: string } {
   let matches: Element[];
   try {
-    matches = command.point
-      ? atPoint(document, command.point.x, command.point.y)
-      : roots.flatMap((root) => search(root, command));
+    if (command.path) matches = atPath(command.path);
+    else if (command.point) matches = atPoint(document, command.point.x, command.point.y);
+    else matches = roots.flatMap((root) => search(root, command));
   } catch (error) {
     return { invalid: (error as Error).message };
   }
   const kept = matches.slice(0, MAX_MATCHES);
   kept.forEach(pin);
   return { ids: kept.map(remember), total: matches.length };
+}
+
+/** Of the element that the selector before this command found, or of the one at a point. */
+export function identify({ byKey, point }: QueryCommand & { byKey: boolean }, root: Element): object | undefined {
+  const [element] = point ? atPoint(document, point.x, point.y) : [root];
+  return element && identity(element, byKey);
 }
 
 function search(root: Document | ShadowRoot, { css, xpath, testid }: QueryCommand): Element[] {

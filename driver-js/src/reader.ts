@@ -3,21 +3,24 @@
 import { dataCommands } from "./data/commands";
 import { dropDrag, expectDoubleClick, liftDrag } from "./gestures";
 import { release } from "./guard";
+import { sharesOrigin } from "./identify";
 import { content, focus, focused, options, prepare, select, setValue, submitButton } from "./input";
 import { pulse, startAction } from "./pulse";
-import { pinWords, query } from "./query";
+import { identify, pinWords, query } from "./query";
 import { scroll } from "./scroll";
 import { snapshot } from "./snapshot";
 import { tidy } from "./text";
 import { fields } from "./walls";
 
-const commands: Record<string, (command: never) => unknown> = {
+const commands: Record<string, (command: never, root: Element) => unknown> = {
   content,
   dropDrag,
   expectDoubleClick,
   liftDrag,
   focus,
   focused,
+  identify,
+  sharesOrigin: () => sharesOrigin(),
   options,
   pinWords,
   prepare,
@@ -36,12 +39,12 @@ const commands: Record<string, (command: never) => unknown> = {
 };
 
 /** Answers with JSON, or with an element for the driver to act on. */
-export function run(json: string): string | Element {
+export function run(json: string, root: Element): string | Element {
   try {
     const command = JSON.parse(json) as { op: string };
     const handler = commands[command.op];
     if (!handler) throw new Error(`unknown command ${command.op}`);
-    const answer = handler(command as never) ?? null;
+    const answer = handler(command as never, root) ?? null;
     return (answer as Node | null)?.nodeType === Node.ELEMENT_NODE ? (answer as Element) : JSON.stringify(answer);
   } catch (error) {
     return JSON.stringify({ error: String((error as Error)?.message ?? error).toWellFormed() });

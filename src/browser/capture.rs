@@ -19,6 +19,10 @@ const COVER: &str = "-webkit-text-security:disc!important;color:transparent!impo
 /// The driver applies a screenshot's style sheet in every frame, also those that the reader never enters.
 const SECRET_FIELDS: &str = "input[type=password],input[autocomplete*=cc-number],input[autocomplete*=cc-csc],input[autocomplete*=one-time-code]";
 
+pub(super) fn secret_fields_style() -> String {
+    format!("{SECRET_FIELDS}{{{COVER}}}")
+}
+
 /// In CSS pixels.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Rect {
@@ -95,7 +99,7 @@ impl Veil {
         let on_screen =
             part.within(screen).is_some_and(|seen| part.width - seen.width < 1.0 && part.height - seen.height < 1.0);
         let clip = if on_screen { Rect { x: part.x - screen.x, y: part.y - screen.y, ..part } } else { part };
-        let style = format!("{SECRET_FIELDS}{{{COVER}}}");
+        let style = secret_fields_style();
         let params = json!({ "type": "png", "fullPage": !on_screen, "clip": clip, "scale": "css", "style": style });
         self.binary("screenshot", params, "binary").await
     }

@@ -65,6 +65,9 @@ pub(super) struct Launch {
     pub headed: bool,
     pub downloads: Downloads,
     pub reporter: Reporter,
+    pub webmcp: bool,
+    /// For managed CDP.
+    pub debugging_port: Option<u16>,
 }
 
 impl Launch {
@@ -123,6 +126,22 @@ impl Launch {
         Ok(browser)
     }
 
+    fn add_features(&self, engine: Engine, params: &mut Value) {
+        if let Some(arguments) = params.get_mut("args").and_then(Value::as_array_mut) {
+            // Chromium heeds only the last such switch, so the driver's own feature is repeated.
+            arguments.extend(self.webmcp.then(|| "--enable-features=CDPScreenshotNewSurface,WebMCP".into()));
+            if let Some(port) = self.debugging_port {
+                arguments.push(format!("--remote-debugging-port={port}").into());
+                // The pages that a CDP client opens are in the browser's own context, and must reach the network.
+                params["proxy"] = Value::Null;
+            }
+        } else if engine == Engine::Firefox && self.webmcp {
+            for preference in ["dom.modelcontext.enabled", "dom.modelcontext.testing.enabled"] {
+                params["firefoxUserPrefs"][preference] = true.into();
+            }
+        }
+    }
+
     async fn start(&self, engine: Engine, name: &'static str, path: Option<PathBuf>) -> Result<Browser, CallError> {
         #[derive(Deserialize)]
         struct Types {
@@ -146,6 +165,7 @@ impl Launch {
         params["headless"] = json!(!self.headed);
         params["executablePath"] = json!(path.as_deref().map(|path| path.to_string_lossy()));
         params["proxy"] = proxy_params(address);
+        self.add_features(engine, &mut params);
 
         let guid =
             connection.call::<Launched>(&browser_type.guid, "launch", params, LAUNCH_TIMEOUT).await?.browser.guid;

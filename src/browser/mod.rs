@@ -1,5 +1,6 @@
 //! Typed browsers, contexts, pages, input and network over the driver. The driver's guids never leave this module.
 
+mod bridge;
 mod capture;
 mod cdp;
 mod charge;
@@ -14,6 +15,7 @@ mod input;
 mod lanes;
 mod launch;
 mod lazy;
+mod managed_cdp;
 mod navigation;
 mod network;
 mod options;
@@ -29,7 +31,11 @@ mod storage;
 mod targeting;
 mod translator;
 mod visit;
+mod webmcp;
 
+pub use bridge::{
+    Aim, Block, Bridges, Desk, Forwarded, Identity, PageKey, UpstreamResult, UpstreamTool, upstream_tools,
+};
 pub use capture::{Areas, Media, Rect, Veil};
 pub use cdp::{Conditions, Throttle};
 pub use commands::{Matches, Pulse, Scroll, Scrolled};
@@ -40,6 +46,7 @@ pub use files::FileInput;
 pub use input::{Button, Point};
 pub use lanes::{Engine, Installed, InstalledBrowser, Tie};
 pub use launch::BrowserInfo;
+pub use managed_cdp::CdpStatus;
 pub use navigation::{LoadState, Navigation};
 pub use network::{Headers, Request, RequestId, Response, Route};
 pub use options::{ContextOptions, Viewport};
@@ -50,5 +57,6 @@ pub use scripts::{Audit, Evaluated, Violation};
 pub use secrets::offer_state;
 pub use storage::{Cookie, CookieFilter, NameValue, OriginStorage, StorageKind, StorageState};
 pub use targeting::{Approach, Caret, ElementFacts, Expected, Prepared, Problem};
+pub use webmcp::PageTool;
 
 pub use crate::driver::Progress;

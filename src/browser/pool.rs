@@ -2,6 +2,7 @@
 //! replaced when they die.
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -13,11 +14,13 @@ use super::event::Events;
 use super::lanes::{Installed, Plan, Tie};
 use super::launch::{Browser, BrowserInfo, Downloads, Launch};
 use super::lazy::{Background, Lazy};
+use super::managed_cdp::{CdpStatus, DebuggingPort, ManagedCdp};
 use super::options::ContextOptions;
 use super::visit::Visit;
-use crate::config::{Lane, Settings};
+use crate::config::{Cdp, Lane, Pack, Settings};
 use crate::driver::{Driver, Installation, Progress, Reporter, setup_error};
 use crate::error::Result;
+use crate::policy::OwnPorts;
 
 #[derive(Clone)]
 pub struct Browsers(Arc<Pool>);
@@ -27,6 +30,8 @@ struct Pool {
     reporter: Reporter,
     background: Background,
     driver: Lazy<Driver>,
+    own_ports: OwnPorts,
+    cdp: tokio::sync::OnceCell<Arc<ManagedCdp>>,
     browsers: Mutex<HashMap<Key, Arc<Lazy<Browser>>>>,
     visits: Mutex<Vec<Arc<Visit>>>,
 }
@@ -40,8 +45,8 @@ struct Key {
 impl Browsers {
     /// Starts nothing.
     pub fn new(settings: Arc<Settings>) -> Self {
-        let (reporter, background, driver, browsers, visits) = Default::default();
-        Self(Arc::new(Pool { settings, reporter, background, driver, browsers, visits }))
+        let (reporter, background, driver, browsers, visits, own_ports, cdp) = Default::default();
+        Self(Arc::new(Pool { settings, reporter, background, driver, browsers, visits, own_ports, cdp }))
     }
 
     /// Opens a context with a fresh profile. An install or launch that this begins goes on if the future is dropped.
@@ -115,6 +120,46 @@ impl Browsers {
         Installed::find(&self.0.settings)
     }
 
+    /// The server's ports, those of its browsers among them.
+    pub fn own_ports(&self) -> OwnPorts {
+        self.0.own_ports.clone()
+    }
+
+    fn default_key(&self) -> Key {
+        Key { lane: self.0.settings.lane, headed: !self.0.settings.headless }
+    }
+
+    /// Listens from the first time that it is asked for.
+    async fn managed_cdp(&self) -> Result<Option<&Arc<ManagedCdp>>> {
+        let Cdp::On { port } = self.0.settings.cdp else { return Ok(None) };
+        self.0.cdp.get_or_try_init(|| ManagedCdp::start(port, &self.0.own_ports)).await.map(Some)
+    }
+
+    /// `None` if CDP is off. Starts the first browser, but does not replace one that has died.
+    pub async fn cdp_status(&self) -> Result<Option<CdpStatus>> {
+        let Some(cdp) = self.managed_cdp().await? else { return Ok(None) };
+        if !cdp.has_begun() && Tie::of(self.0.settings.lane) == Tie::Launched {
+            self.browser(self.default_key()).await?;
+        }
+        Ok(Some(cdp.status()))
+    }
+
+    /// Where the default lane first looks for its browser, and the one that it would launch now.
+    pub async fn executables(&self) -> Result<(Option<PathBuf>, Option<PathBuf>)> {
+        let Key { lane, headed } = self.default_key();
+        let (expected, stand_in) = match Plan::of(lane, headed, &self.0.settings) {
+            Ok(Plan::Installed(browser)) => (Some(browser.path), None),
+            Ok(Plan::Build(build, stand_in)) => {
+                let is_there = Installation::find(&self.0.settings).await?.is_some();
+                let driver = if is_there { Some(self.running_driver().await?) } else { None };
+                (driver.and_then(|driver| build.executable(&driver)), stand_in.map(|browser| browser.path))
+            }
+            Err(_) => (None, None),
+        };
+        let resolved = expected.clone().filter(|path| path.is_file()).or(stand_in);
+        Ok((expected, resolved))
+    }
+
     /// The driver that was started last.
     pub fn driver(&self) -> Option<Arc<Driver>> {
         self.0.driver.started()
@@ -144,13 +189,23 @@ impl Browsers {
         let start = async move {
             let plan = Plan::of(key.lane, key.headed, &pool.0.settings)?;
             let (driver, reporter) = (pool.running_driver().await?, pool.0.reporter.clone());
-            Launch { driver, headed: key.headed, downloads, reporter }.run(plan).await
+            let settings = &pool.0.settings;
+            let webmcp = settings.packs.contains(&Pack::Webmcp) && settings.playwright_mcp_webmcp;
+            let cdp = if key == pool.default_key() { pool.managed_cdp().await? } else { None };
+            let port = cdp.map(|_| DebuggingPort::choose(&pool.0.own_ports)).transpose()?;
+            let debugging_port = port.as_ref().map(|port| port.address.port());
+            let launch = Launch { driver, headed: key.headed, downloads, reporter, webmcp, debugging_port };
+            let browser = launch.run(plan).await?;
+            if let Some((cdp, port)) = cdp.zip(port).filter(|_| browser.info.engine == super::Engine::Chromium) {
+                cdp.point_at(&browser, port);
+            }
+            Ok(browser)
         };
         let slot = self.0.browsers.lock().entry(key).or_default().clone();
         slot.get(&self.0.background, Browser::is_alive, start).await
     }
 
-    async fn running_driver(&self) -> Result<Arc<Driver>> {
+    pub(super) async fn running_driver(&self) -> Result<Arc<Driver>> {
         let pool = self.clone();
         let previous = self.driver();
         let start = async move {

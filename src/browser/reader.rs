@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::page::Page;
-use super::remote::PROMPT_ANSWER;
+use super::remote::{PROMPT_ANSWER, Remote};
 use crate::driver::repair_surrogates;
 use crate::error::{Code, Error, Result};
 
@@ -26,13 +26,13 @@ const ENGINE: &str = r#"(readingMark, load) => {
   // another pass when the driver previews the element for its log.
   const carry = (answer) =>
     Object.defineProperty(Document.prototype.createElement.call(document, "i"), "getAttribute", { value: () => answer });
-  const query = (_root, command) => {
+  const query = (root, command) => {
     if (command === "stop") window.stop();
     if (command === "stop" || command === "ping") return carry("null");
     const isLong = command.startsWith("long-");
     if (isLong) console.debug(readingMark);
     reader ??= load();
-    const answer = reader.run(decodeURIComponent(isLong ? command.slice(5) : command));
+    const answer = reader.run(decodeURIComponent(isLong ? command.slice(5) : command), root);
     return typeof answer === "string" ? carry(answer) : answer;
   };
   return { query, queryAll: (root, command) => [query(root, command)] };
@@ -77,12 +77,22 @@ impl Page {
     }
 
     async fn ask_engine<T: DeserializeOwned>(&self, body: &str, timeout: Duration) -> Result<T> {
+        self.answer_at(&self.main_frame, &format!("{ENGINE_NAME}={body}"), timeout).await
+    }
+
+    /// The answer of a selector that ends in a command of the reader.
+    pub(super) async fn answer_at<T: DeserializeOwned>(
+        &self,
+        frame: &Remote,
+        selector: &str,
+        timeout: Duration,
+    ) -> Result<T> {
         #[derive(Deserialize)]
         struct Attribute {
             value: Option<String>,
         }
-        let params = json!({ "selector": format!("{ENGINE_NAME}={body}"), "name": "data-porthole-answer" });
-        let attribute: Attribute = self.call(&self.main_frame, "getAttribute", params, timeout).await?;
+        let params = json!({ "selector": selector, "name": "data-porthole-answer" });
+        let attribute: Attribute = self.call(frame, "getAttribute", params, timeout).await?;
         parse(attribute.value.ok_or_else(|| reader_failed("the command gave an element, not an answer"))?)
     }
 }

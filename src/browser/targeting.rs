@@ -144,3 +144,10 @@ impl Page {
         })
     }
 }
+
+/// All but the gesture, and the target's role and label.
+impl From<ElementFacts> for crate::policy::classify::ActionFacts {
+    fn from(ElementFacts { href, method, frame_url, submits, form, heading, dialog, .. }: ElementFacts) -> Self {
+        Self { href, method, page_url: frame_url, submits, form, heading, dialog, ..Self::default() }
+    }
+}

@@ -5,7 +5,7 @@ use clap::{Arg, ArgAction, ArgMatches, Command};
 use crate::config::{Kind, TABLE};
 
 pub(super) fn add_to(command: Command) -> Command {
-    TABLE.iter().fold(command, |command, setting| {
+    let command = TABLE.iter().fold(command, |command, setting| {
         let Some(flag) = setting.flag() else { return command };
         let default =
             if setting.default.is_empty() { String::new() } else { format!(" [default: {}]", setting.default) };
@@ -23,7 +23,8 @@ pub(super) fn add_to(command: Command) -> Command {
             argument = argument.num_args(0..=1).require_equals(true).default_missing_value("true");
         }
         command.arg(argument)
-    })
+    });
+    super::upstream::add_to(command)
 }
 
 /// `--headless false` as `--headless=false`. Only a word for yes or no is joined, so a subcommand can follow a switch.
@@ -55,5 +56,5 @@ pub(super) fn given(matches: &ArgMatches) -> Vec<(String, String)> {
             .flatten()
             .map(|value| (setting.name.to_owned(), value.clone()))
     });
-    values.collect()
+    values.chain(super::upstream::given(matches)).collect()
 }

@@ -9,6 +9,8 @@ mod install;
 mod logging;
 mod read;
 mod replay;
+mod serve;
+mod upstream;
 
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -33,6 +35,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Serve MCP; with --http, to many clients at once
+    Serve(serve::Arguments),
     /// Print the view of a page, as an agent gets it
     Read(read::Arguments),
     /// Fetch the driver and the browser now, rather than on first use
@@ -108,11 +112,12 @@ pub fn main() -> ExitCode {
 async fn run(subcommand: Option<Command>, host: Arc<Host>, given: &[(String, String)]) -> Result<ExitCode> {
     let settings = host.settings.clone();
     let _control_page = match subcommand {
-        None if settings.control_page => Some(open_control_page(&host).await?),
+        None | Some(Command::Serve(_)) if settings.control_page => Some(open_control_page(&host).await?),
         _ => None,
     };
     match subcommand {
         None => mcp::serve_stdio(host).await,
+        Some(Command::Serve(arguments)) => serve::run(host, arguments).await?,
         Some(Command::Read(arguments)) => return read::run(host, arguments).await,
         Some(Command::Install { driver_only }) => install::install(settings, driver_only).await?,
         Some(Command::Doctor) => return Ok(ExitCode::from(u8::from(!doctor::doctor(settings).await))),

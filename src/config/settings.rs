@@ -57,6 +57,7 @@ pub struct Settings {
 
     pub lane: Lane,
     pub headless: bool,
+    pub viewport_size: Option<(u32, u32)>,
     pub chromium_path: Option<PathBuf>,
     pub firefox_path: Option<PathBuf>,
     pub attach: Option<Url>,
@@ -165,6 +166,7 @@ impl Settings {
                 _ => raw.choice("LANE")?,
             },
             headless: raw.switch("HEADLESS"),
+            viewport_size: raw.parse("VIEWPORT_SIZE", viewport_size)?,
             chromium_path: path("CHROMIUM_PATH"),
             firefox_path: path("FIREFOX_PATH"),
             attach,
@@ -263,6 +265,14 @@ fn endpoint(text: &str) -> Result<Option<Url>, String> {
     };
     let url = Url::parse(&full).ok().filter(|url| matches!(url.scheme(), "http" | "https" | "ws" | "wss"));
     url.map(Some).ok_or_else(|| "it is not a port, or an http, https, ws or wss address".to_owned())
+}
+
+fn viewport_size(text: &str) -> Result<Option<(u32, u32)>, String> {
+    match text.split(['x', 'X', ',']).map(|side| side.trim().parse()).collect::<Vec<_>>()[..] {
+        _ if text.is_empty() => Ok(None),
+        [Ok(width @ 100..=8192), Ok(height @ 100..=8192)] => Ok(Some((width, height))),
+        _ => Err(format!("{text:?} is not WIDTHxHEIGHT, each from 100 to 8192")),
+    }
 }
 
 fn cdp(text: &str) -> Result<Cdp, String> {

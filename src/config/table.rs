@@ -151,10 +151,11 @@ pub static TABLE: &[Setting] = &[
     G::Budgets.row("LOOP_REPEATS", Number { least: 2 }, "5", "Repeats of a call that change nothing before the next is refused"),
     G::Budgets.row("LOOP_WINDOW", Number { least: 2 }, "20", "Recent calls among which repeats are counted"),
     G::Budgets.row("IDLE_CLOSE_S", COUNT, "1800", "Seconds without a call after which a session closes; 0 is never"),
-    G::Budgets.row("MAX_SESSIONS", Number { least: 1 }, "16", "Sessions open at once"),
+    G::Budgets.row("MAX_SESSIONS", Number { least: 1 }, "32", "Sessions open at once, of all clients together"),
 
     G::Browser.row("LANE", Word(Lane::names), "chromium", "The browser for new sessions; a is chromium, b the recommended installed browser"),
     G::Browser.row("HEADLESS", Switch, "true", "Run launched browsers without a window"),
+    G::Browser.row("VIEWPORT_SIZE", Text("WIDTHxHEIGHT"), "", "The viewport of new sessions; unset, 1280x720"),
     G::Browser.row("CHROMIUM_PATH", Text("FILE"), "", "The Chromium or Chrome to launch"),
     G::Browser.row("FIREFOX_PATH", Text("FILE"), "", "The Firefox to launch"),
     G::Browser.row("ATTACH", Text("URL|PORT"), "", "The debugging endpoint of a running browser. LANE=attach without it looks in the usual profiles"),

@@ -22,6 +22,20 @@ pub enum BrowserBuild {
 }
 
 impl BrowserBuild {
+    /// Where the driver keeps the engine's full browser; the headless shell is installed beside it.
+    pub fn executable(self, driver: &super::Driver) -> Option<std::path::PathBuf> {
+        let engine = match self {
+            Self::Chromium | Self::HeadlessChromium => "chromium",
+            Self::Firefox => "firefox",
+            Self::Webkit => "webkit",
+        };
+        driver.connection.objects(|objects| {
+            let types: serde_json::Value = objects.initializer(&driver.playwright)?;
+            let browser_type: serde_json::Value = objects.initializer(types[engine]["guid"].as_str()?)?;
+            browser_type["executablePath"].as_str().filter(|path| !path.is_empty()).map(Into::into)
+        })
+    }
+
     pub fn title(self) -> &'static str {
         match self {
             Self::Chromium | Self::HeadlessChromium => "Playwright's Chromium",

@@ -84,8 +84,12 @@ impl Installation {
 
     /// The driver's command line, before its subcommand.
     pub(super) fn cli(&self) -> tokio::process::Command {
+        self.node(&self.package.join("cli.js"))
+    }
+
+    pub(super) fn node(&self, script: &Path) -> tokio::process::Command {
         let mut node = command(&self.node);
-        node.arg(self.package.join("cli.js"));
+        node.arg(script);
         // Node 22 and later then skip compiling the driver at each start.
         node.env("NODE_COMPILE_CACHE", self.cache_dir.join("node-compile-cache"));
         // These would open an inspector window, or make Node load other code.

@@ -13,6 +13,7 @@ mod pins;
 mod process;
 mod progress;
 mod scratch;
+mod sidecar;
 mod system_browsers;
 mod transport;
 mod tunnel;
@@ -28,6 +29,7 @@ pub use objects::{Guid, Handle, Listener, Objects};
 pub use pins::VERSION;
 pub use process::{Driver, command};
 pub use progress::{Progress, Reporter};
+pub use sidecar::Sidecar;
 pub use system_browsers::{Brand, debugging_endpoints, find_browser};
 pub use update::update_status;
 

@@ -64,6 +64,10 @@ impl Objects {
         children
     }
 
+    pub fn parent(&self, guid: &str) -> Option<Guid> {
+        self.nodes.get(guid).map(|node| node.parent.clone())
+    }
+
     pub fn count(&self) -> usize {
         self.nodes.len()
     }

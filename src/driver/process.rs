@@ -47,6 +47,9 @@ impl Driver {
         node.arg("run-driver").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         // With a language other than JavaScript, the driver makes its strings well-formed.
         node.env("PW_LANG_NAME", "rust").envs(["TMPDIR", "TMP", "TEMP"].map(|name| (name, &scratch.path)));
+        // A browser that is served to the sidecar is not announced to the user's other Playwright tools.
+        node.env("PWTEST_SERVER_REGISTRY", scratch.path.join("servers"));
+        node.env("PWTEST_SOCKETS_DIR", &scratch.path);
         // Closing its input ends it in good order, even when this process is killed.
         let mut child = node.kill_on_drop(false).spawn().map_err(|error| {
             setup_error(format!("The driver's Node ({}) did not start: {error}.", installation.node.display()))
@@ -131,7 +134,7 @@ async fn supervise(mut child: Child, scratch: Scratch, connection: Connection, c
 }
 
 /// Forwards the driver's log, and returns its first line that names an error, or else its last.
-async fn log_stderr(stderr: ChildStderr) -> Option<String> {
+pub(super) async fn log_stderr(stderr: ChildStderr) -> Option<String> {
     let mut lines = FramedRead::new(stderr, LinesCodec::new_with_max_length(LONGEST_LOG_LINE));
     let mut complaint: Option<String> = None;
     let mut after_bad_line = false;

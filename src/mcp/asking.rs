@@ -16,12 +16,11 @@ use serde_json::{Value, json};
 use tokio::sync::mpsc;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::handler::{Handler, result};
+use super::handler::{Handler, is_sessionless, result};
 use crate::error::{Code, Error};
 use crate::policy::{APPROVAL_LIFE, Approval, CallDigest, SingleUse};
-use crate::tools::{Answer, Caller, Outcome, Progress, Question};
+use crate::tools::{Answer, Caller, Outcome, Progress, Question, Toolbox};
 
-const FIRST_MRTR_VERSION: &str = "2026-07-28";
 const QUESTION_KEY: &str = "confirm";
 
 pub(super) type Parked = SingleUse<(Running, Question)>;
@@ -40,11 +39,15 @@ impl Handler {
         context: RequestContext<RoleServer>,
     ) -> CallToolResponse {
         let arguments = request.arguments.unwrap_or_default();
-        let digest = CallDigest::of(&request.name, &Value::from(arguments.clone()), "");
+        let given = Value::from(arguments.clone());
+        let digest = CallDigest::of(&request.name, &given, "");
         let mut running = match request.request_state {
-            None => self.start(request.name.into_owned(), arguments, can_ask(&context)),
+            None => match self.toolbox(&context, &given) {
+                Ok(toolbox) => Self::start(toolbox, request.name.into_owned(), arguments, can_ask(&context)),
+                Err(error) => return self.refuse(error),
+            },
             Some(state) => {
-                let Some((running, question)) = self.parked.take(&state, digest, Instant::now()) else {
+                let Some((running, question)) = self.parked(&context).take(&state, digest, Instant::now()) else {
                     let message = "That approval was already used, has expired, or was for another call. Nothing was done; make the call afresh.";
                     return self.refuse(Error::new(Code::ConfirmationRequired, message).reason("approval_spent"));
                 };
@@ -53,7 +56,7 @@ impl Handler {
                 running
             }
         };
-        let uses_mrtr = context.protocol_version().is_some_and(|version| version.as_str() >= FIRST_MRTR_VERSION);
+        let uses_mrtr = is_sessionless(&context);
         let mut eliciting = None;
         loop {
             tokio::select! {
@@ -63,7 +66,7 @@ impl Handler {
                 Some(question) = running.questions.recv() => {
                     if uses_mrtr {
                         let requests = BTreeMap::from([(QUESTION_KEY.to_owned(), InputRequest::Elicitation(ElicitRequest::new(form(&question))))]);
-                        let state = self.parked.issue(digest, (running, question), Instant::now());
+                        let state = self.parked(&context).issue(digest, (running, question), Instant::now());
                         return InputRequiredResult::new(Some(requests), Some(state)).into();
                     }
                     eliciting = Some(Box::pin(elicit(&context, question)));
@@ -76,17 +79,16 @@ impl Handler {
         }
     }
 
-    fn start(&self, tool: String, arguments: serde_json::Map<String, Value>, can_ask: bool) -> Running {
+    fn start(toolbox: Toolbox, tool: String, arguments: serde_json::Map<String, Value>, can_ask: bool) -> Running {
         let (ask, questions) = mpsc::channel(1);
         let (tell, progress) = mpsc::channel(16);
         let caller = Caller { questions: can_ask.then_some(ask), progress: Some(tell) };
-        let toolbox = self.toolbox.clone();
         let task = tokio::spawn(async move { toolbox.call(&tool, arguments, caller).await });
         Running { task: AbortOnDropHandle::new(task), questions, progress }
     }
 
     fn refuse(&self, error: Error) -> CallToolResponse {
-        result(self.toolbox.refuse(error))
+        result(Toolbox::refuse(&self.host, error))
     }
 }
 

@@ -14,7 +14,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::driver::repair_surrogates;
 
-const MAX_MESSAGE_BYTES: usize = 16 << 20;
+pub(super) const MAX_MESSAGE_BYTES: usize = 16 << 20;
 /// Of an oversized line only its two ends are kept: clients put the id first or last.
 const END_BYTES: usize = 256;
 const PARSE_ERROR: i32 = -32700;

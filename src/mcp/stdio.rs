@@ -6,13 +6,12 @@ use rmcp::ServiceExt;
 
 use super::Handler;
 use super::lines::Lines;
-use crate::session::{Client, Host};
-use crate::tools::Toolbox;
+use crate::session::Host;
 
 /// Returns when the client has gone, even in the middle of a call.
 pub async fn serve_stdio(host: Arc<Host>) {
     let lines = Lines::start();
-    let handler = Handler::new(Toolbox::new(Client::new(host.clone())));
+    let handler = Handler::new(host.clone());
     let serving = async {
         loop {
             match handler.clone().serve(lines.clone()).await {

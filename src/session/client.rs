@@ -1,7 +1,7 @@
 //! One MCP client's sessions, and how its `page` and `session` arguments find them.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 
 use parking_lot::Mutex;
 
@@ -25,6 +25,9 @@ pub struct Client {
     opening: tokio::sync::Mutex<()>,
     sessions_opened: AtomicU32,
     pub(super) pages_opened: Arc<AtomicU32>,
+    /// Ends each of its page and session handles.
+    pub(super) handle_suffix: String,
+    pub(super) spares_persons_tabs: Arc<AtomicBool>,
 }
 
 /// A call that was stopped because nobody answered its question.
@@ -37,6 +40,32 @@ pub struct HeldCall {
 
 impl Client {
     pub fn new(host: Arc<Host>) -> Arc<Self> {
+        Self::with_suffix(host, String::new())
+    }
+
+    /// A client that is known only by its handles, which all end in a secret tag.
+    pub fn tagged(host: Arc<Host>, tag: &str) -> Arc<Self> {
+        Self::with_suffix(host, format!("-{tag}"))
+    }
+
+    pub fn is_tagged(&self) -> bool {
+        !self.handle_suffix.is_empty()
+    }
+
+    /// Narrows USER_TABS to read-only, for good.
+    pub fn spare_persons_tabs(&self) {
+        self.spares_persons_tabs.store(true, Ordering::Relaxed);
+    }
+
+    /// Closes what a client that has gone left open.
+    pub async fn leave(&self) {
+        let _opening = self.opening.lock().await;
+        for session in self.sessions() {
+            self.close_session(&session).await.ok();
+        }
+    }
+
+    fn with_suffix(host: Arc<Host>, handle_suffix: String) -> Arc<Self> {
         Arc::new(Self {
             consent: Consent::new(&host.settings, host.started),
             host,
@@ -46,6 +75,8 @@ impl Client {
             opening: tokio::sync::Mutex::default(),
             sessions_opened: AtomicU32::default(),
             pages_opened: Arc::default(),
+            handle_suffix,
+            spares_persons_tabs: Arc::default(),
         })
     }
 
@@ -142,17 +173,13 @@ impl Client {
             let message = "A session in the person's browser is open already.";
             return Err(Error::new(Code::Conflict, message).hint(r#"manage_tabs(action="list")"#));
         }
-        if self.sessions().len() >= limit {
-            let message = format!("{limit} sessions are open, which is MAX_SESSIONS.");
-            return Err(Error::new(Code::BudgetExhausted, message).hint(r#"manage_session(action="close")"#));
-        }
-        let session = Session::open(self, || self.next_session_name(), options).await?;
+        let session = self.host.cap.admit(limit, Session::open(self, || self.next_session_name(), options)).await?;
         self.register(&session);
         Ok(session)
     }
 
     pub(super) fn next_session_name(&self) -> String {
-        format!("s{}", self.sessions_opened.fetch_add(1, Ordering::Relaxed) + 1)
+        format!("s{}{}", self.sessions_opened.fetch_add(1, Ordering::Relaxed) + 1, self.handle_suffix)
     }
 
     pub(super) fn register(&self, session: &Arc<Session>) {

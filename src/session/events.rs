@@ -172,6 +172,7 @@ impl Session {
         *tab.last_dialog.lock() = Some(dialog.clone());
         // What the person's own use of a tab raises is theirs to answer, and so is whatever could lose their input.
         if !tab.is_driven()
+            || self.leaves_dialogs_open() && tab.armed.lock().is_none()
             || tab.owner() != Owner::Agent && dialog.kind == DialogKind::BeforeUnload && tab.armed.lock().is_none()
         {
             return drop(tab.dialog.send_replace(Some(dialog)));

@@ -16,6 +16,8 @@ pub struct Host {
     pub audit: AuditLog,
     pub desk: super::Desk,
     pub started: Instant,
+    pub(super) bridges: crate::browser::Bridges,
+    pub(super) cap: super::cap::SessionCap,
     pub(super) holdings: super::ownership::Holdings,
 }
 
@@ -23,10 +25,13 @@ impl Host {
     /// Starts nothing.
     pub fn new(settings: Settings) -> Arc<Self> {
         let settings = Arc::new(settings);
+        let browsers = Browsers::new(settings.clone());
         Arc::new(Self {
-            browsers: Browsers::new(settings.clone()),
             vault: Arc::new(Vault::new(&settings)),
-            own_ports: OwnPorts::default(),
+            own_ports: browsers.own_ports(),
+            browsers,
+            bridges: Default::default(),
+            cap: Default::default(),
             audit: AuditLog::new(&settings.state_dir),
             desk: super::Desk::default(),
             started: Instant::now(),

@@ -3,6 +3,7 @@
 //! One [`Host`] serves the process. Each [`Client`] of it has sessions; each [`Session`] is a browser context with
 //! its own proxy and budgets; each [`Tab`] has its refs and its lock.
 
+mod cap;
 mod client;
 mod console;
 mod desk;
@@ -22,6 +23,7 @@ mod tab;
 mod tape;
 mod traffic;
 mod trail;
+mod upstream;
 mod watch;
 
 pub use client::{Client, HeldCall};
@@ -36,4 +38,5 @@ pub use session::{Session, SessionOptions};
 pub use tab::{Armed, Tab};
 pub use traffic::{Exchange, Traffic};
 pub use trail::{Step, Trail};
+pub use upstream::Upstream;
 pub use watch::{Happening, Watch};

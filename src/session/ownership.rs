@@ -121,7 +121,7 @@ impl Session {
     }
 
     pub fn may_write_persons_tabs(&self) -> bool {
-        self.host.settings.user_tabs == UserTabs::Writable
+        self.host.settings.user_tabs == UserTabs::Writable && !self.spares_persons_tabs.load(Ordering::Relaxed)
     }
 
     pub async fn owner_of(&self, tab: &Tab) -> Owner {

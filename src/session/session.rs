@@ -37,7 +37,7 @@ impl SessionOptions {
             lane: settings.lane,
             headed: !settings.headless,
             device: None,
-            viewport: None,
+            viewport: settings.viewport_size.map(|(width, height)| Viewport { width, height }),
             locale: None,
             timezone: None,
             storage_state: None,
@@ -70,6 +70,9 @@ pub struct Session {
     _endpoint: Option<OwnPort>,
     note_given: AtomicBool,
     pages_opened: Arc<AtomicU32>,
+    handle_suffix: String,
+    pub(super) spares_persons_tabs: Arc<AtomicBool>,
+    pub(super) upstream: tokio::sync::OnceCell<Arc<super::Upstream>>,
     ref_counters: Arc<Counters>,
     pub(super) read_tokens: AtomicU32,
 }
@@ -121,6 +124,9 @@ impl Session {
             routing: tokio::sync::OnceCell::new(),
             note_given: AtomicBool::default(),
             pages_opened: client.pages_opened.clone(),
+            handle_suffix: client.handle_suffix.clone(),
+            spares_persons_tabs: client.spares_persons_tabs.clone(),
+            upstream: Default::default(),
             ref_counters: Arc::default(),
             read_tokens: AtomicU32::default(),
             host,
@@ -152,7 +158,7 @@ impl Session {
     }
 
     /// The person's tabs do not count.
-    pub(super) fn is_full(&self) -> bool {
+    pub fn is_full(&self) -> bool {
         self.tabs().iter().filter(|tab| tab.owner() == Owner::Agent).count() >= MAX_TABS
     }
 
@@ -223,7 +229,8 @@ impl Session {
     /// Closes a tab's page, and gives its handle and its place to a blank one.
     pub async fn replace_tab(self: &Arc<Self>, old: &Arc<Tab>) -> Result<Arc<Tab>> {
         let page = self.context.new_page().await?;
-        let fresh = Arc::new(Tab::new(old.number, page, None, Owner::Agent, self.ref_counters.clone()));
+        let fresh =
+            Arc::new(Tab::new(old.number, &self.handle_suffix, page, None, Owner::Agent, self.ref_counters.clone()));
         {
             let mut tabs = self.tabs.lock();
             // The page's event may have registered it under a new handle.
@@ -248,7 +255,7 @@ impl Session {
         }
         let number = self.pages_opened.fetch_add(1, Ordering::Relaxed) + 1;
         let owner = if self.is_attached() { Owner::Person } else { Owner::Agent };
-        let tab = Arc::new(Tab::new(number, page, opener, owner, self.ref_counters.clone()));
+        let tab = Arc::new(Tab::new(number, &self.handle_suffix, page, opener, owner, self.ref_counters.clone()));
         tabs.insert(0, tab.clone());
         tab
     }

@@ -62,9 +62,16 @@ pub struct Armed {
 }
 
 impl Tab {
-    pub(super) fn new(number: u32, page: Page, opener: Option<PageId>, owner: Owner, counters: Arc<Counters>) -> Self {
+    pub(super) fn new(
+        number: u32,
+        suffix: &str,
+        page: Page,
+        opener: Option<PageId>,
+        owner: Owner,
+        counters: Arc<Counters>,
+    ) -> Self {
         Self {
-            name: format!("p{number}"),
+            name: format!("p{number}{suffix}"),
             page,
             opener,
             lock: Arc::default(),

@@ -21,7 +21,7 @@ pub use versioned::{read_limited, read_versioned};
 use crate::error::{Code, Error};
 
 /// `verb` completes "Cannot ...".
-fn file_error(verb: &str, path: &std::path::Path, why: &std::io::Error) -> Error {
+pub fn file_error(verb: &str, path: &std::path::Path, why: &std::io::Error) -> Error {
     let code = if why.kind() == std::io::ErrorKind::NotFound { Code::NotFound } else { Code::ValidationFailed };
     // The name may be one that a site chose.
     let folder = path.parent().unwrap_or(path).display();

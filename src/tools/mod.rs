@@ -10,8 +10,10 @@ mod frame;
 mod lite;
 mod network;
 mod paging;
+mod playwright;
 mod saving;
 mod storage;
+mod webmcp;
 mod workflows;
 
 pub use frame::{Answer, Caller, Catalogue, Image, Listing, Outcome, Progress, Question, Toolbox, reference};
@@ -30,6 +32,7 @@ fn declared() -> Vec<frame::Tool> {
         diagnostics::tools(),
         workflows::tools(),
         accessibility::tools(),
+        playwright::tools(),
     ]
     .into_iter()
     .flatten()

@@ -243,13 +243,7 @@ pub fn action_facts(reached: &Reached, kind: ActionKind, key: &str) -> ActionFac
         } else {
             format!("{name}\n{}", facts.text)
         },
-        href: facts.href,
-        method: facts.method,
-        page_url: facts.frame_url,
-        submits: facts.submits,
-        form: facts.form,
-        heading: facts.heading,
-        dialog: facts.dialog,
+        ..facts.into()
     }
 }
 

@@ -49,7 +49,7 @@ impl Hands {
         action.check().map(|()| action)
     }
 
-    pub(super) async fn clear(
+    pub async fn clear(
         &mut self,
         target: Target,
         gesture: &Gesture,
@@ -71,7 +71,7 @@ impl Hands {
     }
 
     /// Whether the guard swallowed the last input. If that input began a navigation, it landed.
-    pub(super) async fn missed(&mut self) -> Result<bool> {
+    pub async fn missed(&mut self) -> Result<bool> {
         let page = self.call.tab().page.clone();
         match &mut self.action {
             Some(action) => Ok(action.unless_leaving(page.release_guard()).await?.unwrap_or(false)),

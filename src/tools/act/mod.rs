@@ -11,8 +11,11 @@ mod keys;
 mod pointer;
 mod typing;
 
+pub use approach::Gesture;
 pub use form::spelled_out;
 pub use hands::{Click, Hands};
+pub use keys::types_character;
+pub use typing::literal_password;
 
 use super::frame::prelude::*;
 

@@ -74,12 +74,14 @@ impl Entry {
 
 pub fn refuse_literal_password(field: &Target, text: &str) -> Result<()> {
     if field.node().has(Flags::PASSWORD) && !text.is_empty() {
-        let message = "A password is never typed as text. Use `secret_ref` (a person sets it at launch, with --credential-injection), or let the person sign in.";
-        return Err(Error::new(Code::CredentialRefused, message)
-            .hint(r#"get_workflows(topic="sign_in")"#)
-            .page_text(field.line()));
+        return Err(literal_password().page_text(field.line()));
     }
     Ok(())
+}
+
+pub fn literal_password() -> Error {
+    let message = "A password is never typed as text. Use `secret_ref` (a person sets it at launch, with --credential-injection), or let the person sign in.";
+    Error::new(Code::CredentialRefused, message).hint(r#"get_workflows(topic="sign_in")"#)
 }
 
 /// The field that a target stands for: itself, or the only one inside it.

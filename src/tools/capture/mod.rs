@@ -7,6 +7,9 @@ mod ocr;
 mod picture;
 mod screenshots;
 
+pub(super) use picture::{veil, within_limits};
+pub(super) use screenshots::refuse_if_images_are_off;
+
 use super::frame::Tool;
 
 pub(super) fn tools() -> Vec<Tool> {

@@ -150,3 +150,16 @@ pub fn encode(
         }
     }
 }
+
+/// An image that another tool made, scaled if need be. `None` for one that is over the limits and cannot be decoded.
+pub fn within_limits(image: Image) -> Option<Image> {
+    let reader = || image::ImageReader::new(Cursor::new(&image.bytes)).with_guessed_format().ok();
+    let side = reader()?.into_dimensions().map_or(0, |(width, height)| width.max(height));
+    if side <= MAX_SIDE && image.bytes.len() <= MAX_BYTES {
+        return Some(image);
+    }
+    let mut png = Vec::new();
+    reader()?.decode().ok()?.thumbnail(MAX_SIDE, MAX_SIDE).write_to(Cursor::new(&mut png), ImageFormat::Png).ok()?;
+    let format = if image.mime_type == "image/png" { Format::Png } else { Format::Jpeg };
+    encode(png, format, None, true).ok().map(|(image, ..)| image)
+}

@@ -38,10 +38,7 @@ pub fn take_screenshot() -> Tool {
 
 async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
     let images = call.settings().images;
-    if images == Images::Off {
-        let message = "Screenshots are off. A person can relaunch with --images inline or --images file.";
-        return Err(Error::new(Code::UnsupportedContent, message).reason("images_off"));
-    }
+    refuse_if_images_are_off(&call)?;
     let (path, quality) = (arguments.path.as_deref(), arguments.quality);
     if quality.is_some_and(|quality| !(1..=100).contains(&quality) || arguments.format == Some(Format::Png)) {
         return Err(Error::bad_params("`quality` is from 1 to 100, and only for format=jpeg."));
@@ -74,4 +71,12 @@ async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
     let notes: Vec<String> = picture.cut_note().into_iter().chain(scaled).collect();
     let reply = reply.with("format", extension).with("width", width).with("height", height);
     Ok(reply.with("masked", Some(picture.masked).filter(|count| *count > 0)).footer(notes.join("; ")))
+}
+
+pub fn refuse_if_images_are_off(call: &Call) -> Result<()> {
+    if call.settings().images == Images::Off {
+        let message = "Screenshots are off. A person can relaunch with --images inline or --images file.";
+        return Err(Error::new(Code::UnsupportedContent, message).reason("images_off"));
+    }
+    Ok(())
 }

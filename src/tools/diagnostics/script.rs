@@ -51,10 +51,7 @@ async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
     }
     let secrets = tab.latest_reading().map(|reading| reading.snapshot.secrets.clone()).unwrap_or_default();
     mask_exactly(&mut evaluated.value, &secrets);
-    let mut reply =
-        json_reply(&call, evaluated.value)?.with("type", evaluated.kind).with("cut", evaluated.cut).line(effects.body);
-    reply.header.extend(effects.header.into_iter().filter(|(_, value)| *value != 0));
-    Ok(if reply.footer.is_empty() { reply.footer(effects.footer) } else { reply })
+    Ok(json_reply(&call, evaluated.value)?.with("type", evaluated.kind).with("cut", evaluated.cut).followed_by(effects))
 }
 
 /// The vault leaves out values as short as a card's code, which would match ordinary text; a whole result is no accident.

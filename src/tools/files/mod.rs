@@ -5,6 +5,8 @@ mod downloads;
 mod fetching;
 mod uploads;
 
+pub(super) use uploads::uploadable;
+
 use super::frame::Tool;
 
 pub(super) fn tools() -> Vec<Tool> {

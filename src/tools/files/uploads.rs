@@ -37,7 +37,7 @@ pub fn upload_file() -> Tool {
 
 async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
     let (session, tab, location) = (call.session(), call.tab(), arguments.location.as_ref());
-    let files = readable(&call, &arguments.files)?;
+    let files = uploadable(&call, &arguments.files)?;
     let (element, line) = find(&call, location).await?;
     let request = Request::new(Activity::Fill, &tab.url()).with([GateClass::FileUpload]);
     let paths: Vec<String> = files.iter().map(|file| file.display().to_string()).collect();
@@ -90,7 +90,7 @@ async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
         .line(accepted.map(|it| format!("the input asks for {it}")).unwrap_or_default()))
 }
 
-fn readable(call: &Call, paths: &[String]) -> Result<Vec<PathBuf>> {
+pub fn uploadable(call: &Call, paths: &[String]) -> Result<Vec<PathBuf>> {
     if !(1..=MAX_FILES).contains(&paths.len()) {
         return Err(Error::bad_params(format!("`files` takes from 1 to {MAX_FILES} paths.")));
     }

@@ -248,6 +248,11 @@ impl Action {
         }
     }
 
+    /// Whether the page has gone to another document since the action began.
+    pub fn has_navigated(&self) -> bool {
+        self.navigated
+    }
+
     pub async fn drain(&mut self) -> Result<()> {
         while let Some(happening) = self.watch.waiting() {
             self.note(happening).await;

@@ -16,7 +16,18 @@ pub struct Common {
 /// Arguments for which the empty string is a value, not an omission.
 const MAY_BE_EMPTY: [&str; 4] = ["text", "value", "body", "prompt_text"];
 
-pub(super) fn normalise(schema: &Map<String, Value>, mut given: Map<String, Value>) -> Result<(Common, Value)> {
+pub(super) fn read(tool: &super::Tool, given: Map<String, Value>) -> Result<(Common, Value)> {
+    if tool.annotations.is_none() {
+        return normalise(tool.schema(), given);
+    }
+    // A foreign tool keeps an argument that it declares, whatever its name.
+    let is_own = |name: &str| tool.schema().get("properties").is_some_and(|own| own.get(name).is_some());
+    let is_common = |name: &str| ["page", "session", "confirm_token"].contains(&name) && !is_own(name);
+    let (common, own): (Map<_, _>, Map<_, _>) = given.into_iter().partition(|(name, _)| is_common(name));
+    Ok((normalise(&Map::new(), common)?.0, own.into()))
+}
+
+fn normalise(schema: &Map<String, Value>, mut given: Map<String, Value>) -> Result<(Common, Value)> {
     let mut take = |name: &str, prefix: &str| match given.shift_remove(name) {
         Some(Value::Number(number)) => Ok(Some(format!("{prefix}{number}"))),
         Some(Value::String(text)) => Ok(Some(text.trim().to_owned()).filter(|text| !text.is_empty())),

@@ -81,6 +81,10 @@ impl Call {
         &self.tool.spec.name
     }
 
+    pub fn effect(&self) -> super::Effect {
+        self.tool.spec.effect
+    }
+
     pub fn client(&self) -> &Arc<Client> {
         &self.toolbox.client
     }

@@ -3,15 +3,22 @@
 use std::sync::Arc;
 
 use serde_json::{Map, Value, json};
+use tokio::sync::{OnceCell, watch};
 
 use super::tool::{Effect, Gate, Needs, Tool};
-use crate::config::{Choice, Settings};
+use crate::config::{Cdp, Choice, Pack, Settings};
 use crate::error::{Code, Error, Result};
 use crate::model::text::clip;
+use crate::session::Host;
+use crate::tools::{playwright, webmcp};
 
 pub struct Catalogue {
     settings: Arc<Settings>,
-    tools: Vec<Arc<Tool>>,
+    declared: Vec<Arc<Tool>>,
+    /// Playwright MCP's, once they were asked for.
+    forwarded: OnceCell<Vec<Arc<Tool>>>,
+    page_tools: watch::Sender<Vec<Arc<Tool>>>,
+    pub(in crate::tools) collector: webmcp::Collector,
 }
 
 /// One entry of `tools/list`.
@@ -24,38 +31,70 @@ pub struct Listing {
 
 impl Catalogue {
     pub fn new(settings: Arc<Settings>) -> Self {
-        Self { settings, tools: crate::tools::declared().into_iter().map(Arc::new).collect() }
+        let (forwarded, page_tools, collector) = Default::default();
+        Self { settings, declared: shared(crate::tools::declared()), forwarded, page_tools, collector }
+    }
+
+    fn tools(&self) -> impl Iterator<Item = Arc<Tool>> {
+        let page_tools = self.page_tools.borrow().clone();
+        self.declared.iter().chain(self.forwarded.get().into_iter().flatten()).cloned().chain(page_tools)
+    }
+
+    pub(super) async fn load_forwarded(&self, host: &Host) -> Result<()> {
+        if self.settings.packs.contains(&Pack::Playwright) {
+            self.forwarded.get_or_try_init(|| async { playwright::forwarded(host).await.map(shared) }).await?;
+        }
+        Ok(())
+    }
+
+    pub(in crate::tools) fn set_page_tools(&self, tools: Vec<Tool>) {
+        self.page_tools.send_replace(shared(tools));
+    }
+
+    /// Is told whenever the list changes.
+    pub fn changes(&self) -> watch::Receiver<impl Send + Sync + use<>> {
+        self.page_tools.subscribe()
     }
 
     pub fn listings(&self) -> Vec<Listing> {
-        self.tools.iter().filter(|tool| self.check(tool).is_ok()).map(|tool| self.listing(tool)).collect()
+        self.listings_for(false)
+    }
+
+    /// A client that is `tagged` must be able to give a handle to every tool.
+    pub(super) fn listings_for(&self, tagged: bool) -> Vec<Listing> {
+        self.tools().filter(|tool| self.check(tool).is_ok()).map(|tool| self.listing(&tool, tagged)).collect()
     }
 
     pub(super) fn find(&self, name: &str) -> Result<Arc<Tool>> {
-        let Some(tool) = self.tools.iter().find(|tool| tool.spec.name == name) else {
-            let offered = self.tools.iter().filter(|tool| self.check(tool).is_ok());
+        let Some(tool) = self.tools().find(|tool| tool.spec.name == name) else {
+            if name.starts_with(playwright::PREFIX) && !self.settings.packs.contains(&Pack::Playwright) {
+                return Err(not_launched(&clip(name, 60), Pack::Playwright));
+            }
+            if name.starts_with(webmcp::PREFIX) && self.settings.packs.contains(&Pack::Webmcp) {
+                return Err(
+                    Error::new(Code::NotFound, "The current page does not offer that tool.").reason("tool_gone")
+                );
+            }
+            let offered = self.tools().filter(|tool| self.check(tool).is_ok());
             let nearest = offered.min_by_key(|tool| strsim::levenshtein(&tool.spec.name, &clip(name, 60)));
             let nearest = nearest.map(|tool| format!(" The nearest is {}.", tool.spec.name)).unwrap_or_default();
             return Err(
                 Error::bad_params(format!("There is no tool {:?}.{nearest}", clip(name, 60))).reason("unknown_tool")
             );
         };
-        self.check(tool).map(|()| tool.clone())
+        self.check(&tool).map(|()| tool)
     }
 
     fn check(&self, tool: &Tool) -> Result<()> {
         let spec = &tool.spec;
-        let lacks_pack = !self.settings.packs.contains(&spec.pack);
+        // Nothing else tells where managed CDP is.
+        let tells_of_cdp = spec.name == playwright::BRIDGE_INFO && self.settings.cdp != Cdp::Off;
+        let lacks_pack = !self.settings.packs.contains(&spec.pack) && !tells_of_cdp;
         let pack_flag = format!("--packs {}", spec.pack.name());
         if spec.effect == Effect::Acts && !self.settings.allow_acting {
             Err(read_only(&spec.name, if lacks_pack { &pack_flag } else { "" }))
         } else if lacks_pack {
-            let message = format!(
-                "{} is in the {} pack, which was not launched. A person can relaunch with {pack_flag}.",
-                spec.name,
-                spec.pack.name()
-            );
-            Err(Error::new(Code::NotImplemented, message).reason("pack_not_launched").hint("get_server_info()"))
+            Err(not_launched(&spec.name, spec.pack))
         } else {
             Ok(())
         }
@@ -63,7 +102,7 @@ impl Catalogue {
 
     /// Whether a call of this tool, with these arguments, acts.
     pub fn acts(&self, name: &str, arguments: &Value) -> bool {
-        self.tools.iter().filter(|tool| tool.spec.name == name).any(|tool| match tool.spec.effect {
+        self.tools().filter(|tool| tool.spec.name == name).any(|tool| match tool.spec.effect {
             Effect::Acts => true,
             effect => effect.acting_actions().iter().any(|action| arguments["action"] == *action),
         })
@@ -79,11 +118,17 @@ impl Catalogue {
         }
     }
 
-    fn listing(&self, tool: &Tool) -> Listing {
+    fn listing(&self, tool: &Tool, tagged: bool) -> Listing {
         let spec = &tool.spec;
         let mut schema = tool.schema().clone();
-        let mut add = |name: &str| schema["properties"][name] = json!({ "type": "string" });
+        let mut add = |name: &str| {
+            let properties = schema.entry("properties").or_insert(json!({}));
+            properties[name] = properties.get(name).cloned().unwrap_or(json!({ "type": "string" }));
+        };
         match spec.needs {
+            Needs::Nothing if tagged => add("page"),
+            _ if tool.annotations.is_some() && tagged => add("page"),
+            _ if tool.annotations.is_some() => {}
             Needs::Nothing => {}
             Needs::Session | Needs::SessionName => add("session"),
             Needs::Page | Needs::PageName | Needs::PageOrNew => add("page"),
@@ -102,9 +147,20 @@ impl Catalogue {
             name: spec.name.to_string(),
             description: spec.description.to_string(),
             schema,
-            annotations: json!({ "readOnlyHint": reads }),
+            annotations: tool.annotations.clone().unwrap_or(json!({ "readOnlyHint": reads })),
         }
     }
+}
+
+fn shared(tools: Vec<Tool>) -> Vec<Arc<Tool>> {
+    tools.into_iter().map(Arc::new).collect()
+}
+
+fn not_launched(tool: &str, pack: Pack) -> Error {
+    let pack = pack.name();
+    let message =
+        format!("{tool} is in the {pack} pack, which was not launched. A person can relaunch with --packs {pack}.");
+    Error::new(Code::NotImplemented, message).reason("pack_not_launched").hint("get_server_info()")
 }
 
 fn read_only(what: &str, other_flag: &str) -> Error {

@@ -28,7 +28,7 @@ pub use catalogue::{Catalogue, Listing};
 pub use gate::Intent;
 pub use pipeline::Toolbox;
 pub use reference::reference;
-pub use reply::{Image, Outcome, Reply};
+pub use reply::{Image, Outcome, Reply, foreign_error};
 pub use target::{Target, ambiguous};
 pub use tool::{Dialogs, Effect, Gate, Needs, Spec, Tool};
 

@@ -119,7 +119,12 @@ impl Call {
 
     /// `navigate(reload)`. An action that the schema does not list is the agent's text, and is left out.
     fn deed(&self) -> String {
-        let listed = self.tool.schema()["properties"].get("action").and_then(|action| action["enum"].as_array());
+        let listed = self
+            .tool
+            .schema()
+            .get("properties")
+            .and_then(|own| own.get("action"))
+            .and_then(|action| action["enum"].as_array());
         let action = self.arguments["action"]
             .as_str()
             .filter(|action| listed.is_some_and(|all| all.iter().any(|it| it == action)));

@@ -12,10 +12,12 @@ use super::audit::AuditIfCancelled;
 use super::call::{Inner, Shared};
 use super::tool::Prepared;
 use super::{Call, Caller, Catalogue, Dialogs, Gate, Intent, Needs, Outcome, Reply, arguments, reply};
+use crate::config::Surface;
 use crate::error::{Code, Error, Result};
 use crate::policy::Request;
 use crate::session::{Client, Tab};
 use crate::tools::workflows::Monitors;
+use crate::tools::{playwright, webmcp};
 
 /// Clients give a call about a minute. An install goes on after this, and the next call picks it up.
 const MAX_START_WAIT: Duration = Duration::from_secs(50);
@@ -41,7 +43,27 @@ impl Toolbox {
         if let Some(call) = &call {
             call.audit(outcome.as_ref().err());
         }
+        if let Some(call) = &call {
+            // The page's lock is not needed to look at its tools.
+            drop(call.shared.lock.lock().take());
+            webmcp::collect(&self.client, &self.catalogue).await;
+        }
         reply::seal(&self.client.host, call.as_ref(), outcome)
+    }
+
+    /// What `tools/list` answers.
+    pub async fn listings(&self) -> Result<Vec<super::Listing>> {
+        match self.catalogue.load_forwarded(&self.client.host).await {
+            Err(error) if self.client.host.settings.surface == Surface::Playwright => return Err(error),
+            Err(error) => tracing::warn!("Playwright MCP's tools are not listed: {error}"),
+            Ok(()) => {}
+        }
+        Ok(self.catalogue.listings_for(self.client.is_tagged()))
+    }
+
+    /// Whether a call or a subscription holds another clone.
+    pub fn is_in_use(&self) -> bool {
+        Arc::strong_count(&self.catalogue) > 1
     }
 
     /// A call of this tool for work that no client asked for in so many words. Its nested calls take the usual path.
@@ -52,14 +74,14 @@ impl Toolbox {
     }
 
     /// A refusal that no tool had a part in.
-    pub fn refuse(&self, error: Error) -> Outcome {
-        reply::seal(&self.client.host, None, Err(error))
+    pub fn refuse(host: &crate::session::Host, error: Error) -> Outcome {
+        reply::seal(host, None, Err(error))
     }
 
     /// Whether a call is well formed, without running it.
     pub fn check(&self, tool: &str, arguments: Map<String, Value>) -> Result<()> {
         let tool = self.catalogue.find(tool)?;
-        let (_, arguments) = arguments::normalise(tool.schema(), arguments)?;
+        let (_, arguments) = arguments::read(&tool, arguments)?;
         self.catalogue.check_action(&tool, &arguments)?;
         tool.prepare(&arguments).map(drop)
     }
@@ -73,8 +95,12 @@ impl Toolbox {
     ) -> BoxFuture<'a, (Option<Call>, Result<Reply>)> {
         async move {
             arguments.values().for_each(|value| self.client.host.vault.offer_urls(&value.to_string()));
-            let parsed =
-                self.catalogue.find(tool).and_then(|tool| Ok((arguments::normalise(tool.schema(), arguments)?, tool)));
+            if tool.starts_with(playwright::PREFIX)
+                && let Err(error) = self.catalogue.load_forwarded(&self.client.host).await
+            {
+                return (None, Err(error));
+            }
+            let parsed = self.catalogue.find(tool).and_then(|tool| Ok((arguments::read(&tool, arguments)?, tool)));
             let ((common, arguments), tool) = match parsed {
                 Ok(parsed) => parsed,
                 Err(error) => return (None, Err(error)),

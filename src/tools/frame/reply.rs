@@ -4,6 +4,7 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use super::Call;
+use crate::config::Surface;
 use crate::error::{Error, Result};
 use crate::model::text::clip;
 use crate::policy::PageText;
@@ -11,6 +12,7 @@ use crate::render::{describe, meter};
 use crate::session::{Host, Tab};
 
 const CUT_NOTE: &str = "cut to fit the token budget";
+const FOREIGN: &str = "upstream";
 const MAX_REFUSAL_TOKENS: usize = 1200;
 
 #[derive(Default)]
@@ -23,6 +25,7 @@ pub struct Reply {
     pub footer: String,
     pub images: Vec<Image>,
     counted: bool,
+    verbatim: bool,
 }
 
 pub struct Image {
@@ -40,6 +43,18 @@ pub struct Outcome {
 impl Reply {
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// A result in another server's format: its body leaves redacted, but without header, fence or cut.
+    pub fn verbatim() -> Self {
+        Self { verbatim: true, ..Self::default() }
+    }
+
+    /// Adds what the action that produced this result did to the page.
+    pub fn followed_by(mut self, effects: Self) -> Self {
+        self.header.extend(effects.header.into_iter().filter(|(_, value)| *value != 0));
+        let reply = self.line(effects.body);
+        if reply.footer.is_empty() { reply.footer(effects.footer) } else { reply }
     }
 
     /// Adds to the header. `None` and `false` are left out.
@@ -72,6 +87,11 @@ impl Reply {
     }
 }
 
+/// Another server's refusal, which leaves like a [`Reply::verbatim`].
+pub fn foreign_error(text: String) -> Error {
+    Error::new(crate::error::Code::ValidationFailed, "Playwright MCP's tool failed.").reason(FOREIGN).page_text(text)
+}
+
 pub(super) fn seal(host: &Host, call: Option<&Call>, outcome: Result<Reply>) -> Outcome {
     let (tab, budget, token) = call.map_or((None, None, None), |call| {
         let notes = call.notes.lock();
@@ -83,9 +103,23 @@ pub(super) fn seal(host: &Host, call: Option<&Call>, outcome: Result<Reply>) -> 
         .map(|tokens| (tokens as usize).max(super::call::MIN_BUDGET));
     let budget = budget.or(asked_for).unwrap_or(host.settings.budget_tokens);
     let budget = if is_error { budget.min(MAX_REFUSAL_TOKENS) } else { budget };
-    let mut reply = outcome.unwrap_or_else(|error| refusal(error, token));
+    let mut reply = outcome.unwrap_or_else(|mut error| {
+        if host.settings.surface == Surface::Playwright {
+            error.hint = crate::tools::playwright::hint_for(&error.hint);
+        }
+        refusal(error, token)
+    });
+    // Its handle is all that such a client has to come back with.
+    let is_tagged = call.is_some_and(|call| call.client().is_tagged());
+    if reply.verbatim {
+        let handle =
+            tab.filter(|_| is_tagged).map(|tab| format!("\n### Handle\nPass page={:?} in each call.", tab.name));
+        let text = host.vault.reveal(&reply.body) + &handle.unwrap_or_default();
+        return Outcome { text, images: reply.images, is_error };
+    }
     let mut header = Map::from_iter([("ok".to_owned(), Value::from(!is_error))]);
-    header.extend(tab.iter().filter(|_| !is_error).map(|tab| ("page".to_owned(), tab.name.clone().into())));
+    header
+        .extend(tab.iter().filter(|_| !is_error || is_tagged).map(|tab| ("page".to_owned(), tab.name.clone().into())));
     header.append(&mut reply.header);
     let mut header = Value::from(header);
     host.vault.redact_json(&mut header);
@@ -119,6 +153,9 @@ pub(super) fn seal(host: &Host, call: Option<&Call>, outcome: Result<Reply>) -> 
 }
 
 fn refusal(error: Error, confirm_token: Option<String>) -> Reply {
+    if error.reason == Some(FOREIGN) {
+        return Reply::verbatim().line(error.page_text.as_deref().unwrap_or_default());
+    }
     let details = Reply::new().with("code", error.code).with("message", &error.message).with("hint", &error.hint);
     let details =
         details.with("reason", error.reason).with("retryable", error.retryable).with("confirm_token", confirm_token);
@@ -167,7 +204,7 @@ fn origin(tab: Option<&Tab>) -> String {
 }
 
 pub(super) fn envelope(tab: Option<&Tab>) -> usize {
-    let header = json!({ "ok": true, "page": "p1", "read_token": "rt1", "rung": 16, "tokens": 1000 });
+    let header = json!({ "ok": true, "page": tab.map_or("p1", |tab| &tab.name), "read_token": "rt1", "rung": 16, "tokens": 1000 });
     meter::count(&Frame { header, origin: origin(tab), nonce: nonce(), counted: false }.write("x", "x")) - 1
 }
 

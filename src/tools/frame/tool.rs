@@ -108,6 +108,8 @@ pub struct Tool {
     make_schema: fn() -> Map<String, Value>,
     schema: OnceLock<Map<String, Value>>,
     prepare: Box<Prepare>,
+    /// Those of a tool that another party declared.
+    pub(super) annotations: Option<Value>,
 }
 
 impl Tool {
@@ -129,7 +131,36 @@ impl Tool {
             let handler = handler.clone();
             Ok(Box::new(move |call| handler(call, parsed).boxed()))
         };
-        Self { spec, make_schema: schema::of::<A>, schema: OnceLock::new(), prepare: Box::new(prepare) }
+        Self {
+            spec,
+            make_schema: schema::of::<A>,
+            schema: OnceLock::new(),
+            prepare: Box::new(prepare),
+            annotations: None,
+        }
+    }
+
+    /// A tool that is known only at run time. It is listed as given, and its arguments reach it as they came.
+    pub fn foreign<F>(
+        spec: Spec,
+        schema: Map<String, Value>,
+        annotations: Value,
+        handler: impl Fn(Call) -> F + Clone + Send + Sync + 'static,
+    ) -> Self
+    where
+        F: Future<Output = Result<Reply>> + Send + 'static,
+    {
+        let prepare = move |_: &Value| -> Result<Prepared> {
+            let handler = handler.clone();
+            Ok(Box::new(move |call| handler(call).boxed()))
+        };
+        Self {
+            spec,
+            make_schema: Map::new,
+            schema: schema.into(),
+            prepare: Box::new(prepare),
+            annotations: Some(annotations),
+        }
     }
 
     /// Of its own arguments, without `page` and `session`.

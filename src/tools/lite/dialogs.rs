@@ -91,7 +91,7 @@ async fn answer(call: &Call, dialog: Dialog, accept: bool, prompt_text: Option<S
 }
 
 /// The dialog's words can raise the class: OK under "Delete this user?" is destructive.
-async fn permit_to_accept(call: &Call, dialog: Option<&Dialog>, prompt_text: Option<&str>) -> Result<Arc<Permit>> {
+pub async fn permit_to_accept(call: &Call, dialog: Option<&Dialog>, prompt_text: Option<&str>) -> Result<Arc<Permit>> {
     let url = call.tab().url();
     let message = dialog.map(|dialog| dialog.message.clone()).unwrap_or_default();
     let facts = ActionFacts {

@@ -12,7 +12,8 @@ mod sessions;
 mod tabs;
 mod waiting;
 
-pub(super) use navigation::{admit, destination};
+pub(super) use dialogs::permit_to_accept;
+pub(super) use navigation::{admit, cause_of_failure, destination};
 pub(super) use reading::TextPage;
 pub(super) use sessions::parse_viewport;
 

@@ -122,17 +122,7 @@ pub async fn go_to(call: &Call, destination: Option<Url>, named: bool, arguments
             drop(page.stop().await);
             return Err(error.hint("get_page_view()"));
         }
-        Err(error) => {
-            // The event that names the failed hop may come just after the failure.
-            for _ in 0..LATE_EVENT_ROUNDS {
-                action.drain().await?;
-                if let Some(cause) = action.load_failure() {
-                    return Err(cause);
-                }
-                tokio::time::sleep(LATE_EVENT_WAIT).await;
-            }
-            return Err(error);
-        }
+        Err(error) => return Err(cause_of_failure(&mut action).await?.unwrap_or(error)),
     };
     if arguments.wait_until.is_none() {
         action.settle().await?;
@@ -144,6 +134,18 @@ pub async fn go_to(call: &Call, destination: Option<Url>, named: bool, arguments
         reply = reply.with("status", arrived.status);
     }
     Ok(reply.with("note", session.take_note()))
+}
+
+/// The event that names the failed hop may come just after the failure.
+pub async fn cause_of_failure(action: &mut Action) -> Result<Option<Error>> {
+    for _ in 0..LATE_EVENT_ROUNDS {
+        action.drain().await?;
+        if let Some(cause) = action.load_failure() {
+            return Ok(Some(cause));
+        }
+        tokio::time::sleep(LATE_EVENT_WAIT).await;
+    }
+    Ok(None)
 }
 
 pub async fn destination(call: &Call, text: &str) -> Result<Url> {

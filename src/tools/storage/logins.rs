@@ -53,7 +53,7 @@ impl SavedLogin {
     pub fn is_at(path: &Path) -> bool {
         let mut opening = String::new();
         std::fs::File::open(path).and_then(|file| file.take(32).read_to_string(&mut opening)).is_ok()
-            && opening.contains("porthole_auth_state")
+            && (opening.contains("porthole_auth_state") || opening.starts_with("{\n  \"cookies\": ["))
     }
 
     fn read(path: &Path) -> Result<Self> {

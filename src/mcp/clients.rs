@@ -1,0 +1,88 @@
+//! Tells HTTP clients apart where the protocol has no sessions: by a key in a header, or by their unguessable handles.
+
+use std::collections::HashMap;
+use std::sync::{Arc, LazyLock};
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+use regex::Regex;
+use serde_json::Value;
+
+use super::asking::Parked;
+use crate::error::{Code, Error, Result};
+use crate::session::{Client, Host};
+use crate::tools::Toolbox;
+
+/// About 100 bits. Digits cost the fewest tokens.
+const TAG_DIGITS: usize = 30;
+/// How long a client without a browser session is remembered, with its consent and its audit trail.
+const REMEMBERED_FOR: Duration = Duration::from_secs(30 * 60);
+const MAX_REMEMBERED: usize = 1024;
+
+/// One client's tools. Its browser sessions close with it.
+pub(super) struct Seat(pub Toolbox);
+
+impl Seat {
+    pub fn new(client: Arc<Client>) -> Arc<Self> {
+        Arc::new(Self(Toolbox::new(client)))
+    }
+}
+
+impl Drop for Seat {
+    fn drop(&mut self) {
+        let client = self.0.client.clone();
+        tokio::runtime::Handle::try_current().map(|runtime| runtime.spawn(async move { client.leave().await })).ok();
+    }
+}
+
+#[derive(PartialEq, Eq, Hash)]
+enum Name {
+    Key(String),
+    Tag(String),
+}
+
+pub(super) struct Clients {
+    pub host: Arc<Host>,
+    /// Each request has a handler of its own, so calls that wait for an answer are kept here.
+    pub parked: Arc<Parked>,
+    seats: Mutex<HashMap<Name, (Arc<Seat>, Instant)>>,
+}
+
+impl Clients {
+    pub fn new(host: Arc<Host>) -> Self {
+        Self { host, parked: Arc::default(), seats: Mutex::default() }
+    }
+
+    /// The client with this key, or whose handle the arguments hold. A request with neither is a new client's.
+    pub fn seat(&self, key: Option<&str>, arguments: &Value) -> Result<Arc<Seat>> {
+        let mut seats = self.seats.lock();
+        let is_busy = |seat: &Seat| !seat.0.client.sessions().is_empty() || seat.0.is_in_use();
+        seats.retain(|_, (seat, used)| used.elapsed() < REMEMBERED_FOR || is_busy(seat));
+        if seats.len() >= MAX_REMEMBERED {
+            seats.retain(|_, (seat, _)| is_busy(seat));
+        }
+        let (seat, used) = match (key, tag_in(arguments)) {
+            (Some(key), _) => {
+                let arrive = || (Seat::new(Client::new(self.host.clone())), Instant::now());
+                seats.entry(Name::Key(key.to_owned())).or_insert_with(arrive)
+            }
+            (None, Some(tag)) => seats.get_mut(&Name::Tag(tag)).ok_or_else(|| {
+                Error::new(Code::NotFound, "There is no such page or session.")
+                    .hint(r#"navigate(url="https://example.com")"#)
+            })?,
+            (None, None) => {
+                let tag: String = (0..TAG_DIGITS).map(|_| char::from(rand::random_range(b'0'..=b'9'))).collect();
+                let seat = Seat::new(Client::tagged(self.host.clone(), &tag));
+                seats.entry(Name::Tag(tag)).or_insert((seat, Instant::now()))
+            }
+        };
+        *used = Instant::now();
+        Ok(seat.clone())
+    }
+}
+
+fn tag_in(arguments: &Value) -> Option<String> {
+    static HANDLE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"^\s*[psPS][0-9]+-([0-9]+)\s*$").expect("a valid pattern"));
+    ["page", "session"].iter().find_map(|name| Some(HANDLE.captures(arguments[name].as_str()?)?[1].to_owned()))
+}

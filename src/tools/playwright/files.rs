@@ -1,0 +1,124 @@
+//! Files of forwarded calls. Upstream reads only under the allowed roots, and writes only into a private folder, from
+//! which each file that a result names is redacted and moved under the roots.
+
+use std::path::{Path, PathBuf};
+
+use super::forward::Forward;
+use crate::config::GateClass;
+use crate::policy::{Activity, Request, Spend};
+use crate::store::{Roots, file_error, safe_file_name, write_private};
+use crate::tools::files::uploadable;
+use crate::tools::frame::prelude::*;
+
+impl Forward {
+    pub fn confine_paths(&mut self) -> Result<()> {
+        let roots = Roots::new(self.call.settings());
+        if self.has_files() {
+            let paths: Vec<String> =
+                serde_json::from_value(self.message.arguments["paths"].clone()).unwrap_or_default();
+            self.message.arguments["paths"] = serde_json::json!(uploadable(&self.call, &paths)?);
+        }
+        let Some(path) = self.text("filename").filter(|path| !path.is_empty()).map(str::to_owned) else {
+            return Ok(());
+        };
+        let arguments = &mut self.message.arguments;
+        match self.call.name() {
+            // Read here, so that the code that a person is shown is the code that runs.
+            "browser_run_code_unsafe" => {
+                let file = roots.readable(&path)?;
+                let code = std::fs::read_to_string(&file).map_err(|why| file_error("read that file", &file, &why))?;
+                *arguments = serde_json::json!({ "code": code });
+            }
+            "browser_set_storage_state" => arguments["filename"] = roots.readable(&path)?.to_string_lossy().into(),
+            _ => {
+                drop(roots.create(Some(&path), "file")?);
+                let name = safe_file_name(&Path::new(&path).file_name().unwrap_or_default().to_string_lossy());
+                let staged = self.upstream.desk.folder().join(format!("{:08x}-{name}", rand::random::<u32>()));
+                arguments["filename"] = staged.to_string_lossy().into();
+                self.upstream.wanted.lock().insert(staged, path);
+            }
+        }
+        Ok(())
+    }
+
+    /// Moves out the files that a result names, and returns the result with their new paths.
+    pub async fn publish(&self, mut text: String, fields: &[String]) -> Result<String> {
+        let folder = self.upstream.desk.folder();
+        let traces = folder.join("traces");
+        let mut staged = files_under(folder);
+        // One name may be the beginning of another.
+        staged.sort_by_key(|file| std::cmp::Reverse(file.as_os_str().len()));
+        for file in staged {
+            let name = file.to_string_lossy().into_owned();
+            let is_trace = file.starts_with(&traces) && self.call.name() == "browser_stop_tracing";
+            if !is_trace && !text.contains(&name) {
+                continue;
+            }
+            let download = format!(" to \"{name}\"");
+            if !text.contains(&download) {
+                let path = shown(&self.copy_out(&file, fields)?);
+                // Code in a result quotes the path, with its backslashes doubled.
+                text = text.replace(&name, &path).replace(&name.replace('\\', r"\\"), &path.replace('\\', r"\\"));
+                continue;
+            }
+            let outcome = match self.save_download(&file).await {
+                Ok(path) => format!(" to \"{}\"", shown(&path)),
+                Err(refusal) => format!(", which was not saved. {}: {}", refusal.code, refusal.message),
+            };
+            std::fs::remove_file(&file).ok();
+            text = text.replace(&download, &outcome);
+        }
+        Ok(text.replace(&*folder.to_string_lossy(), &shown(&self.call.settings().download_dir)))
+    }
+
+    fn copy_out(&self, file: &Path, fields: &[String]) -> Result<PathBuf> {
+        let bytes = std::fs::read(file).map_err(|why| file_error("read a file of Playwright's", file, &why))?;
+        let bytes = match String::from_utf8(bytes) {
+            // A saved login is of no use without its secrets. Like every file here it is its owner's alone.
+            Ok(text) if self.call.name() == "browser_storage_state" && !is_log(file) => text.into_bytes(),
+            Ok(text) => self.mask(&text, fields).into_bytes(),
+            Err(binary) => binary.into_bytes(),
+        };
+        if let Some(copy) = self.upstream.logs.lock().get(file) {
+            return write_private(copy, &bytes).map(|()| copy.clone());
+        }
+        let wanted = self.upstream.wanted.lock().remove(file);
+        let inside = file.strip_prefix(self.upstream.desk.folder()).unwrap_or(file).to_string_lossy();
+        let copy = Roots::new(self.call.settings()).save(Some(wanted.as_deref().unwrap_or(&inside)), "file", &bytes)?;
+        if is_log(file) {
+            self.upstream.logs.lock().insert(file.to_owned(), copy.clone());
+        } else {
+            std::fs::remove_file(file).ok();
+        }
+        Ok(copy)
+    }
+
+    async fn save_download(&self, file: &Path) -> Result<PathBuf> {
+        let (call, name) = (&self.call, file.file_name().unwrap_or_default().to_string_lossy());
+        let request = Request::new(Activity::Other, &call.tab().url()).with([GateClass::DownloadToDisk]);
+        call.authorise(Intent::new(request, "save a download").target(&*name)).await?;
+        call.spend(Spend::Download)?;
+        let content = std::fs::File::open(file).map_err(|why| file_error("read the download", file, &why))?;
+        call.new_file(None, &name)?.fill(content)
+    }
+}
+
+/// Upstream goes on appending to a console log.
+fn is_log(file: &Path) -> bool {
+    file.file_name().is_some_and(|name| name.to_string_lossy().starts_with("console-"))
+}
+
+fn files_under(path: &Path) -> Vec<PathBuf> {
+    let entries = std::fs::read_dir(path).into_iter().flatten().flatten().map(|entry| entry.path());
+    entries.flat_map(|entry| if entry.is_dir() { files_under(&entry) } else { vec![entry] }).collect()
+}
+
+/// As upstream prints a path: from the working folder, if it is under it.
+fn shown(path: &Path) -> String {
+    let here = std::env::current_dir().ok().filter(|here| here.parent().is_some());
+    match here.and_then(|here| path.strip_prefix(here).ok()) {
+        Some(inside) if inside.components().count() <= 1 => format!("./{}", inside.display()),
+        Some(inside) => inside.display().to_string(),
+        None => path.display().to_string(),
+    }
+}

@@ -1,0 +1,64 @@
+//! `bridge_info` and `binary_info`.
+
+use serde_json::json;
+
+use crate::config::{Choice, Surface};
+use crate::driver::{Installation, VERSION};
+use crate::tools::frame::prelude::*;
+
+pub const BRIDGE_INFO: &str = "bridge_info";
+
+#[derive(Deserialize, JsonSchema)]
+struct NoArguments {}
+
+pub fn tools() -> Vec<Tool> {
+    let spec = |name: &'static str, description: &'static str| Spec {
+        name: name.into(),
+        pack: Pack::Playwright,
+        effect: Effect::Reads,
+        gate: Gate::Free,
+        needs: Needs::Nothing,
+        dialogs: Dialogs::DoNotMatter,
+        timeout: Duration::from_secs(55),
+        description: description.into(),
+    };
+    vec![
+        Tool::new(spec(BRIDGE_INFO, "Versions, mode, tool counts, and the state and URL of managed CDP."), bridge_info),
+        Tool::new(
+            spec("binary_info", "Platform, cache folder, and which driver and browser are installed, where."),
+            binary_info,
+        ),
+    ]
+}
+
+async fn bridge_info(call: Call, _: NoArguments) -> Result<Reply> {
+    let (settings, browsers) = (call.settings(), &call.client().host.browsers);
+    let listings = call.toolbox.listings().await?;
+    let count = |prefix: &str| listings.iter().filter(|listing| listing.name.starts_with(prefix)).count();
+    let (upstream, page) = (count(super::PREFIX), count(crate::tools::webmcp::PREFIX));
+    let cdp = call.starting(browsers.cdp_status()).await?.map_or(json!({ "enabled": false }), |status| json!(status));
+    Ok(Reply::new()
+        .with("versions", json!({ "porthole": env!("CARGO_PKG_VERSION"), "playwright": VERSION }))
+        .with("mode", if settings.allow_acting { "acting" } else { "read_only" })
+        .with("surface", Surface::name(settings.surface))
+        .with("caps", &settings.playwright_mcp_caps)
+        .with("tools", json!({ "total": listings.len(), "upstream": upstream, "page": page, "own": listings.len() - upstream - page }))
+        .with("cdp", cdp))
+}
+
+async fn binary_info(call: Call, _: NoArguments) -> Result<Reply> {
+    let settings = call.settings();
+    let driver = Installation::find(settings).await?;
+    let (expected, resolved) = call.client().host.browsers.executables().await?;
+    let state = match (&driver, &resolved) {
+        (Some(_), Some(_)) => "installed",
+        _ if settings.auto_install => "installs_on_first_use",
+        _ => "missing",
+    };
+    Ok(Reply::new()
+        .with("platform", format!("{}-{}", std::env::consts::OS, std::env::consts::ARCH))
+        .with("cache", settings.cache_dir.to_string_lossy())
+        .with("driver", driver.map(|it| json!({ "version": VERSION, "path": it.package.to_string_lossy(), "node": it.node.to_string_lossy() })))
+        .with("browser", json!({ "lane": settings.lane, "expected_path": expected, "resolved_path": resolved }))
+        .with("install_state", state))
+}
