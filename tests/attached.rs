@@ -275,3 +275,30 @@ async fn another_clients_tab_is_read_only_and_cannot_be_handed_over() {
     }
     host.browsers.shutdown().await;
 }
+
+#[tokio::test]
+async fn playwright_mcps_tools_read_the_persons_tabs_and_write_only_their_own() {
+    let (person, site, denied) = (Person::new().await, Site::new().await, Site::new().await);
+    let mail = person.open(&site.page("/mail", MAIL)).await;
+    person.open(&denied.page("/bank", "<title>Bank</title>")).await;
+    let porthole = attach(&person, Asking::Never, &[("PACKS", "playwright"), ("DENY_ORIGINS", &denied.origin)]).await;
+    porthole.call("browser_navigate", json!({ "url": site.page("/own", MAIL) })).await.ok().lacks("Bank");
+    porthole.call("browser_click", json!({ "target": "text=Star" })).await.ok();
+    let list = porthole.call("browser_tabs", json!({ "action": "list" })).await.ok().lacks("Bank");
+    let line = list.text.lines().find(|line| line.contains("/mail")).unwrap();
+    let index: usize = line[2..].split(':').next().unwrap().parse().unwrap();
+    porthole.call("browser_tabs", json!({ "action": "close", "index": index })).await.refused("READ_ONLY_MODE");
+    let page = porthole
+        .call("manage_tabs", json!({}))
+        .await
+        .body()
+        .lines()
+        .find(|it| it.contains("/mail"))
+        .unwrap()
+        .to_owned();
+    let page = page.split(' ').next().unwrap();
+    porthole.call("browser_snapshot", json!({ "page": page })).await.ok().has("Inbox").lacks("hunter2");
+    porthole.call("browser_click", json!({ "page": page, "target": "text=Star" })).await.refused("READ_ONLY_MODE");
+    porthole.call("browser_close", json!({})).await.ok();
+    assert_eq!(mail.value("document.querySelector('button').dataset.clicks ?? 'none'").await, "none");
+}

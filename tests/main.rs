@@ -17,6 +17,7 @@ mod hidden_text;
 mod lanes;
 mod layers;
 #[cfg(unix)]
+mod playwright;
 mod processes;
 mod reading;
 mod resilience;

@@ -37,7 +37,7 @@ export function steps(site: string): [string, object, string][] {
     ["browser_select_option", { target: "#size", values: ["Large"] }, 'option "Large" [selected]'],
     ["browser_drag", { startTarget: "#anvil", endTarget: "#basket" }, "Dropped"],
     ["browser_drop", { target: "#basket", data: { "text/plain": "a rope" } }, "Dropped a rope"],
-    ["browser_click", { target: "text=Ask" }, '"confirm" dialog'],
+    ["browser_click", { target: "e5" }, '"confirm" dialog'],
     ["browser_click", { target: "e3" }, "does not handle the modal state"],
     ["browser_handle_dialog", { accept: true }, ""],
     ["browser_wait_for", { text: "Went on" }, "Waited for Went on"],
@@ -69,10 +69,27 @@ interface Explained {
   why: string;
 }
 
+function differOnlyIn(keys: string[], ...tools: unknown[]): boolean {
+  return (
+    new Set(tools.map((tool) => JSON.stringify(tool, (key, value) => (keys.includes(key) ? undefined : value))))
+      .size === 1
+  );
+}
+
 export const EXPLAINED: Explained[] = [
   {
     subject: /list: (bridge|binary)_info$/,
     fits: (upstream) => upstream === null,
     why: "Porthole's own tool.",
+  },
+  {
+    subject: /list: browser_(find|tabs)$/,
+    fits: (upstream, porthole) => differOnlyIn(["maxResults", "filename", "isolatedContext"], upstream, porthole),
+    why: "The pinned driver is newer than the one in 0.0.82, and has added optional arguments.",
+  },
+  {
+    subject: /list: browser_wait_for$/,
+    fits: (upstream, porthole) => differOnlyIn(["description"], upstream, porthole),
+    why: "The pinned driver is newer than the one in 0.0.82, and describes how `time` and the texts combine.",
   },
 ];

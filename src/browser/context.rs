@@ -28,6 +28,7 @@ const OPEN_TIMEOUT: Duration = Duration::from_secs(45);
 const SECOND_TRY_AFTER: Duration = Duration::from_secs(10);
 /// How long a page that hangs, or shows a dialog, may hold up routing for the others.
 const SWITCH_TIMEOUT: Duration = Duration::from_secs(1);
+const LONGEST_QUEUE: Duration = Duration::from_secs(20);
 const SUBSCRIPTIONS: [&str; 7] =
     ["console", "dialog", "dialogClosed", "request", "response", "requestFinished", "requestFailed"];
 
@@ -158,6 +159,9 @@ impl Context {
         if let Some(visit) = self.visit().filter(|_| self.tie() == Tie::Attached) {
             return visit.open_behind().await;
         }
+        // A crowd of renderers that start together starves the pages that are already at work.
+        static STARTING: tokio::sync::Semaphore = tokio::sync::Semaphore::const_new(4);
+        let _turn = tokio::time::timeout(LONGEST_QUEUE, STARTING.acquire()).await;
         let open = || self.remote().call::<Opened>("newPage", json!({}), OPEN_TIMEOUT);
         let second_try = async {
             tokio::time::sleep(SECOND_TRY_AFTER).await;

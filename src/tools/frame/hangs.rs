@@ -1,6 +1,7 @@
 //! Notices a page that hangs under a call, and gets a navigation out of one.
 
 use std::sync::atomic::Ordering;
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use super::Call;
@@ -14,15 +15,25 @@ const LONGEST_SILENCE: Duration = Duration::from_secs(8);
 const SHORT_SILENCE: Duration = Duration::from_secs(1);
 const LONGEST_PROBE: Duration = Duration::from_secs(600);
 
+/// Each call that is at work on a page holds a clone.
+static AT_WORK: LazyLock<Arc<()>> = LazyLock::new(Arc::default);
+
+/// Pages that outnumber the cores take turns, so each may be silent for that much longer.
+fn longest_silence() -> Duration {
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    LONGEST_SILENCE * (Arc::strong_count(&AT_WORK) / (2 * cores)).clamp(1, 5) as u32
+}
+
 impl Call {
     /// Ends only if a script holds the call's page.
     pub(super) async fn page_hangs(&self) -> Error {
+        let _at_work = AT_WORK.clone();
         loop {
             self.shared.clock.run_for(PROBE_INTERVAL).await;
             let Some(tab) = self.notes.lock().tab.clone() else { continue };
             tokio::select! {
                 _ = tab.page.answers_within(LONGEST_PROBE) => continue,
-                () = self.shared.clock.run_for(LONGEST_SILENCE) => {}
+                () = self.shared.clock.run_for(longest_silence()) => {}
             }
             // A page that woke up just now answers the question about its script too.
             if tab.open_dialog().is_some()
@@ -67,7 +78,7 @@ async fn can_be_left(tab: &Tab) -> bool {
     }
     let answers = async {
         if !tab.has_hung.load(Ordering::Relaxed) {
-            return Ok(page.answers_within(LONGEST_SILENCE).await);
+            return Ok(page.answers_within(longest_silence()).await);
         }
         // A timer may start the endless script again.
         Ok(page.answers_within(SHORT_SILENCE).await && page.answers_within(SHORT_SILENCE).await)
