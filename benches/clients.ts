@@ -2,8 +2,9 @@
 // Usage: npm run clients -- BINARY [NODE], where NODE is a Node of version 22 or later for the conformance suite.
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
+import { readFileSync } from "node:fs";
 import { request } from "node:http";
-import { resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { after, test } from "node:test";
 import { setTimeout as pause } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
@@ -11,7 +12,7 @@ import { promisify } from "node:util";
 import type { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { chromium } from "playwright-core";
 import { Agent, serveHttp } from "./lib/clients.ts";
-import { scratch, serve } from "./lib/setup.ts";
+import { chromiumPath, scratch, serve } from "./lib/setup.ts";
 
 const binary = resolve(process.argv[2] ?? "target/debug/porthole");
 const newNode = process.argv[3] ?? process.execPath;
@@ -170,6 +171,21 @@ test("HTTP checks its headers, and on 2026-07-28 knows clients by handle or key"
   assert.match(JSON.stringify(await ask("tools/list", {}, keyed)), /webmcp_greet_keyed/);
   assert.doesNotMatch(JSON.stringify(await ask("tools/list", {})), /webmcp_greet/);
   server.kill();
+});
+
+test("a header narrows USER_TABS for its client alone", async () => {
+  const profile = join(scratch, "person");
+  const options = { executablePath: chromiumPath(), args: ["--remote-debugging-port=0"] };
+  const person = await chromium.launchPersistentContext(profile, options);
+  await person.pages()[0]?.goto(`${site}/desk?person`);
+  const [port = ""] = readFileSync(join(profile, "DevToolsActivePort"), "utf8").split("\n");
+  const server = await serveHttp(binary, ["--attach", port, "--allow-acting", "--user-tabs", "writable"]);
+  const click = { location: { role: "heading" } };
+  const narrowed = await Agent.http(server.url, { "porthole-user-tabs": "read_only" });
+  assert.match((await narrowed.try("click", click)).text, /user_tab_read_only/);
+  await (await Agent.http(server.url)).call("click", click);
+  server.process.kill();
+  await person.close();
 });
 
 test("the conformance scenarios that apply pass", async () => {

@@ -21,13 +21,20 @@ const MAX_CLIENTS: usize = 1024;
 
 pub struct Presence {
     sessions: Arc<LocalSessionManager>,
-    /// For each session whose event stream has ended, a mark that its next request removes.
-    absent: Mutex<HashMap<Arc<str>, Arc<()>>>,
+    /// The sessions that have had a standing event stream, which shows that their client is there.
+    streams: Mutex<HashMap<Arc<str>, Streams>>,
+}
+
+#[derive(Default)]
+struct Streams {
+    /// A new one may open before the one that broke is seen to end.
+    open: usize,
+    requests: u64,
 }
 
 impl Presence {
     pub fn new(sessions: Arc<LocalSessionManager>) -> Arc<Self> {
-        Arc::new(Self { sessions, absent: Mutex::default() })
+        Arc::new(Self { sessions, streams: Mutex::default() })
     }
 }
 
@@ -41,12 +48,13 @@ pub async fn track(State(presence): State<Arc<Presence>>, request: Request, next
         }
         return next.run(request).await;
     };
-    presence.absent.lock().remove(&id);
+    presence.streams.lock().get_mut(&id).into_iter().for_each(|streams| streams.requests += 1);
     let is_standing = request.method() == Method::GET && !resumes_a_call(&request);
     let response = next.run(request).await;
     if !is_standing || !response.status().is_success() {
         return response;
     }
+    presence.streams.lock().entry(id.clone()).or_default().open += 1;
     let stream = Stream { presence, id };
     response.map(|body| {
         Body::new(body.map_frame(move |frame| {
@@ -69,12 +77,19 @@ struct Stream {
 
 impl Drop for Stream {
     fn drop(&mut self) {
-        let (presence, id, mark) = (self.presence.clone(), self.id.clone(), Arc::new(()));
-        presence.absent.lock().insert(id.clone(), mark.clone());
+        let (presence, id) = (self.presence.clone(), self.id.clone());
+        let requests = presence.streams.lock().get_mut(&id).map(|streams| {
+            streams.open -= 1;
+            streams.requests
+        });
         tokio::spawn(async move {
             tokio::time::sleep(GRACE).await;
-            if Arc::strong_count(&mark) > 1 {
-                presence.absent.lock().remove(&id);
+            let has_gone = {
+                let mut streams = presence.streams.lock();
+                let closed = streams.get(&id).is_some_and(|it| it.open == 0).then(|| streams.remove(&id)).flatten();
+                closed.is_some_and(|closed| Some(closed.requests) == requests)
+            };
+            if has_gone {
                 presence.sessions.close_session(&id).await.ok();
             }
         });
