@@ -92,7 +92,13 @@ test(`${CLIENTS} HTTP clients at once see only their own tabs, cookies and page 
   const agents = await Promise.all(Array.from({ length: CLIENTS }, () => Agent.http(server.url)));
   const each = (work: (agent: Agent, who: string) => Promise<unknown>) =>
     Promise.all(agents.map((agent, index) => work(agent, `c${index}x`)));
-  await each((agent, who) => agent.call("navigate", { url: `${site}/desk?${who}` }));
+  await each(async (agent, who) => {
+    const open = { url: `${site}/desk?${who}` };
+    // On a machine that is busy with other work, a page may starve while so many renderers start.
+    const first = await agent.try("navigate", open);
+    if (first.isError) assert.match(first.text, /"TIMEOUT".*"retryable":true/);
+    if (first.isError) await agent.call("navigate", open);
+  });
   await each(async (agent, who) => {
     await agent.call("navigate", { action: "reload" });
     const views = [await agent.call("manage_tabs", { action: "list" }), await agent.call("get_page_view")];

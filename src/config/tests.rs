@@ -15,6 +15,7 @@ fn another_value(setting: &Setting) -> String {
     match (setting.name, setting.kind) {
         ("PACKS", _) => "extract".into(),
         ("PREAUTH", _) => "form_submit@a.example".into(),
+        ("VIEWPORT_SIZE", _) => "800x600".into(),
         (_, Kind::Switch) => (setting.default != "true").to_string(),
         (_, Kind::Number { .. }) => (setting.default.parse::<u32>().unwrap() + 1).to_string(),
         (_, Kind::Word(words)) => words().into_iter().find(|word| *word != setting.default).unwrap().into(),
