@@ -67,12 +67,15 @@ impl Connection {
         let timeout = timeout.clamp(Duration::from_millis(1), LONGEST_CALL);
         let call = OpenCall { wire: &self.wire, id: self.wire.begin_call(), guid };
         let message = transport::message(call.id, guid, method, params, json!({ "timeout": timeout.as_millis() }));
-        tokio::select! {
+        let started = std::time::Instant::now();
+        let outcome = tokio::select! {
             biased;
             reply = self.client.request(method, Envelope(call.id, message)) => reply.map_err(CallError::from),
             () = self.ended() => Err(CallError::DriverExited),
             () = tokio::time::sleep(timeout + GRACE) => Err(CallError::Timeout),
-        }
+        };
+        tracing::debug!("{method} took {:?}", started.elapsed());
+        outcome
     }
 
     /// Sends a call and ignores its reply. It never waits, so a [`Listener`] may use it.

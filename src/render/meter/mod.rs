@@ -1,21 +1,16 @@
 //! Counts tokens with o200k_base, and cuts text to a count.
 
+mod o200k;
+mod table;
+
+pub use o200k::count;
+
 use crate::model::text::prefix;
 
 /// No token of ordinary text is longer, so more text than this per token need not be looked at.
 const MAX_BYTES_PER_TOKEN: usize = 16;
-/// The tokenizer's pattern can exhaust its stack on an unbroken run much longer than this.
-const MAX_RUN_BYTES: usize = 100_000;
 
-pub fn count(text: &str) -> usize {
-    let head = prefix(text, MAX_RUN_BYTES);
-    if head.len() == text.len() || text.split(char::is_whitespace).all(|run| run.len() < MAX_RUN_BYTES) {
-        return tiktoken_rs::o200k_base_singleton().encode_ordinary(text).len();
-    }
-    count(head) + count(&text[head.len()..])
-}
-
-/// Loads the vocabulary, which takes a moment, so that it can overlap with the browser's start.
+/// Compiles the pattern, which takes a moment, so that it can overlap with the browser's start.
 pub fn warm_up() {
     count("warm");
 }
