@@ -1,4 +1,4 @@
-// The shape of a snapshot. `src/model/node.rs` reads it; keys are short because pages are large.
+// The shape of a snapshot. `src/model/node.rs` reads it.
 
 export const Kind = {
   Text: 0,
@@ -77,8 +77,6 @@ export interface Extra {
 
 export interface PageNode {
   k: number;
-  /** Depth in the tree; nodes are listed in rendered order. */
-  d?: number;
   /** The element's id. */
   i?: number;
   /** Role; for a hidden node, the technique. */
@@ -127,13 +125,17 @@ export function textOf(nodes: PageNode[] | undefined): string {
   return text;
 }
 
-export function flatten(nodes: PageNode[], depth: number, into: PageNode[]): PageNode[] {
-  for (const node of nodes) {
-    const children = node.children;
-    node.children = undefined;
-    node.d = depth;
-    into.push(node);
-    if (children) flatten(children, depth + 1, into);
+export function namesIn(nodes: PageNode[] | undefined): string[] {
+  return nodes?.flatMap(({ n, children }) => [n ?? "", ...namesIn(children)]) ?? [];
+}
+
+/** Lists the nodes in rendered order, each as an array in the order of `Node`'s fields, without its empty tail. */
+export function pack(nodes: PageNode[], depth: number, into: unknown[][]): unknown[][] {
+  for (const { k, n = "", i = 0, f = 0, r = "", v, x, children } of nodes) {
+    if (x || v !== undefined) into.push(x ? [k, depth, n, i, f, r, v ?? null, x] : [k, depth, n, i, f, r, v]);
+    else if (f || r) into.push([k, depth, n, i, f, r]);
+    else into.push(i ? [k, depth, n, i] : [k, depth, n]);
+    if (children) pack(children, depth + 1, into);
   }
   return into;
 }

@@ -3,9 +3,10 @@ import { beginWatching, fingerprint } from "./changes";
 import { markCovers } from "./covers";
 import { pinned, setReported } from "./elements";
 import { forgetLabels } from "./names";
-import { flatten } from "./nodes";
+import { pack } from "./nodes";
 import { scrollPosition } from "./scroll";
 import { dropped, tidy } from "./text";
+import { whileStill } from "./visibility";
 import { Walk } from "./walk";
 
 export interface SnapshotCommand {
@@ -48,7 +49,7 @@ export function snapshot({ known, hiddenText = false, timeLimitMs }: SnapshotCom
   forgetLabels();
   dropped.invisible = 0;
   const walk = new Walk(hiddenText, performance.now() + timeLimitMs);
-  const tree = walk.document(document, 0);
+  const tree = whileStill(() => walk.document(document, 0));
   markCovers(walk.layers, walk.coverable);
   setReported(walk.elements);
   last = { version: `${documentId}/${++count}`, fingerprint: fingerprint() };
@@ -66,6 +67,6 @@ export function snapshot({ known, hiddenText = false, timeLimitMs }: SnapshotCom
     cut: walk.cut,
     secrets: walk.secrets,
     storage: storedValues(),
-    nodes: flatten(tree, 0, []),
+    nodes: pack(tree, 0, []),
   };
 }

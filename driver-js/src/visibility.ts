@@ -44,6 +44,7 @@ export interface Sight {
   backdrop?: Backdrop;
 }
 
+const NEVER_CLIPS = new Set(["inline", "table-row", "table-row-group"]);
 const FAINT = 0.05;
 const MIN_FONT_PX = 4;
 const STRANDED_PX = 3000;
@@ -101,11 +102,35 @@ export function documentSight(owner: Document, screen: Area = ALL): Sight {
 
 /** The sight of any element, worked out from its ancestors. */
 export function sightOf(element: Element): Sight {
-  const above = renderedParent(element);
-  const parent = above ? sightOf(above) : documentSight(element.ownerDocument);
-  const sight = look(element, parent);
-  sight.gone ??= parent.gone;
+  let sight = sights.get(element);
+  if (!sight) {
+    const above = renderedParent(element);
+    const parent = above ? sightOf(above) : documentSight(element.ownerDocument);
+    sight = look(element, parent);
+    sight.gone ??= parent.gone;
+    if (isStill) sights.set(element, sight);
+  }
   return sight;
+}
+
+const sights = new Map<Element, Sight>();
+let isStill = false;
+
+/** Runs work during which the page cannot change, so that labels can share their ancestors' sights. */
+export function whileStill<T>(work: () => T): T {
+  isStill = true;
+  try {
+    return work();
+  } finally {
+    isStill = false;
+    sights.clear();
+  }
+}
+
+/** Copied, because each read of a DOMRect is a call into the browser. */
+function boxOf(element: Element): Area {
+  const { left, top, right, bottom } = element.getBoundingClientRect();
+  return { left, top, right, bottom };
 }
 
 export function look(element: Element, parent: Sight): Sight {
@@ -120,7 +145,7 @@ export function look(element: Element, parent: Sight): Sight {
     parent,
     display,
     position,
-    box: boxless ? parent.box : element.getBoundingClientRect(),
+    box: boxless ? parent.box : boxOf(element),
     opacity: parent.opacity,
     filtered: parent.filtered,
     own,
@@ -138,7 +163,7 @@ export function look(element: Element, parent: Sight): Sight {
   }
   if (!boxless) {
     sight.gone = whatRemoves(sight);
-    if (display !== "inline") applyOverflow(sight);
+    if (!NEVER_CLIPS.has(display)) applyOverflow(sight);
     if (position !== "static") sight.forAbsolute = sight.inside;
   }
   sight.unseen = style.visibility === "visible" ? whatDisplaces(sight) : "visibility";
@@ -224,7 +249,8 @@ function facesAway(start: Sight): boolean {
 
 function applyOverflow(sight: Sight): void {
   const { element, style, box, own } = sight;
-  const overflow = style.overflow === "visible" && /paint|strict|content/.test(style.contain) ? "clip" : style.overflow;
+  const declared = style.overflow;
+  const overflow = declared === "visible" && /paint|strict|content/.test(style.contain) ? "clip" : declared;
   if (overflow === "visible" || element.localName === "html") return;
   const [x = "visible", y = x] = overflow.split(" ");
   const scrollable = (value: string): boolean => value === "auto" || value === "scroll";

@@ -6,7 +6,7 @@ import { floats, type Layer } from "./covers";
 import { focusedElement, frameDocument, frameOrigin, idOf, isFrame, pinned, SECOND_NODE } from "./elements";
 import { closedHosts, collectMarks } from "./marks";
 import { ariaName, attribute, iconHint, rawText } from "./names";
-import { addFlag, Flag, flatten, hasFlag, Kind, type PageNode, textOf } from "./nodes";
+import { addFlag, Flag, hasFlag, Kind, namesIn, type PageNode, textOf } from "./nodes";
 import { kindOf, roleOf } from "./roles";
 import { clean, collapse, isBlank, tidy } from "./text";
 import {
@@ -69,9 +69,7 @@ export class Walk {
 
   /** Each text and name inside the element, apart from its neighbours. */
   static allWords(element: Element): string {
-    return flatten(Walk.part(element), 0, [])
-      .map(({ n }) => n ?? "")
-      .join(" ");
+    return namesIn(Walk.part(element)).join(" ");
   }
 
   document(owner: Document, depth: number, screen?: Area): PageNode[] {

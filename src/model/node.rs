@@ -2,28 +2,21 @@
 
 use serde::Deserialize;
 
+/// It arrives as an array, so the order of the fields matters.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default)]
 pub struct Node {
-    #[serde(rename = "k")]
     pub kind: Kind,
-    #[serde(rename = "d")]
     pub depth: u32,
-    /// The element's id within its page; 0 for text.
-    #[serde(rename = "i")]
-    pub id: u32,
-    /// For a hidden node, the technique that hides it.
-    #[serde(rename = "r")]
-    pub role: Box<str>,
     /// For a text node, the text.
-    #[serde(rename = "n")]
     pub name: Box<str>,
-    #[serde(rename = "f")]
+    /// The element's id within its page; 0 for text.
+    pub id: u32,
     pub flags: Flags,
+    /// For a hidden node, the technique that hides it.
+    pub role: Box<str>,
     /// A field's value, or a link's address as written.
-    #[serde(rename = "v")]
     pub value: Option<Box<str>>,
-    #[serde(rename = "x")]
     pub extra: Option<Box<Extra>>,
 }
 

@@ -229,6 +229,8 @@ impl Action {
                 match &resting {
                     _ if since.elapsed() > MAX_SETTLE => return Ok(()),
                     _ if busy => resting = None,
+                    // A first frame of a large page takes long, and shows nothing that its load did not.
+                    None if self.navigated && page.has_reached(LoadState::Load) => return self.drain().await,
                     // A tab in the background draws no frames.
                     Some((last, at))
                         if last.frames == pulse.frames
