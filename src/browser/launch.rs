@@ -201,6 +201,7 @@ fn chromium_params() -> Value {
         "args": [
             "--webrtc-ip-handling-policy=disable_non_proxied_udp",
             "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+            super::chromium_features::switch(),
         ],
     })
 }

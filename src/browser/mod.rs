@@ -4,6 +4,7 @@ mod bridge;
 mod capture;
 mod cdp;
 mod charge;
+mod chromium_features;
 mod commands;
 mod connect;
 mod context;
