@@ -174,7 +174,7 @@ async fn widgets_work_as_they_do_for_a_person() {
         { "label": "Size", "value": "large" }, { "label": "Toppings", "value": ["Ham", "Olives"] }, { "label": "Styled", "value": true },
         { "label": "Speed", "value": "Express" }, { "label": "Volume", "value": 80 }, { "label": "Heat", "value": 37 },
         { "label": "Fruit", "value": "Pear" }, { "label": "Town", "value": "Berg" }, { "label": "Story", "value": "Once upon a time" },
-        { "label": "In shadow", "value": "dark" },
+        { "label": "In shadow", "value": "dark" }, { "label": "Effort", "value": 30 },
     ]);
     porthole.call("fill_form", json!({ "fields": fields })).await.ok();
     let view = porthole
@@ -191,7 +191,11 @@ async fn widgets_work_as_they_do_for_a_person() {
         .has("\"Volume\" =\"80\"")
         .has("\"Heat\" =\"37\"")
         .has("\"Fruit\" =\"Pear\"");
-    view.has("\"Town\" =\"Bergen\"").has("\"Story\" =\"Once upon a time\"").has("=\"dark\"").lacks("untrusted");
+    view.has("\"Town\" =\"Bergen\"")
+        .has("\"Story\" =\"Once upon a time\"")
+        .has("=\"dark\"")
+        .has("\"Effort\" =\"30\"")
+        .lacks("untrusted");
 
     porthole
         .call("type_text", json!({ "location": { "label": "Story" }, "text": ", the end" }))

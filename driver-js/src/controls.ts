@@ -26,11 +26,7 @@ export function invitationOf(sight: Sight): Invitation | undefined {
   else if (ownCursor && cursor === "pointer") invitation = "pointer";
   else if (clickListeners.has(element) || HANDLERS.some((name) => element.hasAttribute(name))) invitation = "listener";
   else if (element.hasAttribute("aria-haspopup") || element.getAttribute("tabindex") === "0") invitation = "listener";
-  if (!invitation || sight.unseen) return undefined;
-  const isLooseLabel = element.localName === "label" && !(element as HTMLLabelElement).control;
-  return NEVER_CLICKABLE.test(element.localName) && !(isLooseLabel && invitation === "listener")
-    ? undefined
-    : invitation;
+  return sight.unseen || (invitation && NEVER_CLICKABLE.test(element.localName)) ? undefined : invitation;
 }
 
 /** Containers often listen on behalf of their children; those are not controls themselves. */
@@ -45,8 +41,8 @@ export function acceptsInvitation(invitation: Invitation, sight: Sight, children
     return false;
   });
   if (invitation !== "listener") return invitation === "drag" || controlText === 0 || text.length > controlText + 2;
-  const isList = someDescendant(children, (node) => node.k === Kind.Item || node.k === Kind.Row);
-  return controlText === 0 && !isList && text.length <= MAX_LISTENER_TEXT && height < 400;
+  const listensForOthers = someDescendant(children, ({ k, r }) => k === Kind.Item || k === Kind.Row || r === "alert");
+  return controlText === 0 && !listensForOthers && text.length <= MAX_LISTENER_TEXT && height < 400;
 }
 
 /** Pages hide native checkboxes and file inputs behind a styled label or box, which then stands for them. */
@@ -55,7 +51,11 @@ export function standIn(sight: Sight): Sight | undefined {
   if (element.localName !== "input" && element.localName !== "select") return undefined;
   const isTransparent =
     sight.gone === "opacity" && !sight.unseen && box.right - box.left > 4 && box.bottom - box.top > 4;
-  if (!/^(checkbox|radio|file)$/.test((element as HTMLInputElement).type)) {
+  // A drawn select keeps its input out of sight while it shows a choice.
+  if (element.matches("input[role=combobox]") && /opacity|transform/.test(sight.gone ?? "")) {
+    return box.right - box.left < 10 || isTransparent ? closestShown(parent) : undefined;
+  }
+  if (!/^(checkbox|radio|file|range)$/.test((element as HTMLInputElement).type)) {
     return isTransparent && sight.position === "absolute" && element.localName === "select" ? sight : undefined;
   }
   if (isTransparent) return sight;
@@ -65,6 +65,12 @@ export function standIn(sight: Sight): Sight | undefined {
   const wrapper = renderedParent(element);
   const inStyledBox = sight.gone !== "display-none" && wrapper && styleOf(wrapper).cursor === "pointer";
   return label ?? (inStyledBox && parent && !parent.unseen ? parent : undefined);
+}
+
+function closestShown(start: Sight | null): Sight | undefined {
+  const isShown = (sight: Sight | null | undefined): boolean =>
+    Boolean(sight && !sight.gone && !sight.unseen && sight.box.bottom - sight.box.top > 4);
+  return [start, start?.parent].find(isShown) ?? undefined;
 }
 
 export function describeControl(

@@ -119,8 +119,10 @@ export function unseenName(element: Element): string {
 export function iconHint(element: Element): string {
   for (const [, prefixed, suffixed] of (element.getAttribute("class") ?? "").matchAll(ICON_CLASS)) {
     const word = prefixed ?? suffixed ?? "";
-    if (!ICON_MODIFIER.test(word)) return tidy(word, 30);
+    if (!ICON_MODIFIER.test(word) && word === word.toLowerCase()) return tidy(word, 30);
   }
+  const tested = /^([A-Z]\w+)Icon$/.exec(element.getAttribute("data-testid") ?? "")?.[1];
+  if (tested) return tidy(tested.replace(/\B[A-Z]/g, " $&").toLowerCase(), 30);
   const source = element.getAttribute("src") ?? element.querySelector("use")?.getAttribute("href") ?? "";
   const file = source.startsWith("data:") ? undefined : /([\w-]{2,30})(\.\w+)?(\?.*)?$/.exec(source.slice(-200))?.[1];
   return tidy(element.getAttribute("data-icon") ?? file, 30);
@@ -128,5 +130,8 @@ export function iconHint(element: Element): string {
 
 export function controlHint(element: Element): string {
   const own = iconHint(element) || attribute(element, "name") || attribute(element, "data-testid") || element.id;
-  return tidy(own || (element.getAttribute("class") ?? "").split(" ")[0], 30);
+  // Generated and framework class names say nothing.
+  const isWord = (name: string): boolean =>
+    /^[a-z]+([-_]+[a-z]+)*$/.test(name) && !/^(btn|button|css|sc|form)\b/.test(name);
+  return tidy(own || [...element.classList].find(isWord), 30);
 }

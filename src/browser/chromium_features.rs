@@ -38,7 +38,8 @@ mod tests {
         let driver = Installation::ensure(&Settings::from_pairs(&[]).unwrap(), &Reporter::default()).await.unwrap();
         let source = std::fs::read_to_string(driver.package.join("lib/coreBundle.js")).unwrap();
         let list = source.split_once("disabledFeatures = [").unwrap().1.split_once("].filter").unwrap().0;
-        let names: Vec<&str> = list.lines().filter_map(|line| line.trim().strip_prefix('"')?.split('"').next()).collect();
+        let names: Vec<&str> =
+            list.lines().filter_map(|line| line.trim().strip_prefix('"')?.split('"').next()).collect();
         assert_eq!(names, super::DRIVERS);
     }
 }

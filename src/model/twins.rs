@@ -106,9 +106,13 @@ impl Snapshot {
             .into_iter()
             .chain(own.filter(|&own| self.span(own).len() < 200))
             .find_map(|scope| self.leading_words(self.span(scope), ix))
-            .or_else(|| self.leading_words(self.own_stretch(ix, group), ix))
+            .or_else(|| {
+                Some(self.own_stretch(ix, group))
+                    .filter(|beside| beside.len() < 16)
+                    .and_then(|beside| self.leading_words(beside, ix))
+            })
             .or_else(|| self.heading_over(ix).map(|heading| self[heading].name.to_string()))?;
-        Some(clip(&label, 40).into_owned())
+        (label != *node.name).then(|| clip(&label, 40).into_owned())
     }
 
     /// The heading of a range, or else its first text up to the first piece with a word in it.

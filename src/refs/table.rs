@@ -112,7 +112,7 @@ impl Refs {
     }
 
     /// The handle that an earlier read gave this element, if it still holds.
-    pub fn known(&self, snapshot: &Snapshot, ix: NodeIx) -> Option<Handle> {
+    fn known(&self, snapshot: &Snapshot, ix: NodeIx) -> Option<Handle> {
         if let Some(handle) = self.shown(ix) {
             return Some(handle);
         }

@@ -1,5 +1,6 @@
 //! What changed between two reads of one document: `+` new, `-` gone, `~` changed.
 
+use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::{Duration, Instant};
 
@@ -107,28 +108,22 @@ fn changes<'a>(old: &Side<'a>, new: &Side<'a>) -> Vec<Change<'a>> {
         layout.lines.iter().filter(|line| !line.redundant && line.kind != LineKind::ProseLink).collect()
     };
     let (before, after) = (read(old.layout), read(new.layout));
-    let keys = |snapshot, lines: &[&Line]| -> Vec<u64> { lines.iter().map(|line| key(snapshot, line)).collect() };
-    let deadline = Some(Instant::now() + MAX_DIFF_TIME);
-    let steps = similar::capture_diff_slices_deadline(
-        Algorithm::Patience,
-        &keys(old.snapshot, &before),
-        &keys(new.snapshot, &after),
-        deadline,
-    );
     let handle = |side: &Side, line: &Line| (side.known)(line.node).filter(|_| line.has_handle());
-    // A look-alike in the same place may be another row's control, with a ref of its own.
-    let lost_its_ref =
-        |was: &Line, is: &Line| was.is_control() && handle(old, was).is_some_and(|held| handle(new, is) != Some(held));
+    let handles = |side: &Side, lines: &[&Line]| -> HashSet<Handle> {
+        lines.iter().filter_map(|line| handle(side, line)).collect()
+    };
+    let (held, alive) = (handles(old, &before), handles(new, &after));
+    // A look-alike in the same place may be another row's control, so a ref is part of what a line is.
+    let keys = |side: &Side, lines: &[&Line]| -> Vec<(u64, Option<Handle>)> {
+        let own = |line: &Line| handle(side, line).filter(|handle| line.is_control() && held.contains(handle));
+        lines.iter().map(|line| (key(side.snapshot, line), own(line))).collect()
+    };
+    let deadline = Some(Instant::now() + MAX_DIFF_TIME);
+    let steps =
+        similar::capture_diff_slices_deadline(Algorithm::Patience, &keys(old, &before), &keys(new, &after), deadline);
     let mut changes = Vec::new();
-    for step in steps {
-        let (tag, gone, came) = step.as_tag_tuple();
+    for (_, gone, came) in steps.iter().map(|step| step.as_tag_tuple()).filter(|(tag, ..)| *tag != DiffTag::Equal) {
         let (mut gone, came) = (before[gone].to_vec(), &after[came]);
-        if tag == DiffTag::Equal {
-            changes.extend(
-                gone.iter().zip(came).filter(|(was, is)| lost_its_ref(was, is)).map(|(_, is)| Change::Changed(is)),
-            );
-            continue;
-        }
         let element = |side: &Side, line: &Line| line.holder(side.snapshot).map(|holder| side.snapshot[holder].id);
         let like_for_like = gone.len() == came.len();
         let mut added = Vec::new();
@@ -144,15 +139,16 @@ fn changes<'a>(old: &Side<'a>, new: &Side<'a>) -> Vec<Change<'a>> {
                     gone.remove(position);
                     Change::Changed(line)
                 }
+                None if handle(new, line).is_some_and(|moved| held.contains(&moved)) => Change::Changed(line),
                 None => Change::New(line),
             });
         }
-        // A container that went takes its content with it.
+        // A container or a row that went takes its content with it.
         let mut within = 0..0;
         for line in gone {
-            if !within.contains(&line.node) {
+            if !within.contains(&line.node) && !handle(old, line).is_some_and(|moved| alive.contains(&moved)) {
                 changes.push(Change::Gone(line));
-                if line.kind == LineKind::Container {
+                if matches!(line.kind, LineKind::Container | LineKind::Row) {
                     within = old.snapshot.span(line.node);
                 }
             }

@@ -409,7 +409,8 @@ fn mark_redundant(snapshot: &Snapshot, lines: &mut [Line]) {
             .filter_map(|at| lines.get(at))
             .filter(|other| other.is_control())
             .map(|other| &snapshot[other.node]);
-        let group = index.checked_sub(1).map(|at| &lines[at]).filter(|above| above.kind == LineKind::Group);
+        let is_group = |other: &&Line| other.kind == LineKind::Group;
+        let group = [index.wrapping_sub(1), index + 1].into_iter().find_map(|at| lines.get(at).filter(is_group));
         let names_landmark = || {
             line.parent
                 .map(|parent| &snapshot[lines[parent as usize].node])
@@ -420,7 +421,9 @@ fn mark_redundant(snapshot: &Snapshot, lines: &mut [Line]) {
             LineKind::Group => lines
                 .get(index + 1)
                 .is_some_and(|next| matches!(next.kind, LineKind::Heading(_)) && *node.name == next.text),
-            LineKind::Picture => beside.any(|other| other.name == node.name),
+            LineKind::Picture => {
+                node.name.is_empty() && &*node.role == "img" || beside.any(|other| other.name == node.name)
+            }
             LineKind::Text if group.is_some_and(|group| *snapshot[group.node].name == line.text) => true,
             LineKind::Text if line.text.len() <= 125 => beside.any(|other| {
                 other.is_field()

@@ -249,9 +249,12 @@ pub fn action_facts(reached: &Reached, kind: ActionKind, key: &str) -> ActionFac
 
 fn describe(reached: &Reached) -> String {
     let ElementFacts { heading, dialog, href, form, submits, .. } = &reached.facts;
-    let mut lines = vec![crate::render::describe::node(&reached.target.reading.snapshot, reached.target.ix)];
+    let snapshot = &reached.target.reading.snapshot;
+    let row = reached.expected.row.and_then(|id| snapshot.by_id(id)).filter(|_| dialog.is_empty());
+    let row = &row.map(|row| snapshot.text(snapshot.span(row), 1200)).unwrap_or_default();
+    let mut lines = vec![crate::render::describe::node(snapshot, reached.target.ix)];
     lines.extend(
-        [("under", heading), ("in", dialog), ("links to", href)]
+        [("row", row), ("under", heading), ("in", dialog), ("links to", href)]
             .into_iter()
             .filter(|(_, text)| !text.is_empty())
             .map(|(how, text)| format!("{how}: {}", clip(text, 300))),
