@@ -170,6 +170,14 @@ async fn an_approval_serves_once_and_only_its_own_call() {
     porthole.decide("Don't allow");
     porthole.call("click", click("Place order")).await.refused("CONFIRMATION_REQUIRED");
     assert_eq!((porthole.take_prompts().len(), site.writes().len()), (2, 2));
+
+    // Reloading the answer to a form would send the form again.
+    porthole.open(&site, CASES[3].0).await;
+    porthole.decide("Allow");
+    porthole.call("click", click("Go")).await.ok();
+    porthole.decide("Don't allow");
+    porthole.call("navigate", json!({ "action": "reload", "timeout_ms": 3000 })).await;
+    assert_eq!(site.writes().len(), 3);
 }
 
 #[tokio::test]

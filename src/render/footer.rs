@@ -73,6 +73,11 @@ pub(super) fn unreadable(
         if snapshot.cut {
             notes.push("the end of the page (over the size limit)".to_owned());
         }
+        if snapshot.content_type == "application/pdf" {
+            notes.push("the PDF itself (the files pack's download saves it)".to_owned());
+        } else if snapshot.content_type.starts_with("image/") {
+            notes.push("the picture itself (the capture pack shows it)".to_owned());
+        }
         if snapshot.loading {
             notes.push("what is still loading".to_owned());
         }

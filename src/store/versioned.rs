@@ -32,7 +32,11 @@ pub fn read_versioned<T: DeserializeOwned>(bytes: &[u8], source: &str, format: &
         false => invalid(format!("this is not valid JSON: {error}.")),
     })?;
     match whole["version"].as_u64() {
-        None | Some(0) => return Err(invalid(format!("this is not a {format} file: it needs a `version` that is a whole number, such as 1."))),
+        None | Some(0) => {
+            return Err(invalid(format!(
+                "this is not a {format} file: it needs a `version` that is a whole number, such as 1."
+            )));
+        }
         Some(version) if version > newest => {
             return Err(invalid(format!(
                 "`version` is {version}, and this Porthole reads {format} files up to version {newest}. Update Porthole."

@@ -20,7 +20,7 @@ use crate::session::{Happening, Reading, Session, Tab, Watch};
 /// A request that takes longer is taken for a long poll, or reported as still loading.
 const MAX_REQUEST_WAIT: Duration = Duration::from_secs(4);
 const MAX_NAVIGATION_WAIT: Duration = Duration::from_secs(20);
-/// After the document is parsed, for its pictures and frames.
+/// After the document is parsed, for its pictures, frames and data.
 const MAX_LOAD_WAIT: Duration = Duration::from_millis(1500);
 const MAX_SETTLE: Duration = Duration::from_secs(5);
 /// A page that never stops changing is read after this many frames without other work.
@@ -55,6 +55,11 @@ impl Action {
     /// Watches a page without holding its writes.
     pub fn observe(call: &Call, before: Option<Arc<Reading>>) -> Self {
         Self::new(call, before, None)
+    }
+
+    /// For a reload or a move in history, which can send a form again. The page's other writes are its own.
+    pub fn revisit(call: &Call) -> Self {
+        Self::new(call, None, Some(Net::for_resubmission()))
     }
 
     /// Spends from the budget and spreads the net. `before` is what the delta is taken against.
@@ -187,7 +192,9 @@ impl Action {
     }
 
     fn is_waiting_for(&self, test: impl Fn(&Request) -> bool) -> bool {
-        let limit = |request: &Request| if is_page_load(request) { MAX_NAVIGATION_WAIT } else { MAX_REQUEST_WAIT };
+        // What a page fetches as it loads may be its first long poll.
+        let for_data = if self.navigated { MAX_LOAD_WAIT } else { MAX_REQUEST_WAIT };
+        let limit = |request: &Request| if is_page_load(request) { MAX_NAVIGATION_WAIT } else { for_data };
         self.awaited.values().any(|(request, since)| test(request) && since.elapsed() < limit(request))
     }
 
@@ -341,7 +348,7 @@ impl Action {
     }
 
     fn arrival(&self, after: &Reading) -> Reply {
-        if self.net.is_some() {
+        if self.net.is_some() && self.before.is_some() {
             // The navigation has happened; running out shows at the next one.
             drop(self.call.spend(Spend::Navigation(Some(&self.tab.url()))));
         }

@@ -13,7 +13,9 @@ use crate::policy::{Activity, Permit, Request};
 
 const MAX_REPORTED: usize = 5;
 
+#[derive(Default)]
 pub(super) struct Net {
+    only_page_loads: bool,
     permits: Vec<Arc<Permit>>,
     /// What the page's password, code and card fields hold.
     secrets: Vec<String>,
@@ -30,11 +32,18 @@ struct Sent {
 
 impl Net {
     pub fn new(permit: Arc<Permit>, secrets: Vec<String>) -> Self {
-        Self { permits: vec![permit], secrets, sent: Vec::new(), refusal: None, refused: false }
+        Self { permits: vec![permit], secrets, ..Self::default() }
+    }
+
+    pub fn for_resubmission() -> Self {
+        Self { only_page_loads: true, ..Self::default() }
     }
 
     pub async fn decide(&mut self, call: &Call, route: Route) {
         let request = route.request.clone();
+        if self.only_page_loads && !request.is_navigation {
+            return call.session().release(route);
+        }
         let Ok(url) = Url::parse(&request.url) else { return route.abort() };
         let page_url = call.tab().url();
         let headers: Vec<(String, String)> =

@@ -104,8 +104,10 @@ pub async fn go_to(call: &Call, destination: Option<Url>, named: bool, arguments
             _ => page.reload(until, timeout).await.map(Some),
         }
     };
-    let mut action = Action::observe(call, None);
-    let arrived: Navigation = match action.run(moving).await {
+    let mut action = if destination.is_some() { Action::observe(call, None) } else { Action::revisit(call) };
+    let moved = action.run(moving).await;
+    action.check()?;
+    let arrived: Navigation = match moved {
         Ok(Some(Some(arrived))) => arrived,
         Ok(Some(None)) => return Err(Error::new(Code::RangeOutOfBounds, "The history has no page in that direction.")),
         Ok(None) => {

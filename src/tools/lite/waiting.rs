@@ -57,7 +57,11 @@ async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
     let waited = |reply: Reply| reply.with("waited_ms", started.elapsed().as_millis() as u64);
     let location = match condition {
         Condition::Time => {
-            let pause = value.parse::<f64>().ok().filter(|ms| (0.0..=MAX_PAUSE_MS).contains(ms));
+            let pause = value
+                .parse()
+                .ok()
+                .or(arguments.timeout_ms.filter(|_| value.is_empty()).map(|ms| ms as f64))
+                .filter(|ms| (0.0..=MAX_PAUSE_MS).contains(ms));
             let pause = pause.ok_or_else(|| {
                 Error::bad_params(format!("For time, `value` is milliseconds, at most {MAX_PAUSE_MS}."))
             })?;
