@@ -168,3 +168,29 @@ pub fn quoted(text: &str, limit: usize) -> String {
     push_words(&mut line, &clip(text, limit));
     format!("\"{}\"", line.replace('"', "\\\""))
 }
+
+/// A cell's words. Its buttons and fields have lines of their own, and an icon is named in brackets.
+pub(super) fn cell_text(snapshot: &Snapshot, cell: NodeIx) -> String {
+    let mut text = String::new();
+    let mut from = cell + 1;
+    let stands_apart = |node: &Node| {
+        node.kind == Kind::Image || node.kind == Kind::Control && !node.is_link() && &*node.role != "clickable"
+    };
+    let end = snapshot.span(cell).end;
+    for apart in snapshot.outermost(snapshot.inside(cell), stands_apart) {
+        push_words(&mut text, &snapshot.text(from..apart, usize::MAX));
+        let is_label = snapshot[apart].kind == Kind::Control && snapshot[cell].has(Flags::HEADER);
+        match snapshot[apart].kind {
+            Kind::Image if !snapshot.identity_name(apart).is_empty() => {
+                push_words(&mut text, &format!(" [{}] ", snapshot.identity_name(apart)))
+            }
+            _ if is_label && !snapshot[apart].is_field() => {
+                push_words(&mut text, &format!(" {} ", snapshot[apart].name))
+            }
+            _ => push_words(&mut text, " "),
+        }
+        from = snapshot.span(apart).end;
+    }
+    push_words(&mut text, &snapshot.text(from..end, usize::MAX));
+    text.trim_end().to_owned()
+}

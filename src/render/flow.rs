@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::layout::{Line, LineKind};
-use crate::model::text::{prefix, push_words, shape};
+use crate::model::text::{prefix, push_words};
 use crate::model::{Flags, Kind, NodeIx, Snapshot};
 
 /// Longer text is split, so that a read can stop within it.
@@ -24,7 +24,7 @@ pub(super) fn lines(snapshot: &Snapshot, part: Range<NodeIx>) -> Vec<Line> {
     flow.nodes(part);
     flow.end_run();
     let mut lines = flow.lines;
-    mark_redundant(snapshot, &mut lines);
+    super::redundancy::mark(snapshot, &mut lines);
     lines
 }
 
@@ -334,7 +334,7 @@ impl Flow<'_> {
         let snapshot = self.snapshot;
         let mut text = String::from("|");
         for cell in snapshot.cells(ix) {
-            let words = cell_text(snapshot, cell);
+            let words = super::describe::cell_text(snapshot, cell);
             text.push_str(&if words.is_empty() {
                 " |".to_owned()
             } else {
@@ -359,32 +359,6 @@ impl Flow<'_> {
     }
 }
 
-/// A cell's words. Its buttons and fields have lines of their own, and an icon is named in brackets.
-fn cell_text(snapshot: &Snapshot, cell: NodeIx) -> String {
-    let mut text = String::new();
-    let mut from = cell + 1;
-    let stands_apart = |node: &crate::model::Node| {
-        node.kind == Kind::Image || node.kind == Kind::Control && !node.is_link() && &*node.role != "clickable"
-    };
-    let end = snapshot.span(cell).end;
-    for apart in snapshot.outermost(snapshot.inside(cell), stands_apart) {
-        push_words(&mut text, &snapshot.text(from..apart, usize::MAX));
-        let is_label = snapshot[apart].kind == Kind::Control && snapshot[cell].has(Flags::HEADER);
-        match snapshot[apart].kind {
-            Kind::Image if !snapshot.identity_name(apart).is_empty() => {
-                push_words(&mut text, &format!(" [{}] ", snapshot.identity_name(apart)))
-            }
-            _ if is_label && !snapshot[apart].is_field() => {
-                push_words(&mut text, &format!(" {} ", snapshot[apart].name))
-            }
-            _ => push_words(&mut text, " "),
-        }
-        from = snapshot.span(apart).end;
-    }
-    push_words(&mut text, &snapshot.text(from..end, usize::MAX));
-    text.trim_end().to_owned()
-}
-
 fn is_separator(text: &str) -> bool {
     text.chars().all(|c| c.is_whitespace() || "|·•/\\,;:-–—»«›‹()[].".contains(c))
 }
@@ -397,45 +371,4 @@ fn split_point(text: &str) -> usize {
     }
     let after = |mark: &str| head.rfind(mark).map(|at| at + mark.len()).filter(|&at| at > head.len() / 3);
     ["\n", ". ", "。", " "].into_iter().find_map(after).unwrap_or(head.len())
-}
-
-/// A label beside its field, and a picture's link beside the same link in words, say nothing twice.
-fn mark_redundant(snapshot: &Snapshot, lines: &mut [Line]) {
-    for index in 0..lines.len() {
-        let line = &lines[index];
-        let node = &snapshot[line.node];
-        let mut beside = [index.wrapping_sub(1), index + 1]
-            .into_iter()
-            .filter_map(|at| lines.get(at))
-            .filter(|other| other.is_control())
-            .map(|other| &snapshot[other.node]);
-        let is_group = |other: &&Line| other.kind == LineKind::Group;
-        let group = [index.wrapping_sub(1), index + 1].into_iter().find_map(|at| lines.get(at).filter(is_group));
-        let names_landmark = || {
-            line.parent
-                .map(|parent| &snapshot[lines[parent as usize].node])
-                .is_some_and(|region| region.is_furniture() && *region.name == line.text)
-        };
-        let redundant = match line.kind {
-            LineKind::Heading(_) => names_landmark(),
-            LineKind::Group => lines
-                .get(index + 1)
-                .is_some_and(|next| matches!(next.kind, LineKind::Heading(_)) && *node.name == next.text),
-            LineKind::Picture => {
-                node.name.is_empty() && &*node.role == "img" || beside.any(|other| other.name == node.name)
-            }
-            LineKind::Text if group.is_some_and(|group| *snapshot[group.node].name == line.text) => true,
-            LineKind::Text if line.text.len() <= 125 => beside.any(|other| {
-                other.is_field()
-                    && other.name.len().abs_diff(line.text.len()) < 4
-                    && other.name.contains(line.text.trim_end_matches([':', '*', ' ']))
-                    && !shape(&other.name).is_empty()
-            }),
-            LineKind::Control if node.is_link() && node.name.is_empty() => {
-                beside.any(|other| !other.name.is_empty() && other.value == node.value)
-            }
-            _ => false,
-        };
-        lines[index].redundant |= redundant;
-    }
 }

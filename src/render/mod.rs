@@ -11,6 +11,7 @@ pub mod markdown;
 mod messages;
 pub mod meter;
 mod price;
+mod redundancy;
 #[cfg(test)]
 mod tests;
 mod view;

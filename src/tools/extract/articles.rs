@@ -22,16 +22,11 @@ enum Links {
 }
 
 pub fn get_article() -> Tool {
-    let spec = Spec {
-        name: "get_article".into(),
-        pack: Pack::Extract,
-        effect: Effect::Reads,
-        gate: Gate::Free,
-        needs: Needs::Page,
-        dialogs: Dialogs::Block,
-        timeout: Duration::from_secs(55),
-        description: "The page's article without menus, adverts or comments: title, byline, date, then the body as Markdown, in pages.".into(),
-    };
+    let spec = Spec::reads_page(
+        Pack::Extract,
+        "get_article",
+        "The page's article without menus, adverts or comments: title, byline, date, then the body as Markdown, in pages.",
+    );
     Tool::new(spec, run)
 }
 

@@ -14,16 +14,11 @@ struct FieldArguments {
 }
 
 pub fn extract_fields() -> Tool {
-    let spec = Spec {
-        name: "extract_fields".into(),
-        pack: Pack::Extract,
-        effect: Effect::Reads,
-        gate: Gate::Free,
-        needs: Needs::Page,
-        dialogs: Dialogs::Block,
-        timeout: Duration::from_secs(55),
-        description: "Find named values in structured data, labels, tables and markup. Each comes with its source; one without evidence is null.".into(),
-    };
+    let spec = Spec::reads_page(
+        Pack::Extract,
+        "extract_fields",
+        "Find named values in structured data, labels, tables and markup. Each comes with its source; one without evidence is null.",
+    );
     Tool::new(spec, fields)
 }
 
@@ -47,17 +42,11 @@ struct PageArguments {
 }
 
 pub fn extract_page() -> Tool {
-    let spec = Spec {
-        name: "extract_page".into(),
-        pack: Pack::Extract,
-        effect: Effect::Reads,
-        gate: Gate::Free,
-        needs: Needs::Page,
-        dialogs: Dialogs::Block,
-        timeout: Duration::from_secs(55),
-        description: "Fill a schema from the page, with typed values, sources, and a record for each row or card."
-            .into(),
-    };
+    let spec = Spec::reads_page(
+        Pack::Extract,
+        "extract_page",
+        "Fill a schema from the page, with typed values, sources, and a record for each row or card.",
+    );
     Tool::new(spec, page)
 }
 

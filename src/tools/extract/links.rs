@@ -55,16 +55,11 @@ impl Kind {
 }
 
 pub fn get_links() -> Tool {
-    let spec = Spec {
-        name: "get_links".into(),
-        pack: Pack::Extract,
-        effect: Effect::Reads,
-        gate: Gate::Free,
-        needs: Needs::Page,
-        dialogs: Dialogs::Block,
-        timeout: Duration::from_secs(55),
-        description: "Visible links with ref, text and full URL, each URL once, in pages.".into(),
-    };
+    let spec = Spec::reads_page(
+        Pack::Extract,
+        "get_links",
+        "Visible links with ref, text and full URL, each URL once, in pages.",
+    );
     Tool::new(spec, links)
 }
 
@@ -104,16 +99,11 @@ async fn links(call: Call, arguments: LinkArguments) -> Result<Reply> {
 struct NoArguments {}
 
 pub fn get_metadata() -> Tool {
-    let spec = Spec {
-        name: "get_metadata".into(),
-        pack: Pack::Extract,
-        effect: Effect::Reads,
-        gate: Gate::Free,
-        needs: Needs::Page,
-        dialogs: Dialogs::Block,
-        timeout: Duration::from_secs(55),
-        description: "The page's title, canonical URL, meta and Open Graph tags, feeds, JSON-LD and microdata.".into(),
-    };
+    let spec = Spec::reads_page(
+        Pack::Extract,
+        "get_metadata",
+        "The page's title, canonical URL, meta and Open Graph tags, feeds, JSON-LD and microdata.",
+    );
     Tool::new(spec, metadata)
 }
 

@@ -24,18 +24,11 @@ struct Arguments {
 }
 
 pub fn get_list() -> Tool {
-    let spec = Spec {
-        name: "get_list".into(),
-        pack: Pack::Extract,
-        effect: Effect::Reads,
-        gate: Gate::Free,
-        needs: Needs::Page,
-        dialogs: Dialogs::Block,
-        timeout: Duration::from_secs(55),
-        description:
-            "A list, or repeated cards or search results, as JSON items with title, text, url and image, in pages."
-                .into(),
-    };
+    let spec = Spec::reads_page(
+        Pack::Extract,
+        "get_list",
+        "A list, or repeated cards or search results, as JSON items with title, text, url and image, in pages.",
+    );
     Tool::new(spec, run)
 }
 

@@ -22,18 +22,11 @@ struct Arguments {
 }
 
 pub fn get_table() -> Tool {
-    let spec = Spec {
-        name: "get_table".into(),
-        pack: Pack::Extract,
-        effect: Effect::Reads,
-        gate: Gate::Free,
-        needs: Needs::Page,
-        dialogs: Dialogs::Block,
-        timeout: Duration::from_secs(55),
-        description:
-            "A table or ARIA grid as JSON columns and rows, in pages. Spans are filled in and stacked headers joined."
-                .into(),
-    };
+    let spec = Spec::reads_page(
+        Pack::Extract,
+        "get_table",
+        "A table or ARIA grid as JSON columns and rows, in pages. Spans are filled in and stacked headers joined.",
+    );
     Tool::new(spec, run)
 }
 

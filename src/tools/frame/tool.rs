@@ -27,6 +27,22 @@ pub struct Spec {
     pub description: Cow<'static, str>,
 }
 
+impl Spec {
+    /// A tool that reads its page and does nothing else: it never moves the page, and never asks.
+    pub fn reads_page(pack: Pack, name: &'static str, description: &'static str) -> Self {
+        Self {
+            name: name.into(),
+            pack,
+            effect: Effect::Reads,
+            gate: Gate::Free,
+            needs: Needs::Page,
+            dialogs: Dialogs::Block,
+            timeout: Duration::from_secs(55),
+            description: description.into(),
+        }
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Effect {
     /// Changes nothing on any site, and leaves its tab as it is.

@@ -31,16 +31,11 @@ enum Kind {
 }
 
 pub fn find_elements() -> Tool {
-    let spec = Spec {
-        name: "find_elements".into(),
-        pack: Pack::Lite,
-        effect: Effect::Reads,
-        gate: Gate::Free,
-        needs: Needs::Page,
-        dialogs: Dialogs::Block,
-        timeout: Duration::from_secs(55),
-        description: "Search the whole page's controls and prose. Each hit has a ref and its context. The cheapest way to a fact or a link's URL.".into(),
-    };
+    let spec = Spec::reads_page(
+        Pack::Lite,
+        "find_elements",
+        "Search the whole page's controls and prose. Each hit has a ref and its context. The cheapest way to a fact or a link's URL.",
+    );
     Tool::new(spec, run)
 }
 

@@ -31,16 +31,11 @@ enum Mode {
 }
 
 pub fn get_page_view() -> Tool {
-    let spec = Spec {
-        name: "get_page_view".into(),
-        pack: Pack::Lite,
-        effect: Effect::Reads,
-        gate: Gate::Free,
-        needs: Needs::Page,
-        dialogs: Dialogs::Block,
-        timeout: Duration::from_secs(55),
-        description: "Read the page within a token budget: overlays, controls with refs, an outline with each part's price (~400t), then text. Ends with what it left out.".into(),
-    };
+    let spec = Spec::reads_page(
+        Pack::Lite,
+        "get_page_view",
+        "Read the page within a token budget: overlays, controls with refs, an outline with each part's price (~400t), then text. Ends with what it left out.",
+    );
     Tool::new(spec, page_view)
 }
 
@@ -99,16 +94,8 @@ struct TextArguments {
 }
 
 pub fn get_text() -> Tool {
-    let spec = Spec {
-        name: "get_text".into(),
-        pack: Pack::Lite,
-        effect: Effect::Reads,
-        gate: Gate::Free,
-        needs: Needs::Page,
-        dialogs: Dialogs::Block,
-        timeout: Duration::from_secs(55),
-        description: "The text of the page or of a ref's part, as Markdown, in pages.".into(),
-    };
+    let spec =
+        Spec::reads_page(Pack::Lite, "get_text", "The text of the page or of a ref's part, as Markdown, in pages.");
     Tool::new(spec, text)
 }
 
