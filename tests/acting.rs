@@ -309,3 +309,39 @@ async fn dialogs_are_reported_and_never_hang_a_call() {
     porthole.open(&site, "<script>confirm('Before anything')</script>").await.has("Before anything");
     porthole.open(&site, "<p>Free</p>").await;
 }
+
+#[tokio::test]
+async fn slots_panes_and_forms_do_not_pass_for_success() {
+    let (porthole, site) = (Porthole::acting().await, Site::new().await);
+    let radios = |name: &str| {
+        format!(
+            "<fieldset><legend>{name}</legend><label><input type=radio name={name}>Yes</label><label><input type=radio name={name}>No</label></fieldset>"
+        )
+    };
+    let page = format!(
+        "<button onclick=\"slot.textContent = '11:30'; who.textContent = 'Bob Kim'\">Next</button>
+        <ul><li><span id=slot>09:30</span> Dr Lee <button>Hold</button><li>10:30 Dr Ray <button>Hold</button></ul>
+        <div><h2 id=who>Ann Ray</h2><p>A customer.</p><button>Suspend</button></div>{}{}
+        <form><input aria-label=Zip required><input aria-label=Town></form><input aria-label=Fickle onblur=\"this.value = 'old'\">
+        <input type=number aria-label=Count><div contenteditable aria-label=Notes><p>x</p></div>
+        <select aria-label=Country><option>Chad<option>Guinea-Bissau<option>Equatorial Guinea</select>",
+        radios("Pets"),
+        radios("Kids")
+    );
+    porthole.open(&site, &page).await;
+    let view = porthole.view().await;
+    click(&porthole, "Next").await.ok();
+    for stale in ["(09:30", "\"Suspend\""] {
+        porthole.call("click", json!({ "location": view.find(stale) })).await.refused("STALE_ANCHOR");
+    }
+    let fill = async |fields: Value| porthole.call("fill_form", json!({ "fields": fields })).await;
+    fill(json!({ "Kids": "No", "Notes": "one\ntwo" })).await.has("\"No\" checked").has("=\"one two\"");
+    fill(json!({ "Fickle": "new", "Town": "Oslo" })).await.refused("VALIDATION_FAILED").has("\"old\"");
+    fill(json!({ "Count": "1,5" })).await.refused("VALIDATION_FAILED");
+    fill(json!({ "Country": "Guinea" })).await.refused("NOT_FOUND");
+    porthole
+        .call("fill_form", json!({ "fields": { "Town": "Bergen" }, "submit": true }))
+        .await
+        .refused("VALIDATION_FAILED")
+        .has("Zip");
+}

@@ -7,7 +7,7 @@ use crate::support::*;
 const ACTING: (&str, &str) = ("ALLOW_ACTING", "1");
 
 /// A page with a control named Go, or as given; the class that it must ask about; what a yes lets through.
-const CASES: [(&str, &str, &str, &str); 10] = [
+const CASES: [(&str, &str, &str, &str); 12] = [
     (
         "<button onclick=\"fetch('/o', { method: 'POST', body: 'a' })\">Place order</button>",
         "Place order",
@@ -57,6 +57,18 @@ const CASES: [(&str, &str, &str, &str); 10] = [
         "Go",
         "form_submit",
         "POST /o",
+    ),
+    (
+        "<button onclick=\"let n = 0; const t = setInterval(() => ++n == 20 && (clearInterval(t), fetch('/o', { method: 'DELETE' })), 13)\">Go</button>",
+        "Go",
+        "destructive_submit",
+        "DELETE /o",
+    ),
+    (
+        "<button onclick=\"(async () => { for (let n = 0; n < 12; n++) await new Promise(requestAnimationFrame); fetch('/o', { method: 'PUT' }) })()\">Go</button>",
+        "Go",
+        "form_submit",
+        "PUT /o",
     ),
 ];
 

@@ -73,6 +73,11 @@ async fn a_sign_in_page_is_cheap_and_state_is_true() {
         <table><tr><th>Name<th>Active<tr><td>Ann<td><img alt=Yes width=9 height=9><tr><td>Bob<td><i class='fa fa-xmark'></i>
         <tr><td>Cy<td><svg width=9 height=9><title>Pending</title></svg></table>
         <script>fetch('/late').then(() => { document.querySelector('input[type=range]').value = 9 })</script>";
+    let drawn = "<style>.due::after { content: 'Overdue' } .sly::after { content: 'Unseen'; opacity: 0 }</style>
+        <p>10<sup>6</sup> at <del>$9</del> $5, <b class=due></b><b class=sly></b> <math><mfrac><mn>1</mn><mn>2</mn></mfrac></math></p><ol><li value=9>Ninth</ol>";
+    porthole.open(&site, drawn).await;
+    porthole.view().await.has("10^6 at ~~$9~~ $5, Overdue 1/2").has("9. Ninth");
+
     porthole.open(&site, state).await;
     let view = porthole
         .view()

@@ -90,6 +90,11 @@ async fn a_saved_flow_replays_live_after_a_redesign_and_offline() {
         .refused("CONFIRMATION_REQUIRED")
         .has("Step 2 of");
     assert_eq!(first.writes().len(), writes);
+    porthole.decide("Allow");
+    porthole
+        .call("run_workflow", json!({ "name": "move", "dry_run": false, "parameters": { "city": "Bodø" } }))
+        .await
+        .has("\"passed\":8");
 
     let folder = tempfile::tempdir().unwrap();
     let folder = folder.path();

@@ -74,7 +74,7 @@ function search(element: Element): Aim {
   }
   if (throughInner && !isControl(element) && face.querySelectorAll("a,button,input,[role]").length === 1)
     return throughInner;
-  if (!cover) return { problem: "unreachable" };
+  if (!cover || (isWithin(element, cover) && cover.localName !== "html")) return { problem: "unreachable" };
   const by: number[] = [];
   for (let part: Element | null = cover; part && !isWithin(element, part); part = renderedParent(part))
     by.push(remember(part));

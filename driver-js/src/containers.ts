@@ -1,4 +1,5 @@
 // Facts about the nodes that hold others: regions, tables, lists and scrolling boxes.
+import { idOf } from "./elements";
 import { ariaName, attribute, type VisibleText } from "./names";
 import { addFlag, Flag, Kind, type PageNode, textOf } from "./nodes";
 import { tidy } from "./text";
@@ -32,7 +33,7 @@ export function describeContainer(sight: Sight, node: PageNode, visibleText: Vis
       if (element.parentElement?.localName === "thead") addFlag(node, Flag.Header);
       break;
     case Kind.List:
-      if (element.localName === "ol") numberItems(node, number("start") || 1);
+      if (element.localName === "ol") numberItems(node, element);
       break;
     case Kind.Table:
       if (number("aria-rowcount")) node.x = { rows: Math.min(number("aria-rowcount"), 1e9) };
@@ -59,9 +60,18 @@ function legendOf(element: Element, visibleText: VisibleText): string {
   return legend ? tidy(visibleText(legend), 200) : "";
 }
 
-function numberItems(list: PageNode, start: number): void {
+function numberItems(list: PageNode, element: Element): void {
   const items = list.children?.filter(({ k }) => k === Kind.Item) ?? [];
-  for (const [index, item] of items.entries()) item.x = { ...item.x, number: Math.min(start + index, 1e9) };
+  const { start, reversed } = element as HTMLOListElement;
+  const written = new Map(
+    [...element.querySelectorAll(":scope > li[value]")].map((item) => [idOf(item), (item as HTMLLIElement).value]),
+  );
+  let next = reversed && !element.hasAttribute("start") ? items.length : start;
+  for (const item of items) {
+    next = written.get(item.i ?? 0) ?? next;
+    item.x = { ...item.x, number: Math.max(0, Math.min(next, 1e9)) };
+    next += reversed ? -1 : 1;
+  }
 }
 
 export function describeScrolling({ element, box }: Sight, node: PageNode): void {

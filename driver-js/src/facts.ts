@@ -67,6 +67,13 @@ function describeForm(form: HTMLFormElement, submitter: Element | undefined): ob
   };
 }
 
+function firstInvalid(form: HTMLFormElement): string {
+  const field = fieldsOf(form).find(({ willValidate, validity }) => willValidate && !validity.valid);
+  // A message can quote the value.
+  const why = field && !isSecretField(field, labelOf(field)) ? field.validationMessage : "";
+  return field ? tidy(`${labelOf(field) || field.name}: ${why}`, 300) : "";
+}
+
 function headingBefore(element: Element, dialog: Element | null): string {
   const root = dialog ?? (element.getRootNode() as Document | ShadowRoot);
   const precedes = (heading: Element): boolean =>
@@ -108,6 +115,8 @@ export function facts(start: Element, byKey: boolean): object {
     frameUrl: element.ownerDocument.URL,
     submits: Boolean((element as Field).form) && (submitter !== undefined || entersForm),
     form: form && describeForm(form, submitter),
+    invalid:
+      form && !form.hasAttribute("novalidate") && !submitter?.hasAttribute("formnovalidate") ? firstInvalid(form) : "",
     heading: headingBefore(element, dialog),
     dialog: dialog ? tidy(Walk.visibleText(dialog), 2000) : "",
   };

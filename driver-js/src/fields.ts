@@ -6,7 +6,7 @@ import { addFlag, type Extra, Flag, type PageNode } from "./nodes";
 import { isEditingHost } from "./roles";
 import { clean, tidy } from "./text";
 
-const MAX_OPTIONS = 2000;
+const MAX_OPTIONS = 20_000;
 const MAX_VALUE = 200_000;
 const CHECKABLE = /^(checkbox|radio|switch|menuitemcheckbox|menuitemradio)$/;
 const SECRET_AUTOCOMPLETE = /password|cc-number|cc-csc|one-time-code/;
@@ -100,7 +100,10 @@ export function describeValue(element: Element, node: PageNode, content: string,
     extra.hint = attribute(element, "aria-valuetext") || undefined;
   } else if (/^(textbox|searchbox|combobox)$/.test(node.r ?? "")) {
     node.v = content;
-    if (isEditingHost(element)) addFlag(node, Flag.Editable);
+    if (isEditingHost(element)) {
+      addFlag(node, Flag.Editable);
+      extra.type = "editor";
+    }
   }
   if (Object.values(extra).some((value) => value !== undefined)) node.x = extra;
 }

@@ -12,8 +12,9 @@ const now = performance.now.bind(performance);
 
 const MAX_MARKS = 50_000;
 /** Longer timers dismiss toasts and poll servers; they do not draw an action's result. */
-const MAX_OWED_DELAY_MS = 1000;
-const MAX_OWED_CHAIN = 2;
+const MAX_OWED_MS = 1000;
+const RENEWAL_MS = 50;
+const INPUT_EVENT = /^(click|dblclick|pointer|mouse|key|input|change|submit)/;
 const ACTION_WINDOW_MS = 10_000;
 
 let unseenChanges = 0;
@@ -101,53 +102,66 @@ function watchElements(): void {
 }
 
 function watchTimers(): () => number {
-  let actionStart = Number.NEGATIVE_INFINITY;
-  let owed: Record<number, boolean> = {};
-  let owedCount = 0;
-  /** How many timers deep the running code is; infinite inside a timer that the action did not start. */
-  let chain = 0;
-  const settle = (handle: unknown): void => {
-    if (!owed[handle as number]) return;
-    delete owed[handle as number];
-    owedCount--;
+  let actionStart = Number.POSITIVE_INFINITY;
+  /** Until when each timer that the action started is waited for. */
+  let owed: Record<string, number> = {};
+  /** The running timer's pace, and when the first timer of its line was set. */
+  let running: { pace: string; start: number } | undefined;
+  const lastFired: Record<string, { at: number; start: number }> = {};
+  const lineOf = (pace: string): { start: number; renews: boolean } => {
+    if (running) return { start: running.start, renews: running.pace === pace };
+    // A loop may set its next timer from a promise or a render, just after the last one fired.
+    const last = lastFired[pace];
+    const renews = last !== undefined && now() - last.at < RENEWAL_MS && !INPUT_EVENT.test(window.event?.type ?? "");
+    return { start: renews ? last.start : now(), renews };
   };
-  const wrap = (original: Callable, repeats: boolean): Callable =>
+  const wrap = (original: Callable, kind: "timer" | "interval" | "frame"): Callable =>
     new NativeProxy(original, {
       apply(target, self, parameters) {
         const callback = parameters[0];
         if (typeof callback !== "function") return apply(target, self, parameters);
-        const depth = chain + 1;
-        const inAction = !repeats && now() - actionStart < ACTION_WINDOW_MS && depth <= MAX_OWED_CHAIN;
+        const delay = kind === "frame" ? 0 : Number(parameters[1]) || 0;
+        const pace = `${kind}${Math.min(Math.round(delay), MAX_OWED_MS + 1)}`;
+        const { start, renews } = lineOf(pace);
         parameters[0] = function (this: unknown, ...passed: unknown[]): unknown {
-          chain = owed[handle] ? depth : Number.POSITIVE_INFINITY;
-          settle(handle);
+          if (kind !== "interval") delete owed[key];
+          running = { pace, start };
           try {
             return apply(callback, this, passed);
           } finally {
-            chain = 0;
+            running = undefined;
+            lastFired[pace] = { at: now(), start };
           }
         };
-        const handle = apply(target, self, parameters) as number;
-        if (inAction && !((parameters[1] as number) > MAX_OWED_DELAY_MS)) {
-          owed[handle] = true;
-          owedCount++;
+        const handle = apply(target, self, parameters);
+        const key = `${kind === "frame"}${handle}`;
+        // What repeats is waited for only during its first second: it may be a clock.
+        const repeats = renews || kind === "interval";
+        const isSoon = delay <= MAX_OWED_MS && now() + (repeats ? delay : 0) - start < MAX_OWED_MS;
+        if (start >= actionStart && start - actionStart < ACTION_WINDOW_MS && isSoon) {
+          owed[key] = kind === "interval" ? start + MAX_OWED_MS : now() + delay + MAX_OWED_MS;
         }
         return handle;
       },
     });
-  const timers = window as unknown as Record<"setTimeout" | "setInterval" | "clearTimeout", Callable>;
-  timers.setTimeout = wrap(timers.setTimeout, false);
-  timers.setInterval = wrap(timers.setInterval, true);
-  timers.clearTimeout = observed(timers.clearTimeout, (_, parameters) => settle(parameters[0]));
+  const timers = window as unknown as Record<string, Callable>;
+  for (const [set, clear, kind] of [
+    ["setTimeout", "clearTimeout", "timer"],
+    ["setInterval", "clearInterval", "interval"],
+    ["requestAnimationFrame", "cancelAnimationFrame", "frame"],
+  ] as const) {
+    timers[set] = wrap(timers[set] as Callable, kind);
+    timers[clear] = observed(timers[clear] as Callable, (_, [handle]) => delete owed[`${kind === "frame"}${handle}`]);
+  }
   apply(listen, window, [
     signal.START_ACTION,
     () => {
       actionStart = now();
       owed = {};
-      owedCount = 0;
     },
   ]);
-  return () => owedCount;
+  const { values } = Object;
+  return () => values(owed).filter((until) => until > now()).length;
 }
 
 const owedTimers = watchTimers();

@@ -20,15 +20,19 @@ export function pulse(): object {
       frameRequested = false;
     });
   }
-  const changesView = ({ effect }: Animation): boolean => {
+  const changesView = (animation: Animation): boolean => {
+    const { effect } = animation;
+    // A script that starts an animation may be waiting for its end; a style sheet's hover colour is only a colour.
+    const isScripted = !("transitionProperty" in animation || "animationName" in animation);
     const properties = (effect as KeyframeEffect | null)?.getKeyframes().flatMap(Object.keys) ?? [];
     const brief = Number(effect?.getComputedTiming().endTime) <= MAX_ANIMATION_MS;
     return (
       brief &&
-      properties.some(
-        (name) =>
-          /opacity|visibility|transform|height|width|left|right|top|bottom/i.test(name) && !name.startsWith("border"),
-      )
+      (isScripted ||
+        properties.some(
+          (name) =>
+            /opacity|visibility|transform|height|width|left|right|top|bottom/i.test(name) && !name.startsWith("border"),
+        ))
     );
   };
   return {

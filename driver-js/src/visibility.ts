@@ -346,3 +346,22 @@ export function whatHidesText(sight: Sight, text: Text, mayBeUnrendered: boolean
   }
   return isCamouflaged(element, style, backdrop(sight), sight.opacity, tintOf(sight)) ? "same-colour" : undefined;
 }
+
+/** Generated text has no box to measure, so it is read only where it is drawn in the plainest way. */
+export function showsPseudo(sight: Sight, style: CSSStyleDeclaration): boolean {
+  const effects = [style.filter, style.clipPath, style.transform, style.scale, style.translate, style.maskImage];
+  const isPlain =
+    style.display === "inline" && style.position === "static" && effects.every((value) => value === "none");
+  const isLegible =
+    style.visibility === "visible" &&
+    style.opacity === "1" &&
+    Number.parseFloat(style.fontSize) * shrinkage(sight) >= MIN_FONT_PX;
+  const isInPlace =
+    !sight.unseen && sight.style.textIndent === "0px" && Math.abs(Number.parseFloat(style.marginLeft)) < 50;
+  return (
+    isPlain &&
+    isLegible &&
+    isInPlace &&
+    !isCamouflaged(sight.element, style, backdrop(sight), sight.opacity, tintOf(sight))
+  );
+}

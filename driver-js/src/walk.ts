@@ -7,6 +7,7 @@ import { focusedElement, frameDocument, frameOrigin, idOf, isFrame, pinned, SECO
 import { closedHosts, collectMarks } from "./marks";
 import { ariaName, attribute, iconHint, rawText } from "./names";
 import { addFlag, Flag, hasFlag, Kind, namesIn, type PageNode, textOf } from "./nodes";
+import { addNotation } from "./notation";
 import { kindOf, roleOf } from "./roles";
 import { clean, collapse, isBlank, tidy } from "./text";
 import {
@@ -173,7 +174,10 @@ export class Walk {
     const tag = element.localName;
     const role = roleOf(element);
     let kind = kindOf(role) ?? (tag === "pre" ? Kind.Code : undefined);
-    if (kind === Kind.Control && this.partial && LEAVES.has(tag)) return undefined;
+    if (kind === Kind.Control && this.partial && LEAVES.has(tag)) {
+      append({ k: Kind.Text, n: " " }, into);
+      return undefined;
+    }
     if (kind === Kind.Control && sight.unseen) kind = undefined;
     const invitation =
       kind === Kind.Control || kind === Kind.Region || outer.inControl ? undefined : invitationOf(sight);
@@ -181,6 +185,7 @@ export class Walk {
     const wantsIcons = outer.wantsIcons || inControl || kind === Kind.Cell || invitation !== undefined;
     let children: PageNode[] = [];
     if (!LEAVES.has(tag)) this.children(sight, { depth: outer.depth + 1, inControl, wantsIcons }, children);
+    if (kind !== Kind.Control && !LEAVES.has(tag)) addNotation(sight, children);
     if (kind === Kind.Image || (kind !== Kind.Control && children.length === 0)) {
       const picture = this.picture(sight, kind === Kind.Image, wantsIcons);
       if (picture) children = [picture];
@@ -281,7 +286,9 @@ export class Walk {
 }
 
 function isInlineDisplay(display: string): boolean {
-  return display.startsWith("inline") || display === "contents" || display.startsWith("ruby") || display === "math";
+  return (
+    display.startsWith("inline") || display === "contents" || display.startsWith("ruby") || display.endsWith("math")
+  );
 }
 
 function isInline(node: PageNode): boolean {

@@ -66,6 +66,8 @@ pub struct ElementFacts {
     pub frame_url: String,
     pub submits: bool,
     pub form: Option<FormFacts>,
+    /// The first field that the browser would refuse to submit, and why.
+    pub invalid: String,
     pub heading: String,
     pub dialog: String,
 }

@@ -23,6 +23,8 @@ use crate::error::Result;
 use crate::session::Host;
 use crate::{mcp, store};
 
+/// A workflow nests calls within calls, and unoptimised their futures are large. Unused stack costs nothing.
+const STACK_BYTES: usize = 32 << 20;
 const USAGE_FAILURE: u8 = 2;
 
 /// A browser MCP server. Without a subcommand it serves MCP on standard input and output.
@@ -69,6 +71,11 @@ fn command() -> clap::Command {
 }
 
 pub fn main() -> ExitCode {
+    let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(start).expect("threads can be started");
+    thread.join().unwrap_or(ExitCode::FAILURE)
+}
+
+fn start() -> ExitCode {
     let matches = command().get_matches_from(flags::join_switches(std::env::args_os()));
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let given = flags::given(&matches);
@@ -89,6 +96,7 @@ pub fn main() -> ExitCode {
     let workers = std::thread::available_parallelism().map_or(4, |cores| cores.get().clamp(4, 8));
     let runtime = tokio::runtime::Builder::new_multi_thread()
         .worker_threads(workers)
+        .thread_stack_size(STACK_BYTES)
         .enable_all()
         .build()
         .expect("threads can be started");

@@ -86,6 +86,18 @@ impl Anchor {
         if removes && self.row.is_empty() {
             self.sections.clone_from(&member.sections);
         }
+        // A detail pane shows one record after another under the same buttons.
+        let is_pane = |above: NodeIx| {
+            snapshot.all().any(|at| !snapshot.span(above).contains(&at) && snapshot[at].kind == Kind::Control)
+        };
+        let pane = snapshot.heading_over(ix).and_then(|heading| snapshot.ancestors(ix).find(|&above| above < heading));
+        if self.row.is_empty()
+            && self.sections.is_empty()
+            && &*snapshot[ix].role == "button"
+            && pane.is_some_and(is_pane)
+        {
+            self.sections.extend(member.sections.first().cloned());
+        }
         if had_twins || removes {
             self.tokens().find(|token| token.sort == Sort::Labelled).into_iter().for_each(|token| token.free = false);
         }
@@ -169,7 +181,7 @@ impl Anchor {
         };
         same(&self.name, &member.name)
             && (self.row.is_empty() && self.details.is_empty() || member.rows.iter().any(fits_row))
-            && (self.sections.is_empty() || all_same(&self.sections, &member.sections))
+            && member.sections.get(..self.sections.len()).is_some_and(|nearest| all_same(&self.sections, nearest))
     }
 
     /// How many pieces of the row are gone, if the rest still fits. What was added does not count.

@@ -71,6 +71,7 @@ impl Phrase {
             let sort = match (1..=4).find(|&group| found.get(group).is_some()) {
                 Some(1) => Sort::Running,
                 Some(2) => Sort::Id,
+                Some(3) if is_time_of_day(whole.as_str()) => Sort::Id,
                 Some(3) => sort_of_number(before, after, tokens.last()),
                 _ => Sort::Word,
             };
@@ -133,6 +134,12 @@ impl Phrase {
         };
         one == other || tokens(one) == tokens(other)
     }
+}
+
+/// "9:30" names a slot, whereas "0:07" is a stopwatch.
+fn is_time_of_day(text: &str) -> bool {
+    let (hour, minute) = text.split_once(':').unwrap_or_default();
+    hour.parse().is_ok_and(|hour: u8| (1..=24).contains(&hour)) && minute.len() == 2 && minute.ends_with(['0', '5'])
 }
 
 fn sort_of_number(before: &str, after: &str, previous: Option<&Token>) -> Sort {

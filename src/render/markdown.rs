@@ -30,6 +30,7 @@ pub fn footer(snapshot: &Snapshot, part: Range<NodeIx>, mut notes: Vec<String>, 
 
 fn write(snapshot: &Snapshot, layout: &Layout, stop_at: usize) -> String {
     let mut out = String::new();
+    let mut table = None;
     let mut previous: Option<&Line> = None;
     for (index, line) in layout.lines.iter().enumerate() {
         let Some(words) = words(snapshot, line) else { continue };
@@ -50,9 +51,8 @@ fn write(snapshot: &Snapshot, layout: &Layout, stop_at: usize) -> String {
         if line.kind == LineKind::Code && ends {
             out.push_str("\n```");
         }
-        let opens_table = line.kind == LineKind::Row
-            && previous.is_none_or(|previous| previous.kind != LineKind::Row || previous.parent != line.parent);
-        if opens_table && ends {
+        let opens_table = line.kind == LineKind::Row && ends && table.replace(line.parent) != Some(line.parent);
+        if opens_table {
             out.push_str(&format!("\n|{}", "---|".repeat(snapshot.cells(line.node).count())));
         }
         previous = Some(line);

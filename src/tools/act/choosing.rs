@@ -21,18 +21,14 @@ pub fn as_switch(value: &str) -> Option<bool> {
     }
 }
 
-/// The one label that is the wanted text, or else the one that starts with it, or else the one that contains it.
+/// The one label that is the wanted text, or else the only one that contains it.
 fn pick<'a>(labels: impl Iterator<Item = &'a str>, wanted: &str) -> Option<usize> {
     let (labels, wanted): (Vec<String>, String) = (labels.map(fold).collect(), fold(wanted));
     let only = |test: &dyn Fn(&str) -> bool| {
         let mut found = (0..labels.len()).filter(|&index| test(&labels[index]));
         found.next().filter(|_| found.next().is_none() && !wanted.is_empty())
     };
-    labels
-        .iter()
-        .position(|label| *label == wanted)
-        .or_else(|| only(&|label| label.starts_with(&wanted)))
-        .or_else(|| only(&|label| label.contains(&wanted)))
+    labels.iter().position(|label| *label == wanted).or_else(|| only(&|label| label.contains(&wanted)))
 }
 
 fn no_such_option<'a>(field: &Target, labels: impl Iterator<Item = &'a str>) -> Error {

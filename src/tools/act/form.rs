@@ -47,7 +47,7 @@ async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
             let total = fields.len();
             move |mut error: Error| {
                 let state = if done == 0 {
-                    "Nothing was filled".to_owned()
+                    "No other field was filled".to_owned()
                 } else {
                     format!("The {done} before it were filled, the rest were not")
                 };

@@ -16,6 +16,8 @@ pub struct Hands {
     pub(super) call: Call,
     before: Arc<Reading>,
     action: Option<Action>,
+    /// Fields that took their text, which the page may yet take back.
+    pub(super) typed: Vec<(crate::model::Handle, String)>,
 }
 
 pub struct Click {
@@ -35,7 +37,7 @@ impl Default for Click {
 impl Hands {
     /// `before` is the page as the call found it.
     pub fn new(call: &Call, before: Arc<Reading>) -> Self {
-        Self { call: call.clone(), before, action: None }
+        Self { call: call.clone(), before, action: None, typed: Vec::new() }
     }
 
     /// The action, which begins with its first permit.
@@ -120,11 +122,19 @@ impl Hands {
                 page.mouse_click(&permit, point, click.button, click.count).await
             }
         };
-        self.guarded(target, &gesture, press).await.map(|(_, permit)| permit)
+        let (reached, permit) = self.guarded(target, &gesture, press).await?;
+        if reached.facts.submits && !reached.facts.invalid.is_empty() {
+            self.call
+                .tab()
+                .notify(format!("the browser does not submit a form with an invalid field. {}", reached.facts.invalid));
+        }
+        Ok(permit)
     }
 
     /// Presses one key or chord on an element.
     pub(super) async fn press(&mut self, target: Target, key: &str, kind: ActionKind) -> Result<()> {
+        // A key may rightly clear the field, as Enter does in a chat.
+        self.typed.clear();
         let mut gesture = Gesture::new(
             Approach::Keys,
             Activity::Key,
@@ -150,7 +160,15 @@ impl Hands {
 
     /// Submits the form of a field: by its button if it shows one, else by Enter.
     pub(super) async fn submit(&mut self, field: &Target) -> Result<()> {
-        let field = approach::again(&self.call, field).await?;
+        self.check_typed().await?;
+        let reached = approach::reach(&self.call, approach::again(&self.call, field).await?, Approach::Keys).await?;
+        if !reached.facts.invalid.is_empty() {
+            let message = "The form has an invalid field, so it was not submitted.";
+            return Err(Error::new(Code::ValidationFailed, message)
+                .reason("invalid_form")
+                .page_text(reached.facts.invalid));
+        }
+        let field = reached.target;
         let button = self.call.tab().page.submit_button(field.node().id).await?;
         match button.and_then(|id| field.reading.snapshot.by_id(id)) {
             Some(button) => self.click(field.at(button), &Click::default()).await.map(drop),
@@ -185,6 +203,7 @@ impl Hands {
             drop(action.settle().await);
         }
         work?;
+        self.check_typed().await?;
         self.finish().await
     }
 }

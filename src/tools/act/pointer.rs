@@ -77,7 +77,14 @@ pub async fn hover_on(call: &Call, target: Target) -> Result<Reply> {
     let mut hands = Hands::new(call, target.reading.clone());
     let (reached, permit) =
         hands.clear(target, &Gesture::new(Approach::Hover, Activity::Click, None, "hover"), None).await?;
-    hands.run(call.tab().page.mouse_move(&permit, reached.point, 1)).await?;
+    let page = &call.tab().page;
+    hands.run(page.mouse_move(&permit, reached.point, 1)).await?;
+    // Leaving the last place can close a menu there, and move the target.
+    let moved =
+        approach::reach(call, reached.target, Approach::Hover).await.ok().filter(|now| now.point != reached.point);
+    if let Some(now) = moved {
+        hands.run(page.mouse_move(&permit, now.point, 1)).await?;
+    }
     hands.finish().await
 }
 

@@ -139,13 +139,39 @@ impl Hands {
                     if !page.focus(&permit, &expected, if entry.replace { Caret::All } else { Caret::End }).await? {
                         return Err(unfocusable(field.line()));
                     }
-                    send(page, &permit, entry).await
+                    let is_editor = field.node().extra().input_type == "editor";
+                    let text = entry.text.replace("\r\n", "\n");
+                    // Editors drop a line break that is inserted as text, and plain Enter may send a message.
+                    for (index, line) in text.split(|c| c == '\n' && is_editor).enumerate() {
+                        if index > 0 {
+                            page.key_press(&permit, "Shift+Enter").await?;
+                        }
+                        send(
+                            page,
+                            &permit,
+                            &Entry { text: line.to_owned(), replace: entry.replace && index == 0, ..entry.clone() },
+                        )
+                        .await?;
+                    }
+                    Ok(())
                 }
             };
             let (reached, _) = self.guarded(field.clone(), &gesture, write).await?;
             let Some(held) = self.content_of(&reached).await? else { return Ok(()) };
             let was_empty = entry.replace || reached.target.node().value.as_deref().is_none_or(str::is_empty);
-            if keeps(&held, &entry.text, entry.replace) || self.spilled_over(&reached, &held, &entry).await? {
+            let is_number = &*field.node().role == "spinbutton";
+            if keeps(&held, &entry.text, entry.replace)
+                && (!is_number
+                    || held.contains(entry.text.trim())
+                    || held.parse::<f64>().is_ok_and(|number| entry.text.trim().parse() == Ok(number)))
+            {
+                if !field.node().has(Flags::SECRET) && &*field.node().role != "combobox" && entry.secret.is_none() {
+                    self.typed.retain(|(handle, _)| *handle != field.handle());
+                    self.typed.push((field.handle(), entry.text));
+                }
+                return Ok(());
+            }
+            if self.spilled_over(&reached, &held, &entry).await? {
                 return Ok(());
             }
             // Masked fields and one-character boxes follow keys, not pasted text.
@@ -159,6 +185,32 @@ impl Hands {
             }
             (entry.delay, entry.replace) = (Some(Duration::ZERO), true);
         }
+    }
+
+    /// Looks at the typed fields again once the page has answered: it may undo them on blur, or a moment later.
+    pub(super) async fn check_typed(&mut self) -> Result<()> {
+        let typed = std::mem::take(&mut self.typed);
+        if typed.is_empty() {
+            return Ok(());
+        }
+        let reading = match self.settled().await {
+            Err(error) if error.reason == Some("dialog") => return Ok(()),
+            outcome => outcome?,
+        };
+        let (snapshot, page) = (&reading.snapshot, self.call.tab().page.clone());
+        for (ix, text) in
+            typed.into_iter().filter_map(|(handle, text)| Some((reading.refs.resolve(snapshot, handle).ok()?, text)))
+        {
+            let shown = snapshot[ix].value.as_deref().unwrap_or_default();
+            // What is shown may be masked or cut.
+            if !keeps(shown, &text, false) && !keeps(&page.field_content(snapshot[ix].id).await?, &text, false) {
+                let message = "A field took its text, and then the page cleared or changed it.";
+                return Err(Error::new(Code::ValidationFailed, message)
+                    .reason("input_discarded")
+                    .page_text(reading.line(ix)));
+            }
+        }
+        Ok(())
     }
 
     /// `None` if the field went away, as it does when typing moves on to another view.
@@ -194,7 +246,7 @@ impl Hands {
 
 /// All but the last character go in at once; the last is a real key, for widgets that listen to keys.
 async fn send(page: &Page, permit: &Permit, entry: &Entry) -> Result<()> {
-    let text = entry.text.replace("\r\n", "\n");
+    let text = &entry.text;
     if text.is_empty() {
         return if entry.replace { page.key_press(permit, "Backspace").await } else { Ok(()) };
     }

@@ -15,7 +15,7 @@ pub fn spec(tool: &UpstreamTool, settings: &Settings) -> Spec {
         "navigate" | "navigate_back" => (Effect::Steers, Gate::ByTarget),
         "tabs" => (Effect::SteersOn(&["new", "select", "close"]), Gate::ByTarget),
         "close" => (Effect::Reads, Gate::Free),
-        "take_screenshot" | "pdf_save" => (Effect::Reads, Gate::Upfront(Activity::Screenshot, None)),
+        "take_screenshot" | "pdf_save" => (Effect::Steers, Gate::Upfront(Activity::Screenshot, None)),
         "start_video" | "start_tracing" => (Effect::Steers, Gate::Upfront(Activity::Screenshot, None)),
         // It starts a program of its own, with a window on the browser.
         "annotate" => (Effect::Acts, Gate::Upfront(Activity::Other, Some(GateClass::HostCode))),
