@@ -14,6 +14,7 @@ const bundles = [
     output: `../extension/dist/${name}.js`,
   })),
   { entry: "bridge/main.ts", output: "dist/bridge.js", platform: "node" },
+  { entry: "bridge/launcher.ts", output: "dist/launcher.js", platform: "node" },
 ];
 
 for (const { entry, output, globalName, platform } of bundles) {

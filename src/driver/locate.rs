@@ -87,6 +87,14 @@ impl Installation {
         self.node(&self.package.join("cli.js"))
     }
 
+    /// Like [`Self::cli`], through a launcher that gives older Nodes a compile cache too.
+    pub(super) fn cached_cli(&self) -> tokio::process::Command {
+        let mut node = self.node(Path::new("-e"));
+        node.arg(include_str!("../../driver-js/dist/launcher.js"));
+        node.arg(self.cache_dir.join("node-compile-cache")).arg(self.package.join("cli.js"));
+        node
+    }
+
     pub(super) fn node(&self, script: &Path) -> tokio::process::Command {
         let mut node = command(&self.node);
         node.arg(script);

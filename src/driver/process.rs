@@ -43,7 +43,7 @@ impl Driver {
             .map_err(|error| setup_error(format!("No temporary folder could be made for the browser: {error}.")))?;
         tokio::task::spawn_blocking(Scratch::sweep);
 
-        let mut node = installation.cli();
+        let mut node = installation.cached_cli();
         node.arg("run-driver").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         // With a language other than JavaScript, the driver makes its strings well-formed.
         node.env("PW_LANG_NAME", "rust").envs(["TMPDIR", "TMP", "TEMP"].map(|name| (name, &scratch.path)));
