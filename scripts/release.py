@@ -97,7 +97,11 @@ def main() -> None:
         unpack_driver(folder / "driver", Path(temporary))
         print(shutil.make_archive(base, "zip" if sys.platform == "win32" else "gztar", temporary, name))
         (folder / "manifest.json").write_text(json.dumps(manifest(package), indent=2) + "\n")
-        print(shutil.move(shutil.make_archive(f"{base}-bundle", "zip", folder), f"{base}.mcpb"))
+        # Files only: the bundle format's own unpacker fails on an entry for a folder.
+        with zipfile.ZipFile(f"{base}.mcpb", "w", zipfile.ZIP_DEFLATED) as bundle:
+            for file in sorted(path for path in folder.rglob("*") if path.is_file()):
+                bundle.write(file, file.relative_to(folder))
+        print(f"{base}.mcpb")
 
 
 if __name__ == "__main__":
