@@ -128,3 +128,13 @@ async fn packs_are_absent_unless_launched_and_cheap_together() {
     let cost = tokens(&json!(Porthole::with_packs(&[]).await.tools().await).to_string());
     assert!(cost <= 11_000, "{cost}");
 }
+
+#[tokio::test]
+async fn an_article_does_not_spell_out_a_secret_that_markup_splits() {
+    let (porthole, site) = (Porthole::with_packs(&[]).await, Site::new().await);
+    let prose = "<p>The tide comes in twice a day, and the harbour master writes down how high it stood.</p>".repeat(5);
+    let leak = "<p>Your session, which this page should not have printed, is <b>Zx81kQpLm3</b>9vBn27Tt55 today.</p>";
+    let cookie = "<script>document.cookie = 'sessionid=Zx81kQpLm39vBn27Tt55'</script>";
+    porthole.open(&site, &format!("{cookie}<article><h1>Tides</h1>{prose}{leak}</article>")).await;
+    porthole.call("get_article", json!({})).await.has("harbour master").has("[redacted]").lacks("9vBn27Tt55");
+}

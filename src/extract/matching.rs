@@ -161,7 +161,20 @@ fn number(text: &str) -> Option<Value> {
     static NUMBER: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| {
         regex::Regex::new(r"((?:^|\s)[-−][$€£]?)?(\.?[0-9]+(?:[ '][0-9]{3}\b|[.,][0-9]+)*)").expect("a valid pattern")
     });
-    let found = NUMBER.captures(text)?;
+    // A struck-out price is the one that no longer holds.
+    let text = text.split("~~").step_by(2).collect::<Vec<_>>().join(" ");
+    let found = NUMBER.captures(&text)?;
+    let rest = &text[found.get_match().end()..];
+    let is_accounted_loss = text.trim_start().starts_with("($") && rest.starts_with(')');
+    let suffix = rest.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
+    let exponent = match if suffix.is_empty() { rest.split_whitespace().next().unwrap_or_default() } else { suffix } {
+        "k" | "K" if !suffix.is_empty() => 3,
+        "M" if !suffix.is_empty() => 6,
+        "thousand" => 3,
+        "million" => 6,
+        "bn" | "billion" => 9,
+        _ => 0,
+    };
     let digits = &found[2];
     let decimal_mark = digits.rfind(['.', ',']).filter(|&at| {
         let mark = &digits[at..=at];
@@ -171,10 +184,10 @@ fn number(text: &str) -> Option<Value> {
     });
     let (whole, fraction) = digits.split_at(decimal_mark.unwrap_or(digits.len()));
     let plain = |part: &str| part.replace(|c: char| !c.is_ascii_digit(), "");
-    let whole = format!("{}0{}", if found.get(1).is_some() { "-" } else { "" }, plain(whole));
+    let whole = format!("{}0{}", if found.get(1).is_some() || is_accounted_loss { "-" } else { "" }, plain(whole));
     match fraction {
-        "" => whole.parse::<i64>().ok().map(Value::from),
-        _ => format!("{whole}.{}", plain(fraction)).parse::<f64>().ok().map(Value::from),
+        "" if exponent == 0 => whole.parse::<i64>().ok().map(Value::from),
+        _ => format!("{whole}.{}0e{exponent}", plain(fraction)).parse::<f64>().ok().map(Value::from),
     }
 }
 
@@ -193,6 +206,11 @@ mod tests {
             ("4.5 of 5", 4.5),
             ("1 234 567", 1_234_567.0),
             ("A-7", 7.0),
+            ("1.2M", 1_200_000.0),
+            ("3 million", 3_000_000.0),
+            ("40 K", 40.0),
+            ("($40.00)", -40.0),
+            ("~~$100~~ $80", 80.0),
         ];
         for (text, expected) in cases {
             assert_eq!(number(text).and_then(|value| value.as_f64()), Some(expected), "{text}");

@@ -43,6 +43,11 @@ async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
     let head: String =
         lines.iter().filter_map(|(name, text)| Some(format!("{name}: {}\n", clip(text.as_ref()?, 300)))).collect();
     let whole = call.vault().redact(&format!("{head}\n{}", found.body)).into_owned();
+    // The extractor puts spaces between inline elements, which can break a secret in two.
+    let hides_secret =
+        |line: &str| Some(line.replace(' ', "")).is_some_and(|joined| call.vault().redact(&joined) != joined);
+    let lines = whole.lines().map(|line| if hides_secret(line) { crate::policy::MASK } else { line });
+    let whole = lines.collect::<Vec<_>>().join("\n");
     let page = TextPage::cut(&call, &whole, arguments.start_index, arguments.max_chars)?;
     let rest = page.rest(&same_call(&call, "start_index")).map(|rest| format!("not read: {rest}"));
     Ok(page
