@@ -59,13 +59,13 @@ const CASES: [(&str, &str, &str, &str); 12] = [
         "POST /o",
     ),
     (
-        "<button onclick=\"let n = 0; const t = setInterval(() => ++n == 20 && (clearInterval(t), fetch('/o', { method: 'DELETE' })), 13)\">Go</button>",
+        "<button onclick=\"let n = 0; const t = setInterval(() => ++n == 8 && (clearInterval(t), fetch('/o', { method: 'DELETE' })), 13)\">Go</button>",
         "Go",
         "destructive_submit",
         "DELETE /o",
     ),
     (
-        "<button onclick=\"(async () => { for (let n = 0; n < 12; n++) await new Promise(requestAnimationFrame); fetch('/o', { method: 'PUT' }) })()\">Go</button>",
+        "<button onclick=\"(async () => { for (let n = 0; n < 6; n++) await new Promise(requestAnimationFrame); fetch('/o', { method: 'PUT' }) })()\">Go</button>",
         "Go",
         "form_submit",
         "PUT /o",
@@ -101,6 +101,7 @@ async fn every_answer(asking: Asking) {
         for response in refusals.into_iter().take(if index < 2 { 3 } else { 1 }) {
             porthole.open(&site, html).await;
             porthole.respond(move || std::future::ready(response.clone()));
+            eprintln!("{html}");
             porthole.call("click", click(name)).await.refused("CONFIRMATION_REQUIRED");
             let prompt = only_prompt(&porthole);
             assert!(

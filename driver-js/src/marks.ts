@@ -22,15 +22,15 @@ export function collectMarks(view: Window): void {
   });
 }
 
-export function hookStatus(view: Window): { timers: number; changes: number } {
+export function hookStatus(view: Window): Record<"timers" | "changes" | "writes" | "windows", number> {
   let detail = "";
   ask(view, signal.ASK_STATUS, {
     [signal.STATUS]: (event) => {
       detail = String((event as CustomEvent).detail);
     },
   });
-  const [timers, changes] = detail.split(" ").map(Number);
-  return { timers: timers || 0, changes: changes || 0 };
+  const [timers, changes, writes, windows] = detail.split(" ").map(Number);
+  return { timers: timers || 0, changes: changes || 0, writes: writes || 0, windows: windows || 0 };
 }
 
 export function announceAction(view: Window): void {

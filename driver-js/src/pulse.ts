@@ -35,10 +35,15 @@ export function pulse(): object {
         ))
     );
   };
+  const statuses = windows().map(hookStatus);
+  const total = (key: "timers" | "writes" | "windows"): number =>
+    statuses.reduce((sum, status) => sum + Math.min(Math.abs(Math.trunc(status[key])), 1e6), 0);
   return {
     frames,
     mutations: mutationCount(),
-    timers: windows().reduce((sum, view) => sum + hookStatus(view).timers, 0),
+    timers: total("timers"),
+    writes: total("writes"),
+    windows: total("windows"),
     animating: finiteAnimations().some(changesView),
     loading: document.readyState === "loading",
     hidden: document.hidden,

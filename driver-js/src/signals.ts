@@ -6,5 +6,5 @@ export const MARK_CLOSED_ROOT = "porthole:closed-root";
 export const MARK_PASSWORD = "porthole:password";
 export const START_ACTION = "porthole:start-action";
 export const ASK_STATUS = "porthole:ask-status";
-/** Its detail is "<timers still owed to the action> <count of changes that no observer sees>". */
+/** Its detail counts the timers still owed, the changes that no observer sees, and the action's writes and new windows. */
 export const STATUS = "porthole:status";

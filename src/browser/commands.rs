@@ -22,6 +22,9 @@ pub struct Pulse {
     pub mutations: u64,
     /// Short timers that the action started and that have yet to fire.
     pub timers: u32,
+    /// How many writes and new windows the page has asked for since the action began.
+    pub writes: usize,
+    pub windows: usize,
     pub animating: bool,
     pub loading: bool,
     pub hidden: bool,

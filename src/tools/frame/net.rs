@@ -16,6 +16,8 @@ const MAX_REPORTED: usize = 5;
 #[derive(Default)]
 pub(super) struct Net {
     only_page_loads: bool,
+    /// How many writes have reached the net since the latest gesture.
+    pub held: usize,
     permits: Vec<Arc<Permit>>,
     /// What the page's password, code and card fields hold.
     secrets: Vec<String>,
@@ -41,6 +43,7 @@ impl Net {
 
     pub async fn decide(&mut self, call: &Call, route: Route) {
         let request = route.request.clone();
+        self.held += 1;
         if self.only_page_loads && !request.is_navigation {
             return call.session().release(route);
         }
@@ -127,6 +130,7 @@ impl super::Action {
     /// Adds a permit that a later step of the same action obtained, and the secrets on the page by then.
     pub fn extend(&mut self, permit: Arc<Permit>, secrets: &[String]) {
         if let Some(net) = &mut self.net {
+            net.held = 0;
             net.permits.push(permit);
             net.secrets.extend_from_slice(secrets);
             net.secrets.dedup();

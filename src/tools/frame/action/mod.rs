@@ -23,6 +23,8 @@ const MAX_REQUEST_WAIT: Duration = Duration::from_secs(4);
 const MAX_NAVIGATION_WAIT: Duration = Duration::from_secs(20);
 /// After the document is parsed, for its pictures, frames and data.
 const MAX_LOAD_WAIT: Duration = Duration::from_millis(1500);
+/// For a write or a window that the page asked for, but that the browser may have refused by itself.
+const MAX_DEPARTURE_WAIT: Duration = Duration::from_secs(3);
 const MAX_SETTLE: Duration = Duration::from_secs(5);
 /// A page that never stops changing is read after this many frames without other work.
 const MAX_RESTLESS_ROUNDS: u32 = 3;
@@ -228,7 +230,13 @@ impl Action {
                 }
                 let awaits_load =
                     self.navigated && !page.has_reached(LoadState::Load) && since.elapsed() < MAX_LOAD_WAIT;
+                let is_announced = |net: &Net| {
+                    pulse.writes > net.held || pulse.windows > self.opened.len() + self.downloads.len() + net.held
+                };
+                let awaits_departure =
+                    self.net.as_ref().is_some_and(is_announced) && since.elapsed() < MAX_DEPARTURE_WAIT;
                 let busy = pulse.loading
+                    || awaits_departure
                     || pulse.timers > 0
                     || pulse.animating
                     || awaits_load
