@@ -59,9 +59,20 @@ impl Hands {
     ) -> Result<(Reached, Arc<Permit>)> {
         // Switching routing on takes a moment, which must not fall between the last check and the input.
         self.call.session().ensure_routing().await?;
+        self.come_out_from_behind_popups().await;
         let (reached, permit) = approach::clear(&self.call, target, gesture, seen).await?;
         self.permitted(&permit, &reached.target.reading.snapshot.secrets).await?;
         Ok((reached, permit))
+    }
+
+    /// A tab behind its own popup draws about one frame a second, and what waits on frames outlasts the action.
+    async fn come_out_from_behind_popups(&self) {
+        let (session, tab) = (self.call.session(), self.call.tab());
+        let shares_window =
+            tab.opener.is_some() || session.tabs().iter().any(|other| other.opener == Some(tab.page.id()));
+        if shares_window && self.action.is_none() && !session.is_attached() {
+            drop(tab.page.bring_to_front().await);
+        }
     }
 
     /// Runs work on the page under the net. `None` if a dialog opened or the page closed first.
