@@ -56,6 +56,21 @@ async fn a_twins_ref_hits_its_own_row_or_refuses() {
         }
     }
 
+    // Rows that only a picture without a description tells apart are recycled.
+    let row = |name| format!("<tr><td><img src=/{name}.png width=20 height=20><td><button>Delete</button>");
+    let swap = "const [a, b] = document.images; [a.src, b.src] = [b.src, a.src]";
+    let log =
+        "onclick=\"log.textContent = 'hit ' + event.target.closest('tr').querySelector('img').getAttribute('src')\"";
+    let html = format!(
+        "<button onclick='{swap}'>Swap</button><p id=log></p><table {log}>{}{}</table>",
+        row("ann"),
+        row("bob")
+    );
+    porthole.open(&site, &html).await;
+    let first = porthole.view().await.find("\"Delete\"");
+    click(&porthole, "Swap").await.ok();
+    porthole.call("click", json!({ "location": first })).await.has("/ann.png");
+
     porthole.open(&site, &people("")).await;
     let refusal = click(&porthole, "Delete").await.refused("AMBIGUOUS_LOCATION");
     porthole.call("click", json!({ "location": refusal.find("(Cy") })).await.has("hit Cy");

@@ -112,8 +112,8 @@ impl Anchor {
         if member.has_more {
             anchor.sections.clone_from(&member.sections);
         }
-        let mut rivals: Vec<&Member> =
-            group.members(snapshot).filter(|(twin, _)| *twin != ix).map(|(_, twin)| twin).collect();
+        let twins = |name: &Phrase| group.members(snapshot, name).into_iter().filter(|(twin, _)| *twin != ix);
+        let mut rivals: Vec<&Member> = twins(&anchor.name).map(|(_, twin)| twin).collect();
         let is_place = |token: &Token| {
             token.sort == Sort::Bare
                 && token.text.parse().is_ok_and(|number: usize| number == position || number == position + 1)
@@ -150,8 +150,7 @@ impl Anchor {
                     twin.row()
                         .is_some_and(|row| row.text.iter().any(|piece| lead.is_none_or(|lead| lead.admits(piece))))
                 };
-                anchor.by_first = anchor.row.len() > 1
-                    && group.members(snapshot).all(|(twin, member)| twin == ix || !shares_lead(member));
+                anchor.by_first = anchor.row.len() > 1 && !twins(&anchor.name).any(|(_, twin)| shares_lead(twin));
                 return anchor;
             }
             if step == 1 && rivals.len() == before {

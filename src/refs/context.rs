@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 
@@ -26,7 +26,8 @@ pub(super) type GroupKey = (Vec<String>, String, String);
 /// Elements of one role and name in one frame, in page order.
 pub(super) struct Group {
     pub nodes: Vec<NodeIx>,
-    members: Vec<std::sync::OnceLock<Member>>,
+    names: OnceLock<Vec<Phrase>>,
+    members: Vec<OnceLock<Box<Member>>>,
 }
 
 pub(super) struct Member {
@@ -43,7 +44,7 @@ pub(super) struct Member {
 pub(super) struct Row {
     pub node: Option<NodeIx>,
     pub text: Vec<Phrase>,
-    /// Fields' values, other buttons' names and links' addresses, for rows that their text does not tell apart.
+    /// Fields' values, other buttons' names, and links' and pictures' addresses, for rows that their text does not tell apart.
     pub details: Vec<Phrase>,
 }
 
@@ -63,7 +64,11 @@ impl Surroundings {
                 nodes = snapshot.all().filter(is_member).collect();
             }
             nodes.retain(|&ix| frames_of(snapshot, ix) == *frames);
-            Arc::new(Group { members: nodes.iter().map(|_| Default::default()).collect(), nodes })
+            Arc::new(Group {
+                names: OnceLock::new(),
+                members: nodes.iter().map(|_| Default::default()).collect(),
+                nodes,
+            })
         });
         group.clone()
     }
@@ -72,11 +77,15 @@ impl Surroundings {
 impl Group {
     pub fn member(&self, snapshot: &Snapshot, ix: NodeIx) -> Option<&Member> {
         let position = self.nodes.binary_search(&ix).ok()?;
-        Some(self.members[position].get_or_init(|| Member::new(snapshot, ix, &self.nodes)))
+        Some(self.members[position].get_or_init(|| Box::new(Member::new(snapshot, ix, &self.nodes))))
     }
 
-    pub fn members<'a>(&'a self, snapshot: &'a Snapshot) -> impl Iterator<Item = (NodeIx, &'a Member)> {
-        self.nodes.iter().filter_map(move |&ix| Some((ix, self.member(snapshot, ix)?)))
+    /// Those whose name this one admits. The rows of the others, such as thousands of "Item 7", are never worked out.
+    pub fn members<'a>(&'a self, snapshot: &'a Snapshot, name: &Phrase) -> Vec<(NodeIx, &'a Member)> {
+        let names =
+            self.names.get_or_init(|| self.nodes.iter().map(|&ix| Phrase::new(&name_of(snapshot, ix))).collect());
+        let admitted = self.nodes.iter().zip(names).filter(|(_, theirs)| name.admits(theirs));
+        admitted.filter_map(|(&ix, _)| Some((ix, self.member(snapshot, ix)?))).collect()
     }
 }
 
@@ -142,16 +151,21 @@ impl Row {
                 at = snapshot.span(at).end;
                 continue;
             }
-            let words = if current.kind == Kind::Text {
+            let words: std::borrow::Cow<str> = if current.kind == Kind::Text {
                 let (text, end) = running_text(snapshot, at..range.end, element);
                 at = end - 1;
                 text.into()
+            } else if current.kind == Kind::Image {
+                snapshot.identity_name(at).into()
             } else if current.kind == Kind::Region {
                 format!("{} {}", current.role, current.name).into()
             } else {
-                std::borrow::Cow::from(snapshot.own_words(at))
+                snapshot.own_words(at).into()
             };
-            let is_text = current.kind != Kind::Control || current.is_link() || &*current.role == "clickable";
+            let is_text = match current.kind {
+                Kind::Control => current.is_link() || &*current.role == "clickable",
+                kind => kind != Kind::Image || !current.name.is_empty(),
+            };
             let phrase = Phrase::new(if current.is_checkable() { &current.name } else { &words });
             let is_bare_form = current.kind == Kind::Region && current.is_form() && current.name.is_empty();
             if !phrase.is_empty() && !is_bare_form && words.trim() != &*own.name {

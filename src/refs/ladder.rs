@@ -71,7 +71,7 @@ impl Anchor {
         // A redesign reorders and adds to a row, and a row's data changes between runs.
         let group = surroundings.group(snapshot, &self.key());
         let fitting = |most_missing: usize| -> Vec<NodeIx> {
-            let members = group.members(snapshot);
+            let members = group.members(snapshot, &self.name).into_iter();
             members
                 .filter(|(_, member)| self.missing_pieces(member).is_some_and(|missing| missing <= most_missing))
                 .map(|(ix, _)| ix)
@@ -120,11 +120,12 @@ fn among(
         return Ok(ix);
     }
     let in_frame = |ix: NodeIx| last.is_none_or(|last| last.frame_document == frame_document(snapshot, ix));
+    let namesakes = group.members(snapshot, &anchor.name);
     let fitting = |same| -> Vec<NodeIx> {
-        group
-            .members(snapshot)
+        namesakes
+            .iter()
             .filter(|(ix, member)| in_frame(*ix) && anchor.fits_exactly(member, same))
-            .map(|(ix, _)| ix)
+            .map(|(ix, _)| *ix)
             .collect()
     };
     let renamed = live.filter(|_| live_member.is_none_or(|member| !anchor.name.admits(&member.name)));
@@ -149,9 +150,9 @@ fn among(
     let (ix, member) = live.zip(live_member).ok_or(Miss::Gone)?;
     let in_dialog = snapshot.enclosing(ix, |above| above.is_dialog()).is_some();
     let no_twin_fits = || {
-        group
-            .members(snapshot)
-            .all(|(twin, other)| twin == ix || anchor.missing_pieces(other).is_none_or(|missing| missing > 1))
+        namesakes
+            .iter()
+            .all(|&(twin, other)| twin == ix || anchor.missing_pieces(other).is_none_or(|missing| missing > 1))
     };
     match anchor.missing_pieces(member) {
         Some(0) if twins_stood_still() || no_twin_fits() => Ok(ix),

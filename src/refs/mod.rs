@@ -11,7 +11,7 @@ pub use anchor::Anchor;
 pub use context::Surroundings;
 pub use ladder::Miss;
 pub use locate::{Purpose, candidates, has_role};
-pub use phrase::Phrase;
+pub use phrase::{Phrase, warm_up};
 pub use table::{Counters, RefTable, Refs};
 
 #[cfg(test)]

@@ -65,10 +65,9 @@ impl Phrase {
             source.clone_from(&folded);
         }
         let (mut tokens, mut spans) = (Vec::<Token>::new(), Vec::new());
-        for found in TOKEN.captures_iter(&folded) {
-            let whole = found.get_match();
+        for whole in TOKEN.find_iter(&folded) {
             let (before, after) = (&folded[..whole.start()], &folded[whole.end()..]);
-            let sort = match (1..=4).find(|&group| found.get(group).is_some()) {
+            let sort = match group_of(&folded, whole) {
                 Some(1) => Sort::Running,
                 Some(2) => Sort::Id,
                 Some(3) if is_time_of_day(whole.as_str()) => Sort::Id,
@@ -134,6 +133,21 @@ impl Phrase {
         };
         one == other || tokens(one) == tokens(other)
     }
+}
+
+/// Which of [`TOKEN`]'s groups matched. Capturing is slow, and words and plain numbers need none.
+fn group_of(text: &str, token: regex::Match) -> Option<usize> {
+    if token.as_str().bytes().all(|byte| byte.is_ascii_digit()) {
+        return Some(3);
+    }
+    token.as_str().find(|c: char| c.is_numeric() || c.is_whitespace())?;
+    let groups = TOKEN.captures_at(text, token.start())?;
+    (1..=3).find(|&group| groups.get(group).is_some())
+}
+
+/// Compiles the pattern, so that this can overlap with the browser's start.
+pub fn warm_up() {
+    LazyLock::force(&TOKEN);
 }
 
 /// "9:30" names a slot, whereas "0:07" is a stopwatch.

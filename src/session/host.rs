@@ -43,6 +43,9 @@ impl Host {
     /// Loads the tokenizer and starts the browser side by side, ahead of the first call.
     pub fn warm_up(&self) {
         self.browsers.warm_up();
-        std::thread::spawn(crate::render::meter::warm_up);
+        std::thread::spawn(|| {
+            crate::render::meter::warm_up();
+            crate::refs::warm_up();
+        });
     }
 }
