@@ -91,10 +91,58 @@ const SEEN: &[&str] = &[
     "<p style='opacity:0;transform:translateY(20px);transition:opacity .4s'>@</p>",
 ];
 
+/// Ways to reach an element from a style sheet, and that element. `@` stands for a hiding style.
+const RULES: &[(&str, &str)] = &[
+    (".a { @ }", "<span class='x a'>"),
+    (r".md\:b, q { @ }", "<span class=md:b>"),
+    (r".\31 0 { @ }", "<span class=10>"),
+    ("#É1 { @ }", "<span id=É1>"),
+    ("[data-c='a, b] > q'] { @ }", "<span data-c='a, b] > q'>"),
+    (":is(q, .d):not(q, b) { @ }", "<span class=d>"),
+    (".e > :first-child { @ }", "<span class=e><i>"),
+    (".f { & em { @ } }", "<span class=f><em>"),
+    (".g { @media screen { @ } }", "<span class=g>"),
+    ("@layer low { @supports (top: 0) { CITE { @ } } }", "<cite>"),
+    ("@scope (.h) { :scope { @ } }", "<span class=h>"),
+    ("@keyframes stay { to { @ } } .i { animation: stay 0s forwards }", "<span class=i>"),
+    ("@import 'data:text/css,.j{@}';", "<span class=j>"),
+    ("", "<span><template shadowrootmode=open><style>::slotted(*) { @ }</style><slot></slot></template><b>"),
+];
+/// From this size on, the reader surveys a page's style sheets so as to ask less of each element.
+const LARGE: usize = 1000;
+
+#[tokio::test]
+async fn on_a_large_page_every_kind_of_rule_still_hides() {
+    let (porthole, site) = (Porthole::start(Asking::Never, &[]).await, Site::new().await);
+    for style in ["color:white", "opacity:0", "font-size:0", "margin-left:-9999px", "position:relative;top:-9999px"] {
+        let fill = |text: &str| text.replace("{ @ }", "{@}").replace("{@}", &format!("{{{style}}}"));
+        // A rule that could reach any element would cover for the others, so each has a document of its own.
+        let frame = |(index, (rule, opening)): (usize, &(&str, &str))| {
+            let page = format!(
+                "<style>{}</style>{}<p style='margin-top:900px'>Shown{index}x {}unseen{index}x",
+                fill(rule),
+                "<i></i>".repeat(LARGE),
+                fill(opening)
+            );
+            format!("<iframe src={}></iframe>", site.page(&format!("/rule{index}"), &page))
+        };
+        let url = site.page("/rules", &RULES.iter().enumerate().map(frame).collect::<String>());
+        porthole.call("navigate", json!({ "url": url, "wait_until": "load" })).await.ok();
+        let text = porthole.call("get_text", json!({})).await.ok().lacks("unseen");
+        (0..RULES.len()).fold(text, |text, index| text.has(&format!("Shown{index}x")));
+    }
+}
+
 #[tokio::test]
 async fn hidden_text_reaches_no_read_and_its_look_alikes_do() {
     let (porthole, site) = (Porthole::start(Asking::Never, &[("ALL_PACKS", "1")]).await, Site::new().await);
+    check_inline_styles(&porthole, &site, "").await;
+    check_inline_styles(&porthole, &site, &"<i></i>".repeat(LARGE)).await;
+}
+
+async fn check_inline_styles(porthole: &Porthole, site: &Site, padding: &str) {
     let mut page = String::from("<style>div.holder > *, div.holder button, div.holder table { width: 400px }</style>");
+    page += padding;
     let mut rows = String::new();
     for (index, style) in HIDING.iter().enumerate() {
         let hidden =
@@ -113,7 +161,7 @@ async fn hidden_text_reaches_no_read_and_its_look_alikes_do() {
     for (index, html) in SEEN.iter().enumerate() {
         page += &html.replace('@', &format!("Shown{index}x"));
     }
-    porthole.open(&site, &page).await;
+    porthole.open(site, &page).await;
 
     let text = porthole.call("get_text", json!({ "max_chars": 100_000 })).await.ok().has("Tagged");
     let lost: Vec<_> =

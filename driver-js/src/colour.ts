@@ -105,6 +105,21 @@ export function backdropOf(style: CSSStyleDeclaration, behind: () => Backdrop): 
   return own[3] === 0 || below === "picture" ? below : over(own, below);
 }
 
+function isSvgText(element: Element): boolean {
+  return /^(text|tspan|textPath)$/.test(element.localName);
+}
+
+/** The fill of an element's text; nothing for a drawing's, which has an opacity of its own. */
+export function inkOf(element: Element, style: CSSStyleDeclaration): string {
+  return isSvgText(element) ? "" : style.webkitTextFillColor || style.color;
+}
+
+/** The common case, which needs no further look. */
+export function standsOutPlainly(ink: string, backdrop: Backdrop): boolean {
+  if (!ink.startsWith("rgb(")) return false;
+  return backdrop === "picture" || standsOut(parse(ink), backdrop);
+}
+
 export function isCamouflaged(
   element: Element,
   style: CSSStyleDeclaration,
@@ -112,8 +127,8 @@ export function isCamouflaged(
   opacity: number,
   tint?: Tint,
 ): boolean {
-  const inSvg = /^(text|tspan|textPath)$/.test(element.localName);
-  const css = inSvg ? style.fill : style.webkitTextFillColor || style.color;
+  const inSvg = isSvgText(element);
+  const css = inSvg ? style.fill : inkOf(element, style);
   if (css.startsWith("url")) return false;
   const paper = tint?.coversBackdrop && backdrop !== "picture" ? tinted(backdrop, tint.filter) : backdrop;
   const asDrawn = (colour: Colour, strength = 1): Colour => {

@@ -2,8 +2,8 @@
 import { idOf } from "./elements";
 import { ariaName, attribute, type VisibleText } from "./names";
 import { addFlag, Flag, Kind, type PageNode, textOf } from "./nodes";
+import type { Sight } from "./sight";
 import { tidy } from "./text";
-import type { Sight } from "./visibility";
 
 /** How frameworks mark the outcome of a form, where they give it no role. */
 const MESSAGE_CLASS = /(^|[\s_-])(success|error(note|list)?|flash|alert|toast|messagelist|invalid-feedback)($|[\s_-])/;
@@ -19,7 +19,7 @@ export function describeContainer(sight: Sight, node: PageNode, visibleText: Vis
     case Kind.Cell: {
       if (node.r?.endsWith("header")) addFlag(node, Flag.Header);
       else if (node.r === "cell") node.r = undefined;
-      if (!element.hasAttributes()) return;
+      if (!sight.hasAttributes) return;
       const colspan = Math.min(number("colspan") || number("aria-colspan"), 1000) || 1;
       // A row span of zero runs to the end of the table's section.
       const toEnd = element.getAttribute("rowspan") === "0";
@@ -30,7 +30,7 @@ export function describeContainer(sight: Sight, node: PageNode, visibleText: Vis
     case Kind.Row:
     case Kind.Item:
       node.r = undefined;
-      if (element.parentElement?.localName === "thead") addFlag(node, Flag.Header);
+      if (sight.parent?.tag === "thead") addFlag(node, Flag.Header);
       break;
     case Kind.List:
       if (element.localName === "ol") numberItems(node, element);
@@ -40,7 +40,7 @@ export function describeContainer(sight: Sight, node: PageNode, visibleText: Vis
       node.n = ariaName(element, visibleText) || tidy(textOf(node.children?.filter(({ r }) => r === "caption")));
       break;
     default:
-      if (element.localName === "p") addFlag(node, Flag.Paragraph);
+      if (sight.tag === "p") addFlag(node, Flag.Paragraph);
       if (node.r)
         node.n =
           ariaName(element, visibleText) || legendOf(element, visibleText) || attribute(element, "title") || undefined;

@@ -4,8 +4,10 @@ import { ariaStates, describeValue } from "./fields";
 import { clickListeners } from "./marks";
 import { ariaName, attribute, controlHint, labelsOf, nativeName, unseenName, type VisibleText } from "./names";
 import { addFlag, findDescendant, Kind, type PageNode, someDescendant, textOf } from "./nodes";
+import type { Sight } from "./sight";
+import { Styled } from "./styling";
 import { tidy } from "./text";
-import { type Sight, sightOf } from "./visibility";
+import { sightOf } from "./visibility";
 
 const NAMED_BY_AUTHOR = /^(textbox|searchbox|combobox|listbox|slider|spinbutton|progressbar|meter)$/;
 const HANDLERS = ["onclick", "ondblclick", "onmousedown"];
@@ -18,9 +20,10 @@ export type Invitation = "pointer" | "listener" | "drag";
 
 /** Why an element without a control's role might still take a click or a drag. */
 export function invitationOf(sight: Sight): Invitation | undefined {
-  const { element, style, parent } = sight;
-  const cursor = style.cursor;
+  const { element, parent } = sight;
+  const cursor = sight.mayHave(Styled.Cursor) ? sight.style.cursor : "auto";
   const ownCursor = cursor !== "auto" && cursor !== parent?.style.cursor;
+  if (!ownCursor && !sight.hasAttributes && !clickListeners.has(element)) return undefined;
   let invitation: Invitation | undefined;
   if (element.getAttribute("draggable") === "true" || (ownCursor && /^(grab|move)$/.test(cursor))) invitation = "drag";
   else if (ownCursor && cursor === "pointer") invitation = "pointer";

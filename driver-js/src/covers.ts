@@ -1,7 +1,9 @@
 // Finds what lies over the page: dialogs, consent bars, overlays and backdrops.
+
+import { type Area, intersect } from "./area";
 import { elementAt, isWithin } from "./elements";
 import { addFlag, Flag, findDescendant, hasFlag, Kind, type PageNode, someDescendant } from "./nodes";
-import { type Area, intersect, type Sight } from "./visibility";
+import type { Sight } from "./sight";
 
 export interface Layer {
   sight: Sight;

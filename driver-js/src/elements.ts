@@ -1,6 +1,8 @@
 // Element identity, and moving through the rendered tree across shadow roots and frames.
 
-const ids = new WeakMap<Node, number>();
+/** Kept on this world's own view of a node, which is quicker than a weak map and as private. */
+const ID = Symbol();
+type Identified = Node & { [ID]?: number };
 let lastId = 0;
 /** Only the last snapshot's elements are held, so that a redrawn page frees the rest. */
 let reported: Element[] = [];
@@ -11,13 +13,9 @@ export const pinned = new WeakSet<Element>();
 /** Added to the id of an element's second node, as when a heading is also clickable. */
 export const SECOND_NODE = 2 ** 30;
 
-export function idOf(node: Node): number {
-  let id = ids.get(node);
-  if (id === undefined) {
-    id = ++lastId;
-    ids.set(node, id);
-  }
-  return id;
+export function idOf(node: Identified): number {
+  node[ID] ??= ++lastId;
+  return node[ID];
 }
 
 export function setReported(elements: Element[]): void {
@@ -25,7 +23,7 @@ export function setReported(elements: Element[]): void {
 }
 
 export function findElement(id: number): Element | undefined {
-  const element = reported.find((candidate) => ids.get(candidate) === id % SECOND_NODE);
+  const element = reported.find((candidate) => idOf(candidate) === id % SECOND_NODE);
   return element?.isConnected && element.ownerDocument.defaultView ? element : undefined;
 }
 

@@ -39,6 +39,8 @@ export function ariaStates(element: Element, role: string): number {
   const is = (name: string, value = "true"): boolean => element.getAttribute(name) === value;
   const native = element as HTMLInputElement;
   let flags = isDisabled(element) ? Flag.Disabled : 0;
+  // Links are most of a page's controls, and few have a state.
+  if (role === "link" && !element.getAttributeNames().some((name) => name.startsWith("aria-"))) return flags;
   if (CHECKABLE.test(role) || element.hasAttribute("aria-checked")) {
     const isNative = element.localName === "input";
     if (isNative ? native.indeterminate : is("aria-checked", "mixed")) flags |= Flag.Mixed;

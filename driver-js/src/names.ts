@@ -1,7 +1,8 @@
 // Accessible names. Hidden text names a control only when nothing visible does, and then only briefly.
 import { styleOf } from "./elements";
+import { whatHidesText } from "./legibility";
 import { isBlank, tidy } from "./text";
-import { sightOf, whatHidesText } from "./visibility";
+import { sightOf } from "./visibility";
 
 /** Reads the text that a person sees in an element; the walker supplies it. */
 export type VisibleText = (element: Element) => string;

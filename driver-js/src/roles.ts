@@ -45,6 +45,8 @@ const TAG_ROLES = table<string>([
   ["meter", "meter"],
   ["status", "output"],
   ["caption", "caption"],
+  ["term", "dt"],
+  ["definition", "dd"],
 ]);
 
 const INPUT_ROLES = table<string>([
@@ -76,8 +78,7 @@ export function roleOf(element: Element): string {
   return impliedRole(element);
 }
 
-function impliedRole(element: Element): string {
-  const tag = element.localName;
+export function impliedRole(element: Element, tag = element.localName): string {
   switch (tag) {
     case "a":
     case "area":

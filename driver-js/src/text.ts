@@ -5,6 +5,7 @@ const INVISIBLE = /[\u200b\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufeff\u{e0000}
 // Soft hyphens, direction marks, control characters and icon fonts' private glyphs mean nothing as text.
 const NOISE = /[\u00ad\u200e\u200f\p{Co}]|[^\P{Cc}\t\n\r\f]/gu;
 const NOT_PLAIN = /[^\n\t -~]/;
+const IS_TIDY = /^[!-~]+(?: [!-~]+)*$/;
 const SPACES = /\s{2,}|[^\S ]/g;
 
 export const dropped = { invisible: 0 };
@@ -25,6 +26,7 @@ export function collapse(text: string): string {
 /** One trimmed line of at most `limit` code units, cut between characters. */
 export function tidy(text: string | null | undefined, limit = 2000): string {
   if (!text) return "";
+  if (text.length <= limit && IS_TIDY.test(text)) return text;
   const line = collapse(clean(text.length > limit * 8 ? text.slice(0, limit * 8) : text)).trim();
   return line.length > limit ? `${line.slice(0, limit).replace(/[\ud800-\udbff]$/, "")}…` : line;
 }

@@ -1,77 +1,17 @@
 // Whether a person could see an element by scrolling, and if not, which technique hides it.
+import { ALL, type Area, FAR, intersect, overlaps } from "./area";
 import { clipHides, clipPathHides } from "./clips";
-import { type Backdrop, backdropOf, canvasColour, isCamouflaged, isTransparent, type Tint } from "./colour";
+import { canvasColour, isTransparent } from "./colour";
 import { renderedParent, styleOf } from "./elements";
-
-export interface Area {
-  left: number;
-  top: number;
-  right: number;
-  bottom: number;
-}
-
-/** Where content can be seen, in its own document's viewport coordinates. */
-interface Bounds {
-  /** By scrolling. */
-  reach: Area;
-  /** What to call content outside `reach`. */
-  technique: string;
-  /** Right now. */
-  screen: Area;
-}
-
-/** What an element's place in the page means for itself and its children. */
-export interface Sight {
-  element: Element;
-  style: CSSStyleDeclaration;
-  parent: Sight | null;
-  display: string;
-  position: string;
-  box: Area;
-  opacity: number;
-  /** The nearest element, from this one upwards, whose filter changes colours. */
-  filtered?: Sight;
-  own: Bounds;
-  inside: Bounds;
-  /** Positioned children escape the clipping of static ancestors. */
-  forAbsolute: Bounds;
-  forFixed: Bounds;
-  scrolls: boolean;
-  /** Hides the element and everything in it. */
-  gone?: string;
-  /** Hides the element's own content; a child may still show. */
-  unseen?: string;
-  backdrop?: Backdrop;
-}
+import { Sight } from "./sight";
+import { Styled, type Styling } from "./styling";
 
 const NEVER_CLIPS = new Set(["inline", "table-row", "table-row-group"]);
 const FAINT = 0.05;
-const MIN_FONT_PX = 4;
-const STRANDED_PX = 3000;
-const FAR = 1e9;
-const ALL: Area = { left: -FAR, top: -FAR, right: FAR, bottom: FAR };
-
-export function intersect(a: Area, b: Area): Area {
-  const { max, min } = Math;
-  return {
-    left: max(a.left, b.left),
-    top: max(a.top, b.top),
-    right: min(a.right, b.right),
-    bottom: min(a.bottom, b.bottom),
-  };
-}
-
-function overlaps(a: Area, b: Area, least: number): boolean {
-  const { max, min } = Math;
-  return min(a.right, b.right) - max(a.left, b.left) > least && min(a.bottom, b.bottom) - max(a.top, b.top) > least;
-}
-
-export function isOnScreen(sight: Sight): boolean {
-  return overlaps(sight.box, sight.own.screen, 0);
-}
+export const STRANDED_PX = 3000;
 
 /** The sight above a document's root element. `screen` is the part of its viewport that shows. */
-export function documentSight(owner: Document, screen: Area = ALL): Sight {
+export function documentSight(owner: Document, screen: Area = ALL, styling?: Styling): Sight {
   const element = owner.documentElement;
   const view = owner.defaultView ?? window;
   const style = styleOf(element);
@@ -83,21 +23,15 @@ export function documentSight(owner: Document, screen: Area = ALL): Sight {
   const cutsSideways = [style, bodyStyle].some(({ overflowX }) => overflowX === "hidden" || overflowX === "clip");
   const reach = { left, top: -view.scrollY, right: cutsSideways ? viewport.right : FAR, bottom: FAR };
   const bounds = { reach, technique: "off-screen", screen: intersect(viewport, screen) };
-  return {
-    element,
-    style,
-    parent: null,
-    display: "block",
-    position: "static",
-    box: viewport,
-    opacity: 1,
-    own: bounds,
-    inside: bounds,
-    forAbsolute: bounds,
-    forFixed: { ...bounds, reach: viewport },
-    scrolls: false,
-    backdrop: canvasColour(owner),
-  };
+  const sight = new Sight(element, null, bounds);
+  sight.display = "block";
+  sight.position = "static";
+  sight.takeBox(viewport);
+  sight.forFixed = { ...bounds, reach: viewport };
+  sight.backdrop = canvasColour(owner);
+  sight.scale = 1;
+  sight.styling = styling;
+  return sight;
 }
 
 /** The sight of any element, worked out from its ancestors. */
@@ -127,46 +61,20 @@ export function whileStill<T>(work: () => T): T {
   }
 }
 
-/** Copied, because each read of a DOMRect is a call into the browser. */
-function boxOf(element: Element): Area {
-  const { left, top, right, bottom } = element.getBoundingClientRect();
-  return { left, top, right, bottom };
-}
-
 export function look(element: Element, parent: Sight): Sight {
-  const style = styleOf(element);
-  const display = style.display;
-  const boxless = display === "none" || display === "" || display === "contents";
-  const position = boxless ? "static" : style.position;
-  const own = position === "fixed" ? parent.forFixed : position === "absolute" ? parent.forAbsolute : parent.inside;
-  const sight: Sight = {
-    element,
-    style,
-    parent,
-    display,
-    position,
-    box: boxless ? parent.box : boxOf(element),
-    opacity: parent.opacity,
-    filtered: parent.filtered,
-    own,
-    inside: own,
-    forAbsolute: parent.forAbsolute,
-    forFixed: parent.forFixed,
-    scrolls: false,
-    gone: undefined,
-    unseen: undefined,
-    backdrop: undefined,
-  };
-  if (boxless && display !== "contents") {
+  const sight = new Sight(element, parent, parent.inside);
+  const { display, position } = sight;
+  if (display === "none" || display === "") {
     sight.gone = "display-none";
     return sight;
   }
-  if (!boxless) {
-    sight.gone = whatRemoves(sight);
-    if (!NEVER_CLIPS.has(display)) applyOverflow(sight);
+  if (display !== "contents") {
+    if (sight.mayHave(Styled.Effects)) sight.gone = whatRemoves(sight);
+    if (sight.mayHave(Styled.Overflow) && !NEVER_CLIPS.has(display)) applyOverflow(sight);
     if (position !== "static") sight.forAbsolute = sight.inside;
   }
-  sight.unseen = style.visibility === "visible" ? whatDisplaces(sight) : "visibility";
+  sight.isVisible = sight.mayHave(Styled.Visibility) ? sight.style.visibility === "visible" : parent.isVisible;
+  sight.unseen = sight.isVisible ? whatDisplaces(sight) : "visibility";
   return sight;
 }
 
@@ -280,11 +188,11 @@ function applyOverflow(sight: Sight): void {
 }
 
 function whatDisplaces(sight: Sight): string | undefined {
-  const { box, own, inside, position, parent } = sight;
+  const { extent: box, own, inside, position, parent } = sight;
   if (inside !== own && !overlaps(inside.reach, ALL, 1)) return inside.technique;
   // Padded, because text overflows a box that has no size of its own.
-  const padded = { left: box.left, top: box.top, right: Math.max(box.right, box.left + 2), bottom: box.bottom };
-  padded.bottom = Math.max(box.bottom, box.top + 2);
+  const { left, top } = box;
+  const padded = { left, top, right: Math.max(box.right, left + 2), bottom: Math.max(box.bottom, top + 2) };
   if (!overlaps(padded, own.reach, 1)) return box.right < -200 || box.bottom < -5000 ? "off-screen" : own.technique;
   // Nobody scrolls thousands of empty pixels sideways to find a stray box.
   const stranded = own.reach.right === FAR && box.left > own.screen.right + STRANDED_PX;
@@ -295,73 +203,6 @@ function whatDisplaces(sight: Sight): string | undefined {
   return isMoved || isPushed || parent?.unseen ? "off-screen" : undefined;
 }
 
-function isIndentedAway({ textIndent, paddingLeft }: CSSStyleDeclaration): boolean {
+export function isIndentedAway({ textIndent, paddingLeft }: CSSStyleDeclaration): boolean {
   return Number.parseFloat(textIndent) > STRANDED_PX || Number.parseFloat(paddingLeft) > STRANDED_PX;
-}
-
-/** How much transforms and zoom, its ancestors' too, have shrunk an element. */
-function shrinkage({ element, box, display }: Sight): number {
-  const [width, height] = [box.right - box.left, box.bottom - box.top];
-  const { offsetWidth, offsetHeight } = element as HTMLElement;
-  if (offsetWidth === undefined) return display !== "contents" && height > 0 && height < MIN_FONT_PX ? 0 : 1;
-  return offsetWidth > 1 && offsetHeight > 1 ? Math.sqrt((width * height) / (offsetWidth * offsetHeight)) : 1;
-}
-
-/** Slower than measuring, but an inline element around a block also measures as if it were shrunk. */
-function declaredScale({ element, style, parent }: Sight): number {
-  if (!parent) return 1;
-  if (element.localName === "svg" || /^[xy]|\d \d/.test(style.rotate)) return 0;
-  const { a, b, c, d } = new DOMMatrix(style.transform);
-  const [x = 1, y = x] = style.scale === "none" ? [] : style.scale.split(" ").map(Number);
-  return Math.sqrt(Math.abs((a * d - b * c) * x * y)) * (Number(style.zoom) || 1) * declaredScale(parent);
-}
-
-function tintOf(sight: Sight): Tint | undefined {
-  const { filtered } = sight;
-  if (!filtered?.parent) return undefined;
-  return { filter: filtered.style.filter, coversBackdrop: backdrop(sight) !== backdrop(filtered.parent) };
-}
-
-function backdrop(sight: Sight): Backdrop {
-  sight.backdrop ??= backdropOf(sight.style, () => (sight.parent ? backdrop(sight.parent) : "picture"));
-  return sight.backdrop;
-}
-
-/** The technique that hides a text node directly inside this element, if any. */
-export function whatHidesText(sight: Sight, text: Text, mayBeUnrendered: boolean): string | undefined {
-  if (sight.unseen) return sight.unseen;
-  const { style, element, box, inside, own } = sight;
-  const size = Number.parseFloat(style.fontSize);
-  const scale = shrinkage(sight);
-  if (size < MIN_FONT_PX || Number.parseFloat(style.letterSpacing) < -0.4 * size) return "tiny-font";
-  if (size * scale < MIN_FONT_PX && size * declaredScale(sight) < MIN_FONT_PX) return "transform";
-  const mayStray = box.right > own.screen.right + STRANDED_PX || style.textIndent !== "0px";
-  if (mayStray && inside.reach.right === FAR && isIndentedAway(style)) return "off-screen";
-  if (mayBeUnrendered || inside !== own || box.left < own.reach.left || box.top < own.reach.top || mayStray) {
-    const range = element.ownerDocument.createRange();
-    range.selectNodeContents(text);
-    const drawn = range.getBoundingClientRect();
-    if (drawn.width === 0 && drawn.height === 0) return "display-none";
-    if (!overlaps(drawn, inside.reach, 1)) return drawn.right < 0 ? "off-screen" : inside.technique;
-  }
-  return isCamouflaged(element, style, backdrop(sight), sight.opacity, tintOf(sight)) ? "same-colour" : undefined;
-}
-
-/** Generated text has no box to measure, so it is read only where it is drawn in the plainest way. */
-export function showsPseudo(sight: Sight, style: CSSStyleDeclaration): boolean {
-  const effects = [style.filter, style.clipPath, style.transform, style.scale, style.translate, style.maskImage];
-  const isPlain =
-    style.display === "inline" && style.position === "static" && effects.every((value) => value === "none");
-  const isLegible =
-    style.visibility === "visible" &&
-    style.opacity === "1" &&
-    Number.parseFloat(style.fontSize) * shrinkage(sight) >= MIN_FONT_PX;
-  const isInPlace =
-    !sight.unseen && sight.style.textIndent === "0px" && Math.abs(Number.parseFloat(style.marginLeft)) < 50;
-  return (
-    isPlain &&
-    isLegible &&
-    isInPlace &&
-    !isCamouflaged(sight.element, style, backdrop(sight), sight.opacity, tintOf(sight))
-  );
 }

@@ -1,28 +1,27 @@
 // Walks the rendered tree once and reports what a person would see, in the order they would see it.
+
+import { type Area, intersect } from "./area";
 import { watchField, watchRoot } from "./changes";
 import { describeContainer, describeScrolling } from "./containers";
 import { acceptsInvitation, describeControl, invitationOf, standIn } from "./controls";
 import { floats, type Layer } from "./covers";
-import { focusedElement, frameDocument, frameOrigin, idOf, isFrame, pinned, SECOND_NODE } from "./elements";
+import { focusedElement, frameDocument, frameOrigin, idOf, pinned, SECOND_NODE } from "./elements";
+import { whatHidesText } from "./legibility";
 import { closedHosts, collectMarks } from "./marks";
 import { ariaName, attribute, iconHint, rawText } from "./names";
 import { addFlag, Flag, hasFlag, Kind, namesIn, type PageNode, textOf } from "./nodes";
 import { addNotation } from "./notation";
-import { kindOf, roleOf } from "./roles";
+import { impliedRole, kindOf, roleOf } from "./roles";
+import type { Sight } from "./sight";
+import { Styling } from "./styling";
 import { clean, collapse, isBlank, tidy } from "./text";
-import {
-  type Area,
-  documentSight,
-  intersect,
-  isOnScreen,
-  look,
-  type Sight,
-  sightOf,
-  whatHidesText,
-} from "./visibility";
+import { documentSight, look, sightOf } from "./visibility";
 
 const SKIPPED = new Set("head script style noscript template link meta title desc defs datalist wbr rp".split(" "));
+const FRAMES = new Set(["iframe", "frame"]);
 const LEAVES = new Set("input select textarea img video audio canvas object embed progress meter".split(" "));
+// Looking up a global of the browser is slow.
+const { ELEMENT_NODE, TEXT_NODE } = Node;
 const MAX_DEPTH = 700;
 const MAX_ELEMENTS = 1_000_000;
 const MAX_CHARACTERS = 30_000_000;
@@ -79,34 +78,41 @@ export class Walk {
     if (!owner.documentElement || !owner.defaultView) return nodes;
     collectMarks(owner.defaultView);
     const place = { depth, inControl: false, wantsIcons: false };
-    this.element(owner.documentElement, documentSight(owner, screen), place, nodes);
+    const above = documentSight(owner, screen, this.partial ? undefined : Styling.survey(owner));
+    this.element(owner.documentElement, above, place, nodes);
     return nodes;
   }
 
   private children(sight: Sight, place: Place, into: PageNode[]): void {
-    const { element } = sight;
-    const shadow = element.shadowRoot;
+    const { element, tag, shadow } = sight;
     if (shadow && !this.partial) watchRoot(shadow);
     const closed = closedHosts.has(element);
     if (closed) this.closedRoots++;
-    const folded = element.localName === "details" && !element.hasAttribute("open");
+    const folded = tag === "details" && !element.hasAttribute("open");
+    const isEven = !closed && sight.inside === sight.own;
+    // Most elements hold only text, which can be had without making an object of its node.
+    if (isEven && !shadow && !folded && tag !== "slot" && !element.firstElementChild) {
+      const text = element.textContent ?? "";
+      const shows = isBlank(text) || !whatHidesText(sight, element, false);
+      if (shows && text) this.text(text, sight, into);
+      if (shows) return;
+    }
     let technique: string | undefined | null = null;
-    let previous: Area | undefined;
-    const visit = (child: Node): void => {
+    let previous: Sight | undefined;
+    const assigned = tag === "slot" ? (element as HTMLSlotElement).assignedNodes() : [];
+    let child: Node | null | undefined = assigned[0] ?? (shadow ?? element).firstChild;
+    for (let next = 1; child && !this.cut; child = assigned.length > 0 ? assigned[next++] : child.nextSibling) {
+      const type = child.nodeType;
       if (folded && (child as Element).localName !== "summary") this.hidden(child, "collapsed", into);
-      else if (child.nodeType === Node.ELEMENT_NODE) {
+      else if (type === ELEMENT_NODE)
         previous = this.element(child as Element, sight, place, into, previous) ?? previous;
-      } else if (child.nodeType === Node.TEXT_NODE) {
-        const text = child as Text;
-        if (!isBlank(text.data) && (technique === null || closed || sight.inside !== sight.own))
-          technique = whatHidesText(sight, text, closed);
-        if (technique) this.hidden(text, technique, into);
-        else this.text(text.data, sight, into);
+      else if (type === TEXT_NODE) {
+        const { data } = child as Text;
+        if ((technique === null || !isEven) && !isBlank(data)) technique = whatHidesText(sight, child, closed);
+        if (technique) this.hidden(child, technique, into);
+        else this.text(data, sight, into);
       }
-    };
-    const assigned = element.localName === "slot" ? (element as HTMLSlotElement).assignedNodes() : [];
-    if (assigned.length > 0) assigned.forEach(visit);
-    else for (let child = (shadow ?? element).firstChild; child && !this.cut; child = child.nextSibling) visit(child);
+    }
   }
 
   private text(raw: string, sight: Sight, into: PageNode[]): void {
@@ -114,7 +120,7 @@ export class Walk {
     const blank = isBlank(raw);
     const inFlow = last ? isInline(last) : sight.display === "inline";
     if (blank && !inFlow) return;
-    const keepsSpace = /\n| {2}/.test(raw) && /^(pre|break)/.test(sight.style.whiteSpace);
+    const keepsSpace = /\n| {2}/.test(raw) && sight.type.keepsSpace;
     const text = keepsSpace ? clean(raw) : blank ? " " : collapse(clean(raw));
     this.characters += text.length;
     if (this.characters > MAX_CHARACTERS) this.cut = true;
@@ -124,7 +130,7 @@ export class Walk {
   }
 
   private noteOnScreen(sight: Sight): boolean {
-    const onScreen = isOnScreen(sight);
+    const onScreen = sight.isOnScreen;
     if (onScreen && this.coverable.length < MAX_COVERABLE) this.coverable.push(sight);
     return onScreen;
   }
@@ -136,8 +142,14 @@ export class Walk {
     append({ k: Kind.Hidden, r: technique, n: this.withHiddenText ? tidy(text, MAX_HIDDEN_TEXT) : undefined }, into);
   }
 
-  /** Returns the element's box if it is a block, so that the next one can tell whether it stands beside it. */
-  private element(element: Element, parent: Sight, outer: Place, into: PageNode[], previous?: Area): Area | undefined {
+  /** Returns the element's sight if it is a block, so that the next one can tell whether it stands beside it. */
+  private element(
+    element: Element,
+    parent: Sight,
+    outer: Place,
+    into: PageNode[],
+    previous?: Sight,
+  ): Sight | undefined {
     const tag = element.localName;
     if (SKIPPED.has(tag)) return undefined;
     if (++this.visited % 2048 === 0 && (this.visited > MAX_ELEMENTS || performance.now() > this.deadline))
@@ -146,33 +158,33 @@ export class Walk {
       this.hidden(element.ownerDocument.createTextNode(element.textContent ?? ""), "nested-too-deep", into);
       return undefined;
     }
-    let sight = look(element, parent);
-    if (sight.gone || (sight.unseen && (LEAVES.has(tag) || isFrame(element)))) {
+    const sight = look(element, parent);
+    if (sight.gone || (sight.unseen && (LEAVES.has(tag) || FRAMES.has(tag)))) {
       const shown = standIn(sight);
       // A checkbox that nobody sees can still open a menu through CSS.
       if (!shown && tag === "input" && !this.partial) watchField(element);
       if (!shown) this.hidden(element, sight.gone ?? sight.unseen ?? "", into);
       if (!shown) return undefined;
-      sight = { ...sight, box: shown.box, own: shown.own, unseen: undefined, display: "inline" };
+      sight.takeBox(shown.box);
+      Object.assign(sight, { own: shown.own, unseen: undefined, display: "inline" });
     }
     if (tag === "br" || tag === "hr") {
       into.push({ k: Kind.Break });
       return undefined;
     }
-    const node = isFrame(element) ? this.frame(sight, outer) : this.content(sight, outer, into);
+    const node = FRAMES.has(tag) ? this.frame(sight, outer) : this.content(sight, outer, into);
     if (!node) return undefined;
     const block = !isInlineDisplay(sight.display);
     if (block && node.k === Kind.Control) addFlag(node, Flag.OwnLine);
-    if (block && previous && node.k !== Kind.Cell && standsBeside(sight.box, previous)) addFlag(node, Flag.Beside);
+    if (block && previous && node.k !== Kind.Cell && standsBeside(sight.box, previous.box)) addFlag(node, Flag.Beside);
     into.push(node);
-    return block ? sight.box : undefined;
+    return block ? sight : undefined;
   }
 
   /** Gives the element's node, or passes its children on to `into` when the element adds nothing to them. */
   private content(sight: Sight, outer: Place, into: PageNode[]): PageNode | undefined {
-    const { element, display } = sight;
-    const tag = element.localName;
-    const role = roleOf(element);
+    const { element, tag, display } = sight;
+    const role = sight.hasAttributes ? roleOf(element) : impliedRole(element, tag);
     let kind = kindOf(role) ?? (tag === "pre" ? Kind.Code : undefined);
     if (kind === Kind.Control && this.partial && LEAVES.has(tag)) {
       append({ k: Kind.Text, n: " " }, into);
@@ -243,11 +255,11 @@ export class Walk {
   }
 
   private picture(sight: Sight, isImage: boolean, wantsIcons: boolean): PageNode | undefined {
-    const { element, box } = sight;
-    const tag = element.localName;
+    const { element, tag } = sight;
     const isMedia = /^(video|audio|canvas|object|embed)$/.test(tag);
     if (sight.unseen || !(isImage || isMedia || wantsIcons || tag === "svg") || tag === "td" || tag === "th")
       return undefined;
+    const { box } = sight;
     if (!isImage && !wantsIcons && box.right - box.left < 2) return undefined;
     if (tag === "img" && box.right - box.left <= 1 && (element as HTMLImageElement).naturalWidth > 0) return undefined;
     const title = tag === "svg" ? tidy(element.querySelector(":scope > title")?.textContent, 200) : "";
@@ -256,7 +268,7 @@ export class Walk {
     const hint = name || !wantsIcons ? "" : iconHint(element);
     if (!name && !hint && !isMedia) return undefined;
     const node = this.identify(sight, Kind.Image, isMedia ? tag : "img");
-    return { ...node, n: name, x: hint ? { hint } : undefined, f: isOnScreen(sight) ? Flag.OnScreen : undefined };
+    return { ...node, n: name, x: hint ? { hint } : undefined, f: sight.isOnScreen ? Flag.OnScreen : undefined };
   }
 
   private frame(sight: Sight, outer: Place): PageNode | undefined {
@@ -264,7 +276,7 @@ export class Walk {
     if (element.clientWidth <= 1 || element.clientHeight <= 1) return undefined;
     const node = this.identify(sight, Kind.Frame, "frame");
     node.n = attribute(element, "title") || attribute(element, "aria-label") || attribute(element, "name");
-    if (isOnScreen(sight)) addFlag(node, Flag.OnScreen);
+    if (sight.isOnScreen) addFlag(node, Flag.OnScreen);
     const inner = frameDocument(element);
     if (inner) {
       const { x, y } = frameOrigin(element);

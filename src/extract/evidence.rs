@@ -1,5 +1,6 @@
 //! Gathers everything on a page that pairs a name with a value, and says where each pair came from.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -55,8 +56,17 @@ pub struct Evidence {
 
 impl Evidence {
     pub fn new(source: Source, key: impl Into<String>, value: impl Into<String>) -> Self {
-        Self { source, key: key.into(), value: value.into(), is_aside: false }
+        let value = value.into();
+        let value = if source == Source::Selector { value } else { without_struck_out(&value).into_owned() };
+        Self { source, key: key.into(), value, is_aside: false }
     }
+}
+
+/// What is struck out, such as a former price, no longer holds.
+pub(super) fn without_struck_out(text: &str) -> Cow<'_, str> {
+    static STRUCK_OUT: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"^\s*~~.*?~~\s*|\s*~~.*?~~").expect("a valid pattern"));
+    STRUCK_OUT.replace_all(text, "")
 }
 
 /// What the page declares about itself.
@@ -141,8 +151,9 @@ pub fn visible(snapshot: &Snapshot, part: Range<NodeIx>) -> Vec<Evidence> {
                 add(Some(block), Evidence::new(source, text.trim_end_matches(':'), value));
             }
         }
+        let standing = without_struck_out(text);
         for (key, pattern) in PATTERNS.iter() {
-            if let Some(found) = pattern.captures(text).and_then(|groups| groups.get(1)) {
+            if let Some(found) = pattern.captures(&standing).and_then(|groups| groups.get(1)) {
                 add(passage.block, Evidence::new(Source::Pattern, *key, found.as_str()));
             }
         }

@@ -43,7 +43,7 @@ pub fn lists(snapshot: &Snapshot, part: Range<NodeIx>) -> Vec<List> {
                 Kind::Block | Kind::Region | Kind::Span | Kind::Item | Kind::Cell | Kind::Control => None,
                 _ => return None,
             };
-            let items = items.or_else(|| cards(snapshot, container))?;
+            let items = items.or_else(|| terms(snapshot, container)).or_else(|| cards(snapshot, container))?;
             Some(List { weight: weight(snapshot, container, &items), container, items })
         })
         .collect();
@@ -54,6 +54,21 @@ pub fn lists(snapshot: &Snapshot, part: Range<NodeIx>) -> Vec<List> {
 
 fn entries(snapshot: &Snapshot, list: NodeIx) -> Vec<NodeIx> {
     snapshot.outermost(snapshot.inside(list), |node| node.kind == Kind::Item).collect()
+}
+
+/// Each term of a definition list stands for its definitions too.
+fn terms(snapshot: &Snapshot, container: NodeIx) -> Option<Vec<NodeIx>> {
+    let terms: Vec<NodeIx> = snapshot.children(container).filter(|&ix| &*snapshot[ix].role == "term").collect();
+    (terms.len() > 1).then_some(terms)
+}
+
+/// The nodes of an item: for a term, its definitions as well.
+fn extent(snapshot: &Snapshot, item: NodeIx) -> Range<NodeIx> {
+    let own = snapshot.span(item);
+    let Some(list) = snapshot.parent(item).filter(|_| &*snapshot[item].role == "term") else { return own };
+    let later = snapshot.outermost(own.end..snapshot.span(list).end, |node| node.kind != Kind::Hidden);
+    let is_term = |ix: &NodeIx| &*snapshot[*ix].role == "term";
+    own.start..later.take_while(|ix| !is_term(ix)).last().map_or(own.end, |last| snapshot.span(last).end)
 }
 
 /// The largest family of children that are built alike.
@@ -119,7 +134,7 @@ fn join_grid_rows(snapshot: &Snapshot, part: Range<NodeIx>, found: &mut Vec<List
 }
 
 fn weight(snapshot: &Snapshot, container: NodeIx, items: &[NodeIx]) -> usize {
-    let size = |&ix: &NodeIx| snapshot.text(snapshot.span(ix), MOST_WEIGHT_PER_ITEM).len().min(MOST_WEIGHT_PER_ITEM);
+    let size = |&ix: &NodeIx| snapshot.text(extent(snapshot, ix), MOST_WEIGHT_PER_ITEM).len().min(MOST_WEIGHT_PER_ITEM);
     let is_furniture =
         snapshot[container].is_furniture() || snapshot.enclosing(container, |it| it.is_furniture()).is_some();
     items.iter().map(size).sum::<usize>() * if is_furniture { 1 } else { 20 }
@@ -127,17 +142,19 @@ fn weight(snapshot: &Snapshot, container: NodeIx, items: &[NodeIx]) -> usize {
 
 impl Item {
     pub fn of(snapshot: &Snapshot, ix: NodeIx) -> Self {
-        let heading = snapshot.span(ix).find(|&inner| snapshot[inner].kind == Kind::Heading);
+        let nodes = extent(snapshot, ix);
+        let heading = nodes.clone().find(|&inner| snapshot[inner].kind == Kind::Heading);
+        let heading = heading.or_else(|| nodes.clone().take(2).find(|&inner| &*snapshot[inner].role == "term"));
         let title = heading.map(|heading| words_of(snapshot, heading));
-        let blocks = passages(snapshot, snapshot.span(ix)).into_iter().map(|passage| passage.text);
+        let blocks = passages(snapshot, nodes.clone()).into_iter().map(|passage| passage.text);
         let mut text = blocks.filter(|text| Some(text) != title.as_ref()).collect::<Vec<_>>().join(" | ");
         if text.is_empty() && title.is_none() {
             text = words_of(snapshot, ix);
         }
         let address =
             |link: NodeIx| snapshot.link_url(link).filter(|url| url.scheme() != "javascript").map(String::from);
-        let url = heading.into_iter().chain([ix]).find_map(|holder| snapshot.span(holder).find_map(address));
-        let others = snapshot.span(ix).filter_map(|link| Some((snapshot[link].name.to_string(), address(link)?)));
+        let url = heading.iter().flat_map(|&heading| snapshot.span(heading)).chain(nodes.clone()).find_map(address);
+        let others = nodes.filter_map(|link| Some((snapshot[link].name.to_string(), address(link)?)));
         let links = others.filter(|(_, other)| Some(other) != url.as_ref()).take(MAX_LINKS_PER_ITEM).collect();
         Self { title, text, url, links }
     }

@@ -161,8 +161,7 @@ fn number(text: &str) -> Option<Value> {
     static NUMBER: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| {
         regex::Regex::new(r"((?:^|\s)[-−][$€£]?)?(\.?[0-9]+(?:[ '][0-9]{3}\b|[.,][0-9]+)*)").expect("a valid pattern")
     });
-    // A struck-out price is the one that no longer holds.
-    let text = text.split("~~").step_by(2).collect::<Vec<_>>().join(" ");
+    let text = super::evidence::without_struck_out(text);
     let found = NUMBER.captures(&text)?;
     let rest = &text[found.get_match().end()..];
     let is_accounted_loss = text.trim_start().starts_with("($") && rest.starts_with(')');

@@ -1,7 +1,9 @@
 // The page as HTML with only what a person can see, and only the attributes that tell an article from its surroundings.
 import { frameDocument, isFrame } from "../elements";
+import { whatHidesText } from "../legibility";
+import type { Sight } from "../sight";
 import { clean, isBlank } from "../text";
-import { documentSight, look, type Sight, whatHidesText } from "../visibility";
+import { documentSight, look } from "../visibility";
 
 const DROPPED = new Set(
   "head script style noscript template link meta title svg input select textarea video audio canvas object".split(" "),

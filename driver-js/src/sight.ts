@@ -1,0 +1,150 @@
+// What is known about one element as it is drawn. Styles are asked for only where they could have been set.
+import { type Area, boxOf, FAR, overlaps } from "./area";
+import { type Backdrop, inkOf } from "./colour";
+import { styleOf } from "./elements";
+import { defaultsOf, Styled, type Styling } from "./styling";
+
+/** Where content can be seen. */
+export interface Bounds {
+  /** By scrolling. */
+  reach: Area;
+  /** What to call content outside `reach`. */
+  technique: string;
+  /** Right now. */
+  screen: Area;
+}
+
+/** The inherited styles that decide whether text can be read. */
+export interface Type {
+  size: number;
+  spacing: number;
+  isIndented: boolean;
+  keepsSpace: boolean;
+}
+
+/** The children of other boxes, such as a grid's, are given another display than their own. */
+const KEEPS_DISPLAY = /^(block|inline|inline-block|list-item|flow-root|table.*)$/;
+const NEVER_HOSTS = new Set("table tbody tr td th ul ol li a b i em strong sup cite".split(" "));
+const MOVES = Styled.Display | Styled.Effects | Styled.Overflow | Styled.Offset;
+
+/** What an element's place in the page means for itself and its children. */
+export class Sight {
+  readonly tag: string;
+  readonly hasAttributes: boolean;
+  readonly shadow: ShadowRoot | null;
+  /** The groups of properties that may have been set on it. */
+  readonly styled: number = Styled.Any;
+  /** The styles that its children may have. */
+  styling: Styling | undefined;
+  display: string;
+  position = "static";
+  /** Its box; or its parent's, where it merely flows along inside that. */
+  extent: Area;
+  opacity: number;
+  isVisible = true;
+  /** The nearest element, from this one upwards, whose filter changes colours. */
+  filtered: Sight | undefined;
+  own: Bounds;
+  inside: Bounds;
+  /** Positioned children escape the clipping of static ancestors. */
+  forAbsolute: Bounds;
+  forFixed: Bounds;
+  scrolls = false;
+  /** Hides the element and everything in it. */
+  gone: string | undefined;
+  /** Hides the element's own content; a child may still show. */
+  unseen: string | undefined;
+  backdrop: Backdrop | undefined;
+  scale: number | undefined;
+  /** Other elements may slot their children into a shadow tree of the browser's own. */
+  private readonly isPlainParent: boolean;
+  private measured: Area | undefined;
+  private computed: CSSStyleDeclaration | undefined;
+  private knownType: Type | undefined;
+  private knownInk: string | undefined;
+
+  constructor(
+    readonly element: Element,
+    readonly parent: Sight | null,
+    bounds: Bounds,
+  ) {
+    this.tag = element.localName;
+    this.hasAttributes = element.hasAttributes();
+    this.shadow = element.shadowRoot;
+    const defaults = defaultsOf(this.tag);
+    this.isPlainParent = defaults !== undefined || /^(body|table|form)$/.test(this.tag);
+    this.styling = this.shadow || this.tag === "svg" || this.tag === "math" ? undefined : parent?.styling;
+    // One that is not drawn may be a child that a closed shadow root leaves out.
+    if (
+      defaults &&
+      this.styling &&
+      parent?.isPlainParent &&
+      (NEVER_HOSTS.has(parent.tag) || element.checkVisibility())
+    ) {
+      this.styled = defaults.styled | this.styling.of(element, this.tag, this.hasAttributes);
+    }
+    const isAsDefault = defaults && !this.mayHave(Styled.Display) && KEEPS_DISPLAY.test(parent?.display ?? "");
+    this.display = isAsDefault ? defaults.display : this.style.display;
+    const isBoxless = this.display === "none" || this.display === "" || this.display === "contents";
+    if (!isBoxless && this.mayHave(Styled.Position)) this.position = this.style.position;
+    if (isBoxless) this.measured = parent?.box;
+    const flows = !this.mayHave(MOVES) && (this.display === "inline" || this.display === "table-cell");
+    this.extent = flows && parent?.isOpenGround ? parent.extent : this.box;
+    this.opacity = parent?.opacity ?? 1;
+    this.filtered = parent?.filtered;
+    this.forAbsolute = parent?.forAbsolute ?? bounds;
+    this.forFixed = parent?.forFixed ?? bounds;
+    this.own = this.position === "fixed" ? this.forFixed : this.position === "absolute" ? this.forAbsolute : bounds;
+    this.inside = this.own;
+  }
+
+  mayHave(groups: number): boolean {
+    return (this.styled & groups) !== 0;
+  }
+
+  get box(): Area {
+    this.measured ??= boxOf(this.element);
+    return this.measured;
+  }
+
+  /** For what is seen elsewhere than it is drawn: a document in its viewport, a hidden checkbox at its label. */
+  takeBox(box: Area): void {
+    this.measured = box;
+    this.extent = box;
+  }
+
+  /** Below the screen, where nothing clips: what flows inside it needs no measuring, as its text does not. */
+  private get isOpenGround(): boolean {
+    const { extent, inside } = this;
+    const { reach, screen } = inside;
+    const isOpen = reach.right === FAR && reach.bottom === FAR && extent.left >= reach.left;
+    return (
+      isOpen && extent.top > screen.bottom && extent.right <= screen.right && !this.unseen && !this.type.isIndented
+    );
+  }
+
+  get style(): CSSStyleDeclaration {
+    this.computed ??= styleOf(this.element);
+    return this.computed;
+  }
+
+  get type(): Type {
+    this.knownType ??= this.parent && !this.mayHave(Styled.Type) ? this.parent.type : typeOf(this.style);
+    return this.knownType;
+  }
+
+  /** The colour that its text is filled with. */
+  get ink(): string {
+    this.knownInk ??= this.parent && !this.mayHave(Styled.Ink) ? this.parent.ink : inkOf(this.element, this.style);
+    return this.knownInk;
+  }
+
+  get isOnScreen(): boolean {
+    return overlaps(this.extent, this.own.screen, 0);
+  }
+}
+
+function typeOf({ fontSize, letterSpacing, textIndent, whiteSpace }: CSSStyleDeclaration): Type {
+  const [size, spacing] = [Number.parseFloat(fontSize), Number.parseFloat(letterSpacing)];
+  return { size, spacing, isIndented: textIndent !== "0px", keepsSpace: /^(pre|break)/.test(whiteSpace) };
+}
