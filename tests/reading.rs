@@ -252,6 +252,15 @@ async fn odd_text_and_hostile_globals_read_the_same() {
     porthole.call("navigate", json!({ "url": site.url("/latin1") })).await.ok();
     porthole.view().await.has("Café € 5");
 
+    let generated = "<style>b::before { content: '$' } @media screen { p::after { content: ' (' attr(title) ')' } }
+        i::before { content: '·' } u::after { content: 'Camouflaged'; color: white }</style><p title=each><b>5</b><i>!</i><u>!</u>";
+    porthole.open(&site, generated).await;
+    porthole.view().await.has("$5!! (each)");
+    let rewritten = "<script>onload = () => { document.write('<div id=late>Late</div>'); document.close();
+        late.addEventListener('click', () => {}) }</script>";
+    porthole.open(&site, rewritten).await;
+    porthole.view().await.has(r#"clickable "Late""#);
+
     let numberless = |view: Reply| view.body().replace(|c: char| c.is_ascii_digit(), "");
     porthole.open(&site, plain).await;
     let expected = numberless(porthole.view().await.has("Press"));

@@ -2,11 +2,12 @@
 // closed shadow roots, former password fields, and the timers that an action starts.
 // A page can lie to these hooks, so nothing that grants an action depends on them.
 import { watchSecrets } from "./keeping";
+import { listen } from "./listening";
 import * as signal from "./signals";
 
 // Taken now, because the page may replace any of them later.
 const { apply } = Reflect;
-const { addEventListener: listen, dispatchEvent: dispatch } = EventTarget.prototype;
+const { dispatchEvent: dispatch } = EventTarget.prototype;
 const { Event: NativeEvent, CustomEvent: NativeCustomEvent, WeakRef: NativeWeakRef, Proxy: NativeProxy } = window;
 const now = performance.now.bind(performance);
 
@@ -22,20 +23,17 @@ let unseenChanges = 0;
 function marker(eventName: string): (element: Element) => void {
   const seen = new WeakSet<Element>();
   let marks: WeakRef<Element>[] = [];
-  apply(listen, window, [
-    signal.ASK_MARKS,
-    () => {
-      const live: WeakRef<Element>[] = [];
-      for (let index = 0; index < marks.length; index++) {
-        const mark = marks[index];
-        const element = mark?.deref();
-        if (!mark || !element) continue;
-        live[live.length] = mark;
-        if (element.isConnected) apply(dispatch, element, [new NativeEvent(eventName, { composed: true })]);
-      }
-      marks = live;
-    },
-  ]);
+  listen(signal.ASK_MARKS, () => {
+    const live: WeakRef<Element>[] = [];
+    for (let index = 0; index < marks.length; index++) {
+      const mark = marks[index];
+      const element = mark?.deref();
+      if (!mark || !element) continue;
+      live[live.length] = mark;
+      if (element.isConnected) apply(dispatch, element, [new NativeEvent(eventName, { composed: true })]);
+    }
+    marks = live;
+  });
   const has = seen.has.bind(seen);
   const add = seen.add.bind(seen);
   return (element) => {
@@ -153,13 +151,10 @@ function watchTimers(): () => number {
     timers[set] = wrap(timers[set] as Callable, kind);
     timers[clear] = observed(timers[clear] as Callable, (_, [handle]) => delete owed[`${kind === "frame"}${handle}`]);
   }
-  apply(listen, window, [
-    signal.START_ACTION,
-    () => {
-      actionStart = now();
-      owed = {};
-    },
-  ]);
+  listen(signal.START_ACTION, () => {
+    actionStart = now();
+    owed = {};
+  });
   const { values } = Object;
   return () => values(owed).filter((until) => until > now()).length;
 }
@@ -180,13 +175,10 @@ function watchDepartures(): () => string {
   );
   observe(window, "open", (_, [, target]) => note("windows", !target || target === "_blank"));
   for (const type of ["submit", "click"])
-    apply(listen, window, [type, (event: Event) => counts?.events.length !== 100 && counts?.events.push(event), true]);
-  apply(listen, window, [
-    signal.START_ACTION,
-    () => {
-      counts = { writes: 0, windows: 0, events: [] };
-    },
-  ]);
+    listen(type, (event: Event) => counts?.events.length !== 100 && counts?.events.push(event), true);
+  listen(signal.START_ACTION, () => {
+    counts = { writes: 0, windows: 0, events: [] };
+  });
   return () => {
     // Only now is it known whether a handler prevented them.
     for (const event of counts?.events.splice(0) ?? []) {
@@ -201,12 +193,10 @@ function watchDepartures(): () => string {
 
 const departures = watchDepartures();
 const owedTimers = watchTimers();
-apply(listen, window, [
-  signal.ASK_STATUS,
-  () =>
-    apply(dispatch, window, [
-      new NativeCustomEvent(signal.STATUS, { detail: `${owedTimers()} ${unseenChanges} ${departures()}` }),
-    ]),
-]);
+listen(signal.ASK_STATUS, () =>
+  apply(dispatch, window, [
+    new NativeCustomEvent(signal.STATUS, { detail: `${owedTimers()} ${unseenChanges} ${departures()}` }),
+  ]),
+);
 watchElements();
 watchSecrets();

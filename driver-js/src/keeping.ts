@@ -1,5 +1,6 @@
 // Runs in the page's own world, in every frame, and tells the vault of each value that the browser is given to keep.
 // It writes to the console, which reaches the server at once and in order, even if the page then blocks or leaves.
+import { listen } from "./listening";
 import * as signal from "./signals";
 
 /** `browser/secrets.rs` takes these lines out of the console. */
@@ -15,7 +16,6 @@ const { keys, create, getOwnPropertyDescriptor, defineProperty } = Object;
 const { stringify } = JSON;
 const { debug } = console;
 const { Proxy: NativeProxy, setTimeout: later, queueMicrotask: soon } = window;
-const { addEventListener: listen } = EventTarget.prototype;
 const now = performance.now.bind(performance);
 
 type Kind = "cookie" | "storage" | "field";
@@ -140,13 +140,13 @@ function watchFields(): () => void {
     else finish();
   };
   for (const name of ["input", "change"]) {
-    apply(listen, window, [name, (event: Event) => quietly(() => note(event.composedPath()[0]), null, []), true]);
+    listen(name, (event: Event) => quietly(() => note(event.composedPath()[0]), null, []), true);
   }
-  for (const name of ["change", "submit", "focusout"]) apply(listen, window, [name, finish, true]);
+  for (const name of ["change", "submit", "focusout"]) listen(name, finish, true);
   const noteAll = (): void => {
     for (const field of document.querySelectorAll("input[type=password]")) note(field);
   };
-  apply(listen, window, ["DOMContentLoaded", () => quietly(noteAll, null, []), true]);
+  listen("DOMContentLoaded", () => quietly(noteAll, null, []), true);
   watch(HTMLInputElement.prototype, "value", "get", (field, _given, value) => note(field, value));
   watch(HTMLInputElement.prototype, "value", "set", (field, given) => note(field, given[0]));
   return finish;
@@ -163,5 +163,5 @@ export function watchSecrets(): void {
     send();
   };
   for (const dialog of ["alert", "confirm", "prompt"]) watch(window, dialog, "value", flush);
-  for (const name of ["pagehide", signal.ASK_STATUS]) apply(listen, window, [name, flush]);
+  for (const name of ["pagehide", signal.ASK_STATUS]) listen(name, flush);
 }

@@ -1,6 +1,5 @@
 // Meaning that lies in how text is drawn, not in its characters: powers, fractions, strike-outs and generated text.
-import { styleOf } from "./elements";
-import { showsPseudo } from "./legibility";
+import { generatedText } from "./generated";
 import { Flag, Kind, type PageNode, textOf } from "./nodes";
 import type { Sight } from "./sight";
 import { Styled } from "./styling";
@@ -10,17 +9,12 @@ const MATH_SIGNS: Record<string, string> = { mfrac: "/", msup: "^", msub: "_" };
 
 export function addNotation(sight: Sight, children: PageNode[]): void {
   const { element, tag } = sight;
-  const text = (n: string): PageNode => ({ k: Kind.Text, n, f: sight.isOnScreen ? Flag.OnScreen : undefined });
   const only = children.length === 1 && children[0]?.k === Kind.Text ? children[0] : undefined;
-  if (children.length === 0 && !element.hasChildNodes()) {
-    // Asking every element for its generated text would double the cost of a walk; an empty one has no other use.
-    const generated = tidy(generatedText(sight, "::before") + generatedText(sight, "::after"), 200);
-    if (/[\p{L}\p{N}\p{So}]/u.test(generated)) children.push(text(generated));
-  } else if (tag === "sup" && only && /^[-−+]?\d+$/.test(only.n ?? "")) {
+  if (tag === "sup" && only && /^[-−+]?\d+$/.test(only.n ?? "")) {
     only.n = `^${only.n}`;
   } else if (isStruckOut(sight, only?.n) && textOf(children).trim()) {
-    children.unshift(text("~~"));
-    children.push(text("~~"));
+    children.unshift(textNode(sight, "~~"));
+    children.push(textNode(sight, "~~"));
   } else if (only && MATH_SIGNS[tag] && element.childElementCount === 2) {
     const parts = [...element.children].map((part) => tidy(part.textContent));
     const isAllShown = parts.join("") === only.n?.replace(/\s/g, "");
@@ -35,8 +29,18 @@ function isStruckOut(sight: Sight, text = ""): boolean {
   return mayBePrice && sight.style.textDecorationLine.includes("line-through");
 }
 
-function generatedText(sight: Sight, pseudo: string): string {
-  const style = styleOf(sight.element, pseudo);
-  const content = /^"([^"]*)"/.exec(style.content)?.[1];
-  return content && showsPseudo(sight, style) ? content : "";
+export function addGeneratedText(sight: Sight, children: PageNode[], isControl: boolean): void {
+  // A control without text is named by `unseenName`.
+  if (isControl && children.length === 0) return;
+  const isEmpty = children.length === 0 && !sight.element.hasChildNodes();
+  const [before, after] = [generatedText(sight, "::before", isEmpty), generatedText(sight, "::after", isEmpty)];
+  const [first, last] = [children[0], children[children.length - 1]];
+  if (before && first?.k === Kind.Text) first.n = `${before}${first.n}`;
+  else if (before) children.unshift(textNode(sight, before));
+  if (after && last?.k === Kind.Text) last.n = `${last.n}${after}`;
+  else if (after) children.push(textNode(sight, after));
+}
+
+function textNode(sight: Sight, n: string): PageNode {
+  return { k: Kind.Text, n, f: sight.isOnScreen ? Flag.OnScreen : undefined };
 }

@@ -2,6 +2,7 @@
 import { beginWatching, fingerprint } from "./changes";
 import { markCovers } from "./covers";
 import { pinned, setReported } from "./elements";
+import { forgetGenerating } from "./generated";
 import { forgetLabels } from "./names";
 import { pack } from "./nodes";
 import { scrollPosition } from "./scroll";
@@ -47,6 +48,7 @@ export function snapshot({ known, hiddenText = false, timeLimitMs }: SnapshotCom
   if (known === last.version && !hiddenText && fingerprint() === last.fingerprint) return null;
   beginWatching();
   forgetLabels();
+  forgetGenerating();
   dropped.invisible = 0;
   const walk = new Walk(hiddenText, performance.now() + timeLimitMs);
   const tree = whileStill(() => walk.document(document, 0));

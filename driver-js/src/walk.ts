@@ -6,11 +6,12 @@ import { describeContainer, describeScrolling } from "./containers";
 import { acceptsInvitation, describeControl, invitationOf, standIn } from "./controls";
 import { floats, type Layer } from "./covers";
 import { focusedElement, frameDocument, frameOrigin, idOf, pinned, SECOND_NODE } from "./elements";
+import { findGenerating } from "./generated";
 import { whatHidesText } from "./legibility";
 import { closedHosts, collectMarks } from "./marks";
 import { ariaName, attribute, iconHint, rawText } from "./names";
 import { addFlag, Flag, hasFlag, Kind, namesIn, type PageNode, textOf } from "./nodes";
-import { addNotation } from "./notation";
+import { addGeneratedText, addNotation } from "./notation";
 import { impliedRole, kindOf, roleOf } from "./roles";
 import type { Sight } from "./sight";
 import { Styling } from "./styling";
@@ -74,7 +75,7 @@ export class Walk {
 
   document(owner: Document, depth: number, screen?: Area): PageNode[] {
     const nodes: PageNode[] = [];
-    if (!this.partial) watchRoot(owner);
+    this.enter(owner);
     if (!owner.documentElement || !owner.defaultView) return nodes;
     collectMarks(owner.defaultView);
     const place = { depth, inControl: false, wantsIcons: false };
@@ -83,9 +84,15 @@ export class Walk {
     return nodes;
   }
 
+  private enter(root: Document | ShadowRoot): void {
+    if (this.partial) return;
+    watchRoot(root);
+    findGenerating(root);
+  }
+
   private children(sight: Sight, place: Place, into: PageNode[]): void {
     const { element, tag, shadow } = sight;
-    if (shadow && !this.partial) watchRoot(shadow);
+    if (shadow) this.enter(shadow);
     const closed = closedHosts.has(element);
     if (closed) this.closedRoots++;
     const folded = tag === "details" && !element.hasAttribute("open");
@@ -198,6 +205,7 @@ export class Walk {
     let children: PageNode[] = [];
     if (!LEAVES.has(tag)) this.children(sight, { depth: outer.depth + 1, inControl, wantsIcons }, children);
     if (kind !== Kind.Control && !LEAVES.has(tag)) addNotation(sight, children);
+    if (!LEAVES.has(tag)) addGeneratedText(sight, children, kind === Kind.Control);
     if (kind === Kind.Image || (kind !== Kind.Control && children.length === 0)) {
       const picture = this.picture(sight, kind === Kind.Image, wantsIcons);
       if (picture) children = [picture];
