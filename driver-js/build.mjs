@@ -7,7 +7,8 @@ const root = fileURLToPath(new URL(".", import.meta.url));
 const bundles = [
   { entry: "src/reader.ts", output: "dist/reader.js", globalName: "porthole" },
   { entry: "src/evaluate.ts", output: "dist/evaluate.js", globalName: "porthole" },
-  { entry: "src/hooks.ts", output: "dist/hooks.js" },
+  // The name tells its frames from the page's in a stack.
+  { entry: "src/hooks.ts", output: "dist/hooks.js", footer: { js: "//# sourceURL=porthole-hooks" } },
   { entry: "src/presence.ts", output: "dist/presence.js" },
   ...["background", "control", "popup"].map((name) => ({
     entry: `../extension/src/${name}.ts`,
@@ -17,9 +18,9 @@ const bundles = [
   { entry: "bridge/launcher.ts", output: "dist/launcher.js", platform: "node" },
 ];
 
-for (const { entry, output, globalName, platform } of bundles) {
+for (const { entry, output, ...own } of bundles) {
   const options = { absWorkingDir: root, entryPoints: [entry], bundle: true, minify: true, write: false };
-  const { text } = buildSync({ ...options, format: "iife", target: "es2022", globalName, platform }).outputFiles[0];
+  const { text } = buildSync({ ...options, format: "iife", target: "es2022", ...own }).outputFiles[0];
   if (!process.argv.includes("--check")) {
     writeFileSync(root + output, text);
   } else if (readFileSync(root + output, "utf8") !== text) {

@@ -350,7 +350,7 @@ async fn slots_panes_and_forms_do_not_pass_for_success() {
         porthole.call("click", json!({ "location": view.find(stale) })).await.refused("STALE_ANCHOR");
     }
     let fill = async |fields: Value| porthole.call("fill_form", json!({ "fields": fields })).await;
-    fill(json!({ "Kids": "No", "Notes": "one\ntwo" })).await.has("\"No\" checked").has("=\"one two\"");
+    fill(json!({ "Kids": "No", "Notes": "one\ntwo" })).await.has("\"No\" checked").has("=\"one\\ntwo\"");
     fill(json!({ "Fickle": "new", "Town": "Oslo" })).await.refused("VALIDATION_FAILED").has("\"old\"");
     fill(json!({ "Count": "1,5" })).await.refused("VALIDATION_FAILED");
     fill(json!({ "Country": "Guinea" })).await.refused("NOT_FOUND");

@@ -304,3 +304,31 @@ async fn the_lock_outranks_every_setting() {
         assert_eq!(porthole.call("get_server_info", json!({})).await.header["consent"], scope);
     }
 }
+
+#[tokio::test]
+async fn a_write_that_comes_late_is_asked_about_or_reported() {
+    let unread = || async { ([("cache-control", "no-store")], "{}") };
+    let site = Site::with_routes(axum::Router::new().route("/check", axum::routing::get(unread))).await;
+    let porthole = Porthole::acting().await;
+    let page = "<p id=out></p><button onclick=\"fetch('/check').then(() => fetch('/now', { method: 'DELETE' }))\">Next</button>
+        <button onclick=\"later('DELETE')\">Shelve</button><button onclick=\"later('PUT')\">Note</button><script>
+        const show = (text) => () => { out.textContent = text };
+        const later = (method) => setTimeout(() => fetch('/late', { method }).then(show(method + ' went'), show('failed')), 1200)</script>";
+    porthole.open(&site, page).await;
+    let click = async |name: &str| porthole.call("click", json!({ "location": { "name": name } })).await;
+    let outcome = async |name: &str, text: &str| {
+        click(name).await.text
+            + &porthole.call("wait_for", json!({ "condition": "text", "value": text })).await.ok().text
+    };
+    porthole.decide("Don't allow");
+    // A response whose body is never read must not pass for a long poll.
+    for _ in 0..2 {
+        click("Next").await.refused("CONFIRMATION_REQUIRED");
+    }
+    assert!(outcome("Shelve", "failed").await.contains("DELETE /late"));
+    assert_eq!((site.writes(), porthole.take_prompts().len()), (vec![], 3));
+    porthole.decide("Allow");
+    assert!(outcome("Shelve", "DELETE went").await.contains("sent DELETE /late"));
+    assert!(outcome("Note", "PUT went").await.contains("sent PUT /late"));
+    assert_eq!(site.writes(), ["DELETE /late", "PUT /late"]);
+}

@@ -9,6 +9,7 @@ mod data_extract;
 mod data_files;
 mod data_network;
 mod data_state;
+mod drawn;
 mod driver;
 mod egress;
 mod egress_proxy;

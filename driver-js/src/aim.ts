@@ -47,6 +47,10 @@ export function aim(id: number, needsEnabled: boolean): Aim {
   return found;
 }
 
+function isOperable(element: Element): boolean {
+  return isControl(element) && !element.matches("[role=textbox][aria-readonly=true]");
+}
+
 function search(element: Element): Aim {
   const face = faceOf(element);
   const owner = element.ownerDocument;
@@ -66,7 +70,7 @@ function search(element: Element): Aim {
         cover ??= (outer as Element | null) ?? undefined;
         continue;
       }
-      const inner = closestRendered(hit, (part) => part === face || part === element || isControl(part));
+      const inner = closestRendered(hit, (part) => part === face || part === element || isOperable(part));
       // A row that is clickable must not be pressed on its Delete button.
       if (!inner || inner === face || inner === element || !isWithin(inner, face)) return { ...outer, hit };
       throughInner ??= { ...outer, hit };

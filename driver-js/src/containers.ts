@@ -25,6 +25,9 @@ export function describeContainer(sight: Sight, node: PageNode, visibleText: Vis
       const toEnd = element.getAttribute("rowspan") === "0";
       const rowspan = toEnd ? 65_534 : Math.min(number("rowspan") || number("aria-rowspan"), 65_534) || 1;
       if (colspan > 1 || rowspan > 1) node.x = { colspan, rowspan };
+      if (number("aria-colindex")) node.x = { ...node.x, column: Math.min(number("aria-colindex"), 1e6) };
+      const order = element.getAttribute("aria-sort");
+      if (order === "ascending" || order === "descending") node.x = { ...node.x, sorted: order };
       break;
     }
     case Kind.Row:

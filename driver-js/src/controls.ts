@@ -1,9 +1,11 @@
 // Turns an element that a person can operate into a control node.
+import { codeEditorOf, describeDrawn, onlyRepeats } from "./drawn";
 import { renderedParent, styleOf } from "./elements";
 import { ariaStates, describeValue } from "./fields";
 import { clickListeners } from "./marks";
 import { ariaName, attribute, controlHint, labelsOf, nativeName, unseenName, type VisibleText } from "./names";
 import { addFlag, findDescendant, Kind, type PageNode, someDescendant, textOf } from "./nodes";
+import { isEditingHost } from "./roles";
 import type { Sight } from "./sight";
 import { Styled } from "./styling";
 import { tidy } from "./text";
@@ -19,7 +21,7 @@ const MAX_LISTENER_TEXT = 200;
 export type Invitation = "pointer" | "listener" | "drag";
 
 /** Why an element without a control's role might still take a click or a drag. */
-export function invitationOf(sight: Sight): Invitation | undefined {
+export function invitationOf(sight: Sight, role: string): Invitation | undefined {
   const { element, parent } = sight;
   const cursor = sight.mayHave(Styled.Cursor) ? sight.style.cursor : "auto";
   const ownCursor = cursor !== "auto" && cursor !== parent?.style.cursor;
@@ -29,6 +31,8 @@ export function invitationOf(sight: Sight): Invitation | undefined {
   else if (ownCursor && cursor === "pointer") invitation = "pointer";
   else if (clickListeners.has(element) || HANDLERS.some((name) => element.hasAttribute(name))) invitation = "listener";
   else if (element.hasAttribute("aria-haspopup") || element.getAttribute("tabindex") === "0") invitation = "listener";
+  // A grid listens on every cell, to select it, and on the edges by which its columns are resized.
+  if (invitation === "listener" && (role === "gridcell" || cursor.endsWith("resize"))) return undefined;
   return sight.unseen || (invitation && NEVER_CLICKABLE.test(element.localName)) ? undefined : invitation;
 }
 
@@ -51,12 +55,14 @@ export function acceptsInvitation(invitation: Invitation, sight: Sight, children
 /** Pages hide native checkboxes and file inputs behind a styled label or box, which then stands for them. */
 export function standIn(sight: Sight): Sight | undefined {
   const { element, box, parent } = sight;
+  const editor = codeEditorOf(element);
+  if (editor) return closestShown(sightOf(editor), 0);
   if (element.localName !== "input" && element.localName !== "select") return undefined;
   const isTransparent =
     sight.gone === "opacity" && !sight.unseen && box.right - box.left > 4 && box.bottom - box.top > 4;
   // A drawn select keeps its input out of sight while it shows a choice.
   if (element.matches("input[role=combobox]") && /opacity|transform/.test(sight.gone ?? "")) {
-    return box.right - box.left < 10 || isTransparent ? closestShown(parent) : undefined;
+    return box.right - box.left < 10 || isTransparent ? closestShown(parent, 1) : undefined;
   }
   if (!/^(checkbox|radio|file|range)$/.test((element as HTMLInputElement).type)) {
     return isTransparent && sight.position === "absolute" && element.localName === "select" ? sight : undefined;
@@ -70,10 +76,10 @@ export function standIn(sight: Sight): Sight | undefined {
   return label ?? (inStyledBox && parent && !parent.unseen ? parent : undefined);
 }
 
-function closestShown(start: Sight | null): Sight | undefined {
+function closestShown(start: Sight | null, levels: 0 | 1): Sight | undefined {
   const isShown = (sight: Sight | null | undefined): boolean =>
     Boolean(sight && !sight.gone && !sight.unseen && sight.box.bottom - sight.box.top > 4);
-  return [start, start?.parent].find(isShown) ?? undefined;
+  return [start, start?.parent].slice(0, levels + 1).find(isShown) ?? undefined;
 }
 
 export function describeControl(
@@ -94,13 +100,29 @@ export function describeControl(
   node.n ||= attribute(element, "title") || attribute(element, "placeholder") || attribute(element, "aria-placeholder");
   addFlag(node, ariaStates(element, role));
   if (role === "link") node.v = tidy(element.getAttribute("href"), 4000);
-  else describeValue(element, node, content, secrets);
+  else describeValue(element, node, isEditingHost(element) ? linesOf(children) : content, secrets);
+  if (role !== "link" && role !== "button") describeDrawn(element, node, children, visibleText);
   if (!node.n) {
     const icon = findDescendant(children, (child) => child.x?.hint !== undefined)?.x?.hint;
     node.x = { ...node.x, hint: node.x?.hint || icon || (role === "link" ? "" : controlHint(element)) || undefined };
   }
-  const isStructured = someDescendant(children, ({ k }) => k === Kind.Control || k === Kind.Heading);
+  const isStructured =
+    someDescendant(children, ({ k }) => k === Kind.Control || k === Kind.Heading) && !onlyRepeats(node, children);
   // A link's own words belong to its sentence, even where a label names it otherwise.
   const isRelabelled = fromContent && role === "link" && /\S{2}/.test(content) && content !== node.n;
   if (isStructured || isRelabelled || (fromContent && content.length > MAX_PLAIN_NAME)) node.children = children;
+}
+
+/** An editor's text, with a line for each paragraph. */
+function linesOf(nodes: PageNode[]): string {
+  const piece = (node: PageNode): string => {
+    if (node.k === Kind.Break) return "\n";
+    const isBlock = node.children && node.k !== Kind.Control && node.k !== Kind.Span && node.k !== Kind.Row;
+    return isBlock ? `\n${linesOf(node.children ?? [])}\n` : textOf([node]);
+  };
+  const lines = nodes.map(piece).join("").slice(0, 200_000).toWellFormed().split("\n");
+  return lines
+    .map((line) => tidy(line, line.length))
+    .filter(Boolean)
+    .join("\n");
 }

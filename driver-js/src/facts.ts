@@ -39,6 +39,10 @@ export function labelOf(element: Element): string {
   return tidy(name || (isSubmitter(element) ? element.textContent : attribute(element, "placeholder")), 300);
 }
 
+function chosenIn({ selectedOptions }: HTMLSelectElement): string {
+  return tidy([...selectedOptions].map(({ label }) => label).join(", "), 500);
+}
+
 function describeForm(form: HTMLFormElement, submitter: Element | undefined): object {
   const written = (name: string): string => submitter?.getAttribute(`form${name}`) || form.getAttribute(name) || "";
   const method = written("method").toLowerCase();
@@ -62,6 +66,7 @@ function describeForm(form: HTMLFormElement, submitter: Element | undefined): ob
         filled: Boolean(field.value) && !/^(checkbox|radio)$/.test(field.type),
         checked: Boolean(field.checked),
         value: isCommand && !secret ? tidy(field.value, 500) : "",
+        chosen: field.localName === "select" && field.value ? chosenIn(field as Element as HTMLSelectElement) : "",
       };
     }),
   };
@@ -74,13 +79,13 @@ function firstInvalid(form: HTMLFormElement): string {
   return field ? tidy(`${labelOf(field) || field.name}: ${why}`, 300) : "";
 }
 
-function headingBefore(element: Element, dialog: Element | null): string {
+function headingBefore(element: Element, dialog: Element | null, selector = HEADINGS): string {
   const root = dialog ?? (element.getRootNode() as Document | ShadowRoot);
   const precedes = (heading: Element): boolean =>
     (heading.compareDocumentPosition(element) & Node.DOCUMENT_POSITION_FOLLOWING) !== 0 && heading.checkVisibility();
-  const heading = [...root.querySelectorAll(HEADINGS)].findLast(precedes);
+  const heading = [...root.querySelectorAll(selector)].findLast(precedes);
   const host = (root as ShadowRoot).host;
-  return heading ? tidy(Walk.visibleText(heading), 300) : host ? headingBefore(host, null) : "";
+  return heading ? tidy(Walk.visibleText(heading), 300) : host ? headingBefore(host, null, selector) : "";
 }
 
 function isPanel(element: Element): boolean {
@@ -118,6 +123,7 @@ export function facts(start: Element, byKey: boolean): object {
     invalid:
       form && !form.hasAttribute("novalidate") && !submitter?.hasAttribute("formnovalidate") ? firstInvalid(form) : "",
     heading: headingBefore(element, dialog),
+    title: headingBefore(element, dialog, "h1"),
     dialog: dialog ? tidy(Walk.visibleText(dialog), 2000) : "",
   };
 }

@@ -1,5 +1,7 @@
 // A control's state and value. A secret field's value is set aside for the vault and never put in a node.
 import { watchField } from "./changes";
+import { codeEditorOf, codeIn } from "./drawn";
+import { styleOf } from "./elements";
 import { passwordFields } from "./marks";
 import { attribute } from "./names";
 import { addFlag, type Extra, Flag, type PageNode } from "./nodes";
@@ -32,7 +34,8 @@ function isCardNumber(value: string): boolean {
 }
 
 export function isDisabled(element: Element): boolean {
-  return element.matches(":disabled") || element.closest("[aria-disabled=true]") !== null;
+  if (element.matches(":disabled") || element.closest("[aria-disabled=true]")) return true;
+  return element.matches(".disabled") && styleOf(element).pointerEvents === "none";
 }
 
 export function ariaStates(element: Element, role: string): number {
@@ -42,7 +45,9 @@ export function ariaStates(element: Element, role: string): number {
   // Links are most of a page's controls, and few have a state.
   if (role === "link" && !element.getAttributeNames().some((name) => name.startsWith("aria-"))) return flags;
   if (CHECKABLE.test(role) || element.hasAttribute("aria-checked")) {
-    const isNative = element.localName === "input";
+    // A drawn switch keeps its state in ARIA, and may let its unseen box fall out of step.
+    const isDrawn = role === "switch" && element.hasAttribute("aria-checked") && native.offsetWidth <= 1;
+    const isNative = element.localName === "input" && !isDrawn;
     if (isNative ? native.indeterminate : is("aria-checked", "mixed")) flags |= Flag.Mixed;
     else flags |= (isNative ? native.checked : is("aria-checked")) ? Flag.Checked : Flag.Unchecked;
   }
@@ -66,7 +71,12 @@ export function describeValue(element: Element, node: PageNode, content: string,
   const input = element as HTMLInputElement;
   const tag = element.localName;
   if (tag === "input" || tag === "select" || tag === "textarea" || tag === "progress") watchField(element);
-  if (tag === "select") {
+  const editor = codeEditorOf(element);
+  if (editor) {
+    node.v = clean(codeIn(editor).slice(0, MAX_VALUE));
+    extra.type = "code";
+    addFlag(node, Flag.Editable);
+  } else if (tag === "select") {
     const { options, selectedOptions } = element as HTMLSelectElement;
     const offered = [...options]
       .filter((option) => option.style.display !== "none" && !option.hidden)
@@ -99,7 +109,8 @@ export function describeValue(element: Element, node: PageNode, content: string,
     node.v = attribute(element, "aria-valuenow") || undefined;
     extra.min = attribute(element, "aria-valuemin") || undefined;
     extra.max = attribute(element, "aria-valuemax") || undefined;
-    extra.hint = attribute(element, "aria-valuetext") || undefined;
+    const spoken = attribute(element, "aria-valuetext");
+    if (spoken && spoken !== node.v) extra.hint = spoken;
   } else if (/^(textbox|searchbox|combobox)$/.test(node.r ?? "")) {
     node.v = content;
     if (isEditingHost(element)) {

@@ -1,5 +1,6 @@
 // The commands that prepare for input, or set the values that no keystroke can.
 import { aim } from "./aim";
+import { codeEditorOf, codeIn } from "./drawn";
 import { focusedElement, isWithin, remember, requireElement } from "./elements";
 import { defaultButton, facts, formOf } from "./facts";
 import { isDisabled } from "./fields";
@@ -59,6 +60,13 @@ export function focus(command: Targeted & Expectation & { caret: "all" | "end" |
   return true;
 }
 
+/** Makes the page take in what was typed, as leaving the field does, and gives the focus back. */
+export function commit(): void {
+  const field = focusedElement() as HTMLElement | null;
+  field?.blur();
+  field?.focus();
+}
+
 /** The element with the keyboard focus, which the next snapshot then includes. */
 export function focused(): number | null {
   const element = focusedElement();
@@ -69,6 +77,8 @@ export function focused(): number | null {
 
 export function content({ id }: Targeted): string {
   const element = requireElement(id) as HTMLInputElement;
+  const editor = codeEditorOf(element);
+  if (editor) return codeIn(editor);
   return element.isContentEditable || element.value === undefined ? element.textContent : element.value;
 }
 

@@ -11,7 +11,7 @@ const MAX_UNSEEN_LABEL = 80;
 const MAX_ATTRIBUTE = 300;
 const DEFAULT_BUTTON_LABELS: Record<string, string> = { submit: "Submit", reset: "Reset", image: "Submit" };
 const ICON_CLASS =
-  /(?:^|\s)(?:fa|bi|mdi|ti|ri|ph|lucide|glyphicon|octicon|icon|ico|i)[-_]+([a-z][\w-]*)|([a-z]+)[-_]icon\b/gi;
+  /(?:^|\s)(?:fa|bi|mdi|ti|ri|ph|lucide|glyphicon|octicon|(?:[a-z]+-)?icon|ico|i)[-_]+([a-z][\w-]*)|([a-z]{3,})[-_]icon(?![\w-])/gi;
 const ICON_MODIFIER = /^(solid|regular|light|brands|fw|lg|sm|xs|small|large|\dx|button|btn|only|wrapper|container)$/;
 
 export function attribute(element: Element, name: string): string {
@@ -130,7 +130,9 @@ export function iconHint(element: Element): string {
 }
 
 export function controlHint(element: Element): string {
-  const own = iconHint(element) || attribute(element, "name") || attribute(element, "data-testid") || element.id;
+  // A framework numbers its ids afresh at each redraw.
+  const id = /\d{3}|\d\W\d|^[:«_]/.test(element.id) ? "" : element.id;
+  const own = iconHint(element) || attribute(element, "name") || attribute(element, "data-testid") || id;
   // Generated and framework class names say nothing.
   const isWord = (name: string): boolean =>
     /^[a-z]+([-_]+[a-z]+)*$/.test(name) && !/^(btn|button|css|sc|form)\b/.test(name);

@@ -65,6 +65,10 @@ export interface Extra {
   hint?: string;
   colspan?: number;
   rowspan?: number;
+  /** Counted from 1, in a grid that leaves out cells. */
+  column?: number;
+  /** The order in which a column is sorted. */
+  sorted?: string;
   /** Rows that a grid says it has, drawn or not. */
   rows?: number;
   /** An item's place in an ordered list. */

@@ -4,7 +4,7 @@ import { dataCommands } from "./data/commands";
 import { dropDrag, expectDoubleClick, liftDrag } from "./gestures";
 import { release } from "./guard";
 import { sharesOrigin } from "./identify";
-import { content, focus, focused, options, prepare, select, setValue, submitButton } from "./input";
+import { commit, content, focus, focused, options, prepare, select, setValue, submitButton } from "./input";
 import { pulse, startAction } from "./pulse";
 import { identify, pinWords, query } from "./query";
 import { scroll } from "./scroll";
@@ -13,6 +13,7 @@ import { tidy } from "./text";
 import { fields } from "./walls";
 
 const commands: Record<string, (command: never, root: Element) => unknown> = {
+  commit,
   content,
   dropDrag,
   expectDoubleClick,

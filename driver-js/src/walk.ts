@@ -1,16 +1,18 @@
 // Walks the rendered tree once and reports what a person would see, in the order they would see it.
 
 import { type Area, intersect } from "./area";
+import { isPlacedFreely, joinSplitTables, orderByPlace, type Placed } from "./arranging";
 import { watchField, watchRoot } from "./changes";
 import { describeContainer, describeScrolling } from "./containers";
 import { acceptsInvitation, describeControl, invitationOf, standIn } from "./controls";
 import { floats, type Layer } from "./covers";
+import { codeEditorOf } from "./drawn";
 import { focusedElement, frameDocument, frameOrigin, idOf, pinned, SECOND_NODE } from "./elements";
 import { findGenerating } from "./generated";
 import { whatHidesText } from "./legibility";
 import { closedHosts, collectMarks } from "./marks";
 import { ariaName, attribute, iconHint, rawText } from "./names";
-import { addFlag, Flag, hasFlag, Kind, namesIn, type PageNode, textOf } from "./nodes";
+import { addFlag, Flag, findDescendant, hasFlag, Kind, namesIn, type PageNode, textOf } from "./nodes";
 import { addGeneratedText, addNotation } from "./notation";
 import { impliedRole, kindOf, roleOf } from "./roles";
 import type { Sight } from "./sight";
@@ -45,6 +47,8 @@ export class Walk {
   closedRoots = 0;
   /** Set when a limit stopped the walk before the end of the page. */
   cut = false;
+  /** The editor whose field was met last. */
+  private codeEditor: Element | undefined;
   private visited = 0;
   private characters = 0;
   private readonly focused = focusedElement();
@@ -106,27 +110,33 @@ export class Walk {
     }
     let technique: string | undefined | null = null;
     let previous: Sight | undefined;
+    const placed: Placed[] = [];
     const assigned = tag === "slot" ? (element as HTMLSlotElement).assignedNodes() : [];
     let child: Node | null | undefined = assigned[0] ?? (shadow ?? element).firstChild;
     for (let next = 1; child && !this.cut; child = assigned.length > 0 ? assigned[next++] : child.nextSibling) {
       const type = child.nodeType;
       if (folded && (child as Element).localName !== "summary") this.hidden(child, "collapsed", into);
-      else if (type === ELEMENT_NODE)
-        previous = this.element(child as Element, sight, place, into, previous) ?? previous;
-      else if (type === TEXT_NODE) {
+      else if (type === ELEMENT_NODE) {
+        const block = this.element(child as Element, sight, place, into, previous);
+        if (block && isPlacedFreely(block)) placed.push({ sight: block, node: into.at(-1) as PageNode });
+        previous = block ?? previous;
+      } else if (type === TEXT_NODE) {
         const { data } = child as Text;
         if ((technique === null || !isEven) && !isBlank(data)) technique = whatHidesText(sight, child, closed);
         if (technique) this.hidden(child, technique, into);
         else this.text(data, sight, into);
       }
     }
+    orderByPlace(placed, into);
+    if (tag === "div") joinSplitTables(into);
   }
 
   private text(raw: string, sight: Sight, into: PageNode[]): void {
     const last = into[into.length - 1];
     const blank = isBlank(raw);
     const inFlow = last ? isInline(last) : sight.display === "inline";
-    if (blank && !inFlow) return;
+    const isIndent = blank && !inFlow && !raw.includes("\n") && sight.type.keepsSpace;
+    if (blank && !inFlow && !isIndent) return;
     const keepsSpace = /\n| {2}/.test(raw) && sight.type.keepsSpace;
     const text = keepsSpace ? clean(raw) : blank ? " " : collapse(clean(raw));
     this.characters += text.length;
@@ -166,7 +176,9 @@ export class Walk {
       return undefined;
     }
     const sight = look(element, parent);
-    if (sight.gone || (sight.unseen && (LEAVES.has(tag) || FRAMES.has(tag)))) {
+    const editor = tag === "textarea" ? codeEditorOf(element) : null;
+    if (editor && !this.partial) this.codeEditor = editor;
+    if (sight.gone || editor || (sight.unseen && (LEAVES.has(tag) || FRAMES.has(tag)))) {
       const shown = standIn(sight);
       // A checkbox that nobody sees can still open a menu through CSS.
       if (!shown && tag === "input" && !this.partial) watchField(element);
@@ -199,11 +211,13 @@ export class Walk {
     }
     if (kind === Kind.Control && sight.unseen) kind = undefined;
     const invitation =
-      kind === Kind.Control || kind === Kind.Region || outer.inControl ? undefined : invitationOf(sight);
+      kind === Kind.Control || kind === Kind.Region || outer.inControl ? undefined : invitationOf(sight, role);
     const inControl = outer.inControl || kind === Kind.Control;
     const wantsIcons = outer.wantsIcons || inControl || kind === Kind.Cell || invitation !== undefined;
     let children: PageNode[] = [];
     if (!LEAVES.has(tag)) this.children(sight, { depth: outer.depth + 1, inControl, wantsIcons }, children);
+    // A code editor's field has its text, without the line numbers.
+    if (element === this.codeEditor) return findDescendant(children, ({ x }) => x?.type === "code");
     if (kind !== Kind.Control && !LEAVES.has(tag)) addNotation(sight, children);
     if (!LEAVES.has(tag)) addGeneratedText(sight, children, kind === Kind.Control);
     if (kind === Kind.Image || (kind !== Kind.Control && children.length === 0)) {

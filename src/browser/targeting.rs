@@ -69,6 +69,7 @@ pub struct ElementFacts {
     /// The first field that the browser would refuse to submit, and why.
     pub invalid: String,
     pub heading: String,
+    pub title: String,
     pub dialog: String,
 }
 
@@ -94,6 +95,11 @@ impl Page {
     /// Whether the element took the focus. If so it is guarded for the next key.
     pub async fn focus(&self, _: &Permit, element: &Expected, caret: Caret) -> Result<bool> {
         self.command("focus", json!(element), ("caret", json!(caret))).await
+    }
+
+    /// Leaves the focused field and comes back, so that the page takes in what was typed.
+    pub async fn commit_field(&self) -> Result<()> {
+        self.reader(&json!({ "op": "commit" }), PROMPT_ANSWER).await
     }
 
     /// Whether the guard swallowed the input, because it would have reached something else.
@@ -149,7 +155,7 @@ impl Page {
 
 /// All but the gesture, and the target's role and label.
 impl From<ElementFacts> for crate::policy::classify::ActionFacts {
-    fn from(ElementFacts { href, method, frame_url, submits, form, heading, dialog, .. }: ElementFacts) -> Self {
-        Self { href, method, page_url: frame_url, submits, form, heading, dialog, ..Self::default() }
+    fn from(ElementFacts { href, method, frame_url, submits, form, heading, title, dialog, .. }: ElementFacts) -> Self {
+        Self { href, method, page_url: frame_url, submits, form, heading, title, dialog, ..Self::default() }
     }
 }

@@ -1,6 +1,6 @@
 //! Lays a table out as a rectangle: spans are repeated into every place they cover, and stacked headers are joined.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -68,6 +68,9 @@ fn lay_out(snapshot: &Snapshot, nodes: &[NodeIx]) -> Result<Vec<Row>> {
     let mut hanging: Vec<Option<(Place, usize)>> = Vec::new();
     let mut places = 0;
     let section = |row: NodeIx| (snapshot.parent(row), snapshot[row].has(Flags::HEADER));
+    // A virtual grid draws only some of its columns.
+    let declared = nodes.iter().flat_map(|&row| snapshot.cells(row)).map(|cell| snapshot[cell].extra().column);
+    let declared: Vec<u32> = declared.filter(|column| *column > 0).collect::<BTreeSet<_>>().into_iter().collect();
     for (number, &node) in nodes.iter().enumerate() {
         if number > 0 && section(node) != section(nodes[number - 1]) {
             hanging.clear();
@@ -76,12 +79,13 @@ fn lay_out(snapshot: &Snapshot, nodes: &[NodeIx]) -> Result<Vec<Row>> {
         let mut row: Row = hanging.iter().map(reaching).collect();
         let mut column = 0;
         for cell in snapshot.cells(node) {
+            column = column.max(declared.binary_search(&snapshot[cell].extra().column).unwrap_or(0));
             while row.get(column).is_some_and(Option::is_some) {
                 column += 1;
             }
             let extra = snapshot[cell].extra();
             let (end, height) = (column + extra.colspan.max(1) as usize, extra.rowspan as usize);
-            let place = Place { cell, text: words_of(snapshot, cell).into() };
+            let place = Place { cell, text: text_of(snapshot, cell).into() };
             check_size(places + end)?;
             row.resize(row.len().max(end), None);
             if height > 1 {
@@ -96,6 +100,26 @@ fn lay_out(snapshot: &Snapshot, nodes: &[NodeIx]) -> Result<Vec<Row>> {
         rows.push(row);
     }
     Ok(rows)
+}
+
+/// A column's head may hold a button that sorts it, whose name is no part of the column's.
+fn text_of(snapshot: &Snapshot, cell: NodeIx) -> String {
+    if &*snapshot[cell].role != "columnheader" {
+        return words_of(snapshot, cell);
+    }
+    if !snapshot.has_own_text(cell) {
+        // The state of a box that selects every row is no name.
+        let selects_all = snapshot.inside(cell).any(|inner| snapshot[inner].is_checkable());
+        return if selects_all { String::new() } else { words_of(snapshot, cell) };
+    }
+    let (mut pieces, mut from) = (Vec::new(), cell + 1);
+    for button in snapshot.outermost(snapshot.inside(cell), |node| &*node.role == "button") {
+        pieces.push(snapshot.text(from..button, usize::MAX));
+        from = snapshot.span(button).end;
+    }
+    pieces.push(snapshot.text(from..snapshot.span(cell).end, usize::MAX));
+    pieces.retain(|piece| !piece.is_empty());
+    pieces.join(" ")
 }
 
 fn check_size(places: usize) -> Result<()> {

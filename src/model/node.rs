@@ -84,6 +84,10 @@ pub struct Extra {
     pub hint: String,
     pub colspan: u32,
     pub rowspan: u32,
+    /// Counted from 1, in a grid that leaves out cells.
+    pub column: u32,
+    /// "ascending" or "descending", for a column's head.
+    pub sorted: String,
     pub rows: u32,
     pub number: u32,
     pub url: String,

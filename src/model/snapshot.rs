@@ -201,6 +201,12 @@ impl Snapshot {
         }
     }
 
+    /// Whether it holds words beside those of its buttons.
+    pub fn has_own_text(&self, ix: NodeIx) -> bool {
+        let mut pieces = self.outermost(self.inside(ix), |node| node.kind == Kind::Text || &*node.role == "button");
+        pieces.any(|piece| self[piece].kind == Kind::Text && self[piece].name.chars().any(char::is_alphanumeric))
+    }
+
     pub fn has_content(&self, ix: NodeIx) -> bool {
         self.inside(ix).any(|inner| self[inner].kind != Kind::Hidden)
     }

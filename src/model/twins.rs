@@ -129,6 +129,7 @@ impl Snapshot {
             let words = self.own_words(at).trim();
             let is_label = node.kind == Kind::Text
                 || node.is_link()
+                || &*node.role == "clickable" && !node.name.is_empty()
                 || node.is_field()
                 || at < control && node.has(super::Flags::EXPANDED);
             if is_label && words.chars().any(char::is_alphanumeric) && words != &*self[control].name {

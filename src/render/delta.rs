@@ -12,6 +12,8 @@ use crate::model::text::{clip, counted};
 use crate::model::{Flags, Handle, NodeIx, Snapshot};
 
 const MAX_GONE_LINES: usize = 6;
+/// More changes than this are a new order, not a move.
+const MAX_MOVES: usize = 12;
 const MAX_DIFF_TIME: Duration = Duration::from_millis(500);
 
 pub struct Side<'a> {
@@ -34,6 +36,8 @@ enum Change<'a> {
     New(&'a Line),
     Changed(&'a Line),
     Gone(&'a Line),
+    /// With the line that it now follows.
+    Moved(&'a Line, Option<&'a Line>),
 }
 
 pub fn between(old: &Side, new: &Side, budget: usize, namer: Namer) -> Delta {
@@ -49,7 +53,7 @@ pub fn between(old: &Side, new: &Side, budget: usize, namer: Namer) -> Delta {
     let mut order: Vec<usize> = (0..changes.len()).collect();
     order.sort_by_cached_key(|&index| match changes[index] {
         Change::New(line) | Change::Changed(line) if in_cover(line) => 0,
-        Change::Changed(_) => 1,
+        Change::Changed(_) | Change::Moved(..) => 1,
         Change::New(line) if line.on_screen || line.is_part() => 2,
         Change::New(_) => 3,
         Change::Gone(_) => 4,
@@ -65,11 +69,16 @@ pub fn between(old: &Side, new: &Side, budget: usize, namer: Namer) -> Delta {
                 let handle = (old.known)(line.node).filter(|_| line.has_handle()).map(|handle| format!("{handle} "));
                 format!("- {}{}", handle.unwrap_or_default(), clip(&line.body(old.snapshot), 70).replace('\n', " "))
             }
-            change @ (Change::New(line) | Change::Changed(line)) => {
+            change @ (Change::New(line) | Change::Changed(line) | Change::Moved(line, _)) => {
                 let sign = if matches!(change, Change::New(_)) { '+' } else { '~' };
+                let place = match change {
+                    Change::Moved(_, Some(above)) => format!(" (moved after: {})", clip(&above.body(new.snapshot), 40)),
+                    Change::Moved(_, None) => " (moved to the top)".to_owned(),
+                    _ => String::new(),
+                };
                 let handle = line.has_handle().then(|| format!("{} ", namer(line.node)));
                 format!(
-                    "{sign} {}{}",
+                    "{sign} {}{}{place}",
                     handle.unwrap_or_default(),
                     meter::shorten(&line.body(new.snapshot), (budget / 2).max(20))
                 )
@@ -154,6 +163,33 @@ fn changes<'a>(old: &Side<'a>, new: &Side<'a>) -> Vec<Change<'a>> {
             }
         }
         changes.extend(added);
+    }
+    join_moves(changes, old, new, &after)
+}
+
+/// A line that went from one place and came to another has moved.
+fn join_moves<'a>(mut changes: Vec<Change<'a>>, old: &Side, new: &Side, lines: &[&'a Line]) -> Vec<Change<'a>> {
+    if changes.len() > MAX_MOVES {
+        return changes;
+    }
+    let mut index = 0;
+    while index < changes.len() {
+        let Change::New(line) = changes[index] else {
+            index += 1;
+            continue;
+        };
+        // A look-alike control is another element, or it would have kept its ref.
+        let is_same = |change: &Change| matches!(change, Change::Gone(was) if was.is_text() && key(old.snapshot, was) == key(new.snapshot, line));
+        match changes.iter().position(is_same) {
+            Some(gone) => {
+                let place = lines.iter().position(|other| std::ptr::eq(*other, line)).unwrap_or(0);
+                let above = lines[..place].iter().rev().take(20).find(|above| above.is_text() || above.is_part());
+                changes[index] = Change::Moved(line, above.copied());
+                changes.remove(gone);
+                index += usize::from(gone > index);
+            }
+            None => index += 1,
+        }
     }
     changes
 }

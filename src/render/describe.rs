@@ -177,9 +177,10 @@ pub(super) fn cell_text(snapshot: &Snapshot, cell: NodeIx) -> String {
         node.kind == Kind::Image || node.kind == Kind::Control && !node.is_link() && &*node.role != "clickable"
     };
     let end = snapshot.span(cell).end;
+    let has_own_text = snapshot.has_own_text(cell);
     for apart in snapshot.outermost(snapshot.inside(cell), stands_apart) {
         push_words(&mut text, &snapshot.text(from..apart, usize::MAX));
-        let is_label = snapshot[apart].kind == Kind::Control && snapshot[cell].has(Flags::HEADER);
+        let is_label = snapshot[apart].kind == Kind::Control && snapshot[cell].has(Flags::HEADER) && !has_own_text;
         match snapshot[apart].kind {
             Kind::Image if !snapshot.identity_name(apart).is_empty() => {
                 push_words(&mut text, &format!(" [{}] ", snapshot.identity_name(apart)))
@@ -192,5 +193,8 @@ pub(super) fn cell_text(snapshot: &Snapshot, cell: NodeIx) -> String {
         from = snapshot.span(apart).end;
     }
     push_words(&mut text, &snapshot.text(from..end, usize::MAX));
+    if !snapshot[cell].extra().sorted.is_empty() {
+        push_words(&mut text, &format!(" ({})", snapshot[cell].extra().sorted));
+    }
     text.trim_end().to_owned()
 }

@@ -37,6 +37,8 @@ impl Session {
                     tab.has_input.store(false, Ordering::Relaxed);
                     tab.has_hung.store(false, Ordering::Relaxed);
                     tab.in_flight.lock().clear();
+                    tab.parked_writes.lock().clear();
+                    tab.documents.fetch_add(1, Ordering::Relaxed);
                 }
                 self.report(Some(page), Happening::Navigated { new_document });
             }
@@ -52,6 +54,9 @@ impl Session {
             Event::Request(request) => self.request_started(request),
             Event::Response(response) => {
                 self.harvest.note(&response);
+                if !response.request.is_navigation {
+                    self.forget_request(&response.request);
+                }
                 self.report(response.request.page, Happening::Answered(response));
             }
             Event::RequestFinished(request) => self.request_ended(request, false),
@@ -132,8 +137,12 @@ impl Session {
         self.report(request.page, Happening::Started(request));
     }
 
-    fn request_ended(&self, request: Arc<Request>, failed: bool) {
+    fn forget_request(&self, request: &Request) {
         self.with_tab(request.page, |tab| tab.in_flight.lock().retain(|other| other.id != request.id));
+    }
+
+    fn request_ended(&self, request: Arc<Request>, failed: bool) {
+        self.forget_request(&request);
         self.report(request.page, Happening::Ended { request, failed });
     }
 

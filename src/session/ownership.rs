@@ -12,7 +12,7 @@ use url::Url;
 use super::{Host, Session, Tab};
 use crate::browser::Tie;
 use crate::config::UserTabs;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::policy::Permit;
 
 const TARGET_WAIT: Duration = Duration::from_secs(2);
@@ -186,6 +186,10 @@ impl Session {
 
     /// Why a load of this address failed, if the proxy or the routing that stands in for it was the cause.
     pub fn failure_for(&self, url: &Url) -> Option<Error> {
+        if self.rules.lock().blocks_page(url) {
+            let blocked = Error::new(Code::NavigationBlocked, "A rule from set_routing blocks that address.");
+            return Some(blocked.reason("routing_rule").hint(r#"set_routing(action="clear")"#));
+        }
         match self.context.tie() {
             Tie::Launched => self.proxy.failure_for(url),
             Tie::Remote | Tie::Attached => self.reach.check_url(url).err(),

@@ -67,6 +67,14 @@ impl Pattern {
     }
 }
 
+impl Rules {
+    pub(super) fn blocks_page(&self, url: &Url) -> bool {
+        let fits =
+            |rule: &Rule| rule.resource_types.is_empty() && rule.patterns.iter().any(|it| it.matches(url.as_str()));
+        self.list.iter().any(|rule| matches!(rule.handling, Handling::Block) && fits(rule))
+    }
+}
+
 impl Rule {
     fn fits(&self, request: &Request) -> bool {
         (self.patterns.is_empty() || self.patterns.iter().any(|pattern| pattern.matches(&request.url)))

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::time::Instant;
 
 use parking_lot::Mutex;
@@ -10,7 +10,7 @@ use tokio::sync::watch;
 use url::Url;
 
 use super::{Owner, Reading};
-use crate::browser::{Dialog, Page, PageId};
+use crate::browser::{Dialog, Page, PageId, Route};
 use crate::error::{Code, Error, Result};
 use crate::model::text::clip;
 use crate::policy::Permit;
@@ -29,6 +29,10 @@ pub struct Tab {
     pub dialog: watch::Sender<Option<Dialog>>,
     pub last_dialog: Mutex<Option<Dialog>>,
     pub armed: Mutex<Option<Armed>>,
+    /// The permits of an action that a dialog interrupted, and when; they hold for the rest of it.
+    pub interrupted: Mutex<Option<(Vec<Arc<Permit>>, Instant)>>,
+    /// Grave writes that came after their action, and wait for a call that can ask about them.
+    pub parked_writes: Mutex<Vec<Route>>,
     /// Whether anything was typed or clicked in this document, which leaving it could lose.
     pub has_input: AtomicBool,
     /// Whether a script of this document has held the page.
@@ -42,12 +46,14 @@ pub struct Tab {
     pub(super) writers: watch::Sender<usize>,
     /// A person's tab is never the current one unless it was selected.
     pub(super) was_selected: AtomicBool,
+    /// How many documents it has loaded.
+    pub documents: AtomicU32,
     pub(super) number: u32,
     pub(super) refs: Arc<Mutex<RefTable>>,
     pub(super) latest: Mutex<Option<Arc<Reading>>>,
     /// Reads that `since` can name, oldest first.
     pub(super) marked: Mutex<VecDeque<(u32, Arc<Reading>)>>,
-    /// Requests under way, to tell a long poll from what an action started.
+    /// Requests that await their answer, to tell a long poll from what an action started.
     pub(super) in_flight: Mutex<VecDeque<Arc<crate::browser::Request>>>,
     notices: Mutex<VecDeque<String>>,
 }
@@ -78,6 +84,8 @@ impl Tab {
             dialog: watch::Sender::new(None),
             last_dialog: Mutex::default(),
             armed: Mutex::default(),
+            interrupted: Mutex::default(),
+            parked_writes: Mutex::default(),
             has_input: AtomicBool::default(),
             has_hung: AtomicBool::default(),
             untouched: Mutex::default(),
@@ -85,6 +93,7 @@ impl Tab {
             owner: watch::Sender::new(owner),
             writers: watch::Sender::default(),
             was_selected: AtomicBool::default(),
+            documents: AtomicU32::default(),
             number,
             refs: Arc::new(Mutex::new(RefTable::new(counters))),
             latest: Mutex::default(),

@@ -36,6 +36,7 @@ pub(super) struct Watchers(Mutex<Vec<Watcher>>);
 struct Watcher {
     page: PageId,
     holds_writes: bool,
+    sees_the_rest: bool,
     sender: mpsc::Sender<Happening>,
 }
 
@@ -55,10 +56,19 @@ impl Watch {
 impl Session {
     /// Watches a tab until the watch is dropped. Holding writes needs [`Self::ensure_routing`].
     pub fn watch(&self, tab: &Tab, holds_writes: bool) -> Watch {
+        self.add_watcher(tab, holds_writes, true)
+    }
+
+    /// Holds a tab's writes, and leaves its other happenings to whoever would get them otherwise.
+    pub fn watch_writes(&self, tab: &Tab) -> Watch {
+        self.add_watcher(tab, true, false)
+    }
+
+    fn add_watcher(&self, tab: &Tab, holds_writes: bool, sees_the_rest: bool) -> Watch {
         let (sender, receiver) = mpsc::channel(BACKLOG);
         let mut watchers = self.watchers.0.lock();
         watchers.retain(|watcher| !watcher.sender.is_closed());
-        watchers.push(Watcher { page: tab.page.id(), holds_writes, sender });
+        watchers.push(Watcher { page: tab.page.id(), holds_writes, sees_the_rest, sender });
         Watch(receiver)
     }
 
@@ -68,14 +78,16 @@ impl Session {
         // A popup's writes, and a worker's, belong to the action that may have caused them.
         let opener = page.filter(|_| is_write).and_then(|page| self.tab_of(page)?.opener);
         let watchers = self.watchers.0.lock();
-        let mut open =
-            watchers.iter().rev().filter(|watcher| !watcher.sender.is_closed() && (watcher.holds_writes || !is_write));
-        let own = open.clone().find(|watcher| Some(watcher.page) == page);
-        match own.or_else(|| {
-            open.find(|watcher| {
-                page.is_none() && !matches!(happening, Happening::Started(_)) || Some(watcher.page) == opener
-            })
-        }) {
+        let wants = |watcher: &Watcher| if is_write { watcher.holds_writes } else { watcher.sees_the_rest };
+        let mut open: Vec<&Watcher> = watchers.iter().rev().filter(|it| !it.sender.is_closed() && wants(it)).collect();
+        // A running action comes before the aftermath of any other.
+        open.sort_by_key(|watcher| !watcher.sees_the_rest);
+        let is_related = |watcher: &&&Watcher| {
+            page.is_none() && !matches!(happening, Happening::Started(_)) || Some(watcher.page) == opener
+        };
+        let related = open.iter().find(is_related);
+        let own = open.iter().find(|watcher| Some(watcher.page) == page);
+        match own.filter(|own| own.sees_the_rest).or(related.filter(|it| it.sees_the_rest)).or(own).or(related) {
             Some(watcher) => {
                 drop(watcher.sender.try_send(happening));
                 None

@@ -26,3 +26,14 @@ pub fn saved(path: &Path) -> Reply {
 pub fn extension_of(path: Option<&str>) -> String {
     path.and_then(|path| Path::new(path.trim()).extension()?.to_str()).unwrap_or_default().to_lowercase()
 }
+
+/// A file's name must not promise another format than it holds.
+pub fn refuse_other_extension(path: Option<&str>, written: &[&str]) -> Result<()> {
+    const FORMATS: &str = "csv tsv json xml xls xlsx ods png jpg jpeg webp gif bmp svg pdf html mhtml docx";
+    let extension = extension_of(path);
+    if FORMATS.split(' ').any(|format| format == extension) && !written.contains(&extension.as_str()) {
+        let message = format!("`path` ends in .{extension}, but the file would be {}.", written.join(" or "));
+        return Err(Error::bad_params(message));
+    }
+    Ok(())
+}

@@ -200,7 +200,7 @@ impl Target<'_> {
 
     /// "Yes" means whatever was asked.
     fn by_surroundings(&self, found: &mut Gravest) {
-        let ActionFacts { heading, dialog, page_url, .. } = self.facts;
+        let ActionFacts { heading, title, dialog, page_url, .. } = self.facts;
         let answers = self.goes_ahead();
         if !(answers || self.posts) || self.label.opens_with(DECLINES) || self.is_in_cookie_banner() {
             return;
@@ -216,6 +216,7 @@ impl Target<'_> {
             found.raise((terms && self.label.says(AGREES)).then_some(LegalAssent), "it accepts the terms around it");
         }
         if confirms && dialog.is_empty() {
+            found.raise(class_of_question(title), "of the heading above it");
             let page = Url::parse(page_url)
                 .ok()
                 .filter(|page| !listed("orders payments order", page.path().trim_matches('/')));

@@ -25,6 +25,8 @@ pub struct ActionFacts {
     pub form: Option<FormFacts>,
     /// The nearest heading or legend before the target.
     pub heading: String,
+    /// The nearest heading of the first level.
+    pub title: String,
     /// The text of the dialog, popover or banner around the target.
     pub dialog: String,
 }
@@ -66,6 +68,8 @@ pub struct FieldFacts {
     pub checked: bool,
     /// Only for hidden inputs, selects and the submitter, where it may be a command such as `_method=delete`.
     pub value: String,
+    /// The labels of a select's chosen options.
+    pub chosen: String,
 }
 
 #[derive(Debug, Clone, Copy)]

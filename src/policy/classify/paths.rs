@@ -62,11 +62,10 @@ pub(super) fn class_of_command(words: &[String]) -> Option<GateClass> {
     }
 }
 
-/// The class of a field that carries a command: `_method=DELETE`, `action=trash`.
+/// The class of a field that carries a command: `_method=DELETE`, `action=delete_selected`.
 pub(super) fn class_of_field(key: &str, value: &str) -> Option<GateClass> {
-    let is_command =
-        listed(COMMAND_KEYS, &key.to_ascii_lowercase()) && listed(DELETES, &value.trim().to_ascii_lowercase());
-    is_command.then_some(GateClass::DestructiveSubmit)
+    let command = Some(value).filter(|_| listed(COMMAND_KEYS, &key.to_ascii_lowercase())).map(words)?;
+    class_of_command(&command).filter(|class| *class == GateClass::DestructiveSubmit && command.len() <= 4)
 }
 
 /// A link that carries a CSRF token acts by itself, where one without leads to a page that asks.

@@ -114,6 +114,19 @@ fn targets_are_judged_by_their_form_link_and_surroundings() {
 }
 
 /// `line` is the method, the URL, and then a resource type or a header.
+#[test]
+fn a_bulk_delete_is_known_by_its_command_or_its_page() {
+    let posting =
+        |action| json!({ "method": "post", "fields": [{ "type": "hidden", "name": "action", "value": action }] });
+    let submit = |action| class(&json!({ "label": "Go", "submits": true, "form": posting(action) }));
+    assert_eq!([submit("delete_selected"), submit("delete-post")], [Some(DestructiveSubmit); 2]);
+    assert_eq!([submit("remove_filter"), submit("export_selected")], [Some(FormSubmit); 2]);
+    assert_eq!(
+        class(&json!({ "label": "Yes", "heading": "Objects", "title": "Delete users" })),
+        Some(DestructiveSubmit)
+    );
+}
+
 fn with_request<T>(line: &str, body: &str, judge: impl Fn(&RequestFacts) -> T) -> T {
     let parts: Vec<_> = line.splitn(3, ' ').collect();
     let page_url: url::Url = "https://www.shop.example/".parse().unwrap();

@@ -114,6 +114,8 @@ impl Pending {
             "use a client that shows prompts, launch with --control-page, or do this step by hand".to_owned();
         if let ([class], true) = (self.classes.as_slice(), self.is_tier_one()) {
             remedy = format!("relaunch with --preauth {class}@ORIGIN, {remedy}");
+        } else if self.classes.is_empty() {
+            remedy = format!("relaunch with another --consent (after `porthole unlock`, if it is locked), {remedy}");
         }
         let message =
             format!("{} needs a person's yes, and this client cannot ask. A person can {remedy}.", self.subject());

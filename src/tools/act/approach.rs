@@ -274,7 +274,16 @@ fn sent_values(reached: &Reached) -> Vec<String> {
         Some(region) => snapshot.inside(region).collect(),
         None => snapshot.all().filter(|&ix| snapshot[ix].is_field()).filter(is_listed).collect(),
     };
-    let visible = fields.into_iter().filter(|&ix| snapshot[ix].is_field()).filter_map(|ix| {
+    // A drawn select shows its choice in its own way, so the native one behind it is asked.
+    let selects = form.fields.iter().filter(|field| field.kind == "select");
+    let is_select =
+        |ix: usize| selects.clone().any(|field| !field.label.is_empty() && field.label == *snapshot[ix].name);
+    let chosen = selects.clone().filter(|field| !field.chosen.is_empty()).map(|field| {
+        let name = if field.label.is_empty() { &field.name } else { field.label.trim_end_matches(':') };
+        format!("{} = {}", clip(name, 80), field.chosen)
+    });
+    let is_own = |&ix: &usize| snapshot[ix].is_field() && snapshot[ix].extra().options.is_empty() && !is_select(ix);
+    let visible = fields.into_iter().filter(is_own).filter_map(|ix| {
         let node = &snapshot[ix];
         let value = match node.value.as_deref() {
             _ if node.has(Flags::FILLED) => crate::policy::MASK,
@@ -292,7 +301,10 @@ fn sent_values(reached: &Reached) -> Vec<String> {
     };
     let hidden =
         form.fields.iter().filter(|field| field.kind == "hidden" && !field.value.is_empty() && !is_token(&field.name));
-    visible.chain(hidden.map(|field| format!("{} = {} (hidden)", field.name, clip(&field.value, 100)))).collect()
+    visible
+        .chain(chosen)
+        .chain(hidden.map(|field| format!("{} = {} (hidden)", field.name, clip(&field.value, 100))))
+        .collect()
 }
 
 /// Whether what a person was shown still holds. A countdown may run on.

@@ -1,17 +1,14 @@
-//! Sets the controls that are chosen from rather than typed in: boxes, radios, selects, lists and sliders.
+//! Sets the controls that are chosen from rather than typed in: boxes, radios, native selects and sliders.
 
 use super::approach::{Gesture, again};
-use super::typing::Entry;
 use super::{Click, Hands};
 use crate::browser::{Approach, Caret};
 use crate::model::text::fold;
-use crate::model::{Flags, Kind, NodeIx};
+use crate::model::{Flags, NodeIx};
 use crate::policy::Activity;
 use crate::tools::frame::prelude::*;
 
-const OPTION_ROLES: [&str; 5] = ["option", "menuitem", "menuitemradio", "menuitemcheckbox", "treeitem"];
 const MAX_SLIDER_KEYS: usize = 2000;
-const MAX_LIST_SCROLLS: usize = 40;
 
 pub fn as_switch(value: &str) -> Option<bool> {
     match fold(value).as_str() {
@@ -22,7 +19,7 @@ pub fn as_switch(value: &str) -> Option<bool> {
 }
 
 /// The one label that is the wanted text, or else the only one that contains it.
-fn pick<'a>(labels: impl Iterator<Item = &'a str>, wanted: &str) -> Option<usize> {
+pub(super) fn pick<'a>(labels: impl Iterator<Item = &'a str>, wanted: &str) -> Option<usize> {
     let (labels, wanted): (Vec<String>, String) = (labels.map(fold).collect(), fold(wanted));
     let only = |test: &dyn Fn(&str) -> bool| {
         let mut found = (0..labels.len()).filter(|&index| test(&labels[index]));
@@ -31,7 +28,7 @@ fn pick<'a>(labels: impl Iterator<Item = &'a str>, wanted: &str) -> Option<usize
     labels.iter().position(|label| *label == wanted).or_else(|| only(&|label| label.contains(&wanted)))
 }
 
-fn no_such_option<'a>(field: &Target, labels: impl Iterator<Item = &'a str>) -> Error {
+pub(super) fn no_such_option<'a>(field: &Target, labels: impl Iterator<Item = &'a str>) -> Error {
     let offered: Vec<_> = labels.take(40).map(|label| crate::model::text::clip(label, 60)).collect();
     let refusal =
         Error::new(Code::NotFound, "The field has no one option that fits the value.").reason("no_such_option");
@@ -42,7 +39,7 @@ fn no_such_option<'a>(field: &Target, labels: impl Iterator<Item = &'a str>) -> 
     ))
 }
 
-fn not_taken(field: &Target) -> Error {
+pub(super) fn not_taken(field: &Target) -> Error {
     Error::new(Code::ValidationFailed, "The control did not take the value: the page undid or ignored it.")
         .reason("input_discarded")
         .page_text(field.line())
@@ -50,7 +47,7 @@ fn not_taken(field: &Target) -> Error {
 
 impl Hands {
     /// The control after the page has answered; `None` if setting it made it go.
-    async fn afterwards(&mut self, control: &Target) -> Result<Option<Target>> {
+    pub(super) async fn afterwards(&mut self, control: &Target) -> Result<Option<Target>> {
         self.settled().await?;
         Ok(again(&self.call, control).await.ok())
     }
@@ -137,73 +134,6 @@ impl Hands {
         let is_kept =
             |&index: &usize| held.iter().any(|option| option.selected && option.value == options[index].value);
         if indexes.iter().all(is_kept) { Ok(()) } else { Err(not_taken(&now)) }
-    }
-
-    /// A select or a list that the page draws itself: opens it, types if it filters, and clicks the option.
-    pub(super) async fn select_drawn(&mut self, field: Target, value: &str) -> Result<()> {
-        field.handle();
-        let before = field.reading.clone();
-        let types = field.node().has(Flags::EDITABLE) && !field.node().has(Flags::READ_ONLY);
-        if types {
-            self.enter_text(field.clone(), &Entry::new(&self.call, &field, Some(value.to_owned()), None)?).await?;
-        } else if &*field.node().role != "listbox" && !field.node().has(Flags::EXPANDED) {
-            self.click(field.clone(), &Click::default()).await?;
-        }
-        let mut offered: Vec<String> = Vec::new();
-        for _ in 0..MAX_LIST_SCROLLS {
-            let reading = self.settled().await?;
-            let snapshot = &reading.snapshot;
-            let is_option = |&ix: &NodeIx| OPTION_ROLES.contains(&&*snapshot[ix].role);
-            let is_new = |&ix: &NodeIx| snapshot[ix].id != 0 && before.snapshot.by_id(snapshot[ix].id).is_none();
-            let own = snapshot.by_id(field.node().id).map_or(0..0, |ix| snapshot.inside(ix));
-            let sources: [Vec<NodeIx>; 4] = [
-                own.filter(is_option).collect(),
-                snapshot.all().filter(is_option).filter(is_new).collect(),
-                snapshot
-                    .all()
-                    .filter(is_new)
-                    .filter(|&ix| snapshot[ix].kind == Kind::Control || snapshot[ix].kind == Kind::Item)
-                    .collect(),
-                snapshot.all().filter(|_| field.node().has(Flags::EXPANDED)).filter(is_option).collect(),
-            ];
-            let options = sources.into_iter().find(|options| !options.is_empty()).unwrap_or_default();
-            let labels: Vec<String> = options
-                .iter()
-                .map(|&ix| {
-                    if snapshot[ix].name.is_empty() {
-                        snapshot.text(snapshot.span(ix), 200)
-                    } else {
-                        snapshot[ix].name.to_string()
-                    }
-                })
-                .collect();
-            if let Some(index) = pick(labels.iter().map(String::as_str), value) {
-                return self.click_option(&field, Target { ix: options[index], reading: reading.clone() }).await;
-            }
-            let list = options
-                .first()
-                .and_then(|&ix| snapshot.enclosing(ix, |above| above.has(Flags::VIRTUAL)))
-                .filter(|&list| snapshot[list].extra().below > 0);
-            offered.extend(labels);
-            let Some(list) = list else { break };
-            self.call.tab().page.scroll(crate::browser::Scroll::Screen, Some(snapshot[list].id), None).await?;
-        }
-        // A field that suggests also takes what it did not suggest.
-        if types { Ok(()) } else { Err(no_such_option(&field, offered.iter().map(String::as_str))) }
-    }
-
-    async fn click_option(&mut self, field: &Target, option: Target) -> Result<()> {
-        let is_chosen = |option: &Target| option.node().has(Flags::SELECTED | Flags::CHECKED);
-        let stays_open = &*field.node().role == "listbox";
-        if stays_open && is_chosen(&option) {
-            return Ok(());
-        }
-        option.handle();
-        self.click(option.clone(), &Click::default()).await?;
-        match self.afterwards(&option).await? {
-            Some(now) if stays_open && !is_chosen(&now) => Err(not_taken(&now)),
-            _ => Ok(()),
-        }
     }
 
     /// Moves an ARIA slider or spin button with the keys that a person would use.

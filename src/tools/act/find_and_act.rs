@@ -2,7 +2,7 @@
 
 use super::keyboard::{Typing, press_on, type_into};
 use super::pointer::{click_on, hover_on};
-use super::typing::field_in;
+use super::typing::control_in;
 use super::{Click, Hands, acts};
 use crate::model::Kind;
 use crate::render::find::{self, Closeness};
@@ -74,7 +74,7 @@ async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
             .await
         }
         _ => {
-            let (mut hands, field) = (Hands::new(&call, target.reading.clone()), field_in(target));
+            let (mut hands, field) = (Hands::new(&call, target.reading.clone()), control_in(target));
             let mut work = hands.set(field.clone(), &[value], None).await;
             if work.is_ok() && arguments.submit == Some(true) {
                 work = hands.submit(&field).await;

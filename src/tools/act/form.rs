@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 
 use super::approach::{self, action_facts, again};
 use super::choosing::as_switch;
-use super::typing::{Entry, field_in};
+use super::typing::{Entry, control_in};
 use super::{Hands, acts};
 use crate::browser::Approach;
 use crate::config::GateClass;
@@ -65,7 +65,7 @@ async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
         for (index, field) in fields.iter().enumerate() {
             let target = match call.locate_again(&field.location, Purpose::Fill).await {
                 Err(error) if index > 0 && error.code == Code::NotFound && field.location.handle.is_none() => continue,
-                outcome => field_in(outcome.map_err(numbered(index, 0))?),
+                outcome => control_in(outcome.map_err(numbered(index, 0))?),
             };
             let entry = field.entry(&call, &target).map_err(numbered(index, 0))?;
             class = class.or(entry.class());
@@ -81,7 +81,7 @@ async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
                     }
                     outcome => outcome,
                 };
-                let target = field_in(target?);
+                let target = control_in(target?);
                 filled.push(target.handle());
                 hands.set(target, &field.values, field.secret_ref.clone()).await
             };
@@ -235,10 +235,14 @@ impl Hands {
                 for value in values {
                     self.select_drawn(again(&self.call, &target).await?, value).await?;
                 }
-                Ok(())
+                self.close_list(&target).await
             }
             _ if !members.is_empty() => self.choose_in_group(&target, &members, values).await,
-            _ => self.enter_text(target.clone(), &Entry::new(&self.call, &target, Some(value), None)?).await,
+            role => {
+                self.enter_text(target.clone(), &Entry::new(&self.call, &target, Some(value), None)?).await?;
+                // Text is left as it is, for the suggestions that it may have opened.
+                if role == "spinbutton" { self.commit_field().await } else { Ok(()) }
+            }
         }
     }
 }

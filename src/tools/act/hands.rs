@@ -171,6 +171,11 @@ impl Hands {
 
     /// Submits the form of a field: by its button if it shows one, else by Enter.
     pub(super) async fn submit(&mut self, field: &Target) -> Result<()> {
+        // A click on the button would leave the field anyway; Enter would not.
+        let id = approach::again(&self.call, field).await?.node().id;
+        if !self.typed.is_empty() && self.call.tab().page.submit_button(id).await?.is_some() {
+            self.commit_field().await?;
+        }
         self.check_typed().await?;
         let reached = approach::reach(&self.call, approach::again(&self.call, field).await?, Approach::Keys).await?;
         if !reached.facts.invalid.is_empty() {

@@ -3,6 +3,7 @@
 mod approach;
 mod batch;
 mod choosing;
+mod drawn_select;
 mod find_and_act;
 mod form;
 mod hands;

@@ -96,6 +96,14 @@ pub fn field_in(target: Target) -> Target {
     }
 }
 
+/// Like [`field_in`], but a drawn select stands for itself, and for the box in it that filters its options.
+pub fn control_in(target: Target) -> Target {
+    let field = field_in(target);
+    let snapshot = &field.reading.snapshot;
+    let select = snapshot.ancestors(field.ix).take(4).find(|&above| &*snapshot[above].role == "combobox");
+    select.filter(|_| &*field.node().role != "combobox").map_or(field.clone(), |select| field.at(select))
+}
+
 impl Hands {
     pub(super) async fn enter_text(&mut self, field: Target, entry: &Entry) -> Result<()> {
         let node = field.node();
@@ -139,6 +147,9 @@ impl Hands {
                     if !page.focus(&permit, &expected, if entry.replace { Caret::All } else { Caret::End }).await? {
                         return Err(unfocusable(field.line()));
                     }
+                    if field.node().extra().input_type == "code" {
+                        return send_code(page, &permit, entry).await;
+                    }
                     let is_editor = field.node().extra().input_type == "editor";
                     let text = entry.text.replace("\r\n", "\n");
                     // Editors drop a line break that is inserted as text, and plain Enter may send a message.
@@ -160,6 +171,11 @@ impl Hands {
             let Some(held) = self.content_of(&reached).await? else { return Ok(()) };
             let was_empty = entry.replace || reached.target.node().value.as_deref().is_none_or(str::is_empty);
             let is_number = &*field.node().role == "spinbutton";
+            // A code editor draws only the lines near its caret.
+            let is_code = field.node().extra().input_type == "code";
+            if is_code && keeps(&held, entry.text.trim_end().lines().last().unwrap_or_default(), entry.replace) {
+                return Ok(());
+            }
             if keeps(&held, &entry.text, entry.replace)
                 && (!is_number
                     || held.contains(entry.text.trim())
@@ -175,7 +191,7 @@ impl Hands {
                 return Ok(());
             }
             // Masked fields and one-character boxes follow keys, not pasted text.
-            if entry.delay.is_some() || !was_empty || entry.text.chars().count() > MAX_RETYPED_CHARS {
+            if is_code || entry.delay.is_some() || !was_empty || entry.text.chars().count() > MAX_RETYPED_CHARS {
                 let is_secret = entry.secret.is_some() || field.node().has(Flags::SECRET);
                 let now = if is_secret { String::new() } else { format!("\nit holds {:?}", clip(&held, 200)) };
                 let message = "The field did not keep the text: the page discarded, cut or changed it.";
@@ -184,6 +200,15 @@ impl Hands {
                     .page_text(format!("{}{now}", field.line())));
             }
             (entry.delay, entry.replace) = (Some(Duration::ZERO), true);
+        }
+    }
+
+    /// Many fields judge their text only when they are left.
+    pub(super) async fn commit_field(&mut self) -> Result<()> {
+        let page = self.call.tab().page.clone();
+        match self.action() {
+            Some(action) => action.unless_leaving(page.commit_field()).await.map(drop),
+            None => Ok(()),
         }
     }
 
@@ -203,7 +228,10 @@ impl Hands {
         {
             let shown = snapshot[ix].value.as_deref().unwrap_or_default();
             // What is shown may be masked or cut.
-            if !keeps(shown, &text, false) && !keeps(&page.field_content(snapshot[ix].id).await?, &text, false) {
+            if !keeps(shown, &text, false)
+                && !is_rewritten(shown, &text)
+                && !keeps(&page.field_content(snapshot[ix].id).await?, &text, false)
+            {
                 let message = "A field took its text, and then the page cleared or changed it.";
                 return Err(Error::new(Code::ValidationFailed, message)
                     .reason("input_discarded")
@@ -267,6 +295,24 @@ async fn send(page: &Page, permit: &Permit, entry: &Entry) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// The editor keeps its own selection, and would answer a key by closing brackets.
+async fn send_code(page: &Page, permit: &Permit, entry: &Entry) -> Result<()> {
+    let to_end = if cfg!(target_os = "macos") { "Meta+ArrowDown" } else { "Control+End" };
+    page.key_press(permit, if entry.replace { "ControlOrMeta+a" } else { to_end }).await?;
+    if entry.replace {
+        page.key_press(permit, "Backspace").await?;
+    }
+    page.insert_text(permit, &entry.text).await
+}
+
+/// "2027-01-20" and "January 20, 2027": a date that the page wrote in its own way.
+fn is_rewritten(held: &str, text: &str) -> bool {
+    let numbers = |text: &str| -> Vec<u32> { text.split(|c: char| !c.is_ascii_digit()).flat_map(str::parse).collect() };
+    let (held, typed) = (numbers(held), numbers(text));
+    let within = |few: &[u32], many: &[u32]| few.len() >= 2 && few.iter().all(|number| many.contains(number));
+    held.iter().any(|number| (1900..2200).contains(number)) && (within(&held, &typed) || within(&typed, &held))
 }
 
 /// A field may add separators or change the case, as a phone number's mask does.

@@ -5,7 +5,7 @@ use crate::browser::Rect;
 use crate::config::Images;
 use crate::policy::{Activity, Request};
 use crate::tools::frame::prelude::*;
-use crate::tools::saving::{extension_of, saved};
+use crate::tools::saving::{extension_of, refuse_other_extension, saved};
 
 /// Browsers cannot draw a taller picture.
 const MAX_SAVED_HEIGHT: f64 = 32_000.0;
@@ -45,6 +45,7 @@ async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
     }
     let implies_jpeg = quality.is_some() || ["jpg", "jpeg"].contains(&extension_of(path).as_str());
     let format = arguments.format.unwrap_or(if implies_jpeg { Format::Jpeg } else { Format::Png });
+    refuse_other_extension(path, if format == Format::Png { &["png"] } else { &["jpg", "jpeg"] })?;
     call.authorise(Intent::of_call(&call, Request::new(Activity::Screenshot, &call.tab().url()))).await?;
 
     // A file that nobody named is one that the agent will open, so it keeps to the limits too.

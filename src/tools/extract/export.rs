@@ -10,9 +10,9 @@ use super::tables::{pick, shortfall, tables_at};
 use crate::extract::lists::{Item, List};
 use crate::extract::table::{Grid, inert};
 use crate::model::{Kind, Snapshot};
-use crate::policy::Vault;
+use crate::policy::{MASK, Vault};
 use crate::tools::frame::prelude::*;
-use crate::tools::saving::{extension_of, saved};
+use crate::tools::saving::{extension_of, refuse_other_extension, saved};
 
 #[derive(Deserialize, JsonSchema)]
 struct Arguments {
@@ -50,6 +50,8 @@ async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
         return Err(Error::bad_params("`max_rows` is at least 1."));
     }
     let path = arguments.path.as_deref();
+    let asked = arguments.format.map(|format| if format == Format::Json { &["json"] } else { &["csv"] });
+    refuse_other_extension(path, asked.map_or(&["csv", "json"], |only| only))?;
     let is_json = arguments.format.map_or(extension_of(path) == "json", |format| format == Format::Json);
     let mut file = call.new_file(path, &call.file_name(if is_json { "json" } else { "csv" }))?;
     let (reading, part) = call.scope(arguments.location.as_ref()).await?;
@@ -75,6 +77,8 @@ async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
     })?;
     let reply = saved(&file.commit()?).with("from", reading.name(source).to_string());
     let reply = reply.with("rows", grid.rows.len()).with("columns", grid.columns.len());
+    let masked = grid.rows.iter().flatten().filter(|cell| call.vault().redact(cell).contains(MASK)).count();
+    let reply = reply.with("secrets_masked", Some(masked).filter(|cells| *cells > 0));
     let reply = reply.with("total_rows", Some(total).filter(|total| *total > grid.rows.len()));
     Ok(shortfall(reply.with("tables", Some(tables.len()).filter(|count| *count > 1)), snapshot, source))
 }

@@ -157,9 +157,13 @@ fn shared(tools: Vec<Tool>) -> Vec<Arc<Tool>> {
 }
 
 fn not_launched(tool: &str, pack: Pack) -> Error {
-    let pack = pack.name();
+    let remedy = if pack == Pack::Lite {
+        "without --surface playwright".to_owned()
+    } else {
+        format!("with --packs {}", pack.name())
+    };
     let message =
-        format!("{tool} is in the {pack} pack, which was not launched. A person can relaunch with --packs {pack}.");
+        format!("{tool} is in the {} pack, which was not launched. A person can relaunch {remedy}.", pack.name());
     Error::new(Code::NotImplemented, message).reason("pack_not_launched").hint("get_server_info()")
 }
 

@@ -1,6 +1,7 @@
 //! What every tool stands on: its declaration, its arguments, the pipeline, gates, targets and results.
 
 mod action;
+mod aftermath;
 mod arguments;
 mod asking;
 mod audit;

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use url::Url;
 
 use super::{Call, Intent};
-use crate::browser::{RequestId, Route};
+use crate::browser::{self, RequestId, Route};
+use crate::config::GateClass;
 use crate::error::Error;
 use crate::model::text::clip;
-use crate::policy::classify::{self, RequestFacts};
+use crate::policy::classify::{self, Finding, RequestFacts};
 use crate::policy::{Activity, Permit, Request};
 
 const MAX_REPORTED: usize = 5;
@@ -41,45 +42,79 @@ impl Net {
         Self { only_page_loads: true, ..Self::default() }
     }
 
-    pub async fn decide(&mut self, call: &Call, route: Route) {
-        let request = route.request.clone();
-        self.held += 1;
-        if self.only_page_loads && !request.is_navigation {
-            return call.session().release(route);
-        }
-        let Ok(url) = Url::parse(&request.url) else { return route.abort() };
-        let page_url = call.tab().url();
+    /// For writes that no running action caused.
+    pub fn for_late_writes(secrets: Option<Vec<String>>) -> Self {
+        Self { secrets: secrets.unwrap_or_default(), ..Self::default() }
+    }
+
+    pub fn permits(&self) -> &[Arc<Permit>] {
+        &self.permits
+    }
+
+    pub fn covers(&self, class: GateClass) -> bool {
+        self.permits.iter().any(|permit| permit.covers(class))
+    }
+
+    /// `None` for a request that may go without a word.
+    pub fn class_of(&self, request: &browser::Request, page_url: &Url) -> Option<GateClass> {
+        self.with_facts(request, &request.url.parse().ok()?, page_url, |_, finding| finding.class)
+    }
+
+    fn with_facts<T>(
+        &self,
+        request: &browser::Request,
+        url: &Url,
+        page_url: &Url,
+        make: impl FnOnce(&RequestFacts, Finding) -> T,
+    ) -> Option<T> {
         let headers: Vec<(String, String)> =
             request.headers.iter().map(|(name, value)| (name.to_owned(), value.to_owned())).collect();
-        let is_card = |secret: &&String| {
+        let is_card = |secret: &String| {
             secret.chars().filter(char::is_ascii_digit).count() >= 13 && !secret.contains(char::is_alphabetic)
         };
-        let (cards, passwords): (Vec<String>, Vec<String>) = (
-            self.secrets.iter().filter(is_card).cloned().collect(),
-            self.secrets.iter().filter(|secret| !is_card(secret)).cloned().collect(),
-        );
+        let (cards, passwords): (Vec<String>, Vec<String>) = self.secrets.iter().cloned().partition(is_card);
         let facts = RequestFacts {
             method: &request.method,
-            url: &url,
+            url,
             resource_type: &request.resource_type,
             headers: &headers,
             body: request.post_data.as_deref().unwrap_or_default(),
-            page_url: &page_url,
+            page_url,
             passwords: &passwords,
             cards: &cards,
         };
         let judge = if request.has_unseen_body() { classify::unseen_request } else { classify::request };
-        let Some(finding) = judge(&facts) else { return call.session().release(route) };
-        if self.refused {
-            return route.abort();
+        judge(&facts).map(|finding| make(&facts, finding))
+    }
+
+    /// Whether the request went.
+    pub async fn decide(&mut self, call: &Call, route: Route) -> bool {
+        let goes = self.may_go(call, &route.request).await;
+        if goes {
+            call.session().release(route);
+        } else {
+            route.abort();
         }
-        let address = if url.origin() == page_url.origin() { &url[url::Position::BeforePath..] } else { url.as_str() };
-        let line = format!("{} {}", request.method, clip(address, 150));
-        if !self.permits.iter().any(|permit| permit.covers(finding.class)) {
+        goes
+    }
+
+    async fn may_go(&mut self, call: &Call, request: &browser::Request) -> bool {
+        self.held += 1;
+        if self.only_page_loads && !request.is_navigation {
+            return true;
+        }
+        let Ok(url) = Url::parse(&request.url) else { return false };
+        let page_url = call.tab().url();
+        let summed_up = |facts: &RequestFacts, finding| (classify::summary(facts, call.vault()), finding);
+        let Some((summary, finding)) = self.with_facts(request, &url, &page_url, summed_up) else { return true };
+        if self.refused {
+            return false;
+        }
+        if !self.covers(finding.class) {
             let intent = Intent::new(Request::new(Activity::Other, &page_url).with([finding.class]), "send a request");
             let intent = Intent {
                 reason: Some(finding.reason),
-                ..intent.target(format!("{} {url}", request.method)).values(classify::summary(&facts, call.vault()))
+                ..intent.target(format!("{} {url}", request.method)).values(summary)
             };
             match call.authorise(intent).await {
                 Ok(permit) => self.permits.push(permit),
@@ -94,12 +129,12 @@ impl Net {
                         call.tool.spec.name, refusal.message
                     );
                     (self.refusal, self.refused) = (Some(refusal), true);
-                    return route.abort();
+                    return false;
                 }
             }
         }
-        self.sent.push(Sent { id: request.id, line, outcome: None });
-        call.session().release(route);
+        self.sent.push(Sent { id: request.id, line: describe(request, &page_url), outcome: None });
+        true
     }
 
     /// `None` for a request that failed.
@@ -124,6 +159,13 @@ impl Net {
             self.sent.len().checked_sub(MAX_REPORTED).filter(|more| *more > 0).map(|more| format!("sent {more} more"));
         self.sent.iter().take(MAX_REPORTED).map(line).chain(more).collect()
     }
+}
+
+/// `POST /save`
+pub(super) fn describe(request: &browser::Request, page_url: &Url) -> String {
+    let own = Url::parse(&request.url).ok().filter(|url| url.origin() == page_url.origin());
+    let address = own.as_ref().map_or(&*request.url, |url| &url[url::Position::BeforePath..]);
+    format!("{} {}", request.method, clip(address, 150))
 }
 
 impl super::Action {

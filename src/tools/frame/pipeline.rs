@@ -155,6 +155,7 @@ impl Call {
         }
         let timeout = spec.timeout + Duration::from_millis(asked_for);
         let work = async {
+            self.decide_parked_writes().await;
             self.clear_dialog().await?;
             if let Gate::Upfront(activity, class) = spec.gate {
                 let url = self.notes.lock().tab.as_ref().map(|tab| tab.url());

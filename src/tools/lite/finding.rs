@@ -90,8 +90,14 @@ async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
     let written = written.chain(
         hits.iter().map(|hit| hit.write(snapshot, reading.layout(), query.chars().count(), &mut |ix| reading.name(ix))),
     );
-    let (mut lines, mut spent) = (Vec::<String>::new(), 0);
+    let (mut lines, mut spent, mut repeats) = (Vec::<String>::new(), 0, 0);
     for line in written.take(arguments.limit.unwrap_or(DEFAULT_LIMIT)) {
+        // A row's hit lists its controls.
+        let listed = format!("\n {} ", line.split(' ').next().unwrap_or_default());
+        if lines.iter().any(|earlier| earlier.contains(&listed)) {
+            repeats += 1;
+            continue;
+        }
         spent += meter::count(&line) + 1;
         let over_default = arguments.limit.is_none() && lines.len() >= MIN_HITS && spent > DEFAULT_TOKENS;
         if !lines.is_empty() && (spent > room || over_default) {
@@ -99,7 +105,7 @@ async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
         }
         lines.push(line);
     }
-    let footer = match total - lines.len() {
+    let footer = match total - lines.len() - repeats {
         0 if total == 0 => "nothing visible matches; try fewer words, or scroll if the page loads more".to_owned(),
         0 => String::new(),
         more => format!("not shown: {more} more; raise limit or narrow the query"),

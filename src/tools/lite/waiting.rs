@@ -95,6 +95,7 @@ async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
         drop(call.locate(location, Purpose::Read).await);
     }
     loop {
+        call.decide_parked_writes().await;
         let looked = Instant::now();
         match look(&call, condition, value, location.as_ref()).await {
             Ok(Some(evidence)) => return Ok(waited(Reply::new().line(evidence))),

@@ -10,16 +10,18 @@ use std::time::Duration;
 use futures::FutureExt;
 use tokio::time::Instant;
 
-use super::Call;
 use super::net::Net;
 use super::walls::Loads;
-use crate::browser::{Download, FileChooser, LoadState, Loss, Pulse, Request, RequestId};
+use super::{Call, aftermath};
+use crate::browser::{Download, FileChooser, LoadState, Loss, Pulse, Request, RequestId, Response};
 use crate::error::{Code, Error, Result};
-use crate::policy::{Permit, Spend};
+use crate::policy::{APPROVAL_LIFE, Permit, Spend};
 use crate::session::{Happening, Reading, Session, Tab, Watch};
 
 /// A request that takes longer is taken for a long poll, or reported as still loading.
 const MAX_REQUEST_WAIT: Duration = Duration::from_secs(4);
+const MAX_SMALL_BODY_WAIT: Duration = Duration::from_millis(300);
+const SMALL_BODY_BYTES: usize = 16 << 10;
 const MAX_NAVIGATION_WAIT: Duration = Duration::from_secs(20);
 /// After the document is parsed, for its pictures, frames and data.
 const MAX_LOAD_WAIT: Duration = Duration::from_millis(1500);
@@ -42,6 +44,8 @@ pub struct Action {
     before: Option<Arc<Reading>>,
     watch: Watch,
     awaited: HashMap<RequestId, (Arc<Request>, Instant)>,
+    /// When the small responses to fetches came. One whose body the page never reads may never be reported as ended.
+    answered: HashMap<RequestId, Instant>,
     /// Addresses that were being polled before the action began.
     polled: Vec<String>,
     opened: Vec<Arc<Tab>>,
@@ -71,6 +75,7 @@ impl Action {
             call.tab().untouched.lock().get_or_insert_with(|| before.clone());
         }
         call.spend(Spend::Action)?;
+        call.tab().interrupted.lock().take();
         Self::resume(call, before, permit).await
     }
 
@@ -82,7 +87,10 @@ impl Action {
         }
         call.tab().has_input.store(true, Ordering::Relaxed);
         let net = Net::new(permit, before.as_ref().map(|before| before.snapshot.secrets.clone()).unwrap_or_default());
-        Ok(Self::new(call, before, Some(net)))
+        let mut action = Self::new(call, before, Some(net));
+        let interrupted = call.tab().interrupted.lock().take().filter(|(_, at)| at.elapsed() < APPROVAL_LIFE);
+        interrupted.into_iter().flat_map(|(permits, _)| permits).for_each(|permit| action.extend(permit, &[]));
+        Ok(action)
     }
 
     fn new(call: &Call, before: Option<Arc<Reading>>, net: Option<Net>) -> Self {
@@ -98,6 +106,7 @@ impl Action {
             net,
             before,
             awaited: HashMap::new(),
+            answered: HashMap::new(),
             opened: Vec::new(),
             navigated: false,
             unsettled: false,
@@ -158,6 +167,8 @@ impl Action {
                 }
                 if response.headers.get("content-type").is_some_and(|kind| kind.contains("event-stream")) {
                     self.awaited.remove(&response.request.id);
+                } else if is_whole_at_once(&response) {
+                    self.answered.insert(response.request.id, Instant::now());
                 }
                 self.net.iter_mut().for_each(|net| net.answered(response.request.id, Some(response.status)));
             }
@@ -197,7 +208,12 @@ impl Action {
         // What a page fetches as it loads may be its first long poll.
         let for_data = if self.navigated { MAX_LOAD_WAIT } else { MAX_REQUEST_WAIT };
         let limit = |request: &Request| if is_page_load(request) { MAX_NAVIGATION_WAIT } else { for_data };
-        self.awaited.values().any(|(request, since)| test(request) && since.elapsed() < limit(request))
+        self.unfinished().any(|(request, since)| test(request) && since.elapsed() < limit(request))
+    }
+
+    fn unfinished(&self) -> impl Iterator<Item = &(Arc<Request>, Instant)> {
+        let has_come = |id| self.answered.get(&id).is_some_and(|at| at.elapsed() > MAX_SMALL_BODY_WAIT);
+        self.awaited.values().filter(move |(request, _)| !has_come(request.id))
     }
 
     /// Waits until the requests, timers and animations that the action started are over, and the DOM rests for a frame.
@@ -289,10 +305,17 @@ impl Action {
     }
 }
 
-/// A call that is cancelled after its click must not let the click's writes through.
 impl Drop for Action {
     fn drop(&mut self) {
-        if self.unsettled && self.net.is_some() {
+        let Some(net) = self.net.take() else { return };
+        if self.tab.open_dialog().is_some() {
+            *self.tab.interrupted.lock() = Some((net.permits().to_vec(), std::time::Instant::now()));
+        }
+        if !self.navigated && !net.permits().is_empty() {
+            aftermath::watch(&self.session, &self.tab, net);
+        }
+        // A call that is cancelled after its click must not let the click's writes through.
+        if self.unsettled {
             let mut watch = self.session.watch(&self.tab, true);
             tokio::spawn(tokio::time::timeout(CANCELLED_HOLD, async move {
                 loop {
@@ -305,6 +328,12 @@ impl Drop for Action {
 
 fn is_page_load(request: &Request) -> bool {
     request.is_navigation && request.is_main_frame
+}
+
+fn is_whole_at_once(response: &Response) -> bool {
+    let length = response.headers.get("content-length").and_then(|length| length.parse::<usize>().ok());
+    response.request.resource_type == "fetch"
+        && (response.status == 204 || length.is_some_and(|it| it <= SMALL_BODY_BYTES))
 }
 
 fn without_query(url: &str) -> &str {

@@ -64,7 +64,7 @@ impl Action {
         }
         Ok(reply
             .with("file_chooser", self.chooser.is_some())
-            .with("still_loading", self.awaited.values().any(|(request, _)| request.resource_type != "script")))
+            .with("still_loading", self.unfinished().any(|(request, _)| request.resource_type != "script")))
     }
 
     fn changes(&self, before: &Reading, after: &Reading) -> Reply {

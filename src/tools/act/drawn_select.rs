@@ -1,0 +1,144 @@
+//! Chooses from a select or a list that the page draws itself: opens it, types if it filters, and clicks the option.
+
+use super::approach::again;
+use super::choosing::{no_such_option, not_taken, pick};
+use super::typing::{Entry, field_in};
+use super::{Click, Hands};
+use crate::browser::Scroll;
+use crate::model::text::fold;
+use crate::model::{Flags, Kind, NodeIx, Snapshot};
+use crate::policy::{Activity, Request};
+use crate::tools::frame::prelude::*;
+
+const OPTION_ROLES: [&str; 5] = ["option", "menuitem", "menuitemradio", "menuitemcheckbox", "treeitem"];
+const MAX_LIST_SCROLLS: usize = 40;
+
+/// The option that fits, or else the labels of those that were offered.
+type Found = std::result::Result<Target, Vec<String>>;
+
+impl Hands {
+    pub(super) async fn select_drawn(&mut self, field: Target, value: &str) -> Result<()> {
+        field.handle();
+        let has_it = |held: &str| held.split(", ").any(|chosen| fold(chosen) == fold(value));
+        // Choosing it again would take it off.
+        if field.node().has(Flags::MULTIPLE) && field.node().value.as_deref().is_some_and(has_it) {
+            return Ok(());
+        }
+        let filter = Some(field_in(field.clone())).filter(takes_text);
+        match &filter {
+            Some(filter) => self.filter_by(filter, value).await?,
+            None if &*field.node().role == "listbox" || field.node().has(Flags::EXPANDED) => {}
+            None => drop(self.click(field.clone(), &Click::default()).await?),
+        }
+        let mut found = self.find_option(&field, value).await?;
+        if found.is_err() && filter.is_none() {
+            // The list may come with a search box, and load its options only for what is typed there.
+            let reading = self.settled().await?;
+            let is_new = |ix: &NodeIx| field.reading.snapshot.by_id(reading.snapshot[*ix].id).is_none();
+            let focused = reading.snapshot.all().filter(|&ix| reading.snapshot[ix].has(Flags::FOCUSED)).find(is_new);
+            if let Some(search) = focused.map(|ix| Target { reading, ix }).filter(takes_text) {
+                self.filter_by(&search, value).await?;
+                let offered = found.err().unwrap_or_default();
+                found =
+                    self.find_option(&field, value).await?.map_err(|now| if now.is_empty() { offered } else { now });
+            }
+        }
+        let offered = match found {
+            Ok(option) => return self.click_option(&field, option).await,
+            Err(offered) => offered,
+        };
+        // A field that suggests also takes what it did not suggest, and keeps that when it is left.
+        if filter.is_some_and(|filter| filter.ix == field.ix) {
+            self.commit_field().await?;
+            let is_emptied = |now: Target| now.node().value.as_deref().is_none_or(str::is_empty);
+            if value.is_empty() || !self.afterwards(&field).await?.is_some_and(is_emptied) {
+                return Ok(());
+            }
+        }
+        Err(no_such_option(&again(&self.call, &field).await.unwrap_or(field), offered.iter().map(String::as_str)))
+    }
+
+    async fn filter_by(&mut self, filter: &Target, value: &str) -> Result<()> {
+        let typed = self.typed.len();
+        self.enter_text(filter.clone(), &Entry::new(&self.call, filter, Some(value.to_owned()), None)?).await?;
+        // Choosing rightly clears it.
+        self.typed.truncate(typed);
+        Ok(())
+    }
+
+    /// `field` is from before its list opened.
+    async fn find_option(&mut self, field: &Target, value: &str) -> Result<Found> {
+        let mut offered: Vec<String> = Vec::new();
+        for _ in 0..MAX_LIST_SCROLLS {
+            let reading = self.settled().await?;
+            let snapshot = &reading.snapshot;
+            let options = options_of(field, snapshot);
+            let label = |&ix: &NodeIx| match &*snapshot[ix].name {
+                "" => snapshot.text(snapshot.span(ix), 200),
+                name => name.to_owned(),
+            };
+            let labels: Vec<String> = options.iter().map(label).collect();
+            if let Some(index) = pick(labels.iter().map(String::as_str), value) {
+                return Ok(Ok(Target { ix: options[index], reading: reading.clone() }));
+            }
+            let list = options
+                .first()
+                .and_then(|&ix| snapshot.enclosing(ix, |above| above.has(Flags::VIRTUAL)))
+                .filter(|&list| snapshot[list].extra().below > 0);
+            offered.extend(labels.into_iter().filter(|label| !label.is_empty()));
+            let Some(list) = list else { break };
+            self.call.tab().page.scroll(Scroll::Screen, Some(snapshot[list].id), None).await?;
+        }
+        Ok(Err(offered))
+    }
+
+    async fn click_option(&mut self, field: &Target, option: Target) -> Result<()> {
+        let is_chosen = |option: &Target| option.node().has(Flags::SELECTED | Flags::CHECKED);
+        let stays_open = &*field.node().role == "listbox";
+        if stays_open && is_chosen(&option) {
+            return Ok(());
+        }
+        option.handle();
+        self.click(option.clone(), &Click::default()).await?;
+        match self.afterwards(&option).await? {
+            Some(now) if stays_open && !is_chosen(&now) => Err(not_taken(&now)),
+            _ => Ok(()),
+        }
+    }
+
+    /// The list of a multiple choice stays open, over the fields that follow.
+    pub(super) async fn close_list(&mut self, field: &Target) -> Result<()> {
+        let is_open = |now: &Target| &*now.node().role == "combobox" && now.node().has(Flags::EXPANDED);
+        let Some(open) = again(&self.call, field).await.ok().filter(is_open) else { return Ok(()) };
+        let snapshot = &open.reading.snapshot;
+        // Escape would close a dialog too, if the list had closed by itself after all.
+        if !snapshot.nodes.iter().any(|node| &*node.role == "option") {
+            return Ok(());
+        }
+        let intent = Intent::new(Request::new(Activity::Fill, &self.call.tab().url()), "close a list");
+        let (permit, page) = (self.call.authorise(intent).await?, self.call.tab().page.clone());
+        self.permitted(&permit, &[]).await?.run(page.key_press(&permit, "Escape")).await?;
+        self.settled().await.map(drop)
+    }
+}
+
+fn takes_text(field: &Target) -> bool {
+    field.node().has(Flags::EDITABLE) && !field.node().has(Flags::READ_ONLY)
+}
+
+/// The likeliest place first: in the field, then what has appeared since, then any open list.
+fn options_of(field: &Target, now: &Snapshot) -> Vec<NodeIx> {
+    let is_option = |&ix: &NodeIx| OPTION_ROLES.contains(&&*now[ix].role);
+    let is_new = |&ix: &NodeIx| now[ix].id != 0 && field.reading.snapshot.by_id(now[ix].id).is_none();
+    let is_entry = |&ix: &NodeIx| {
+        matches!(now[ix].kind, Kind::Control | Kind::Item) && (!now[ix].is_field() || now[ix].is_checkable())
+    };
+    let own = now.by_id(field.node().id).map_or(0..0, |ix| now.inside(ix));
+    let sources: [Vec<NodeIx>; 4] = [
+        own.filter(is_option).collect(),
+        now.all().filter(is_option).filter(is_new).collect(),
+        now.all().filter(|_| field.node().has(Flags::EXPANDED)).filter(is_option).collect(),
+        now.all().filter(is_new).filter(is_entry).collect(),
+    ];
+    sources.into_iter().find(|options| !options.is_empty()).unwrap_or_default()
+}
