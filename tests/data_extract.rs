@@ -78,13 +78,15 @@ async fn lists_links_metadata_fields_and_articles() {
     porthole.call("get_list", json!({})).await.has(r#""total_items":4"#);
 
     let terms = "<dl><dt>Anvil<dd>Heavy<dd><a href=/iron>Iron</a><dt>Rocket<dd>Fast</dl>";
-    let offer = "<p>Now <span style='text-decoration:line-through'>$120</span> <del>$110</del> $99</p>";
+    let offer = "<p>Free shipping over $50<p>Now <span style='text-decoration:line-through'>$120</span> <del>$110</del> $99</p>";
     porthole.open(&site, &format!("{terms}{offer}")).await;
     let anvil = json!({ "title": "Anvil", "text": "Heavy | Iron", "url": site.url("/iron") });
     let list = porthole.call("get_list", json!({})).await.json();
     assert_eq!(list["items"], json!([anvil, { "title": "Rocket", "text": "Fast" }]));
     let found = porthole.call("extract_fields", json!({ "fields": ["price"] })).await.json();
     assert_eq!(found["fields"]["price"]["value"], "$99");
+    let link = porthole.call("extract_page", json!({ "schema": { "link": { "css": "a", "attr": "href" } } })).await;
+    assert_eq!(link.json()["data"]["link"], site.url("/iron"));
 
     let prose: String = (0..6)
         .map(|n| format!("<p>On day {n} the keepers (<a href=/k>all three</a>) climbed the tower, trimmed the wick, and wrote the weather in the log.</p>"))

@@ -65,6 +65,18 @@ async fn console_errors_scripts_and_the_accessibility_audit() {
     porthole.call("click", json!({ "location": audit.find("<button>") })).await.ok();
     porthole.call("get_accessibility", json!({ "rule": "button-name" })).await.has("Fix any").lacks("html-has-lang");
     porthole.call("get_accessibility", json!({ "rule": "button-nam" })).await.refused("BAD_PARAMS").has("button-name");
+    run(
+        "console.log('%c%s of %d', 'color:red', 'one', 2, { access_token: 'c4naryT0ken99' }); setTimeout(() => late())",
+    )
+    .await
+    .ok();
+    porthole.call("list_console", json!({})).await.has("one of 2 {access_token: [redacted]}");
+    porthole.call("get_page_errors", json!({})).await.has("late is not defined").lacks("hooks");
+    porthole
+        .call("navigate", json!({ "url": site.url("/?api_key=c4naryKey777&pageToken=2b9x71aa") }))
+        .await
+        .lacks("c4nary")
+        .has("2b9x71aa");
     porthole.decide("Don't allow");
     run("1").await.refused("CONFIRMATION_REQUIRED");
 }

@@ -157,6 +157,7 @@ async fn a_bad_file_is_refused_by_its_place_and_a_save_replaces_whole() {
         (r#"{"version": 2, "stages": []}"#.to_owned(), "`version` is 2"),
         (step(r#"{"expect": {"txt": "a"}}"#), "steps[0].expect"),
         (step(r#"{"tool": "click", "location": {"name": "Pay"}, "confirm_token": "x"}"#), "never carry an approval"),
+        (step(r#"{"expect": {"text": null}}"#), "expects nothing"),
         (step(r#"{"tool": "click", "location": "e1"}"#), "Step 1: It holds a ref"),
         (step(r#"{"tool": "navigate", "url": "/{{where}}"}"#), "`where`"),
     ];
@@ -167,7 +168,7 @@ async fn a_bad_file_is_refused_by_its_place_and_a_save_replaces_whole() {
     for (report, (_, cause)) in said.split("FAIL ").skip(1).zip(&cases) {
         assert!(report.contains(cause), "{report}");
     }
-    assert!(said.contains("0 passed, 7 failed"));
+    assert!(said.contains("0 passed, 8 failed"));
 
     // A save never writes into the old file, so a crash at any moment leaves that one whole.
     let (porthole, site) = (Porthole::start(Asking::Never, &[("PACKS", "workflows")]).await, Site::new().await);

@@ -7,6 +7,7 @@ mod charge;
 mod chromium_features;
 mod commands;
 mod connect;
+mod console;
 mod context;
 mod event;
 mod extraction;

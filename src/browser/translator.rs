@@ -141,7 +141,7 @@ impl Translator {
         let status = Status { url, reached: frame.load_states, ..Status::default() };
 
         let page = Page::new(self.remote(guid), self.remote(main_frame), status);
-        self.context.link.vault.offer_urls(&page.url());
+        self.context.link.vault.offer_text(&page.url());
         if self.is_ours() {
             page.remote.fire("updateSubscription", json!({ "event": "fileChooser", "enabled": true }));
         }
@@ -161,7 +161,7 @@ impl Translator {
 
     fn navigated(&mut self, objects: &Objects, frame: &str, params: &Value) -> Option<Event> {
         let url = text(&params["url"]);
-        self.context.link.vault.offer_urls(&url);
+        self.context.link.vault.offer_text(&url);
         self.frame_urls.insert(frame.into(), url.clone());
         let page = self.page_of_frame(objects, frame)?;
         let main_frame = *page.main_frame.guid == *frame;
@@ -215,7 +215,7 @@ impl Translator {
             return Some(request.clone());
         }
         let init: RequestInit = objects.take_initializer(guid)?;
-        self.context.link.vault.offer_urls(&init.url);
+        self.context.link.vault.offer_text(&init.url);
         secrets::offer_headers(&self.context.link.vault, &init.headers);
         let frame = init.frame.and_then(|it| Some((objects.initializer::<FrameInit>(&it.guid)?, it.guid)));
         let request = Arc::new(Request {
@@ -238,7 +238,11 @@ impl Translator {
 
     /// `None` for a line that our own script wrote.
     fn console(&mut self, objects: &mut Objects, params: &Value) -> Option<ConsoleMessage> {
+        let mut previews = Vec::new();
         for argument in params["args"].as_array().into_iter().flatten().filter_map(guid_in) {
+            let is_wanted = params["text"].as_str().is_some_and(|line| line.contains('%'));
+            let handle = is_wanted.then(|| objects.initializer::<Value>(argument)).flatten();
+            previews.extend(handle.map(|handle| text(&handle["preview"])));
             self.context.link.connection.fire(argument, "dispose", json!({}));
         }
         let page = guid_in(&params["page"]).and_then(|page| self.page(objects, page));
@@ -255,10 +259,11 @@ impl Translator {
             page?.status.send_modify(|status| status.is_being_read = true);
             return None;
         }
+        self.context.link.vault.offer_text(line);
         Some(ConsoleMessage {
             page: page.map(|page| page.id()),
             level: text(&params["type"]),
-            text: text(&params["text"]),
+            text: super::console::formatted(&previews).unwrap_or_else(|| line.to_owned()),
             url: text(&params["location"]["url"]),
             line: params["location"]["lineNumber"].as_i64().unwrap_or(0),
         })
@@ -286,7 +291,9 @@ fn lose(page: &Page, loss: Loss) {
 fn page_error(page: &Page, thrown: &Value) -> PageError {
     let error = &thrown["error"];
     let message = if error.is_null() { thrown["value"].to_string() } else { text(&error["message"]) };
-    PageError { page: page.id(), name: text(&error["name"]), message, stack: text(&error["stack"]) }
+    page.remote.link.vault.offer_text(&message);
+    let stack = super::console::without_own_frames(error["stack"].as_str().unwrap_or_default());
+    PageError { page: page.id(), name: text(&error["name"]), message, stack }
 }
 
 fn guid_in(handle: &Value) -> Option<&str> {

@@ -24,7 +24,7 @@ pub async fn doctor(settings: Arc<Settings>) -> bool {
     let mut report = |check: &str, finding: Finding| {
         healthy &= finding.is_ok();
         let (verdict, text) = finding.map_or_else(|problem| ("FAIL", problem), |found| ("ok", found));
-        println!("{verdict:<5}{check:<10}{text}");
+        super::print(&format!("{verdict:<5}{check:<10}{text}"));
     };
     let browsers = Browsers::new(settings.clone());
     let driver = Installation::find(&settings).await.map_err(|error| error.message).and_then(|found| {
@@ -40,6 +40,12 @@ pub async fn doctor(settings: Arc<Settings>) -> bool {
     report("node", Ok(node.map_or_else(from_wheel, |node| node.display().to_string())));
     report("state", writable(&settings.state_dir, "STATE_DIR"));
     report("downloads", writable(&settings.download_dir, "DOWNLOAD_DIR"));
+    if settings.lock_file.symlink_metadata().is_ok() {
+        report(
+            "lock",
+            Ok(format!("{} makes every action ask; `porthole unlock` ends that", settings.lock_file.display())),
+        );
+    }
     report("browsers", Ok(installed(&browsers)));
     if driver.is_ok() && !matches!(settings.lane, Lane::Attach | Lane::Remote) {
         report("launch", trial_read(&browsers, &settings).await);

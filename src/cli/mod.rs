@@ -139,7 +139,10 @@ async fn run(subcommand: Option<Command>, host: Arc<Host>, given: &[(String, Str
         Some(Command::Audit(arguments)) => audit::run(&host, &arguments)?,
         Some(Command::Lock) => {
             store::lock(&settings.lock_file)?;
-            println!("Locked: from its next start, Porthole asks before every action. `porthole unlock` undoes this.");
+            let file = settings.lock_file.display();
+            print(&format!(
+                "Locked by {file}: from its next start, Porthole asks before every action. `porthole unlock` undoes this."
+            ));
         }
         Some(Command::Unlock) => {
             println!("{}", if store::unlock(&settings.lock_file)? { "Unlocked." } else { "There was no lock." })

@@ -1,5 +1,6 @@
 //! `porthole read`: the same two calls that an agent would make.
 
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -39,7 +40,7 @@ pub(super) async fn run(host: Arc<Host>, arguments: Arguments) -> Result<ExitCod
         eprintln!("{note}");
     }
     let view = json!({ "view": arguments.view, "mode": arguments.links.then_some("links") });
-    let mut text = String::new();
+    let (mut text, mut status) = (String::new(), None);
     for (tool, arguments) in [("navigate", json!({ "url": url })), ("get_page_view", view)] {
         let Value::Object(arguments) = arguments else { continue };
         let outcome = toolbox.call(tool, arguments, Caller::default()).await;
@@ -48,9 +49,14 @@ pub(super) async fn run(host: Arc<Host>, arguments: Arguments) -> Result<ExitCod
             return Ok(ExitCode::FAILURE);
         }
         text = outcome.text;
+        let header = text.lines().next().and_then(|header| serde_json::from_str::<Value>(header).ok());
+        status = status.or(header.and_then(|header| header["status"].as_u64()));
     }
     super::print(&text);
-    Ok(ExitCode::SUCCESS)
+    match status.filter(|status| *status >= 400) {
+        Some(status) => Err(Error::new(Code::PageUnreachable, format!("The site answered with status {status}."))),
+        None => Ok(ExitCode::SUCCESS),
+    }
 }
 
 fn local_file(page: &str) -> Result<Option<PathBuf>> {
@@ -64,8 +70,19 @@ fn local_file(page: &str) -> Result<Option<PathBuf>> {
         || is_html(first)
         || !page.contains(':') && Path::new(first).is_dir();
     match path.is_file() {
+        true if is_binary(&path) => {
+            Err(Error::new(Code::UnsupportedContent, format!("{} is neither a page nor text.", path.display())))
+        }
         true => Ok(Some(path)),
+        false if path.is_dir() => Err(Error::bad_params(format!("{} is a folder; name a file in it.", path.display()))),
         false if looks_like_path => Err(Error::new(Code::NotFound, format!("There is no file {}.", path.display()))),
         false => Ok(None),
     }
+}
+
+fn is_binary(path: &Path) -> bool {
+    let mut start = Vec::new();
+    drop(std::fs::File::open(path).and_then(|file| file.take(1024).read_to_end(&mut start)));
+    let is_utf16 = start.starts_with(b"\xff\xfe") || start.starts_with(b"\xfe\xff");
+    start.starts_with(b"%PDF-") || start.contains(&0) && !is_utf16
 }

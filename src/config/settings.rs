@@ -136,9 +136,7 @@ impl Settings {
             surface,
             budget_tokens: raw.number("BUDGET_TOKENS") as usize,
             images: raw.choice("IMAGES")?,
-            playwright_mcp_caps: split_list(raw.text("PLAYWRIGHT_MCP_CAPS").unwrap_or_default())
-                .map(str::to_lowercase)
-                .collect(),
+            playwright_mcp_caps: raw.parse("PLAYWRIGHT_MCP_CAPS", |caps| split_list(caps).map(capability).collect())?,
             playwright_mcp_webmcp: raw.switch("PLAYWRIGHT_MCP_WEBMCP"),
             scope: raw.choice("CONSENT")?,
             locked: false,
@@ -291,4 +289,15 @@ fn url_or_file(text: &str, directories: &Directories) -> Result<Option<Url>, Str
         path => Url::from_file_path(directories.absolute(path)).ok(),
     };
     url.map(Some).ok_or_else(|| "it is not a file, or an http or https address".to_owned())
+}
+
+/// Playwright MCP ignores a capability that it does not know, and older ones that are always on now.
+fn capability(name: &str) -> Result<String, String> {
+    const CURRENT: [&str; 7] = ["config", "devtools", "network", "pdf", "storage", "testing", "vision"];
+    let name = name.to_lowercase();
+    let is_former = name.starts_with("core") || ["tabs", "install", "tracing", "verify"].contains(&name.as_str());
+    if is_former || CURRENT.contains(&name.as_str()) {
+        return Ok(name);
+    }
+    Err(format!("{name:?} is not one of {}", CURRENT.join(", ")))
 }

@@ -141,7 +141,7 @@ pub static TABLE: &[Setting] = &[
     G::Reach.row("PROXY", Text("URL"), "", "An http:// or socks5:// proxy to chain to, or off; unset, HTTP_PROXY, HTTPS_PROXY and ALL_PROXY apply. NO_PROXY always does"),
     G::Reach.row("ALLOWED_ROOTS", List("DIR"), "", "Folders that tools may read and write; unset, the download folder"),
     G::Reach.row("DOWNLOAD_DIR", Text("DIR"), "", "Where files are saved; unset, the first allowed root, or porthole in your downloads folder"),
-    G::Reach.row("STATE_DIR", Text("DIR"), "", "Where the audit trail, workflows and monitors are kept; unset, the system's usual place"),
+    G::Reach.row("STATE_DIR", Text("DIR"), "", "Where the audit trail and workflows are kept; unset, the system's usual place"),
 
     G::Budgets.row("MAX_ACTIONS", COUNT, "300", "Actions in one session"),
     G::Budgets.row("MAX_NAVIGATIONS", COUNT, "150", "Navigations in one session"),

@@ -14,6 +14,7 @@ fn load(flags: &[(&str, &str)], env: &[(&str, &str)]) -> Result<Settings, String
 fn another_value(setting: &Setting) -> String {
     match (setting.name, setting.kind) {
         ("PACKS", _) => "extract".into(),
+        ("PLAYWRIGHT_MCP_CAPS", _) => "pdf".into(),
         ("PREAUTH", _) => "form_submit@a.example".into(),
         ("VIEWPORT_SIZE", _) => "800x600".into(),
         (_, Kind::Switch) => (setting.default != "true").to_string(),

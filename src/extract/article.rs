@@ -120,6 +120,10 @@ impl Writer<'_> {
         let words = self.words(passage);
         let Some(holder) = above.find(is_structure) else { return self.paragraph(&words) };
         let (node, previous) = (&snapshot[holder], self.previous.replace(holder));
+        let table_of = |ix| snapshot.enclosing(ix, |above| above.kind == Kind::Table);
+        let opens_table = node.kind == Kind::Row && previous.is_none_or(|it| table_of(it) != table_of(holder));
+        let indent =
+            "  ".repeat(snapshot.ancestors(holder).filter(|&above| snapshot[above].kind == Kind::Item).count());
         let line = match node.kind {
             Kind::Code | Kind::Row if previous == Some(holder) => return,
             Kind::Code => {
@@ -127,19 +131,21 @@ impl Writer<'_> {
                 let line = |ix: NodeIx| [if snapshot[ix].kind == Kind::Block { "\n" } else { "" }, piece(ix)];
                 format!("```\n{}\n```", snapshot.inside(holder).flat_map(line).collect::<String>().trim_matches('\n'))
             }
-            Kind::Row => format!(
-                "| {} |",
-                snapshot.cells(holder).map(|it| words_of(snapshot, it)).collect::<Vec<_>>().join(" | ")
-            ),
+            Kind::Row => {
+                let cells: Vec<_> =
+                    snapshot.cells(holder).map(|it| words_of(snapshot, it).replace('|', "\\|")).collect();
+                let rule = if opens_table { format!("\n|{}", "---|".repeat(cells.len())) } else { String::new() };
+                format!("| {} |{rule}", cells.join(" | "))
+            }
             Kind::Heading => format!("{} {words}", "#".repeat(node.extra().level.into())),
             Kind::Quote => format!("> {words}"),
-            _ if previous == Some(holder) => format!("  {words}"),
-            _ if node.extra().number > 0 => format!("{}. {words}", node.extra().number),
-            _ => format!("- {words}"),
+            _ if previous == Some(holder) => format!("{indent}  {words}"),
+            _ if node.extra().number > 0 => format!("{indent}{}. {words}", node.extra().number),
+            _ => format!("{indent}- {words}"),
         };
         let is_compact =
             matches!(node.kind, Kind::Item | Kind::Row) && previous.is_some_and(|it| snapshot[it].kind == node.kind);
-        self.text.push_str(if is_compact { "\n" } else { "\n\n" });
+        self.text.push_str(if is_compact && !opens_table { "\n" } else { "\n\n" });
         self.text.push_str(&line);
     }
 

@@ -12,10 +12,16 @@ use super::table::Grid;
 use super::{passages, words_of};
 use crate::model::{Flags, Kind, Metadata, NodeIx, Snapshot};
 
+/// Follows a selector, in the key of a link's address.
+pub const ADDRESS_OF: &str = " @href";
 const MAX_LABEL_CHARS: usize = 48;
 const MAX_PASSAGES: usize = 20_000;
 /// Things that a page describes besides its subject.
-const SIDE_TYPES: [&str; 8] = [
+const SIDE_TYPES: [&str; 12] = [
+    "Comment",
+    "UserComments",
+    "WPHeader",
+    "WPSideBar",
     "BreadcrumbList",
     "WebSite",
     "WebPage",
@@ -153,7 +159,8 @@ pub fn visible(snapshot: &Snapshot, part: Range<NodeIx>) -> Vec<Evidence> {
         }
         let standing = without_struck_out(text);
         for (key, pattern) in PATTERNS.iter() {
-            if let Some(found) = pattern.captures(&standing).and_then(|groups| groups.get(1)) {
+            let found = pattern.captures(&standing).and_then(|groups| groups.get(1));
+            if let Some(found) = found.filter(|found| *key != "price" || is_a_price(&standing, found.as_str())) {
                 add(passage.block, Evidence::new(Source::Pattern, *key, found.as_str()));
             }
         }
@@ -174,6 +181,15 @@ static PATTERNS: LazyLock<[(&str, Regex); 5]> = LazyLock::new(|| {
     ]
     .map(|(key, pattern)| (key, Regex::new(&pattern).expect("a valid pattern")))
 });
+
+/// An amount in a sentence, or a condition such as "free over $50", is not what the thing costs.
+fn is_a_price(text: &str, amount: &str) -> bool {
+    const OTHER_AMOUNTS: &str =
+        "over above under save off shipping delivery was fee million billion milliard milliards";
+    let rest = text.replacen(amount, "", 1).to_lowercase();
+    let words: Vec<&str> = rest.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).collect();
+    words.len() <= 4 && !words.iter().any(|word| OTHER_AMOUNTS.split(' ').any(|other| other == *word))
+}
 
 fn is_label(text: &str) -> bool {
     text.chars().nth(MAX_LABEL_CHARS).is_none() && text.contains(char::is_alphabetic)

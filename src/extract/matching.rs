@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 
-use super::evidence::{Evidence, Source};
+use super::evidence::{ADDRESS_OF, Evidence, Source};
+use super::number::number;
 use super::schema::{Field, Shape};
 
 /// Each line is one meaning, in the words of pages, schema.org and meta tags.
@@ -108,7 +109,10 @@ pub fn answer<'e>(field: &Field, evidence: &'e [Evidence]) -> Option<Answer<'e>>
     let wordings = Wordings::of(field);
     let rank = |evidence: &'e Evidence| {
         let distance = match (&field.css, evidence.source) {
-            (Some(css), source) => (source == Source::Selector && *css == evidence.key).then_some(0)?,
+            (Some(css), source) => {
+                let key = if field.is_address { evidence.key.strip_suffix(ADDRESS_OF) } else { Some(&*evidence.key) };
+                (source == Source::Selector && key == Some(css)).then_some(0)?
+            }
             (None, Source::Selector) => return None,
             (None, source) => wordings.distance(&evidence.key, source)?,
         };
@@ -156,66 +160,9 @@ pub fn convert(shape: &Shape, text: &str) -> Option<Value> {
     }
 }
 
-/// The first number in a text, written as `1,234.5`, `1.234,5` or `1 234,5`.
-fn number(text: &str) -> Option<Value> {
-    static NUMBER: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| {
-        regex::Regex::new(r"((?:^|\s)[-−][$€£]?)?(\.?[0-9]+(?:[ '][0-9]{3}\b|[.,][0-9]+)*)").expect("a valid pattern")
-    });
-    let text = super::evidence::without_struck_out(text);
-    let found = NUMBER.captures(&text)?;
-    let rest = &text[found.get_match().end()..];
-    let is_accounted_loss = text.trim_start().starts_with("($") && rest.starts_with(')');
-    let suffix = rest.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
-    let exponent = match if suffix.is_empty() { rest.split_whitespace().next().unwrap_or_default() } else { suffix } {
-        "k" | "K" if !suffix.is_empty() => 3,
-        "M" if !suffix.is_empty() => 6,
-        "thousand" => 3,
-        "million" => 6,
-        "bn" | "billion" => 9,
-        _ => 0,
-    };
-    let digits = &found[2];
-    let decimal_mark = digits.rfind(['.', ',']).filter(|&at| {
-        let mark = &digits[at..=at];
-        let groups_thousands =
-            mark == "," && digits.len() - at == 4 && !digits.contains('.') && !digits.starts_with('0');
-        digits.matches(mark).count() == 1 && !groups_thousands
-    });
-    let (whole, fraction) = digits.split_at(decimal_mark.unwrap_or(digits.len()));
-    let plain = |part: &str| part.replace(|c: char| !c.is_ascii_digit(), "");
-    let whole = format!("{}0{}", if found.get(1).is_some() || is_accounted_loss { "-" } else { "" }, plain(whole));
-    match fraction {
-        "" if exponent == 0 => whole.parse::<i64>().ok().map(Value::from),
-        _ => format!("{whole}.{}0e{exponent}", plain(fraction)).parse::<f64>().ok().map(Value::from),
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn numbers_are_read_as_people_write_them() {
-        let cases = [
-            ("$1,299.50", 1299.5),
-            ("1.299,50 €", 1299.5),
-            ("12,5 kg", 12.5),
-            ("1,200 reviews", 1200.0),
-            ("−3", -3.0),
-            ("4.5 of 5", 4.5),
-            ("1 234 567", 1_234_567.0),
-            ("A-7", 7.0),
-            ("1.2M", 1_200_000.0),
-            ("3 million", 3_000_000.0),
-            ("40 K", 40.0),
-            ("($40.00)", -40.0),
-            ("~~$100~~ $80", 80.0),
-        ];
-        for (text, expected) in cases {
-            assert_eq!(number(text).and_then(|value| value.as_f64()), Some(expected), "{text}");
-        }
-        assert_eq!(number("none"), None);
-    }
 
     #[test]
     fn a_name_that_only_contains_the_field_is_no_match() {

@@ -4,6 +4,7 @@ pub mod article;
 pub mod evidence;
 pub mod lists;
 pub mod matching;
+mod number;
 mod passages;
 pub mod schema;
 pub mod series;

@@ -75,7 +75,8 @@ impl Listing {
         if start > 0 && start >= total {
             let message =
                 format!("The start is past the end: it counts from 0, and there are {}.", counted(total, noun));
-            return Err(Error::new(Code::RangeOutOfBounds, message).hint(format!("{}()", call.name())));
+            let key = if call.arguments.get("start_row").is_some() { "start_row" } else { "start_index" };
+            return Err(Error::new(Code::RangeOutOfBounds, message).hint(format!("{}{key}=0)", same_call(call, key))));
         }
         let mut lines = Vec::new();
         let made = (start..total).take(self.limit.unwrap_or(total)).map(entry).inspect(|line| lines.push(line.clone()));

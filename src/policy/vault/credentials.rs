@@ -23,7 +23,8 @@ const DESCRIPTIONS: &str = "type provider name username user email status time t
     locale lang language theme url uri path method mode scope scopes role label title message text version consent domain \
     authenticate credentials hint page view";
 /// Identifiers and digests look random, and pages need them in links.
-const IDENTIFIERS: &str = "id ids uuid guid hash sha etag slug sku version commit checksum image src href url cursor";
+const IDENTIFIERS: &str = "id ids uuid guid hash sha etag slug sku version commit checksum image src href url cursor \
+    order invoice ref reference";
 const ORDINARY_WORDS: &str = "password secret redacted undefined default enabled disabled anonymous authenticated unauthenticated \
     accepted rejected declined dismissed required optional unknown deleted expired active inactive pending success \
     loggedin loggedout logged_in logged_out logged-in logged-out signed_in signed_out standard necessary bearer";
@@ -107,6 +108,19 @@ pub(super) fn in_urls(text: &str) -> Vec<String> {
     if text.contains('@') { LOGIN.captures_iter(text).flat_map(secrets).collect() } else { Vec::new() }
 }
 
+/// Values that an address or a line of a log gives under the very name of a credential. Looser names would take in
+/// the tokens by which listings are paged.
+pub(super) fn in_text(text: &str) -> Vec<String> {
+    static NAMED: LazyLock<Regex> = LazyLock::new(|| {
+        let name = r"(?:access|refresh|id|auth|api|session|bearer|private)[-_]?token|(?:api|access|secret)[-_]?key|(?:client[-_]?)?secret|password|passwd|jwt|session[-_]?id|token";
+        let pair = format!(r#"(?i-u)(?:^|[?&#\s{{,;"'])(?:{name})["']?(?:=|: ?)["']?([\w.~+/%=-]{{8,}})"#);
+        Regex::new(&pair).expect("a valid pattern")
+    });
+    let values = NAMED.captures_iter(text).map(|pair| percent_decode_str(&pair[1]).decode_utf8_lossy().into_owned());
+    let is_word = |value: &str| value.len() < SHORTEST_BY_SHAPE && value.bytes().all(|byte| byte.is_ascii_alphabetic());
+    values.filter(|value| !is_word(value) && !PLAIN_DATA.is_match(value)).take(20).collect()
+}
+
 struct Search {
     found: Vec<String>,
     /// A random identifier in a cookie may well be a session; in storage it is mostly the key of some record.
@@ -132,7 +146,12 @@ impl Search {
         // Under a name such as `session_notes`, a sentence is only a sentence.
         let plausible =
             is_password || value.len() >= SHORTEST_BY_NAME && (!value.contains(' ') || value.starts_with("Bearer "));
-        if (named && plausible || self.has_secret_shape(name, value)) && !PLAIN_DATA.is_match(value) {
+        // And under `session_city`, a word is only a word.
+        let is_described = value.len() < SHORTEST_BY_SHAPE
+            && value.chars().all(char::is_alphabetic)
+            && words(name).len() > 1
+            && words(name).last().is_some_and(|last| !is_credential_name(last) && !listed("id key code value", last));
+        if (named && plausible && !is_described || self.has_secret_shape(name, value)) && !PLAIN_DATA.is_match(value) {
             let value = value.strip_prefix("Bearer ").unwrap_or(value);
             // A signed value is often shown without its signature, and a signature without its value.
             let parts =

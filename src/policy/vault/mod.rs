@@ -102,6 +102,11 @@ impl Vault {
         self.keep(Source::Network, credentials::in_urls(text));
     }
 
+    /// For an address that was opened or asked for, a body, or a line of the console.
+    pub fn offer_text(&self, text: &str) {
+        self.keep(Source::Network, [credentials::in_urls(text), credentials::in_text(text)].concat());
+    }
+
     fn keep(&self, source: Source, values: Vec<String>) {
         let mut contents = self.0.lock();
         for value in values.iter().filter(|value| !credentials::is_short_or_ordinary(value)) {

@@ -31,6 +31,7 @@ fn is_secret(name: &str, value: &str) -> bool {
 impl Vault {
     /// For an address or a body. JSON stays JSON.
     pub fn redact_traffic(&self, text: &str) -> String {
+        self.offer_text(text);
         let mask = |pair: &Captures| {
             let whole = pair.get_match();
             match pair.name("value").or(pair.name("number")).filter(|value| is_secret(&pair["name"], value.as_str())) {

@@ -112,6 +112,9 @@ impl Page<'_> {
             found.extend(named.into_iter().map(|(name, text)| Evidence::new(Source::ClassName, name, text)));
             for (css, nodes) in &self.selected {
                 let inside = nodes.iter().filter(|ix| range.contains(ix));
+                let addresses = inside.clone().filter_map(|&ix| snapshot.link_url(ix));
+                let key = format!("{css}{}", evidence::ADDRESS_OF);
+                found.extend(addresses.map(|url| Evidence::new(Source::Selector, &key, url)));
                 found.extend(inside.map(|&ix| Evidence::new(Source::Selector, css, words_of(snapshot, ix))));
             }
             found

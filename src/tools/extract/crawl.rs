@@ -226,6 +226,11 @@ async fn visit(call: &Call, session: &Arc<Session>, url: &str, fields: &[Field])
     session.close_tab(&tab).await?;
     let answers = outcome?;
     let mut result = json!({ "data": answers.values });
+    let is_guess = |source: &Value| source["source"] == "pattern" || source["source"] == "class_name";
+    let guessed: Vec<&String> = answers.sources.iter().filter(|(_, source)| is_guess(source)).map(|it| it.0).collect();
+    if !guessed.is_empty() {
+        result["guessed"] = json!(guessed);
+    }
     if !answers.missing.is_empty() {
         result["missing"] = json!(answers.missing);
     }

@@ -60,7 +60,9 @@ async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
     let (way, url) = match (arguments.action, &arguments.location, &arguments.url) {
         (None | Some(Way::Click), Some(_), None) => (Way::Click, None),
         (None | Some(Way::Fetch | Way::Goto), None, Some(url)) => {
-            (arguments.action.unwrap_or(Way::Fetch), Some(destination(&call, url).await?))
+            let beside = tab.url().join(url).ok().filter(|_| url.starts_with(['/', '.']));
+            let url = beside.map_or(url.clone(), String::from);
+            (arguments.action.unwrap_or(Way::Fetch), Some(destination(&call, &url).await?))
         }
         (Some(way @ (Way::Fetch | Way::Goto)), Some(location), None) => {
             let link = call.locate(location, Purpose::Press).await?.handle();

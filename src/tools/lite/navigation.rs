@@ -162,7 +162,7 @@ pub async fn destination(call: &Call, text: &str) -> Result<Url> {
 /// Passes the gates and the budget. Only an address that the agent itself `named` opens a private host.
 pub async fn admit(call: &Call, destination: Option<&Url>, named: bool) -> Result<()> {
     let session = call.session();
-    destination.iter().for_each(|url| call.vault().offer_urls(url.as_str()));
+    destination.iter().for_each(|url| call.vault().offer_text(url.as_str()));
     let class = destination
         .map(|url| session.reach.check_navigation(url).map_err(|error| error.page_text(url.as_str())))
         .transpose()?

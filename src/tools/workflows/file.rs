@@ -68,6 +68,15 @@ pub struct Expect {
     pub hidden: Option<Value>,
 }
 
+impl Expect {
+    fn is_empty(&self) -> bool {
+        let texts = [&self.path, &self.text, &self.no_text];
+        texts.into_iter().flatten().all(|text| text.trim().is_empty())
+            && self.visible.is_none()
+            && self.hidden.is_none()
+    }
+}
+
 impl Workflow {
     /// `source` names the file in errors.
     pub fn parse(bytes: &[u8], source: &str) -> Result<Self> {
@@ -92,6 +101,9 @@ impl Workflow {
                 (_, Some(key)) => return invalid(format!("step {number} has `{key}`; a step names its tab by `tab`.")),
                 (Some(tool), _) if NOT_STEPS.contains(&tool) => {
                     return invalid(format!("step {number}: {tool} cannot be a step."));
+                }
+                _ if step.expect.as_ref().is_some_and(Expect::is_empty) => {
+                    return invalid(format!("step {number} has an `expect` that expects nothing."));
                 }
                 (None, _) if step.expect.is_none() || !step.arguments.is_empty() => {
                     return invalid(format!("step {number} needs a `tool`, or only an `expect`."));

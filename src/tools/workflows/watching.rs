@@ -175,6 +175,9 @@ async fn look(owner: &Client, monitor: &Monitor) -> Result<String> {
         Condition::TextAppears(wanted) | Condition::TextGoes(wanted) => {
             if fold(&text()).contains(&fold(wanted)) { "present" } else { "absent" }.to_owned()
         }
+        Condition::Content if parts.as_ref().is_some_and(Vec::is_empty) => {
+            return Err(Error::new(Code::NotFound, "The selector fits nothing visible on the page."));
+        }
         Condition::Content => {
             use sha2::Digest;
             let text = text();
