@@ -62,7 +62,9 @@ function stringsIn(content: string): string {
 export function generatedText(sight: Sight, side: Side, isEmpty: boolean): string {
   if (!isEmpty && !generating.has(sight.element)) return "";
   const style = styleOf(sight.element, side);
-  const text = stringsIn(style.content);
+  // Firefox leaves `attr()` as it is written.
+  const quoted = (_: string, name: string): string => JSON.stringify(tidy(sight.element.getAttribute(name), 200));
+  const text = stringsIn(style.content.replace(/attr\(([\w-]+)\)/g, quoted));
   const isMeant = (isEmpty ? /[\p{L}\p{N}\p{So}\p{Sc}]/u : SAYS_SOMETHING).test(text);
   if (!isMeant || !showsPseudo(sight, style)) return "";
   const isApart = (edge: "Left" | "Right"): boolean =>
