@@ -1,6 +1,7 @@
 // The `aim` command: a point at which a click would reach the element, or why there is none.
 
 import { standIn } from "./controls";
+import { frameOf } from "./drawn";
 import {
   closestRendered,
   elementAt,
@@ -30,6 +31,8 @@ export function faceOf(element: Element): Element {
 
 export function reaches(hit: Element | null, element: Element): boolean {
   const label = closestRendered(hit, ({ localName }) => localName === "label") as HTMLLabelElement | null;
+  // A drawn select shows its choice over its input.
+  if (element.matches("input[role=combobox]") && isWithin(hit, frameOf(element))) return true;
   return isWithin(hit, element) || isWithin(hit, faceOf(element)) || label?.control === element;
 }
 
@@ -72,7 +75,9 @@ function search(element: Element): Aim {
       }
       const inner = closestRendered(hit, (part) => part === face || part === element || isOperable(part));
       // A row that is clickable must not be pressed on its Delete button.
-      if (!inner || inner === face || inner === element || !isWithin(inner, face)) return { ...outer, hit };
+      const isForeign =
+        inner && (isWithin(inner, face) || (element.localName === "input" && !isWithin(element, inner)));
+      if (!isForeign || inner === face || inner === element) return { ...outer, hit };
       throughInner ??= { ...outer, hit };
     }
   }

@@ -1,5 +1,6 @@
 // Turns an element that a person can operate into a control node.
-import { codeEditorOf, describeDrawn, onlyRepeats } from "./drawn";
+import { codeEditorOf } from "./code";
+import { describeDrawn, onlyRepeats } from "./drawn";
 import { renderedParent, styleOf } from "./elements";
 import { ariaStates, describeValue } from "./fields";
 import { clickListeners } from "./marks";
@@ -36,6 +37,13 @@ export function invitationOf(sight: Sight, role: string): Invitation | undefined
   return sight.unseen || (invitation && NEVER_CLICKABLE.test(element.localName)) ? undefined : invitation;
 }
 
+export function invitedRole(invitation: Invitation, { element }: Sight, role: string): string {
+  if (invitation === "drag") return "draggable";
+  return !role && element.hasAttribute("aria-selected") && element.closest("[class*=option],[class*=list]")
+    ? "option"
+    : "clickable";
+}
+
 /** Containers often listen on behalf of their children; those are not controls themselves. */
 export function acceptsInvitation(invitation: Invitation, sight: Sight, children: PageNode[]): boolean {
   const { box, scrolls } = sight;
@@ -47,8 +55,12 @@ export function acceptsInvitation(invitation: Invitation, sight: Sight, children
     if (node.k === Kind.Control) controlText += (node.n?.length ?? 0) + 1;
     return false;
   });
+  // The frame of a drawn select does what its input does.
+  if (text.length < MAX_LISTENER_TEXT && someDescendant(children, ({ r }) => r === "combobox")) return false;
   if (invitation !== "listener") return invitation === "drag" || controlText === 0 || text.length > controlText + 2;
   const listensForOthers = someDescendant(children, ({ k, r }) => k === Kind.Item || k === Kind.Row || r === "alert");
+  // A framework listens on the root of its application.
+  if (sight.parent?.tag === "body" && someDescendant(children, ({ k }) => k === Kind.Heading)) return false;
   return controlText === 0 && !listensForOthers && text.length <= MAX_LISTENER_TEXT && height < 400;
 }
 
@@ -58,6 +70,8 @@ export function standIn(sight: Sight): Sight | undefined {
   const editor = codeEditorOf(element);
   if (editor) return closestShown(sightOf(editor), 0);
   if (element.localName !== "input" && element.localName !== "select") return undefined;
+  // This one only carries a drawn control's value into its form.
+  if (element.matches("[hidden],[aria-hidden=true]") && sight.style.pointerEvents === "none") return undefined;
   const isTransparent =
     sight.gone === "opacity" && !sight.unseen && box.right - box.left > 4 && box.bottom - box.top > 4;
   // A drawn select keeps its input out of sight while it shows a choice.
@@ -110,6 +124,7 @@ export function describeControl(
     someDescendant(children, ({ k }) => k === Kind.Control || k === Kind.Heading) && !onlyRepeats(node, children);
   // A link's own words belong to its sentence, even where a label names it otherwise.
   const isRelabelled = fromContent && role === "link" && /\S{2}/.test(content) && content !== node.n;
+  if (node.x?.type === "code") return;
   if (isStructured || isRelabelled || (fromContent && content.length > MAX_PLAIN_NAME)) node.children = children;
 }
 

@@ -1,27 +1,44 @@
-// Widgets that pages draw in place of native fields: selects, date boxes and code editors.
+// Widgets that pages draw in place of native fields: selects, mostly.
+import { codeEditorOf } from "./code";
 import { styleOf } from "./elements";
 import { ariaStates } from "./fields";
 import { ariaName, nativeName, type VisibleText } from "./names";
 import { addFlag, Flag, Kind, type PageNode, someDescendant } from "./nodes";
 import { tidy } from "./text";
 
-/** Each takes its keys through a text area that nobody sees, and draws the lines itself. */
-const CODE_EDITORS = ".CodeMirror,.monaco-editor,.ace_editor";
-const CODE_LINES = ".CodeMirror-line,.view-line,.ace_line";
 const MAX_WRAPPERS = 3;
+/** How libraries mark what has been chosen, where they draw it beside an empty input. */
+const CHOICE =
+  /single-?value|multi-?value(?!_)|selection-item(?![\w-])|vs__selected(?![\w-])|ng-value(?![\w-])|Autocomplete-tag|^item\b/i;
 
-export function codeEditorOf(element: Element): Element | null {
-  return element.localName === "textarea" ? element.closest(CODE_EDITORS) : null;
+/** The box that a drawn select's input shares with its choices, and with no other field. */
+export function frameOf(input: Element): Element {
+  let frame = input;
+  for (let level = 0; level < MAX_WRAPPERS && frame.parentElement; level++) {
+    const outer = frame.parentElement;
+    const fields =
+      outer.childElementCount < 50 ? outer.querySelectorAll("input:not([type=hidden]),select,textarea,label") : [];
+    if (fields.length !== 1 || outer.clientHeight > 200) break;
+    frame = outer;
+  }
+  return frame;
 }
 
-/** Only the lines near the screen are drawn. */
-export function codeIn(editor: Element): string {
-  const lines = [...editor.querySelectorAll(CODE_LINES)];
-  return lines.map((line) => line.textContent.replaceAll("\u200b", "").replaceAll("\u00a0", " ")).join("\n");
+function describeChoices(input: Element, node: PageNode, read: VisibleText): void {
+  const frame = frameOf(input);
+  const marked = [...frame.querySelectorAll("[class]")].filter((part) => CHOICE.test(part.getAttribute("class") ?? ""));
+  const texts = marked.map((part) => [part, tidy(part.textContent, 200).replace(/\s*×$/, "")] as const);
+  const shown = texts.filter(([part, text]) => text && read(part).includes(text));
+  if (shown.length === 0) return;
+  node.v = shown.map(([, text]) => text).join(", ");
+  if (shown.length > 1 || shown[0]?.[0].closest("[class*=multi i],[class*=Autocomplete-tag]"))
+    addFlag(node, Flag.Multiple);
 }
 
 /** The native field that a widget hides and follows. Its label is the widget's. */
 function replacedField(widget: Element, wrappers: number): Element | undefined {
+  const inner = widget.querySelector("select");
+  if (inner) return inner;
   let outer: Element | null = widget;
   for (let level = 0; outer && level <= wrappers; level++, outer = outer.parentElement) {
     const before = outer.previousElementSibling;
@@ -52,8 +69,10 @@ export function describeDrawn(element: Element, node: PageNode, children: PageNo
   if (input) {
     Object.assign(node, { r: "combobox", v: choicesIn(children), n: ariaName(input, read) || nativeName(input, read) });
     addFlag(node, ariaStates(input, "combobox") & ~Flag.ReadOnly);
+    if (someDescendant(children, ({ r }) => r === "button")) addFlag(node, Flag.Multiple);
   }
   const isNative = element.localName === "input" || element.localName === "select";
+  if (element.localName === "input" && node.r === "combobox" && node.v === "") describeChoices(element, node, read);
   const editor = codeEditorOf(element);
   if (!editor && (isNative ? node.n : node.r !== "combobox")) return;
   const field = replacedField(editor ?? element, isNative || editor ? 0 : MAX_WRAPPERS);

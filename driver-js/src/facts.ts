@@ -82,7 +82,9 @@ function firstInvalid(form: HTMLFormElement): string {
 function headingBefore(element: Element, dialog: Element | null, selector = HEADINGS): string {
   const root = dialog ?? (element.getRootNode() as Document | ShadowRoot);
   const precedes = (heading: Element): boolean =>
-    (heading.compareDocumentPosition(element) & Node.DOCUMENT_POSITION_FOLLOWING) !== 0 && heading.checkVisibility();
+    (heading.compareDocumentPosition(element) & Node.DOCUMENT_POSITION_FOLLOWING) !== 0 &&
+    (heading.localName !== "legend" || Boolean(heading.parentElement?.contains(element)) || dialog !== null) &&
+    heading.checkVisibility();
   const heading = [...root.querySelectorAll(selector)].findLast(precedes);
   const host = (root as ShadowRoot).host;
   return heading ? tidy(Walk.visibleText(heading), 300) : host ? headingBefore(host, null, selector) : "";

@@ -1,6 +1,6 @@
 // A control's state and value. A secret field's value is set aside for the vault and never put in a node.
 import { watchField } from "./changes";
-import { codeEditorOf, codeIn } from "./drawn";
+import { codeEditorOf, codeIn, drawsOnlyPart } from "./code";
 import { styleOf } from "./elements";
 import { passwordFields } from "./marks";
 import { attribute } from "./names";
@@ -48,7 +48,7 @@ export function ariaStates(element: Element, role: string): number {
     // A drawn switch keeps its state in ARIA, and may let its unseen box fall out of step.
     const isDrawn = role === "switch" && element.hasAttribute("aria-checked") && native.offsetWidth <= 1;
     const isNative = element.localName === "input" && !isDrawn;
-    if (isNative ? native.indeterminate : is("aria-checked", "mixed")) flags |= Flag.Mixed;
+    if (isNative ? native.indeterminate || is("data-indeterminate") : is("aria-checked", "mixed")) flags |= Flag.Mixed;
     else flags |= (isNative ? native.checked : is("aria-checked")) ? Flag.Checked : Flag.Unchecked;
   }
   if (element.localName === "summary") {
@@ -75,6 +75,7 @@ export function describeValue(element: Element, node: PageNode, content: string,
   if (editor) {
     node.v = clean(codeIn(editor).slice(0, MAX_VALUE));
     extra.type = "code";
+    if (drawsOnlyPart(editor)) node.v += "\n… (only the lines near the screen)";
     addFlag(node, Flag.Editable);
   } else if (tag === "select") {
     const { options, selectedOptions } = element as HTMLSelectElement;

@@ -1,6 +1,6 @@
 // The commands that prepare for input, or set the values that no keystroke can.
 import { aim } from "./aim";
-import { codeEditorOf, codeIn } from "./drawn";
+import { codeEditorOf, codeIn } from "./code";
 import { focusedElement, isWithin, remember, requireElement } from "./elements";
 import { defaultButton, facts, formOf } from "./facts";
 import { isDisabled } from "./fields";
@@ -37,7 +37,7 @@ export function focus(command: Targeted & Expectation & { caret: "all" | "end" |
   if (!isWithin(focusedElement(), element)) return false;
   guard(element, command, "keys");
   const selection = element.ownerDocument.getSelection();
-  if (command.caret === "keep") return true;
+  if (command.caret === "keep" || codeEditorOf(element)) return true;
   if (element.isContentEditable) {
     let last: Element = element;
     while (

@@ -40,7 +40,12 @@ export function ariaName(element: Element, visibleText: VisibleText): string {
   const references = element.getAttribute("aria-labelledby");
   if (references) {
     const root = element.getRootNode() as Document | ShadowRoot;
-    const labels = references.split(/\s+/).flatMap((id) => root.getElementById(id) ?? []);
+    // A select that lists itself would be renamed by each choice.
+    const isValue = (label: Element): boolean => label === element && element.getAttribute("role") === "combobox";
+    const labels = references
+      .split(/\s+/)
+      .flatMap((id) => root.getElementById(id) ?? [])
+      .filter((it) => !isValue(it));
     const hasOwnWords = (): boolean =>
       !/box$|slider|spinbutton/.test(element.getAttribute("role") ?? "") && /\p{L}{2}/u.test(rawText(element, 200));
     const read = (label: Element): string => visibleText(label) || (hasOwnWords() ? "" : labelText(label, visibleText));
@@ -72,7 +77,8 @@ export function labelsOf(element: Element): HTMLLabelElement[] {
 
 /** The name that HTML gives a control: its labels, or an input button's value. */
 export function nativeName(element: Element, visibleText: VisibleText): string {
-  if (!("labels" in element)) return element.localName === "area" ? attribute(element, "alt") : "";
+  if (!("labels" in element) && !element.localName.includes("-"))
+    return element.localName === "area" ? attribute(element, "alt") : "";
   const { type, localName } = element as HTMLInputElement;
   if (localName === "input" && /^(button|submit|reset|image)$/.test(type)) {
     const own = (type === "image" && attribute(element, "alt")) || attribute(element, "value");

@@ -3,14 +3,14 @@
 import { type Area, intersect } from "./area";
 import { isPlacedFreely, joinSplitTables, orderByPlace, type Placed } from "./arranging";
 import { watchField, watchRoot } from "./changes";
+import { codeEditorOf } from "./code";
 import { describeContainer, describeScrolling } from "./containers";
-import { acceptsInvitation, describeControl, invitationOf, standIn } from "./controls";
+import { acceptsInvitation, describeControl, invitationOf, invitedRole, standIn } from "./controls";
 import { floats, type Layer } from "./covers";
-import { codeEditorOf } from "./drawn";
 import { focusedElement, frameDocument, frameOrigin, idOf, pinned, SECOND_NODE } from "./elements";
 import { findGenerating } from "./generated";
 import { whatHidesText } from "./legibility";
-import { closedHosts, collectMarks } from "./marks";
+import { clickListeners, closedHosts, collectMarks } from "./marks";
 import { ariaName, attribute, iconHint, rawText } from "./names";
 import { addFlag, Flag, findDescendant, hasFlag, Kind, namesIn, type PageNode, textOf } from "./nodes";
 import { addGeneratedText, addNotation } from "./notation";
@@ -48,7 +48,7 @@ export class Walk {
   /** Set when a limit stopped the walk before the end of the page. */
   cut = false;
   /** The editor whose field was met last. */
-  private codeEditor: Element | undefined;
+  private codeEditor: Element | null = null;
   private visited = 0;
   private characters = 0;
   private readonly focused = focusedElement();
@@ -177,7 +177,6 @@ export class Walk {
     }
     const sight = look(element, parent);
     const editor = tag === "textarea" ? codeEditorOf(element) : null;
-    if (editor && !this.partial) this.codeEditor = editor;
     if (sight.gone || editor || (sight.unseen && (LEAVES.has(tag) || FRAMES.has(tag)))) {
       const shown = standIn(sight);
       // A checkbox that nobody sees can still open a menu through CSS.
@@ -210,8 +209,9 @@ export class Walk {
       return undefined;
     }
     if (kind === Kind.Control && sight.unseen) kind = undefined;
-    const invitation =
-      kind === Kind.Control || kind === Kind.Region || outer.inControl ? undefined : invitationOf(sight, role);
+    // Within a control, only an icon with a listener of its own is another: a chip's cross.
+    const isPart = outer.inControl && !(tag === "svg" && clickListeners.has(element));
+    const invitation = kind === Kind.Control || kind === Kind.Region || isPart ? undefined : invitationOf(sight, role);
     const inControl = outer.inControl || kind === Kind.Control;
     const wantsIcons = outer.wantsIcons || inControl || kind === Kind.Cell || invitation !== undefined;
     let children: PageNode[] = [];
@@ -227,7 +227,7 @@ export class Walk {
     }
     if (kind === Kind.Control) return this.control(sight, role, children);
     if (invitation && acceptsInvitation(invitation, sight, children)) {
-      const control = this.control(sight, invitation === "drag" ? "draggable" : "clickable", children);
+      const control = this.control(sight, invitedRole(invitation, sight, role), children);
       if (kind === undefined || kind === Kind.Block || kind === Kind.Table) return control;
       // A row keeps its cells, and a heading its level.
       if (kind === Kind.Row) control.children = undefined;
@@ -271,6 +271,7 @@ export class Walk {
     if (this.noteOnScreen(sight)) addFlag(node, Flag.OnScreen);
     if (sight.element === this.focused) addFlag(node, Flag.Focused);
     describeControl(sight.element, node, children, this.labelReader, this.secrets);
+    if (node.x?.type === "code") this.codeEditor = codeEditorOf(sight.element);
     if (sight.scrolls && node.children) describeScrolling(sight, node);
     node.children ??= hiddenAmong(children);
     return node;

@@ -29,6 +29,8 @@ pub struct RefTable {
 struct Entry {
     anchor: Anchor,
     last: Sighting,
+    /// Its menu has closed. The next to open may be another row's, with the same items.
+    has_closed: bool,
 }
 
 /// One snapshot's share of a [`RefTable`]: which of its nodes have which handles.
@@ -100,7 +102,9 @@ impl Refs {
         if self.surroundings.group(snapshot, &key).nodes.len() > 1 {
             table.had_twins.insert(key.clone());
         }
-        table.entries.insert(handle, Entry { anchor, last: Sighting::of(snapshot, &self.surroundings, ix) });
+        table
+            .entries
+            .insert(handle, Entry { anchor, has_closed: false, last: Sighting::of(snapshot, &self.surroundings, ix) });
         table.by_group.entry(key).or_default().push(handle);
         self.bound.lock().handles.insert(ix, handle);
         handle
@@ -142,7 +146,12 @@ impl Refs {
         let was_given =
             handle.number > 0 && handle.number <= table.counters.0[handle.kind as usize].load(Ordering::Relaxed);
         let entry = table.entries.get_mut(&handle).ok_or(if was_given { Miss::Navigated } else { Miss::Unknown })?;
-        let ix = ladder::climb(&entry.anchor, Some(&entry.last), snapshot, &self.surroundings)?;
+        let found = match entry.has_closed {
+            true => Err(Miss::Gone),
+            false => ladder::climb(&entry.anchor, Some(&entry.last), snapshot, &self.surroundings),
+        };
+        entry.has_closed = found == Err(Miss::Gone) && entry.anchor.role.starts_with("menuitem");
+        let ix = found?;
         entry.last = Sighting::of(snapshot, &self.surroundings, ix);
         let group = self.surroundings.group(snapshot, &entry.anchor.key());
         let gained_twins = group.nodes.len() > 1 && entry.anchor.row.is_empty() && entry.anchor.sections.is_empty();

@@ -45,7 +45,7 @@ pub fn control(snapshot: &Snapshot, ix: NodeIx, in_full: bool) -> String {
     let extra = node.extra();
     let mut line = node.role.to_string();
     // A card's text follows on lines of its own, so its heading is name enough.
-    let heading = snapshot.inside(ix).find(|&inner| snapshot[inner].kind == Kind::Heading);
+    let heading = snapshot.inside(ix).find(|&inner| snapshot[inner].kind == Kind::Heading && !node.is_field());
     let name = heading.map_or(&node.name, |heading| &snapshot[heading].name);
     let is_card = heading.is_none() && name.chars().count() > MAX_NAME && snapshot.has_content(ix);
     if !name.is_empty() {

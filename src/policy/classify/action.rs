@@ -48,7 +48,10 @@ pub fn action(facts: &ActionFacts) -> Option<Finding> {
         let composes = is_message_box(&facts.label) && (facts.form.is_none() || facts.key.contains('+'));
         found.raise(composes.then_some(BroadcastSubmit), "Enter in a message box sends the message");
     } else if let Some(link) = plain_link(facts).filter(|_| found.0.is_none()) {
-        if paths::carries_token(&link) || target.label.opens_with(CONFIRMS) {
+        // By Django's convention, an address with a closing slash is a page that asks first.
+        let says_so =
+            target.label.says(DESTRUCTIVE) && !target.label.is_about_something() && !link.path().ends_with('/');
+        if says_so || paths::carries_token(&link) || target.label.opens_with(CONFIRMS) {
             found.raise(
                 paths::class_of_url(&link).filter(|class| *class == DestructiveSubmit),
                 "the link itself deletes something",

@@ -260,7 +260,10 @@ fn describe(reached: &Reached) -> String {
             .map(|(how, text)| format!("{how}: {}", clip(text, 300))),
     );
     lines.extend(
-        form.iter().filter(|_| *submits).map(|form| format!("sends: {} {}", form.method.to_uppercase(), form.action)),
+        // Without an address or a method of its own, a form is most likely sent by a script.
+        form.iter()
+            .filter(|form| *submits && (form.method != "get" || form.action != reached.facts.frame_url))
+            .map(|form| format!("sends: {} {}", form.method.to_uppercase(), form.action)),
     );
     lines.join("\n")
 }

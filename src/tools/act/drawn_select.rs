@@ -1,27 +1,57 @@
 //! Chooses from a select or a list that the page draws itself: opens it, types if it filters, and clicks the option.
 
-use super::approach::again;
+use super::approach::{Gesture, again};
 use super::choosing::{no_such_option, not_taken, pick};
 use super::typing::{Entry, field_in};
 use super::{Click, Hands};
-use crate::browser::Scroll;
+use crate::browser::{Approach, Scroll};
 use crate::model::text::fold;
 use crate::model::{Flags, Kind, NodeIx, Snapshot};
+use crate::policy::classify::ActionKind;
 use crate::policy::{Activity, Request};
 use crate::tools::frame::prelude::*;
 
 const OPTION_ROLES: [&str; 5] = ["option", "menuitem", "menuitemradio", "menuitemcheckbox", "treeitem"];
-const MAX_LIST_SCROLLS: usize = 40;
+const MAX_LIST_SCROLLS: usize = 60;
+const FEWEST_IN_LONG_LIST: usize = 6;
+/// A list that shows more options than this has drawn them all.
+const MOST_DRAWN: usize = 30;
+const WHEEL_PX: f64 = 180.0;
 
 /// The option that fits, or else the labels of those that were offered.
 type Found = std::result::Result<Target, Vec<String>>;
 
 impl Hands {
-    pub(super) async fn select_drawn(&mut self, field: Target, value: &str) -> Result<()> {
+    pub(super) async fn select_drawn(&mut self, field: Target, values: &[String]) -> Result<()> {
         field.handle();
-        let has_it = |held: &str| held.split(", ").any(|chosen| fold(chosen) == fold(value));
+        self.drop_other_choices(&field, values).await?;
+        for value in values {
+            self.choose(again(&self.call, &field).await?, value).await?;
+        }
+        self.close_list(&field).await
+    }
+
+    /// Backspace takes off the last choice, in nearly every library.
+    async fn drop_other_choices(&mut self, field: &Target, values: &[String]) -> Result<()> {
+        let has_others = |field: &Target| choices(field).iter().any(|held| values.iter().all(|it| fold(it) != *held));
+        let mut now = field.clone();
+        for _ in 0..2 * choices(field).len() {
+            if !has_others(&now) {
+                break;
+            }
+            self.press(field_in(now), "Backspace", ActionKind::Key).await?;
+            now = self.afterwards(field).await?.ok_or_else(|| not_taken(field))?;
+        }
+        if has_others(&now) {
+            let message = "The field holds other choices, which could not be taken off. Remove them, or name them too.";
+            return Err(Error::new(Code::ValidationFailed, message).reason("input_discarded").page_text(now.line()));
+        }
+        Ok(())
+    }
+
+    async fn choose(&mut self, field: Target, value: &str) -> Result<()> {
         // Choosing it again would take it off.
-        if field.node().has(Flags::MULTIPLE) && field.node().value.as_deref().is_some_and(has_it) {
+        if choices(&field).contains(&fold(value)) {
             return Ok(());
         }
         let filter = Some(field_in(field.clone())).filter(takes_text);
@@ -50,8 +80,11 @@ impl Hands {
         // A field that suggests also takes what it did not suggest, and keeps that when it is left.
         if filter.is_some_and(|filter| filter.ix == field.ix) {
             self.commit_field().await?;
-            let is_emptied = |now: Target| now.node().value.as_deref().is_none_or(str::is_empty);
-            if value.is_empty() || !self.afterwards(&field).await?.is_some_and(is_emptied) {
+            let is_undone = |now: Target| {
+                let held = now.node().value.as_deref().unwrap_or_default();
+                held.is_empty() || now.node().value == field.node().value && fold(held) != fold(value)
+            };
+            if value.is_empty() || !self.afterwards(&field).await?.is_some_and(is_undone) {
                 return Ok(());
             }
         }
@@ -85,11 +118,27 @@ impl Hands {
                 .first()
                 .and_then(|&ix| snapshot.enclosing(ix, |above| above.has(Flags::VIRTUAL)))
                 .filter(|&list| snapshot[list].extra().below > 0);
-            offered.extend(labels.into_iter().filter(|label| !label.is_empty()));
-            let Some(list) = list else { break };
-            self.call.tab().page.scroll(Scroll::Screen, Some(snapshot[list].id), None).await?;
+            let known = offered.len();
+            let fresh: Vec<_> = labels.into_iter().filter(|it| !it.is_empty() && !offered.contains(it)).collect();
+            offered.extend(fresh);
+            match list {
+                Some(list) => _ = self.call.tab().page.scroll(Scroll::Screen, Some(snapshot[list].id), None).await?,
+                None if offered.len() > known && (FEWEST_IN_LONG_LIST..MOST_DRAWN).contains(&options.len()) => {
+                    self.turn_wheel(Target { ix: options[options.len() / 2], reading: reading.clone() }).await?
+                }
+                None => break,
+            }
         }
         Ok(Err(offered))
+    }
+
+    /// Some virtual lists have no scroll bar of the browser's, and move only for the wheel.
+    async fn turn_wheel(&mut self, option: Target) -> Result<()> {
+        let gesture = Gesture::new(Approach::Hover, Activity::Fill, None, "scroll a list");
+        let (reached, permit) = self.clear(option, &gesture, None).await?;
+        let page = self.call.tab().page.clone();
+        self.run(page.mouse_move(&permit, reached.point, 1)).await?;
+        self.run(page.mouse_wheel(&permit, 0.0, WHEEL_PX)).await.map(drop)
     }
 
     async fn click_option(&mut self, field: &Target, option: Target) -> Result<()> {
@@ -107,7 +156,7 @@ impl Hands {
     }
 
     /// The list of a multiple choice stays open, over the fields that follow.
-    pub(super) async fn close_list(&mut self, field: &Target) -> Result<()> {
+    async fn close_list(&mut self, field: &Target) -> Result<()> {
         let is_open = |now: &Target| &*now.node().role == "combobox" && now.node().has(Flags::EXPANDED);
         let Some(open) = again(&self.call, field).await.ok().filter(is_open) else { return Ok(()) };
         let snapshot = &open.reading.snapshot;
@@ -120,6 +169,16 @@ impl Hands {
         self.permitted(&permit, &[]).await?.run(page.key_press(&permit, "Escape")).await?;
         self.settled().await.map(drop)
     }
+}
+
+/// What a multiple choice holds.
+fn choices(field: &Target) -> Vec<String> {
+    let held = field
+        .node()
+        .value
+        .as_deref()
+        .filter(|_| field.node().has(Flags::MULTIPLE) && &*field.node().role == "combobox");
+    held.into_iter().flat_map(|held| held.split(", ")).filter(|choice| !choice.is_empty()).map(fold).collect()
 }
 
 fn takes_text(field: &Target) -> bool {

@@ -231,11 +231,7 @@ impl Hands {
             "combobox" | "listbox" | "button" | "clickable"
                 if node.is_field() || node.has(Flags::EXPANDED | Flags::COLLAPSED) || &*node.role == "clickable" =>
             {
-                target.handle();
-                for value in values {
-                    self.select_drawn(again(&self.call, &target).await?, value).await?;
-                }
-                self.close_list(&target).await
+                self.select_drawn(target, values).await
             }
             _ if !members.is_empty() => self.choose_in_group(&target, &members, values).await,
             role => {

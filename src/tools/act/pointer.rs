@@ -79,6 +79,10 @@ pub async fn hover_on(call: &Call, target: Target) -> Result<Reply> {
         hands.clear(target, &Gesture::new(Approach::Hover, Activity::Click, None, "hover"), None).await?;
     let page = &call.tab().page;
     hands.run(page.mouse_move(&permit, reached.point, 1)).await?;
+    // Looking again begins a new action in the page, which forgets this one's timers.
+    if let Some(action) = hands.action() {
+        action.settle().await?;
+    }
     // Leaving the last place can close a menu there, and move the target.
     let moved =
         approach::reach(call, reached.target, Approach::Hover).await.ok().filter(|now| now.point != reached.point);

@@ -33,12 +33,14 @@ pub struct Entry {
     pub replace: bool,
     /// Key by key, at this pace.
     pub delay: Option<Duration>,
+    /// As one paste, without a closing key.
+    at_once: bool,
 }
 
 impl Entry {
     /// Literal text never goes into a password field, and a secret goes nowhere but its own origin.
     pub fn new(call: &Call, field: &Target, text: Option<String>, secret_ref: Option<String>) -> Result<Self> {
-        let entry = |text, secret| Self { text, secret, replace: true, delay: None };
+        let entry = |text, secret| Self { text, secret, replace: true, delay: None, at_once: false };
         match (text.filter(|text| secret_ref.is_none() || !text.is_empty()), secret_ref) {
             (Some(text), None) => {
                 if field.node().has(Flags::SECRET) {
@@ -130,7 +132,7 @@ impl Hands {
         if let Some(form) = picked.or((&*node.role == "slider").then_some("a number on one of its steps")) {
             return self.set_picked(field, &gesture, entry, form).await;
         }
-        let mut entry = entry.clone();
+        let (mut entry, is_paced) = (entry.clone(), entry.delay.is_some());
         loop {
             let (page, call) = (&self.call.tab().page, self.call.clone());
             let write = |reached: &Reached, permit: Arc<Permit>| {
@@ -191,7 +193,7 @@ impl Hands {
                 return Ok(());
             }
             // Masked fields and one-character boxes follow keys, not pasted text.
-            if is_code || entry.delay.is_some() || !was_empty || entry.text.chars().count() > MAX_RETYPED_CHARS {
+            if is_code || is_paced || entry.at_once || !was_empty || entry.text.chars().count() > MAX_RETYPED_CHARS {
                 let is_secret = entry.secret.is_some() || field.node().has(Flags::SECRET);
                 let now = if is_secret { String::new() } else { format!("\nit holds {:?}", clip(&held, 200)) };
                 let message = "The field did not keep the text: the page discarded, cut or changed it.";
@@ -199,7 +201,9 @@ impl Hands {
                     .reason("input_discarded")
                     .page_text(format!("{}{now}", field.line())));
             }
-            (entry.delay, entry.replace) = (Some(Duration::ZERO), true);
+            // And a date in sections takes only the whole.
+            (entry.at_once, entry.replace) = (entry.delay.is_some(), true);
+            entry.delay = (!entry.at_once).then_some(Duration::ZERO);
         }
     }
 
@@ -277,6 +281,9 @@ async fn send(page: &Page, permit: &Permit, entry: &Entry) -> Result<()> {
     let text = &entry.text;
     if text.is_empty() {
         return if entry.replace { page.key_press(permit, "Backspace").await } else { Ok(()) };
+    }
+    if entry.at_once {
+        return page.insert_text(permit, text).await;
     }
     let Some(delay) = entry.delay else {
         let (most, last) =
