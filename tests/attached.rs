@@ -47,6 +47,7 @@ async fn the_persons_tabs_are_read_without_moving_and_never_written() {
     let behind = person.open(&site.page("/behind", "<title>Be&#xe0041;hind</title>A tab at the back")).await;
     let mail = person.open(&site.page("/mail", MAIL)).await;
     mail.value(WATCH).await;
+    behind.value("localStorage.auth_token = 'c4naryKept77'; document.cookie = 'sid=c4naryJar88'; location.hash = 'c4naryKept77-c4naryJar88'").await;
     let before = person.addresses("page").await;
 
     // Without ATTACH it is found through its profile, where the test can say which folder is the usual one.
@@ -64,6 +65,7 @@ async fn the_persons_tabs_are_read_without_moving_and_never_written() {
     let mut porthole = Porthole::spawn(command, home, Asking::Elicitation).await;
     porthole.decide("Allow");
 
+    porthole.call("manage_tabs", json!({})).await.has("/behind#").lacks("c4nary");
     let (page, back) = (tab_titled(&porthole, "Mail").await, tab_titled(&porthole, "Behind").await);
     porthole.call("manage_session", json!({})).await.has("no proxy");
     porthole.call("manage_tabs", json!({ "action": "select", "page": back })).await.ok();
@@ -288,6 +290,8 @@ async fn playwright_mcps_tools_read_the_persons_tabs_and_write_only_their_own() 
     let line = list.text.lines().find(|line| line.contains("/mail")).unwrap();
     let index: usize = line[2..].split(':').next().unwrap().parse().unwrap();
     porthole.call("browser_tabs", json!({ "action": "close", "index": index })).await.refused("READ_ONLY_MODE");
+    porthole.call("browser_tabs", json!({ "action": "select", "index": index })).await.ok();
+    porthole.call("browser_snapshot", json!({})).await.ok().has(&site.url("/mail")).has("Inbox");
     let page = porthole
         .call("manage_tabs", json!({}))
         .await

@@ -40,6 +40,25 @@ async fn drawn_fields_go_by_their_labels_and_a_value_that_is_undone_is_no_succes
     assert_eq!(site.writes(), ["POST /trip city=Oslo&day=January+20%2C+2027"]);
     assert!(porthole.take_prompts()[0].to_string().contains("City = Oslo"));
 
+    let chips = r#"<label for=tags>Tags</label><div id=box><span class=multiValue>Red</span><input id=tags role=combobox></div>
+        <div id=list></div><button id=more>More</button><p id=tip hidden>Tip</p><script>
+        tags.onkeydown = ({ key }) => { if (key === 'Backspace' && !tags.value) tags.previousElementSibling?.remove() };
+        tags.oninput = () => { list.innerHTML = `<div role=option>${tags.value}</div>` };
+        list.onclick = () => { tags.insertAdjacentHTML('beforebegin', `<span class=multiValue>${tags.value}</span>`); list.innerHTML = tags.value = '' };
+        more.onmouseenter = () => setTimeout(() => { tip.hidden = false }, 150)</script>"#;
+    porthole.open(&site, chips).await;
+    fill(json!({ "Tags": ["Green", "Blue"] }), false).await.has(r#"combobox "Tags" ="Green, Blue""#);
+    porthole.call("hover", json!({ "location": { "name": "More" } })).await.has("+ Tip");
+
+    let menus = "<ul><li>Ann <button onclick='menu.hidden = !menu.hidden'>More</button><li>Bob <button onclick='menu.hidden = !menu.hidden'>More</button></ul>
+        <div id=menu role=menu hidden><div role=menuitem>Pin</div></div>";
+    porthole.open(&site, menus).await;
+    let more = async |row: usize| porthole.call("click", json!({ "location": { "name": "More", "nth": row } })).await;
+    let anns = more(0).await.find("Pin");
+    more(0).await.ok();
+    more(1).await.has("Pin");
+    porthole.call("click", json!({ "location": anns })).await.refused("STALE_ANCHOR");
+
     let editors = r#"<label for=code>Code</label><textarea id=code hidden></textarea><div class=CodeMirror>
         <div style="height:0;overflow:hidden"><textarea id=keys></textarea></div><div>1</div><pre class=CodeMirror-line id=line>old</pre></div>
         <div contenteditable><p>One</p><p>Two</p></div><script>

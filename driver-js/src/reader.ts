@@ -8,7 +8,7 @@ import { commit, content, focus, focused, options, prepare, select, setValue, su
 import { pulse, startAction } from "./pulse";
 import { identify, pinWords, query } from "./query";
 import { scroll } from "./scroll";
-import { snapshot } from "./snapshot";
+import { snapshot, storedValues } from "./snapshot";
 import { tidy } from "./text";
 import { fields } from "./walls";
 
@@ -36,6 +36,7 @@ const commands: Record<string, (command: never, root: Element) => unknown> = {
   scroll,
   snapshot,
   startAction,
+  storedValues,
   title: () => tidy(document.title),
 };
 

@@ -23,7 +23,7 @@ let last = { version: "", fingerprint: "" };
 
 const MAX_STORED_CHARACTERS = 500_000;
 
-function storedValues(): [string, string][] {
+export function storedValues(): [string, string][] {
   let left = MAX_STORED_CHARACTERS;
   try {
     const entries: [string, string][] = [localStorage, sessionStorage].flatMap((store) => Object.entries(store));

@@ -91,6 +91,13 @@ impl Page {
         self.reader(&json!({ "op": "title" }), Duration::from_secs(1)).await
     }
 
+    /// Puts the credentials in its local and session storage into the vault.
+    pub async fn vault_storage(&self) -> Result<()> {
+        let stored: Vec<(String, String)> = self.reader(&json!({ "op": "storedValues" }), PROMPT_ANSWER).await?;
+        stored.iter().for_each(|(key, value)| self.remote.link.vault.offer_storage(key, value));
+        Ok(())
+    }
+
     /// The page's inputs; one that cannot be seen has the type `hidden`.
     pub async fn fields(&self) -> Result<Vec<crate::policy::classify::FieldFacts>> {
         self.reader(&json!({ "op": "fields" }), PROMPT_ANSWER).await

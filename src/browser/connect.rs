@@ -91,7 +91,9 @@ async fn to_server(driver: &Arc<Driver>, endpoint: &Url, headed: bool) -> Result
         let root: Value = connection.call("", "initialize", params, CONNECT_TIMEOUT).await?;
         member(&connection, &guid_of(&root["playwright"])?, "preLaunchedBrowser")
     };
-    let guid = greeting.await.inspect_err(|_| connection.hang_up())?;
+    // It has taken the connection, so it is a Playwright server whatever comes of this.
+    let hung_up = |error| if error == CallError::Timeout { error } else { CallError::DriverExited };
+    let guid = greeting.await.inspect_err(|_| connection.hang_up()).map_err(hung_up)?;
     let browser = describe(driver, connection, guid);
     Ok(Connected { browser, default_context: None, is_tunnelled: true, loopback: loopback_address(endpoint) })
 }
@@ -145,7 +147,7 @@ fn explain(lane: Lane, failures: &[CallError]) -> Error {
     } else if mentions(&[" 401", " 403"]) {
         "it refused the connection"
     } else if failures.contains(&CallError::DriverExited) {
-        "the server hung up, as it does when it cannot launch its browser"
+        "the server hung up, as it does when it cannot launch its browser (`playwright-core install` there fetches it)"
     } else {
         "what answers there is not a browser's debugging endpoint or a Playwright server"
     };

@@ -15,6 +15,7 @@ mod upstream;
 use std::process::ExitCode;
 use std::sync::Arc;
 
+use clap::error::{ContextKind, ErrorKind};
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::config::Settings;
@@ -76,7 +77,16 @@ pub fn main() -> ExitCode {
 }
 
 fn start() -> ExitCode {
-    let matches = command().get_matches_from(flags::join_switches(std::env::args_os()));
+    let matches = match command().try_get_matches_from(flags::join_switches(std::env::args_os())) {
+        Ok(matches) => matches,
+        Err(error) => {
+            let unknown = error.get(ContextKind::InvalidArg).filter(|_| error.kind() == ErrorKind::UnknownArgument);
+            let unknown = unknown.map(ToString::to_string).unwrap_or_default();
+            let Some(advice) = upstream::advice(&unknown) else { error.exit() };
+            eprintln!("porthole: {unknown} is not taken here: {advice}.");
+            return ExitCode::from(USAGE_FAILURE);
+        }
+    };
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let given = flags::given(&matches);
     let mut settings = match Settings::from_process(&given) {

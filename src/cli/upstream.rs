@@ -51,3 +51,16 @@ pub(super) fn given(matches: &ArgMatches) -> Vec<(String, String)> {
     ];
     settings.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?))).collect()
 }
+
+/// For an argument that was not understood: what stands in for it, if it is one of upstream's.
+pub(super) fn advice(argument: &str) -> Option<&'static str> {
+    Some(match argument.split('=').next()? {
+        "--port" | "--host" => "`porthole serve --http` takes it",
+        "--no-sandbox" => "leave it out: the sandbox is off only for root",
+        "--user-data-dir" => "a launched browser always has a fresh profile; --attach uses one that is running",
+        "--storage-state" => "manage_session(action=\"open\", auth_state=FILE) loads it, with the storage pack",
+        "--device" => "manage_session(action=\"open\", device=NAME) sets it",
+        "--secrets" => "set PORTHOLE_SECRET_<NAME>, with --credential-injection",
+        _ => return None,
+    })
+}

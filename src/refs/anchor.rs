@@ -206,6 +206,21 @@ impl Anchor {
         nothing_to_miss.or_else(|| rows.map(|row| absent(&self.row, &row.text)).min())
     }
 
+    /// Whether its row has just the words and ids of this anchor's, in any order and however blocks divide them.
+    pub(super) fn has_same_words(&self, member: &Member) -> bool {
+        fn words(pieces: &[Phrase]) -> Vec<&str> {
+            let mut words: Vec<&str> = pieces.iter().flat_map(Phrase::words).collect();
+            words.sort_unstable();
+            words
+        }
+        let holds = |row: &Row, text: &str| row.text.iter().flat_map(|piece| &piece.tokens).any(|it| it.text == text);
+        let fits = |row: &Row| {
+            words(&row.text) == words(&self.row) && self.row.iter().flat_map(Phrase::fixed).all(|text| holds(row, text))
+        };
+        let without_row = Self { row: Vec::new(), ..self.clone() };
+        !words(&self.row).is_empty() && member.rows.iter().any(fits) && without_row.missing_pieces(member) == Some(0)
+    }
+
     /// How many pieces of a stored anchor's row may differ in a later run.
     pub(super) fn spare_pieces(&self) -> usize {
         if self.by_first { self.row.len() / 2 } else { 0 }

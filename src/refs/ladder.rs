@@ -77,7 +77,12 @@ impl Anchor {
                 .map(|(ix, _)| ix)
                 .collect()
         };
-        match Some(fitting(0)).filter(|found| !found.is_empty()).unwrap_or_else(|| fitting(self.spare_pieces()))[..] {
+        let redivided = || {
+            let members = group.members(snapshot, &self.name).into_iter();
+            members.filter(|(_, member)| self.has_same_words(member)).map(|(ix, _)| ix).collect()
+        };
+        let tries: [&dyn Fn() -> Vec<NodeIx>; 3] = [&|| fitting(0), &redivided, &|| fitting(self.spare_pieces())];
+        match tries.iter().map(|look| look()).find(|found| !found.is_empty()).unwrap_or_default()[..] {
             [] => Err(Miss::Gone),
             [only] => Ok(only),
             ref several => Err(Miss::Ambiguous(several.to_vec())),

@@ -112,6 +112,8 @@ fn an_anchor_finds_its_element_after_being_stored() {
     let anchor: Anchor = serde_json::from_str(&stored).unwrap();
     let (snapshot, buttons) = draw(&[3, 2, 0, 1], look, Nodes::Rebuilt, 5);
     assert_eq!(anchor.find(&snapshot, &Surroundings::default()), Ok(buttons[3]));
+    let (snapshot, buttons) = draw(&[2, 1, 0], (Shape::Flat, Naming::Numbers), Nodes::Rebuilt, 5);
+    assert_eq!(anchor.find(&snapshot, &Surroundings::default()), Ok(buttons[1]));
     let (snapshot, _) = draw(&[0, 2], look, Nodes::Rebuilt, 5);
     assert_eq!(anchor.find(&snapshot, &Surroundings::default()), Err(Miss::Gone));
 }

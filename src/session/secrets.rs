@@ -1,11 +1,12 @@
-//! The secrets that must be asked for: `Set-Cookie` headers and the cookie jar. All others come by themselves.
+//! The secrets that must be asked for: `Set-Cookie` headers, the cookie jar, and the storage of a person's tabs.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use tokio::sync::watch;
 
-use super::Session;
+use super::{Session, Tab};
 use crate::browser::Response;
 use crate::error::Result;
 
@@ -51,7 +52,16 @@ impl Session {
                 }
             }
         };
-        let _ = tokio::join!(jar, tokio::time::timeout(MAX_HEADER_WAIT, headers_due.closed()));
+        let _ =
+            tokio::join!(jar, self.vault_unhooked_tabs(), tokio::time::timeout(MAX_HEADER_WAIT, headers_due.closed()));
+    }
+
+    /// A person's browser runs no hooks of ours, and the title or address of a tab that was never read may hold a token.
+    async fn vault_unhooked_tabs(&self) {
+        let tabs = if self.is_attached() { self.tabs() } else { Vec::new() };
+        let has_moved = |tab: &&Arc<Tab>| tab.vaulted_at.lock().replace(tab.page.url()) != Some(tab.page.url());
+        let asking = tabs.iter().filter(has_moved).map(|tab| tab.unless_dialog(tab.page.vault_storage()));
+        drop(tokio::time::timeout(MAX_JAR_WAIT, futures::future::join_all(asking)).await);
     }
 
     pub async fn vault_cookies(&self) -> Result<()> {

@@ -48,6 +48,8 @@ pub struct Tab {
     pub(super) was_selected: AtomicBool,
     /// How many documents it has loaded.
     pub documents: AtomicU32,
+    /// The address at which its storage was last asked for.
+    pub(super) vaulted_at: Mutex<Option<String>>,
     pub(super) number: u32,
     pub(super) refs: Arc<Mutex<RefTable>>,
     pub(super) latest: Mutex<Option<Arc<Reading>>>,
@@ -94,6 +96,7 @@ impl Tab {
             writers: watch::Sender::default(),
             was_selected: AtomicBool::default(),
             documents: AtomicU32::default(),
+            vaulted_at: Mutex::default(),
             number,
             refs: Arc::new(Mutex::new(RefTable::new(counters))),
             latest: Mutex::default(),

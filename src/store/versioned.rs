@@ -22,7 +22,7 @@ pub fn read_limited(path: &Path, most_bytes: u64) -> Result<Vec<u8>> {
     std::fs::read(path).map_err(failed)
 }
 
-/// Takes UTF-8 with or without a byte order mark, and UTF-16 with one. Errors name `source` and the place in it.
+/// Takes UTF-8 and UTF-16, with or without a byte order mark. Errors name `source` and the place in it.
 pub fn read_versioned<T: DeserializeOwned>(bytes: &[u8], source: &str, format: &str, newest: u64) -> Result<T> {
     let invalid =
         |problem: String| Error::new(Code::ValidationFailed, format!("{source}: {problem}")).reason("file_format");
@@ -56,6 +56,8 @@ fn decode(bytes: &[u8]) -> Result<String, String> {
     match bytes {
         [0xff, 0xfe, rest @ ..] => wide(rest, u16::from_le_bytes),
         [0xfe, 0xff, rest @ ..] => wide(rest, u16::from_be_bytes),
+        [1..=255, 0, ..] => wide(bytes, u16::from_le_bytes),
+        [0, 1..=255, ..] => wide(bytes, u16::from_be_bytes),
         [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8(rest.to_vec()).map_err(|error| {
             let line = 1 + rest[..error.utf8_error().valid_up_to()].iter().filter(|byte| **byte == b'\n').count();
             format!("line {line} is not UTF-8. Save the file as UTF-8.")

@@ -115,7 +115,12 @@ fn targets_are_judged_by_their_form_link_and_surroundings() {
 
 /// `line` is the method, the URL, and then a resource type or a header.
 #[test]
-fn a_bulk_delete_is_known_by_its_command_or_its_page() {
+fn a_deletion_is_known_by_its_address_its_command_or_its_page() {
+    let link = |href| class(&json!({ "role": "link", "label": "Delete user", "href": href }));
+    assert_eq!(
+        [link("/user/5/delete"), link("/user/5/delete/"), link("/user/5")],
+        [Some(DestructiveSubmit), None, None]
+    );
     let posting =
         |action| json!({ "method": "post", "fields": [{ "type": "hidden", "name": "action", "value": action }] });
     let submit = |action| class(&json!({ "label": "Go", "submits": true, "form": posting(action) }));

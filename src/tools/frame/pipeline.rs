@@ -128,8 +128,9 @@ impl Toolbox {
             let outcome = call.check_final_url().await.and(outcome);
             call.hold_if_unanswered();
             let session = call.notes.lock().session.clone();
-            if let Some(session) = session {
-                let _in_use = session.in_use();
+            let _in_use = session.as_ref().map(|session| session.in_use());
+            // A tool without a session of its own may list any session's tabs.
+            for session in session.map_or_else(|| self.client.sessions(), |session| vec![session]) {
                 session.gather_secrets().await;
             }
             unfinished.0 = None;

@@ -137,7 +137,7 @@ async fn carry_on(call: Call, Patience { timeout_ms }: Patience) -> Result<Reply
             Ok(None) => {
                 return Ok(Reply::new()
                     .line(format!("url {}", clip(&call.tab().page.url(), 300)))
-                    .footer("this page needs no person"));
+                    .footer("no call is held, and this page needs no person"));
             }
             Ok(need) => awaited = need,
             Err(error) if Loss::of(&error) == Some(Loss::PageClosed) => {

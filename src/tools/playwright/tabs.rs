@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::forward::Forward;
 use crate::browser::{PageKey, UpstreamResult};
-use crate::session::{Session, Tab};
+use crate::session::{Owner, Session, Tab};
 use crate::tools::frame::prelude::*;
 
 const ADOPTION_ROUNDS: u32 = 500;
@@ -46,6 +46,16 @@ impl Forward {
         };
         let pages = self.upstream.desk.pages().await?;
         let indexed = call.arguments["index"].as_f64().map(|index| self.tab_of(pages.get(index as usize)?));
+        // Upstream's select would bring the tab to the front, and the person's stays where it is.
+        if let (Some(Some((session, tab))), "select") = (&indexed, action)
+            && session.is_attached()
+            && session.owner_of(tab).await == Owner::Person
+        {
+            session.make_current(tab);
+            self.message.arguments = serde_json::json!({ "action": "list" });
+            session.gather_secrets().await;
+            return self.upstream.desk.call(Some(&tab.page), &self.message).await;
+        }
         if let (Some((session, tab)), "close" | "select") =
             (indexed.unwrap_or_else(|| Some((session.clone(), current.clone()))), action)
         {

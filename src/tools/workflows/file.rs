@@ -151,7 +151,8 @@ impl Step {
             (targets, _) if !targets.is_empty() => targets.iter().map(describe).collect::<Vec<_>>().join(", "),
             _ => self
                 .arguments
-                .values()
+                .iter()
+                .filter_map(|(name, value)| (name != "timeout_ms").then_some(value))
                 .map(|value| value.as_str().map_or_else(|| value.to_string(), str::to_owned))
                 .collect::<Vec<_>>()
                 .join(" "),

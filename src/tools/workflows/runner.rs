@@ -10,6 +10,7 @@ use url::Url;
 use super::Workflow;
 use super::file::{Expect, Step};
 use super::parameters::{self, Values};
+use crate::policy::named_secret;
 use crate::session::{Session, Tab};
 use crate::tools::frame::prelude::*;
 use crate::tools::{Caller, Toolbox};
@@ -141,6 +142,9 @@ fn prepare(call: &Call, workflow: &Workflow, options: &RunOptions) -> Result<Vec
                 *url = format!("{}{path}", base.as_str().trim_end_matches('/'));
             }
         }
+        if step.is("wait_for") && step.arguments.get("condition").is_none_or(|condition| condition != "time") {
+            step.arguments.entry("timeout_ms").or_insert((options.patience.as_millis() as u64).into());
+        }
         if let Some(tool) = &step.tool {
             call.toolbox.check(tool, step.arguments.clone())?;
         }
@@ -214,6 +218,9 @@ impl Run<'_> {
             targets.truncate(if step.precheck { usize::MAX } else { usize::from(is_untouched) });
             for target in &targets {
                 self.await_target(step, target).await.map_err(|error| (index, error))?;
+                let url = self.call.tab().url();
+                let usable = |name| named_secret(self.call.settings(), name, &url).map(drop);
+                secret_refs(step).into_iter().try_for_each(usable).map_err(|error| (index, error))?;
                 report.steps[index].verdict = Verdict::Resolves;
             }
             is_untouched = false;
@@ -250,6 +257,15 @@ impl Run<'_> {
                         && started.elapsed() < self.options.patience =>
                 {
                     tokio::time::sleep(LOOK_INTERVAL).await
+                }
+                Err(mut error) if matches!(error.code, Code::NotFound | Code::StaleAnchor) => {
+                    if !secret_refs(step).is_empty() {
+                        error.message.push_str(" If this session is signed in already, run the workflow in a new one.");
+                    }
+                    let seen = error.page_text.take().unwrap_or_default();
+                    return Err(
+                        error.page_text(format!("{seen}\nthe page is at {}", self.call.tab().page.url()).trim())
+                    );
                 }
                 outcome => return outcome.map(drop),
             }

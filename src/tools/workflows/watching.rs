@@ -150,7 +150,12 @@ async fn look(owner: &Client, monitor: &Monitor) -> Result<String> {
     let toolbox = Toolbox::new(Client::new(owner.host.clone()));
     toolbox.client.consent.tighten(owner.consent.scope())?;
     let call = toolbox.open_call("monitor", Caller::default())?;
-    let arrival = call.nested("navigate", Map::from_iter([("url".to_owned(), monitor.url.as_str().into())])).await?;
+    let arrival = call.nested("navigate", Map::from_iter([("url".to_owned(), monitor.url.as_str().into())])).await;
+    // A wall's page stays open only in this check's own session.
+    let arrival = arrival.map_err(|error| Error {
+        message: error.message.split(" Its page").next().unwrap_or_default().to_owned(),
+        ..error
+    })?;
     if let Some(status) =
         arrival.header.get("status").and_then(|status| status.as_u64()).filter(|status| *status >= 400)
     {
