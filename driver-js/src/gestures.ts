@@ -1,6 +1,6 @@
-// What Firefox's automation leaves out: it moves and presses the mouse, but completes no drag and no double click.
+// What Firefox's automation leaves out: it completes no drag and no double click, and inserts no text as a person does.
 import { windows } from "./changes";
-import { closestRendered, elementAt } from "./elements";
+import { closestRendered, elementAt, focusedElement } from "./elements";
 
 interface Point {
   x: number;
@@ -67,4 +67,14 @@ export function expectDoubleClick(): void {
   };
   const signal = AbortSignal.any([stop.signal, AbortSignal.timeout(5000)]);
   for (const view of windows()) view.addEventListener("click", count, { capture: true, signal });
+}
+
+/**
+ * Inserts through the browser's editor, which keeps to `maxlength`; the driver would assign the value past it.
+ * Returns false if the focus is not in a plain field, or the editor declines.
+ */
+export function insertText({ text }: { text: string }): boolean {
+  const field = focusedElement();
+  if (field?.localName !== "input" && field?.localName !== "textarea") return false;
+  return field.ownerDocument.execCommand("insertText", false, text);
 }

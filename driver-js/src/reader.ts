@@ -1,7 +1,7 @@
 // The entry point in the isolated world. It collects facts; every decision is made in Rust.
 
 import { dataCommands } from "./data/commands";
-import { dropDrag, expectDoubleClick, liftDrag } from "./gestures";
+import { dropDrag, expectDoubleClick, insertText, liftDrag } from "./gestures";
 import { release } from "./guard";
 import { sharesOrigin } from "./identify";
 import { commit, content, focus, focused, options, prepare, select, setValue, submitButton } from "./input";
@@ -17,6 +17,7 @@ const commands: Record<string, (command: never, root: Element) => unknown> = {
   content,
   dropDrag,
   expectDoubleClick,
+  insertText,
   liftDrag,
   focus,
   focused,

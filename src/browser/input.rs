@@ -103,6 +103,10 @@ impl Page {
 
     /// Enters the whole text at once, as an input method does: no key events.
     pub async fn insert_text(&self, _: &Permit, text: &str) -> Result<()> {
+        let by_reader = json!({ "op": "insertText", "text": text });
+        if self.engine() == super::Engine::Firefox && self.reader::<bool>(&by_reader, PROMPT_ANSWER).await? {
+            return Ok(());
+        }
         self.run("keyboardInsertText", json!({ "text": text })).await
     }
 }
