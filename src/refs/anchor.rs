@@ -1,5 +1,8 @@
 //! What an element is, in terms that outlast its DOM node: role, name, and the content that tells it from its twins.
 
+use std::borrow::Borrow;
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use super::context::{self, Group, GroupKey, Member, Row, Surroundings};
@@ -82,9 +85,9 @@ impl Anchor {
             .row()
             .or_else(|| dialog.and(member.rows.last()))
             .or_else(|| nearest().filter(|_| removes || had_twins));
-        self.row = row.map(|row| row.text.clone()).unwrap_or_default();
+        self.row = row.map(|row| copied(&row.text)).unwrap_or_default();
         if removes && self.row.is_empty() {
-            self.sections.clone_from(&member.sections);
+            self.sections = copied(&member.sections);
         }
         // A detail pane shows one record after another under the same buttons.
         let is_pane = |above: NodeIx| {
@@ -96,7 +99,7 @@ impl Anchor {
             && &*snapshot[ix].role == "button"
             && pane.is_some_and(is_pane)
         {
-            self.sections.extend(member.sections.first().cloned());
+            self.sections.extend(member.sections.first().map(|nearest| Phrase::clone(nearest)));
         }
         if had_twins || removes {
             self.tokens().find(|token| token.sort == Sort::Labelled).into_iter().for_each(|token| token.free = false);
@@ -108,9 +111,9 @@ impl Anchor {
     fn among_twins(self, snapshot: &Snapshot, group: &Group, ix: NodeIx, member: &Member) -> Self {
         let position = group.nodes.partition_point(|&twin| twin < ix);
         let row = member.row();
-        let mut anchor = Self { row: row.map(|row| row.text.clone()).unwrap_or_default(), ..self };
+        let mut anchor = Self { row: row.map(|row| copied(&row.text)).unwrap_or_default(), ..self };
         if member.has_more {
-            anchor.sections.clone_from(&member.sections);
+            anchor.sections = copied(&member.sections);
         }
         let twins = |name: &Phrase| group.members(snapshot, name).into_iter().filter(|(twin, _)| *twin != ix);
         let mut rivals: Vec<&Member> = twins(&anchor.name).map(|(_, twin)| twin).collect();
@@ -120,8 +123,8 @@ impl Anchor {
         };
         for step in 0..4 {
             match step {
-                1 => anchor.details = row.map(|row| row.details.clone()).unwrap_or_default(),
-                2 => anchor.sections.clone_from(&member.sections),
+                1 => anchor.details = row.map(|row| copied(&row.details)).unwrap_or_default(),
+                2 => anchor.sections = copied(&member.sections),
                 _ => {}
             }
             let before = rivals.len();
@@ -172,7 +175,7 @@ impl Anchor {
 
     /// Whether an element has this anchor's name, row and sections, by the given comparison.
     pub(super) fn fits_exactly(&self, member: &Member, same: fn(&Phrase, &Phrase) -> bool) -> bool {
-        let all_same = |own: &[Phrase], theirs: &[Phrase]| {
+        let all_same = |own: &[Phrase], theirs: &[Arc<Phrase>]| {
             own.len() == theirs.len() && own.iter().zip(theirs).all(|(a, b)| same(a, b))
         };
         let fits_row = |row: &Row| {
@@ -185,7 +188,7 @@ impl Anchor {
 
     /// How many pieces of the row are gone, if the rest still fits. What was added does not count.
     pub(super) fn missing_pieces(&self, member: &Member) -> Option<usize> {
-        let absent = |own: &[Phrase], theirs: &[Phrase]| {
+        let absent = |own: &[Phrase], theirs: &[Arc<Phrase>]| {
             own.iter().filter(|piece| !theirs.iter().any(|other| piece.admits(other))).count()
         };
         if !self.name.admits(&member.name) || absent(&self.sections, &member.sections) > 0 {
@@ -208,8 +211,8 @@ impl Anchor {
 
     /// Whether its row has just the words and ids of this anchor's, in any order and however blocks divide them.
     pub(super) fn has_same_words(&self, member: &Member) -> bool {
-        fn words(pieces: &[Phrase]) -> Vec<&str> {
-            let mut words: Vec<&str> = pieces.iter().flat_map(Phrase::words).collect();
+        fn words(pieces: &[impl Borrow<Phrase>]) -> Vec<&str> {
+            let mut words: Vec<&str> = pieces.iter().flat_map(|piece| piece.borrow().words()).collect();
             words.sort_unstable();
             words
         }
@@ -240,6 +243,11 @@ impl Anchor {
         let row = group.member(snapshot, ix)?.rows.iter().find(holds_row)?;
         row.node.or(snapshot.parent(ix))
     }
+}
+
+/// An anchor fixes numbers in its phrases, so it needs its own.
+fn copied(pieces: &[Arc<Phrase>]) -> Vec<Phrase> {
+    pieces.iter().map(|piece| Phrase::clone(piece)).collect()
 }
 
 impl std::fmt::Display for Anchor {

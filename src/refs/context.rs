@@ -18,6 +18,21 @@ const LEAD_PIECES: usize = 2;
 #[derive(Default)]
 pub struct Surroundings {
     groups: Mutex<HashMap<GroupKey, Arc<Group>>>,
+    pieces: Arc<Pieces>,
+}
+
+/// Each text as a phrase, made once: it lies in the rows of every control near it, at every size of row.
+#[derive(Default)]
+struct Pieces(Mutex<HashMap<Box<str>, Arc<Phrase>>>);
+
+impl Pieces {
+    fn of(&self, text: &str) -> Arc<Phrase> {
+        let mut known = self.0.lock();
+        match known.get(text) {
+            Some(phrase) => phrase.clone(),
+            None => known.entry(text.into()).or_insert(Arc::new(Phrase::new(text))).clone(),
+        }
+    }
 }
 
 /// Frames, role, and the shape of the name.
@@ -28,6 +43,7 @@ pub(super) struct Group {
     pub nodes: Vec<NodeIx>,
     names: OnceLock<Vec<Phrase>>,
     members: Vec<OnceLock<Box<Member>>>,
+    pieces: Arc<Pieces>,
 }
 
 pub(super) struct Member {
@@ -38,14 +54,14 @@ pub(super) struct Member {
     pub own: Option<usize>,
     /// Whether more than its row belongs to it alone, as when a card holds a one-row table.
     pub has_more: bool,
-    pub sections: Vec<Phrase>,
+    pub sections: Vec<Arc<Phrase>>,
 }
 
 pub(super) struct Row {
     pub node: Option<NodeIx>,
-    pub text: Vec<Phrase>,
+    pub text: Vec<Arc<Phrase>>,
     /// Fields' values, other buttons' names, and links' and pictures' addresses, for rows that their text does not tell apart.
-    pub details: Vec<Phrase>,
+    pub details: Vec<Arc<Phrase>>,
 }
 
 impl Surroundings {
@@ -68,6 +84,7 @@ impl Surroundings {
                 names: OnceLock::new(),
                 members: nodes.iter().map(|_| Default::default()).collect(),
                 nodes,
+                pieces: self.pieces.clone(),
             })
         });
         group.clone()
@@ -77,7 +94,7 @@ impl Surroundings {
 impl Group {
     pub fn member(&self, snapshot: &Snapshot, ix: NodeIx) -> Option<&Member> {
         let position = self.nodes.binary_search(&ix).ok()?;
-        Some(self.members[position].get_or_init(|| Box::new(Member::new(snapshot, ix, &self.nodes))))
+        Some(self.members[position].get_or_init(|| Box::new(Member::new(snapshot, &self.pieces, ix, &self.nodes))))
     }
 
     /// Those whose name this one admits. The rows of the others, such as thousands of "Item 7", are never worked out.
@@ -90,7 +107,7 @@ impl Group {
 }
 
 impl Member {
-    fn new(snapshot: &Snapshot, ix: NodeIx, group: &[NodeIx]) -> Self {
+    fn new(snapshot: &Snapshot, pieces: &Pieces, ix: NodeIx, group: &[NodeIx]) -> Self {
         let mut rows: Vec<Row> = Vec::new();
         let mut own = None;
         let is_page = |above: NodeIx| {
@@ -99,7 +116,7 @@ impl Member {
                 || snapshot.span(above) == snapshot.all()
         };
         for above in snapshot.own_ancestors(ix, group).take_while(|&above| !is_page(above)) {
-            let row = Row::new(snapshot, snapshot.span(above), ix, Some(above));
+            let row = Row::new(snapshot, pieces, snapshot.span(above), ix, Some(above));
             if rows.last().is_none_or(|last| last.text != row.text || last.details != row.details) {
                 rows.push(row);
             }
@@ -113,7 +130,7 @@ impl Member {
         let has_more =
             group.len() > 1 && own.is_some_and(|own| rows.last().is_some_and(|last| last.text != rows[own].text));
         if own.is_none() && rows.last().is_none_or(|last| last.text.is_empty()) {
-            let beside = Row::new(snapshot, snapshot.own_stretch(ix, group), ix, None);
+            let beside = Row::new(snapshot, pieces, snapshot.own_stretch(ix, group), ix, None);
             if !beside.text.is_empty() || rows.is_empty() {
                 let details = rows.pop().map_or(beside.details, |wrapper| wrapper.details);
                 rows.push(Row { details, ..beside });
@@ -123,7 +140,7 @@ impl Member {
         let top = own.and_then(|own| rows[own].node).unwrap_or(ix);
         Self {
             name: Phrase::new(&name_of(snapshot, ix)),
-            sections: sections(snapshot, top, group),
+            sections: sections(snapshot, pieces, top, group),
             rows,
             own,
             has_more,
@@ -136,10 +153,10 @@ impl Member {
 }
 
 impl Row {
-    fn new(snapshot: &Snapshot, range: Range<NodeIx>, element: NodeIx, node: Option<NodeIx>) -> Self {
+    fn new(snapshot: &Snapshot, pieces: &Pieces, range: Range<NodeIx>, element: NodeIx, node: Option<NodeIx>) -> Self {
         let mut row = Self { node, text: Vec::new(), details: Vec::new() };
         let own = &snapshot[element];
-        row.details.extend(own.value.as_deref().filter(|_| own.is_link()).map(Phrase::new));
+        row.details.extend(own.value.as_deref().filter(|_| own.is_link()).map(|address| pieces.of(address)));
         let mut at = range.start;
         while at < range.end && at < range.start + 400 && row.text.len() <= MAX_PIECES {
             let current = &snapshot[at];
@@ -166,7 +183,7 @@ impl Row {
                 Kind::Control => current.is_link() || &*current.role == "clickable",
                 kind => kind != Kind::Image || !current.name.is_empty(),
             };
-            let phrase = Phrase::new(if current.is_checkable() { &current.name } else { &words });
+            let phrase = pieces.of(if current.is_checkable() { &current.name } else { &words });
             let is_bare_form = current.kind == Kind::Region && current.is_form() && current.name.is_empty();
             if !phrase.is_empty() && !is_bare_form && words.trim() != &*own.name {
                 if is_text { row.text.push(phrase) } else { row.details.push(phrase) }
@@ -198,7 +215,7 @@ fn is_record(node: &Node) -> bool {
 }
 
 /// The heading over a row, and the name or opening words of each part that holds it.
-fn sections(snapshot: &Snapshot, row: NodeIx, group: &[NodeIx]) -> Vec<Phrase> {
+fn sections(snapshot: &Snapshot, pieces: &Pieces, row: NodeIx, group: &[NodeIx]) -> Vec<Arc<Phrase>> {
     let holds_twin = |range: Range<NodeIx>| {
         group.get(group.partition_point(|&twin| twin < range.start)).is_some_and(|twin| range.contains(twin))
     };
@@ -208,7 +225,7 @@ fn sections(snapshot: &Snapshot, row: NodeIx, group: &[NodeIx]) -> Vec<Phrase> {
             .take(2)
             .any(|above| !snapshot.span(above).contains(&row) && holds_twin(snapshot.span(above)))
     });
-    let mut sections: Vec<Phrase> = heading.map(|heading| Phrase::new(&snapshot[heading].name)).into_iter().collect();
+    let mut sections: Vec<_> = heading.map(|heading| pieces.of(&snapshot[heading].name)).into_iter().collect();
     for above in snapshot.ancestors(row).take_while(|&above| snapshot.span(above) != snapshot.all()).take(4) {
         let first = snapshot
             .children(above)
@@ -221,7 +238,7 @@ fn sections(snapshot: &Snapshot, row: NodeIx, group: &[NodeIx]) -> Vec<Phrase> {
             Some(first) if first.len() < 12 && !holds_twin(first.clone()) => snapshot.text(first, 80),
             _ => continue,
         };
-        let label = Phrase::new(&label);
+        let label = pieces.of(&label);
         if !label.is_empty() && !sections.contains(&label) {
             sections.push(label);
         }

@@ -198,7 +198,10 @@ fn twins_digest(snapshot: &Snapshot, group: &Group, ix: NodeIx) -> u64 {
     {
         snapshot[twin].id.hash(&mut hasher);
         let row = group.member(snapshot, twin).and_then(|member| member.row());
-        row.into_iter().flat_map(|row| &row.text).flat_map(Phrase::fixed).for_each(|word| word.hash(&mut hasher));
+        row.into_iter()
+            .flat_map(|row| &row.text)
+            .flat_map(|piece| piece.fixed())
+            .for_each(|word| word.hash(&mut hasher));
     }
     hasher.finish()
 }
