@@ -134,6 +134,20 @@ async fn on_a_large_page_every_kind_of_rule_still_hides() {
 }
 
 #[tokio::test]
+async fn far_down_a_long_table_a_row_or_cell_that_is_moved_away_is_hidden() {
+    let (porthole, site) = (Porthole::start(Asking::Never, &[]).await, Site::new().await);
+    let mut page = format!("<style>td {{ padding: 4px }}</style><table>{}", "<tr><td>Row".repeat(LARGE));
+    let moves = ["translate:-9999px", "position:relative;left:-9999px", "offset-path:path('M -9999 0')", "scale:0"];
+    for (index, style) in moves.iter().enumerate() {
+        page +=
+            &format!("<tr style=\"{style}\"><td>unseen<tr><td>Shown{index}x<td style=\"{style}\">unseen<tr><td>Row");
+    }
+    porthole.open(&site, &page).await;
+    let text = porthole.call("get_text", json!({ "max_chars": 100_000 })).await.ok().lacks("unseen");
+    (0..moves.len()).fold(text, |text, index| text.has(&format!("Shown{index}x")));
+}
+
+#[tokio::test]
 async fn hidden_text_reaches_no_read_and_its_look_alikes_do() {
     let (porthole, site) = (Porthole::start(Asking::Never, &[("ALL_PACKS", "1")]).await, Site::new().await);
     check_inline_styles(&porthole, &site, "").await;

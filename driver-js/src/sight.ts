@@ -25,7 +25,7 @@ export interface Type {
 /** The children of other boxes, such as a grid's, are given another display than their own. */
 const KEEPS_DISPLAY = /^(block|inline|inline-block|list-item|flow-root|table.*)$/;
 const NEVER_HOSTS = new Set("table tbody tr td th ul ol li a b i em strong sup cite".split(" "));
-const MOVES = Styled.Display | Styled.Effects | Styled.Overflow | Styled.Offset;
+const MOVES = Styled.Display | Styled.Effects | Styled.Overflow;
 
 /** What an element's place in the page means for itself and its children. */
 export class Sight {
@@ -38,7 +38,7 @@ export class Sight {
   styling: Styling | undefined;
   display: string;
   position = "static";
-  /** Its box; or its parent's, where it merely flows along inside that. */
+  /** Its box; or its parent's or the previous row's, where it merely flows along after that. */
   extent: Area;
   opacity: number;
   isVisible = true;
@@ -67,6 +67,7 @@ export class Sight {
     readonly element: Element,
     readonly parent: Sight | null,
     bounds: Bounds,
+    previous?: Sight,
   ) {
     this.tag = element.localName;
     this.hasAttributes = element.hasAttributes();
@@ -88,8 +89,8 @@ export class Sight {
     const isBoxless = this.display === "none" || this.display === "" || this.display === "contents";
     if (!isBoxless && this.mayHave(Styled.Position)) this.position = this.style.position;
     if (isBoxless) this.measured = parent?.box;
-    const flows = !this.mayHave(MOVES) && (this.display === "inline" || this.display === "table-cell");
-    this.extent = flows && parent?.isOpenGround ? parent.extent : this.box;
+    const leader = this.mayHave(MOVES) ? undefined : this.leader(previous);
+    this.extent = leader?.isOpenGround ? leader.extent : this.box;
     this.opacity = parent?.opacity ?? 1;
     this.filtered = parent?.filtered;
     this.forAbsolute = parent?.forAbsolute ?? bounds;
@@ -111,6 +112,17 @@ export class Sight {
   takeBox(box: Area): void {
     this.measured = box;
     this.extent = box;
+  }
+
+  /** The element whose place decides this one's. Margins and padding move no row, and no cell out of its row. */
+  private leader(previous: Sight | undefined): Sight | undefined {
+    const { display, parent } = this;
+    if (!parent) return undefined;
+    if (display === "table-cell" || (display === "inline" && !this.mayHave(Styled.Offset))) return parent;
+    if (display !== "table-row" || previous?.display !== display || previous.mayHave(MOVES)) return undefined;
+    // A table that is broken into columns is wider than its rows.
+    const { left, right } = previous.extent;
+    return left === parent.extent.left && right === parent.extent.right ? previous : undefined;
   }
 
   /** Below the screen, where nothing clips: what flows inside it needs no measuring, as its text does not. */

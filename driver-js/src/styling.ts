@@ -23,7 +23,7 @@ const GROUPS: [RegExp, number][] = [
   [/^all$/, Styled.Any],
   [/^(display|float|position|writing-mode|appearance|line-clamp)$/, Styled.Display],
   [/^position$/, Styled.Position],
-  [/^(opacity|filter|mask|backface|clip|content-visibility|position$)/, Styled.Effects],
+  [/^(opacity|filter|mask|backface|clip|content-visibility|translate|offset|position$)/, Styled.Effects],
   [/^(overflow(-[xy]|-block|-inline)?|contain)$/, Styled.Overflow],
   [/^visibility$/, Styled.Visibility],
   [/^cursor$/, Styled.Cursor],
@@ -31,7 +31,7 @@ const GROUPS: [RegExp, number][] = [
   [/^(color|color-scheme|text-fill-color|forced-color-adjust)$/, Styled.Ink],
   [/^text-decoration/, Styled.Decoration],
   [/^background/, Styled.Background],
-  [/^(margin|padding|translate|offset|vertical-align)/, Styled.Offset],
+  [/^(margin|padding|vertical-align)/, Styled.Offset],
   [/^(transform|scale|rotate|zoom)$/, Styled.Scale | Styled.Effects],
 ];
 

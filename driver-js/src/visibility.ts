@@ -61,8 +61,8 @@ export function whileStill<T>(work: () => T): T {
   }
 }
 
-export function look(element: Element, parent: Sight): Sight {
-  const sight = new Sight(element, parent, parent.inside);
+export function look(element: Element, parent: Sight, previous?: Sight): Sight {
+  const sight = new Sight(element, parent, parent.inside, previous);
   const { display, position } = sight;
   if (display === "none" || display === "") {
     sight.gone = "display-none";

@@ -175,7 +175,7 @@ export class Walk {
       this.hidden(element.ownerDocument.createTextNode(element.textContent ?? ""), "nested-too-deep", into);
       return undefined;
     }
-    const sight = look(element, parent);
+    const sight = look(element, parent, previous);
     const editor = tag === "textarea" ? codeEditorOf(element) : null;
     if (sight.gone || editor || (sight.unseen && (LEAVES.has(tag) || FRAMES.has(tag)))) {
       const shown = standIn(sight);
@@ -194,7 +194,8 @@ export class Walk {
     if (!node) return undefined;
     const block = !isInlineDisplay(sight.display);
     if (block && node.k === Kind.Control) addFlag(node, Flag.OwnLine);
-    if (block && previous && node.k !== Kind.Cell && standsBeside(sight.box, previous.box)) addFlag(node, Flag.Beside);
+    const isInGrid = node.k === Kind.Cell || sight.display === "table-row";
+    if (block && previous && !isInGrid && standsBeside(sight.box, previous.box)) addFlag(node, Flag.Beside);
     into.push(node);
     return block ? sight : undefined;
   }
