@@ -4,7 +4,9 @@ use super::layout::Line;
 use crate::model::Snapshot;
 
 /// Beyond this many bytes the cost is scaled up from an even sample, so that a huge page is priced quickly.
-const SAMPLE_BYTES: usize = 24_000;
+const SAMPLE_BYTES: f64 = 24_000.0;
+const FEWEST_DRAWS: f64 = 50.0;
+const MOST_DRAWS: f64 = 400.0;
 
 /// The tokens for these lines, indented from `base_depth`.
 pub(super) fn of_lines<'a>(
@@ -12,21 +14,27 @@ pub(super) fn of_lines<'a>(
     lines: impl Iterator<Item = &'a Line> + Clone,
     base_depth: u16,
 ) -> usize {
-    let total: usize = lines.clone().map(|line| line.weight(snapshot)).sum();
-    let share = SAMPLE_BYTES as f64 / total.max(1) as f64;
-    let (mut weight, mut cost) = (0, 0);
+    let cost = |line: &Line| line.cost(snapshot) + indent_cost(line.depth.saturating_sub(base_depth));
+    let weights = lines.clone().map(|line| line.weight(snapshot) as f64);
+    let (total, squares) = weights.fold((0.0, 0.0), |(total, squares), it| (total + it, squares + it * it));
+    if total <= SAMPLE_BYTES {
+        return lines.map(cost).sum();
+    }
+    // One byte is drawn from each equal stretch, so that a few long lines of names or code weigh what they should.
+    let typical_line = squares / total;
+    let stretch = total / (SAMPLE_BYTES / typical_line).clamp(FEWEST_DRAWS, MOST_DRAWS).round();
+    // The golden ratio's multiples spread evenly and never fall into step with a table's columns.
+    let place = |draw: u32| (f64::from(draw) + (f64::from(draw) * 0.618_033_988_75).fract()) * stretch;
+    let (mut draw, mut passed, mut tokens) = (0, 0.0, 0.0);
     for line in lines {
-        // The golden ratio's multiples spread evenly and never fall into step with a table's columns.
-        let is_sampled = share >= 1.0
-            || weight == 0
-            || (line.node as f64 * 0.618_033_988_75 + line.text.len() as f64 * 0.414_213_56).fract() < share
-                && weight < SAMPLE_BYTES * 4;
-        if is_sampled {
-            weight += line.weight(snapshot);
-            cost += line.cost(snapshot) + indent_cost(line.depth.saturating_sub(base_depth));
+        let weight = line.weight(snapshot) as f64;
+        passed += weight;
+        while place(draw) < passed - 0.5 {
+            tokens += cost(line) as f64 / weight * stretch;
+            draw += 1;
         }
     }
-    (cost as f64 * total as f64 / weight.max(1) as f64) as usize
+    tokens as usize
 }
 
 /// One space joins the next token; more are a token of their own.

@@ -83,3 +83,22 @@ proptest! {
         prop_assert!(text.starts_with(kept) && meter::count(kept) <= budget);
     }
 }
+
+proptest! {
+    #![proptest_config(seeded(20))]
+
+    #[test]
+    fn a_sampled_price_holds_when_a_few_long_lines_are_dense(short in prop::collection::vec(1..12usize, 300..500), long in 5..20usize) {
+        let prose = short.iter().map(|&times| "A sentence ends. ".repeat(times));
+        let names = std::iter::repeat_n("xQz_7, ".repeat(250), long);
+        let mut draft = Draft::default();
+        for text in prose.chain(names) {
+            draft.add(0, Kind::Block, "", "").add(1, Kind::Text, "", &text);
+        }
+        let snapshot = draft.finish();
+        let layout = Layout::of_page(&snapshot);
+        let price = price::of_lines(&snapshot, layout.lines.iter(), 0);
+        let cost: usize = layout.lines.iter().map(|line| line.cost(&snapshot)).sum();
+        prop_assert!(price.abs_diff(cost) * 20 < cost, "{price} for {cost}");
+    }
+}
