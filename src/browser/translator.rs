@@ -238,15 +238,15 @@ impl Translator {
 
     /// `None` for a line that our own script wrote.
     fn console(&mut self, objects: &mut Objects, params: &Value) -> Option<ConsoleMessage> {
+        let line = params["text"].as_str().unwrap_or_default();
+        let may_be_pattern = line.contains('%');
         let mut previews = Vec::new();
         for argument in params["args"].as_array().into_iter().flatten().filter_map(guid_in) {
-            let is_wanted = params["text"].as_str().is_some_and(|line| line.contains('%'));
-            let handle = is_wanted.then(|| objects.initializer::<Value>(argument)).flatten();
+            let handle = may_be_pattern.then(|| objects.initializer::<Value>(argument)).flatten();
             previews.extend(handle.map(|handle| text(&handle["preview"])));
             self.context.link.connection.fire(argument, "dispose", json!({}));
         }
         let page = guid_in(&params["page"]).and_then(|page| self.page(objects, page));
-        let line = params["text"].as_str().unwrap_or_default();
         if let Some(report) = line.strip_prefix(secrets::KEEPS_MARK) {
             secrets::offer_kept(&self.context.link.vault, report);
             return None;

@@ -201,6 +201,11 @@ impl Snapshot {
         }
     }
 
+    /// The first heading in a control. One in a field is part of its value.
+    pub fn card_heading(&self, ix: NodeIx) -> Option<NodeIx> {
+        if self[ix].is_field() { None } else { self.inside(ix).find(|&inner| self[inner].kind == Kind::Heading) }
+    }
+
     /// Whether it holds words beside those of its buttons.
     pub fn has_own_text(&self, ix: NodeIx) -> bool {
         let mut pieces = self.outermost(self.inside(ix), |node| node.kind == Kind::Text || &*node.role == "button");

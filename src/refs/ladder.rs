@@ -10,7 +10,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::anchor::Anchor;
-use super::context::{self, Group, Surroundings};
+use super::context::{self, Group, Member, Surroundings};
 use super::phrase::Phrase;
 use crate::model::{Kind, NodeIx, Snapshot};
 
@@ -70,19 +70,14 @@ impl Anchor {
         }
         // A redesign reorders and adds to a row, and a row's data changes between runs.
         let group = surroundings.group(snapshot, &self.key());
-        let fitting = |most_missing: usize| -> Vec<NodeIx> {
-            let members = group.members(snapshot, &self.name).into_iter();
-            members
-                .filter(|(_, member)| self.missing_pieces(member).is_some_and(|missing| missing <= most_missing))
-                .map(|(ix, _)| ix)
-                .collect()
+        let namesakes = group.members(snapshot, &self.name);
+        let those = |fits: &dyn Fn(&Member) -> bool| {
+            let found: Vec<NodeIx> = namesakes.iter().filter(|(_, member)| fits(member)).map(|(ix, _)| *ix).collect();
+            (!found.is_empty()).then_some(found)
         };
-        let redivided = || {
-            let members = group.members(snapshot, &self.name).into_iter();
-            members.filter(|(_, member)| self.has_same_words(member)).map(|(ix, _)| ix).collect()
-        };
-        let tries: [&dyn Fn() -> Vec<NodeIx>; 3] = [&|| fitting(0), &redivided, &|| fitting(self.spare_pieces())];
-        match tries.iter().map(|look| look()).find(|found| !found.is_empty()).unwrap_or_default()[..] {
+        let lacking = |most| those(&|member| self.missing_pieces(member).is_some_and(|missing| missing <= most));
+        let redivided = || those(&|member| self.has_same_words(member));
+        match lacking(0).or_else(redivided).or_else(|| lacking(self.spare_pieces())).unwrap_or_default()[..] {
             [] => Err(Miss::Gone),
             [only] => Ok(only),
             ref several => Err(Miss::Ambiguous(several.to_vec())),

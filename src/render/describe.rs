@@ -45,7 +45,7 @@ pub fn control(snapshot: &Snapshot, ix: NodeIx, in_full: bool) -> String {
     let extra = node.extra();
     let mut line = node.role.to_string();
     // A card's text follows on lines of its own, so its heading is name enough.
-    let heading = snapshot.inside(ix).find(|&inner| snapshot[inner].kind == Kind::Heading && !node.is_field());
+    let heading = snapshot.card_heading(ix);
     let name = heading.map_or(&node.name, |heading| &snapshot[heading].name);
     let is_card = heading.is_none() && name.chars().count() > MAX_NAME && snapshot.has_content(ix);
     if !name.is_empty() {
@@ -177,10 +177,10 @@ pub(super) fn cell_text(snapshot: &Snapshot, cell: NodeIx) -> String {
         node.kind == Kind::Image || node.kind == Kind::Control && !node.is_link() && &*node.role != "clickable"
     };
     let end = snapshot.span(cell).end;
-    let has_own_text = snapshot.has_own_text(cell);
+    let is_named_by_controls = snapshot[cell].has(Flags::HEADER) && !snapshot.has_own_text(cell);
     for apart in snapshot.outermost(snapshot.inside(cell), stands_apart) {
         push_words(&mut text, &snapshot.text(from..apart, usize::MAX));
-        let is_label = snapshot[apart].kind == Kind::Control && snapshot[cell].has(Flags::HEADER) && !has_own_text;
+        let is_label = snapshot[apart].kind == Kind::Control && is_named_by_controls;
         match snapshot[apart].kind {
             Kind::Image if !snapshot.identity_name(apart).is_empty() => {
                 push_words(&mut text, &format!(" [{}] ", snapshot.identity_name(apart)))

@@ -234,7 +234,7 @@ impl Flow<'_> {
         }
         self.end_run();
         let mut line = Line::new(LineKind::Control, ix);
-        let heading = snapshot.inside(ix).find(|&inner| snapshot[inner].kind == Kind::Heading && !node.is_field());
+        let heading = snapshot.card_heading(ix);
         line.headline = heading.map_or(0, |heading| snapshot[heading].extra().level);
         self.push(line);
         let first = self.lines.len();

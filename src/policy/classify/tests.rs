@@ -113,7 +113,6 @@ fn targets_are_judged_by_their_form_link_and_surroundings() {
     }
 }
 
-/// `line` is the method, the URL, and then a resource type or a header.
 #[test]
 fn a_deletion_is_known_by_its_address_its_command_or_its_page() {
     let link = |href| class(&json!({ "role": "link", "label": "Delete user", "href": href }));
@@ -132,6 +131,7 @@ fn a_deletion_is_known_by_its_address_its_command_or_its_page() {
     );
 }
 
+/// `line` is the method, the URL, and then a resource type or a header.
 fn with_request<T>(line: &str, body: &str, judge: impl Fn(&RequestFacts) -> T) -> T {
     let parts: Vec<_> = line.splitn(3, ' ').collect();
     let page_url: url::Url = "https://www.shop.example/".parse().unwrap();
