@@ -11,8 +11,8 @@ export interface Placed {
 const FEWEST_ROWS = 3;
 
 /** Virtual lists place their rows by coordinates, and a table's foot is drawn last wherever it is written. */
-export function isPlacedFreely({ position, display }: Sight): boolean {
-  return position === "absolute" || (display.startsWith("table-") && display.endsWith("-group"));
+export function isPlacedFreely({ position, flow }: Sight): boolean {
+  return position === "absolute" || flow.isRowGroup;
 }
 
 export function orderByPlace(placed: Placed[], nodes: PageNode[]): void {

@@ -42,10 +42,16 @@ function tintOf(sight: Sight): Tint | undefined {
 }
 
 function backdrop(sight: Sight): Backdrop {
-  if (sight.backdrop) return sight.backdrop;
-  const behind = (): Backdrop => (sight.parent ? backdrop(sight.parent) : "picture");
-  sight.backdrop = sight.mayHave(Styled.Background) ? backdropOf(sight.style, behind) : behind();
+  sight.backdrop ??= sight.mayHave(Styled.Background) ? ownBackdrop(sight) : behind(sight);
   return sight.backdrop;
+}
+
+function ownBackdrop(sight: Sight): Backdrop {
+  return backdropOf(sight.style, () => behind(sight));
+}
+
+function behind({ parent }: Sight): Backdrop {
+  return parent ? backdrop(parent) : "picture";
 }
 
 /** The technique that hides text directly inside this element, if any. `text` is a node that holds only that. */

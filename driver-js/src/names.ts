@@ -108,7 +108,7 @@ function isLabel(text: Text, control: Element): boolean {
 
 /** For a control that shows no text: its generated content, or a label meant for screen readers. */
 export function unseenName(element: Element): string {
-  const generated = ["::before", "::after"].map((pseudo) => /^"(.*)"$/.exec(styleOf(element, pseudo).content)?.[1]);
+  const generated = (pseudo: string): string => /^"(.*)"$/.exec(styleOf(element, pseudo).content)?.[1] ?? "";
   const forReaders = (node: Node): string => {
     if (node.nodeType === Node.TEXT_NODE) return isLabel(node as Text, element) ? (node as Text).data : "";
     if (node.nodeType !== Node.ELEMENT_NODE) return "";
@@ -119,7 +119,10 @@ export function unseenName(element: Element): string {
       child.getAttribute("aria-label") ?? child.getAttribute("alt") ?? [...child.childNodes].map(forReaders).join("")
     );
   };
-  return tidy([...element.childNodes].map(forReaders).join(""), MAX_UNSEEN_LABEL) || tidy(generated.join(""), 40);
+  return (
+    tidy([...element.childNodes].map(forReaders).join(""), MAX_UNSEEN_LABEL) ||
+    tidy(generated("::before") + generated("::after"), 40)
+  );
 }
 
 /** What an icon's classes, sprite or file name suggest, such as "trash". */

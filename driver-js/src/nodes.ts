@@ -132,14 +132,3 @@ export function textOf(nodes: PageNode[] | undefined): string {
 export function namesIn(nodes: PageNode[] | undefined): string[] {
   return nodes?.flatMap(({ n, children }) => [n ?? "", ...namesIn(children)]) ?? [];
 }
-
-/** Lists the nodes in rendered order, each as an array in the order of `Node`'s fields, without its empty tail. */
-export function pack(nodes: PageNode[], depth: number, into: unknown[][]): unknown[][] {
-  for (const { k, n = "", i = 0, f = 0, r = "", v, x, children } of nodes) {
-    if (x || v !== undefined) into.push(x ? [k, depth, n, i, f, r, v ?? null, x] : [k, depth, n, i, f, r, v]);
-    else if (f || r) into.push([k, depth, n, i, f, r]);
-    else into.push(i ? [k, depth, n, i] : [k, depth, n]);
-    if (children) pack(children, depth + 1, into);
-  }
-  return into;
-}

@@ -5,7 +5,7 @@ import type { Sight } from "./sight";
 import { Styled } from "./styling";
 import { tidy } from "./text";
 
-const MATH_SIGNS: Record<string, string> = { mfrac: "/", msup: "^", msub: "_" };
+const MATH_SIGNS = new Map(Object.entries({ mfrac: "/", msup: "^", msub: "_" }));
 
 export function addNotation(sight: Sight, children: PageNode[]): void {
   const { element, tag } = sight;
@@ -15,10 +15,10 @@ export function addNotation(sight: Sight, children: PageNode[]): void {
   } else if (isStruckOut(sight, only?.n) && textOf(children).trim()) {
     children.unshift(textNode(sight, "~~"));
     children.push(textNode(sight, "~~"));
-  } else if (only && MATH_SIGNS[tag] && element.childElementCount === 2) {
+  } else if (only && MATH_SIGNS.has(tag) && element.childElementCount === 2) {
     const parts = [...element.children].map((part) => tidy(part.textContent));
     const isAllShown = parts.join("") === only.n?.replace(/\s/g, "");
-    if (isAllShown) only.n = parts.map((part) => (part.length > 1 ? `(${part})` : part)).join(MATH_SIGNS[tag]);
+    if (isAllShown) only.n = parts.map((part) => (part.length > 1 ? `(${part})` : part)).join(MATH_SIGNS.get(tag));
   }
 }
 
@@ -33,7 +33,9 @@ export function addGeneratedText(sight: Sight, children: PageNode[], isControl: 
   // A control without text is named by `unseenName`.
   if (isControl && children.length === 0) return;
   const isEmpty = children.length === 0 && !sight.element.hasChildNodes();
-  const [before, after] = [generatedText(sight, "::before", isEmpty), generatedText(sight, "::after", isEmpty)];
+  const before = generatedText(sight, "::before", isEmpty);
+  const after = generatedText(sight, "::after", isEmpty);
+  if (!before && !after) return;
   const [first, last] = [children[0], children[children.length - 1]];
   if (before && first?.k === Kind.Text) first.n = `${before}${first.n}`;
   else if (before) children.unshift(textNode(sight, before));

@@ -1,8 +1,10 @@
 // What is known about one element as it is drawn. Styles are asked for only where they could have been set.
 import { type Area, boxOf, FAR, overlaps } from "./area";
 import { type Backdrop, inkOf } from "./colour";
+import { type Flow, flowOf } from "./displays";
 import { styleOf } from "./elements";
-import { defaultsOf, Styled, type Styling } from "./styling";
+import { Styled, type Styling } from "./styling";
+import { type Tag, tagOf } from "./tags";
 
 /** Where content can be seen. */
 export interface Bounds {
@@ -22,9 +24,6 @@ export interface Type {
   keepsSpace: boolean;
 }
 
-/** The children of other boxes, such as a grid's, are given another display than their own. */
-const KEEPS_DISPLAY = /^(block|inline|inline-block|list-item|flow-root|table.*)$/;
-const NEVER_HOSTS = new Set("table tbody tr td th ul ol li a b i em strong sup cite".split(" "));
 const MOVES = Styled.Display | Styled.Effects | Styled.Overflow;
 
 /** What an element's place in the page means for itself and its children. */
@@ -37,6 +36,7 @@ export class Sight {
   /** The styles that its children may have. */
   styling: Styling | undefined;
   display: string;
+  flow: Flow;
   position = "static";
   /** Its box; or its parent's or the previous row's, where it merely flows along after that. */
   extent: Area;
@@ -56,8 +56,6 @@ export class Sight {
   unseen: string | undefined;
   backdrop: Backdrop | undefined;
   scale: number | undefined;
-  /** Other elements may slot their children into a shadow tree of the browser's own. */
-  private readonly isPlainParent: boolean;
   private measured: Area | undefined;
   private computed: CSSStyleDeclaration | undefined;
   private knownType: Type | undefined;
@@ -68,24 +66,25 @@ export class Sight {
     readonly parent: Sight | null,
     bounds: Bounds,
     previous?: Sight,
+    readonly traits: Tag = tagOf(element),
   ) {
-    this.tag = element.localName;
+    this.tag = traits.name;
     this.hasAttributes = element.hasAttributes();
-    this.shadow = element.shadowRoot;
-    const defaults = defaultsOf(this.tag);
-    this.isPlainParent = defaults !== undefined || /^(body|table|form)$/.test(this.tag);
+    this.shadow = traits.mayHostShadow ? element.shadowRoot : null;
+    const { defaults } = traits;
     this.styling = this.shadow || this.tag === "svg" || this.tag === "math" ? undefined : parent?.styling;
     // One that is not drawn may be a child that a closed shadow root leaves out.
     if (
       defaults &&
       this.styling &&
-      parent?.isPlainParent &&
-      (NEVER_HOSTS.has(parent.tag) || element.checkVisibility())
+      parent?.traits.isPlainParent &&
+      (!parent.traits.mayHostShadow || element.checkVisibility())
     ) {
       this.styled = defaults.styled | this.styling.of(element, this.tag, this.hasAttributes);
     }
-    const isAsDefault = defaults && !this.mayHave(Styled.Display) && KEEPS_DISPLAY.test(parent?.display ?? "");
+    const isAsDefault = defaults && !this.mayHave(Styled.Display) && parent?.flow.keepsChildrenAsTheyAre;
     this.display = isAsDefault ? defaults.display : this.style.display;
+    this.flow = flowOf(this.display);
     const isBoxless = this.display === "none" || this.display === "" || this.display === "contents";
     if (!isBoxless && this.mayHave(Styled.Position)) this.position = this.style.position;
     if (isBoxless) this.measured = parent?.box;
@@ -106,6 +105,11 @@ export class Sight {
   get box(): Area {
     this.measured ??= boxOf(this.element);
     return this.measured;
+  }
+
+  takeDisplay(display: string): void {
+    this.display = display;
+    this.flow = flowOf(display);
   }
 
   /** For what is seen elsewhere than it is drawn: a document in its viewport, a hidden checkbox at its label. */

@@ -4,7 +4,7 @@ import { markCovers } from "./covers";
 import { pinned, setReported } from "./elements";
 import { forgetGenerating } from "./generated";
 import { forgetLabels } from "./names";
-import { pack } from "./nodes";
+import { pack } from "./packing";
 import { scrollPosition } from "./scroll";
 import { dropped, tidy } from "./text";
 import { whileStill } from "./visibility";
@@ -69,6 +69,6 @@ export function snapshot({ known, hiddenText = false, timeLimitMs }: SnapshotCom
     cut: walk.cut,
     secrets: walk.secrets,
     storage: storedValues(),
-    nodes: pack(tree, 0, []),
+    nodes: pack(tree),
   };
 }

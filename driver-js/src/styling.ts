@@ -58,8 +58,10 @@ const PLAIN_TAGS = new Map<string, Defaults>(
 );
 
 /** Others, such as `hidden` and `bgcolor`, may be styles in disguise. */
-const PLAIN_ATTRIBUTE =
-  /^(class|id|style|href|hreflang|title|lang|dir|rel|target|role|colspan|rowspan|scope|datetime|(data|aria|item).*)$/;
+const PLAIN_ATTRIBUTE = new RegExp(
+  "^(class|id|name|style|href|hreflang|title|(xml:)?lang|dir|rel|target|role|tabindex|accesskey" +
+    "|colspan|rowspan|scope|headers|datetime|(data|aria|item|on).*)$",
+);
 /** On a smaller page, asking for everything is as quick. */
 const MIN_ELEMENTS = 1000;
 

@@ -6,6 +6,7 @@ const INVISIBLE = /[\u200b\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufeff\u{e0000}
 const NOISE = /[\u00ad\u200e\u200f\p{Co}]|[^\P{Cc}\t\n\r\f]/gu;
 const NOT_PLAIN = /[^\n\t -~]/;
 const IS_TIDY = /^[!-~]+(?: [!-~]+)*$/;
+const IS_PLAIN = /^ ?[!-~]+(?: [!-~]+)* ?$/;
 const SPACES = /\s{2,}|[^\S ]/g;
 
 export const dropped = { invisible: 0 };
@@ -31,6 +32,12 @@ export function tidy(text: string | null | undefined, limit = 2000): string {
   return line.length > limit ? `${line.slice(0, limit).replace(/[\ud800-\udbff]$/, "")}…` : line;
 }
 
+/** Words of printable ASCII with single spaces around them, which need no cleaning. Most text is. */
+export function isPlain(text: string): boolean {
+  return IS_PLAIN.test(text);
+}
+
 export function isBlank(text: string): boolean {
-  return !/\S/.test(text);
+  const first = text.charCodeAt(0);
+  return !(first > 32 && first < 127) && !/\S/.test(text);
 }

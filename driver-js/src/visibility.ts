@@ -4,14 +4,15 @@ import { clipHides, clipPathHides } from "./clips";
 import { canvasColour, isTransparent } from "./colour";
 import { renderedParent, styleOf } from "./elements";
 import { Sight } from "./sight";
-import { Styled, type Styling } from "./styling";
+import { Styled, Styling } from "./styling";
+import type { Tag } from "./tags";
 
 const NEVER_CLIPS = new Set(["inline", "table-row", "table-row-group"]);
 const FAINT = 0.05;
 export const STRANDED_PX = 3000;
 
 /** The sight above a document's root element. `screen` is the part of its viewport that shows. */
-export function documentSight(owner: Document, screen: Area = ALL, styling?: Styling): Sight {
+export function documentSight(owner: Document, screen: Area = ALL): Sight {
   const element = owner.documentElement;
   const view = owner.defaultView ?? window;
   const style = styleOf(element);
@@ -24,13 +25,13 @@ export function documentSight(owner: Document, screen: Area = ALL, styling?: Sty
   const reach = { left, top: -view.scrollY, right: cutsSideways ? viewport.right : FAR, bottom: FAR };
   const bounds = { reach, technique: "off-screen", screen: intersect(viewport, screen) };
   const sight = new Sight(element, null, bounds);
-  sight.display = "block";
+  sight.takeDisplay("block");
   sight.position = "static";
   sight.takeBox(viewport);
   sight.forFixed = { ...bounds, reach: viewport };
   sight.backdrop = canvasColour(owner);
   sight.scale = 1;
-  sight.styling = styling;
+  sight.styling = stylingOf(owner);
   return sight;
 }
 
@@ -48,7 +49,14 @@ export function sightOf(element: Element): Sight {
 }
 
 const sights = new Map<Element, Sight>();
+const stylings = new Map<Document, Styling | undefined>();
 let isStill = false;
+
+/** A survey holds only while the page cannot change, and pays only where much of the page is looked at. */
+function stylingOf(owner: Document): Styling | undefined {
+  if (isStill && !stylings.has(owner)) stylings.set(owner, Styling.survey(owner));
+  return stylings.get(owner);
+}
 
 /** Runs work during which the page cannot change, so that labels can share their ancestors' sights. */
 export function whileStill<T>(work: () => T): T {
@@ -58,11 +66,12 @@ export function whileStill<T>(work: () => T): T {
   } finally {
     isStill = false;
     sights.clear();
+    stylings.clear();
   }
 }
 
-export function look(element: Element, parent: Sight, previous?: Sight): Sight {
-  const sight = new Sight(element, parent, parent.inside, previous);
+export function look(element: Element, parent: Sight, previous?: Sight, traits?: Tag): Sight {
+  const sight = new Sight(element, parent, parent.inside, previous, traits);
   const { display, position } = sight;
   if (display === "none" || display === "") {
     sight.gone = "display-none";
@@ -189,6 +198,16 @@ function applyOverflow(sight: Sight): void {
 
 function whatDisplaces(sight: Sight): string | undefined {
   const { extent: box, own, inside, position, parent } = sight;
+  // It lies where its parent does, and that shows.
+  if (
+    parent?.parent &&
+    !parent.unseen &&
+    box === parent.extent &&
+    inside === own &&
+    own === parent.own &&
+    box.left <= own.screen.right
+  )
+    return undefined;
   if (inside !== own && !overlaps(inside.reach, ALL, 1)) return inside.technique;
   // Padded, because text overflows a box that has no size of its own.
   const { left, top } = box;

@@ -16,13 +16,10 @@ import { addFlag, Flag, findDescendant, hasFlag, Kind, namesIn, type PageNode, t
 import { addGeneratedText, addNotation } from "./notation";
 import { impliedRole, kindOf, roleOf } from "./roles";
 import type { Sight } from "./sight";
-import { Styling } from "./styling";
-import { clean, collapse, isBlank, tidy } from "./text";
+import { tagOf } from "./tags";
+import { clean, collapse, isBlank, isPlain, tidy } from "./text";
 import { documentSight, look, sightOf } from "./visibility";
 
-const SKIPPED = new Set("head script style noscript template link meta title desc defs datalist wbr rp".split(" "));
-const FRAMES = new Set(["iframe", "frame"]);
-const LEAVES = new Set("input select textarea img video audio canvas object embed progress meter".split(" "));
 // Looking up a global of the browser is slow.
 const { ELEMENT_NODE, TEXT_NODE } = Node;
 const MAX_DEPTH = 700;
@@ -83,7 +80,7 @@ export class Walk {
     if (!owner.documentElement || !owner.defaultView) return nodes;
     collectMarks(owner.defaultView);
     const place = { depth, inControl: false, wantsIcons: false };
-    const above = documentSight(owner, screen, this.partial ? undefined : Styling.survey(owner));
+    const above = documentSight(owner, screen);
     this.element(owner.documentElement, above, place, nodes);
     return nodes;
   }
@@ -132,13 +129,14 @@ export class Walk {
   }
 
   private text(raw: string, sight: Sight, into: PageNode[]): void {
-    const last = into[into.length - 1];
+    const last = lastOf(into);
     const blank = isBlank(raw);
     const inFlow = last ? isInline(last) : sight.display === "inline";
     const isIndent = blank && !inFlow && !raw.includes("\n") && sight.type.keepsSpace;
     if (blank && !inFlow && !isIndent) return;
-    const keepsSpace = /\n| {2}/.test(raw) && sight.type.keepsSpace;
-    const text = keepsSpace ? clean(raw) : blank ? " " : collapse(clean(raw));
+    const plain = !blank && isPlain(raw);
+    const keepsSpace = !plain && /\n| {2}/.test(raw) && sight.type.keepsSpace;
+    const text = plain ? raw : keepsSpace ? clean(raw) : blank ? " " : collapse(clean(raw));
     this.characters += text.length;
     if (this.characters > MAX_CHARACTERS) this.cut = true;
     const onScreen = !blank && this.noteOnScreen(sight);
@@ -167,32 +165,34 @@ export class Walk {
     into: PageNode[],
     previous?: Sight,
   ): Sight | undefined {
-    const tag = element.localName;
-    if (SKIPPED.has(tag)) return undefined;
+    const traits = tagOf(element);
+    const tag = traits.name;
+    if (traits.isSkipped) return undefined;
     if (++this.visited % 2048 === 0 && (this.visited > MAX_ELEMENTS || performance.now() > this.deadline))
       this.cut = true;
     if (outer.depth > MAX_DEPTH) {
       this.hidden(element.ownerDocument.createTextNode(element.textContent ?? ""), "nested-too-deep", into);
       return undefined;
     }
-    const sight = look(element, parent, previous);
+    const sight = look(element, parent, previous, traits);
     const editor = tag === "textarea" ? codeEditorOf(element) : null;
-    if (sight.gone || editor || (sight.unseen && (LEAVES.has(tag) || FRAMES.has(tag)))) {
+    if (sight.gone || editor || (sight.unseen && (traits.isLeaf || traits.isFrame))) {
       const shown = standIn(sight);
       // A checkbox that nobody sees can still open a menu through CSS.
       if (!shown && tag === "input" && !this.partial) watchField(element);
       if (!shown) this.hidden(element, sight.gone ?? sight.unseen ?? "", into);
       if (!shown) return undefined;
       sight.takeBox(shown.box);
-      Object.assign(sight, { own: shown.own, unseen: undefined, display: "inline" });
+      sight.takeDisplay("inline");
+      Object.assign(sight, { own: shown.own, unseen: undefined });
     }
     if (tag === "br" || tag === "hr") {
       into.push({ k: Kind.Break });
       return undefined;
     }
-    const node = FRAMES.has(tag) ? this.frame(sight, outer) : this.content(sight, outer, into);
+    const node = traits.isFrame ? this.frame(sight, outer) : this.content(sight, outer, into);
     if (!node) return undefined;
-    const block = !isInlineDisplay(sight.display);
+    const block = !sight.flow.isInline;
     if (block && node.k === Kind.Control) addFlag(node, Flag.OwnLine);
     const isInGrid = node.k === Kind.Cell || sight.display === "table-row";
     if (block && previous && !isInGrid && standsBeside(sight.box, previous.box)) addFlag(node, Flag.Beside);
@@ -202,10 +202,10 @@ export class Walk {
 
   /** Gives the element's node, or passes its children on to `into` when the element adds nothing to them. */
   private content(sight: Sight, outer: Place, into: PageNode[]): PageNode | undefined {
-    const { element, tag, display } = sight;
+    const { element, tag, traits, display } = sight;
     const role = sight.hasAttributes ? roleOf(element) : impliedRole(element, tag);
     let kind = kindOf(role) ?? (tag === "pre" ? Kind.Code : undefined);
-    if (kind === Kind.Control && this.partial && LEAVES.has(tag)) {
+    if (kind === Kind.Control && this.partial && traits.isLeaf) {
       append({ k: Kind.Text, n: " " }, into);
       return undefined;
     }
@@ -216,11 +216,11 @@ export class Walk {
     const inControl = outer.inControl || kind === Kind.Control;
     const wantsIcons = outer.wantsIcons || inControl || kind === Kind.Cell || invitation !== undefined;
     let children: PageNode[] = [];
-    if (!LEAVES.has(tag)) this.children(sight, { depth: outer.depth + 1, inControl, wantsIcons }, children);
+    if (!traits.isLeaf) this.children(sight, { depth: outer.depth + 1, inControl, wantsIcons }, children);
     // A code editor's field has its text, without the line numbers.
     if (element === this.codeEditor) return findDescendant(children, ({ x }) => x?.type === "code");
-    if (kind !== Kind.Control && !LEAVES.has(tag)) addNotation(sight, children);
-    if (!LEAVES.has(tag)) addGeneratedText(sight, children, kind === Kind.Control);
+    if (kind !== Kind.Control && !traits.isLeaf) addNotation(sight, children);
+    if (!traits.isLeaf) addGeneratedText(sight, children, kind === Kind.Control);
     if (kind === Kind.Image || (kind !== Kind.Control && children.length === 0)) {
       const picture = this.picture(sight, kind === Kind.Image, wantsIcons);
       if (picture) children = [picture];
@@ -239,7 +239,7 @@ export class Walk {
     const empty = children.every(
       ({ k, n }) => k === Kind.Hidden || k === Kind.Break || (k === Kind.Text && isBlank(n ?? "")),
     );
-    const inline = isInlineDisplay(display);
+    const inline = sight.flow.isInline;
     const only = children.length === 1 ? children[0] : undefined;
     const isWrapper = kind === undefined && (inline || (only !== undefined && !isInline(only)));
     if (!isSpecial && (isWrapper || (empty && kind !== Kind.Cell))) {
@@ -321,10 +321,9 @@ export class Walk {
   }
 }
 
-function isInlineDisplay(display: string): boolean {
-  return (
-    display.startsWith("inline") || display === "contents" || display.startsWith("ruby") || display.endsWith("math")
-  );
+/** Reading before the start of an array would slow every later read at that place in the code. */
+function lastOf(nodes: PageNode[]): PageNode | undefined {
+  return nodes.length > 0 ? nodes[nodes.length - 1] : undefined;
 }
 
 function isInline(node: PageNode): boolean {
@@ -339,7 +338,7 @@ function standsBeside(box: Area, previous: Area): boolean {
 
 /** Joins neighbouring text, and neighbouring text hidden in the same way. */
 function append(node: PageNode, into: PageNode[]): void {
-  const last = into[into.length - 1];
+  const last = lastOf(into);
   if (last?.k === Kind.Text && node.k === Kind.Text) {
     last.n = `${last.n}${node.n}`;
     if (node.f) addFlag(last, node.f);
@@ -349,6 +348,7 @@ function append(node: PageNode, into: PageNode[]): void {
 }
 
 function hiddenAmong(nodes: PageNode[]): PageNode[] | undefined {
+  if (nodes.every(({ k }) => k === Kind.Text)) return undefined;
   const hidden = nodes.flatMap((node) => (node.k === Kind.Hidden ? node : (hiddenAmong(node.children ?? []) ?? [])));
   return hidden.length > 0 ? hidden : undefined;
 }

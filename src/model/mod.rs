@@ -4,6 +4,7 @@ mod handle;
 mod location;
 mod metadata;
 mod node;
+mod packed;
 #[cfg(test)]
 pub mod sample;
 mod snapshot;

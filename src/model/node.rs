@@ -1,8 +1,7 @@
-//! One node of a snapshot, as `driver-js/src/nodes.ts` writes it.
+//! One node of a snapshot, as `driver-js/src/nodes.ts` has it.
 
 use serde::Deserialize;
 
-/// It arrives as an array, so the order of the fields matters.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default)]
 pub struct Node {

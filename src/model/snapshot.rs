@@ -33,6 +33,7 @@ pub struct Snapshot {
     pub secrets: Vec<String>,
     /// Local and session storage, for the vault.
     pub storage: Vec<(String, String)>,
+    #[serde(deserialize_with = "super::packed::nodes")]
     pub nodes: Vec<Node>,
     #[serde(skip)]
     tree: OnceLock<Tree>,
