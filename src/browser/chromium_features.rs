@@ -21,8 +21,13 @@ const DRIVERS: [&str; 18] = [
     "msEdgeUpdateLaunchServicesPreferredVersion",
 ];
 
-/// The address bar's popups are web pages, and each window starts a renderer for them that costs more than most sites.
-const OURS: [&str; 2] = ["WebUIOmniboxPopup", "WebUIOmniboxAimPopup"];
+const OURS: [&str; 3] = [
+    // The address bar's popups are web pages, and each window starts a renderer for them that costs more than most sites.
+    "WebUIOmniboxPopup",
+    "WebUIOmniboxAimPopup",
+    // It tracks every link to guess a person's next click, which takes a twentieth of the load of a page full of links.
+    "NavigationPredictor",
+];
 
 pub(super) fn switch() -> String {
     format!("--disable-features={},{}", DRIVERS.join(","), OURS.join(","))
