@@ -6,7 +6,8 @@ const INVISIBLE = /[\u200b\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufeff\u{e0000}
 const NOISE = /[\u00ad\u200e\u200f\p{Co}]|[^\P{Cc}\t\n\r\f]/gu;
 const NOT_PLAIN = /[^\n\t -~]/;
 const IS_TIDY = /^[!-~]+(?: [!-~]+)*$/;
-const IS_PLAIN = /^ ?[!-~]+(?: [!-~]+)* ?$/;
+// It seeks the exception, because matching word by word overflows the stack on a text of many megabytes.
+const NEEDS_CLEANING = /[^ -~]| {2}/;
 const SPACES = /\s{2,}|[^\S ]/g;
 
 export const dropped = { invisible: 0 };
@@ -34,7 +35,7 @@ export function tidy(text: string | null | undefined, limit = 2000): string {
 
 /** Words of printable ASCII with single spaces around them, which need no cleaning. Most text is. */
 export function isPlain(text: string): boolean {
-  return IS_PLAIN.test(text);
+  return !NEEDS_CLEANING.test(text);
 }
 
 export function isBlank(text: string): boolean {
