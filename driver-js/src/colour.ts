@@ -114,19 +114,10 @@ export function inkOf(element: Element, style: CSSStyleDeclaration): string {
   return isSvgText(element) ? "" : style.webkitTextFillColor || style.color;
 }
 
-/** Texts that follow each other mostly share a backdrop and a few inks. */
-let judged: { backdrop?: Colour; byInk: Map<string, boolean> } = { byInk: new Map() };
-
 /** The common case, which needs no further look. */
 export function standsOutPlainly(ink: string, backdrop: Backdrop): boolean {
-  if (backdrop === "picture") return ink.startsWith("rgb(");
-  if (backdrop !== judged.backdrop) judged = { backdrop, byInk: new Map() };
-  let isPlain = judged.byInk.get(ink);
-  if (isPlain === undefined) {
-    isPlain = ink.startsWith("rgb(") && standsOut(parse(ink), backdrop);
-    judged.byInk.set(ink, isPlain);
-  }
-  return isPlain;
+  if (!ink.startsWith("rgb(")) return false;
+  return backdrop === "picture" || standsOut(parse(ink), backdrop);
 }
 
 export function isCamouflaged(

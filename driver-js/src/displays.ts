@@ -1,4 +1,5 @@
 // What follows from a value of `display`, worked out once for each value.
+import { remembering } from "./remembering";
 
 export interface Flow {
   isInline: boolean;
@@ -7,17 +8,8 @@ export interface Flow {
   isRowGroup: boolean;
 }
 
-const known = new Map<string, Flow>();
-
-export function flowOf(display: string): Flow {
-  let flow = known.get(display);
-  if (!flow) {
-    flow = {
-      isInline: /^(inline|ruby|contents$)|math$/.test(display),
-      keepsChildrenAsTheyAre: /^(block|inline|inline-block|list-item|flow-root|table.*)$/.test(display),
-      isRowGroup: /^table-.*-group$/.test(display),
-    };
-    known.set(display, flow);
-  }
-  return flow;
-}
+export const flowOf = remembering<Flow>((display) => ({
+  isInline: /^(inline|ruby|contents$)|math$/.test(display),
+  keepsChildrenAsTheyAre: /^(block|inline|inline-block|list-item|flow-root|table.*)$/.test(display),
+  isRowGroup: /^table-.*-group$/.test(display),
+}));

@@ -1,4 +1,5 @@
 // Element identity, and moving through the rendered tree across shadow roots and frames.
+import { tagOf } from "./tags";
 
 /** Kept on this world's own view of a node, which is quicker than a weak map and as private. */
 const ID = Symbol();
@@ -67,7 +68,7 @@ export function frameDocument(frame: Element): Document | null {
 }
 
 export function isFrame(element: Element): boolean {
-  return element.localName === "iframe" || element.localName === "frame";
+  return tagOf(element).isFrame;
 }
 
 /** Where a frame's own (0, 0) lies in its parent's viewport. */

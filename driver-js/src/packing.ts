@@ -1,5 +1,5 @@
-// A snapshot's nodes as one flat array, which `src/model/packed.rs` reads. An array for each node would cost a large
-// page a tenth of its read, in the making and on the four legs of the way to the server.
+// A snapshot's nodes as one flat array, which `src/model/packed.rs` reads. An array for each node would make a large
+// table's half as long again, and it is encoded and parsed several times on its way to the server.
 import type { PageNode } from "./nodes";
 
 /** Which of a node's fields follow its head, in this order. */

@@ -1,6 +1,7 @@
 // Which computed styles of an element are worth asking for. Each question costs about a microsecond, and on a large
 // page nearly every answer is the default. Whatever is not understood here counts as styled in every way.
 import { closedHosts } from "./marks";
+import { remembering } from "./remembering";
 
 /** Groups of properties. Without its bit, a group has its inherited or initial values. */
 export const Styled = {
@@ -67,18 +68,6 @@ const MIN_ELEMENTS = 1000;
 
 export function defaultsOf(tag: string): Defaults | undefined {
   return PLAIN_TAGS.get(tag);
-}
-
-function remembering(work: (key: string) => number): (key: string) => number {
-  const known = new Map<string, number>();
-  return (key) => {
-    let groups = known.get(key);
-    if (groups === undefined) {
-      groups = work(key);
-      known.set(key, groups);
-    }
-    return groups;
-  };
 }
 
 const groupsOfProperty = remembering((property) => {

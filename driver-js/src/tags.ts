@@ -1,4 +1,5 @@
 // What follows from an element's tag alone, looked up once for each element.
+import { remembering } from "./remembering";
 import { type Defaults, defaultsOf } from "./styling";
 
 export interface Tag {
@@ -17,15 +18,10 @@ export interface Tag {
 const SKIPPED = /^(head|script|style|noscript|template|link|meta|title|desc|defs|datalist|wbr|rp)$/;
 const LEAVES = /^(input|select|textarea|img|video|audio|canvas|object|embed|progress|meter)$/;
 const NEVER_HOSTS = /^(table|tbody|tr|td|th|ul|ol|li|a|b|i|em|strong|sup|cite)$/;
-const known = new Map<string, Tag>();
+const tagNamed = remembering((name) => describe(interned(name)));
 
-export function tagOf({ localName }: Element): Tag {
-  let tag = known.get(localName);
-  if (!tag) {
-    tag = describe(interned(localName));
-    known.set(tag.name, tag);
-  }
-  return tag;
+export function tagOf(element: Element): Tag {
+  return tagNamed(element.localName);
 }
 
 /** A string that was a property's key is compared with a literal by its address. One from the DOM is not. */
