@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 
+use super::names::Names;
 use super::phrase::Phrase;
 use crate::model::text::shape;
 use crate::model::{Kind, Node, NodeIx, Snapshot};
@@ -41,7 +42,7 @@ pub(super) type GroupKey = (Vec<String>, String, String);
 /// Elements of one role and name in one frame, in page order.
 pub(super) struct Group {
     pub nodes: Vec<NodeIx>,
-    names: OnceLock<Vec<Phrase>>,
+    names: OnceLock<Names>,
     members: Vec<OnceLock<Box<Member>>>,
     pieces: Arc<Pieces>,
 }
@@ -99,10 +100,9 @@ impl Group {
 
     /// Those whose name this one admits. The rows of the others, such as thousands of "Item 7", are never worked out.
     pub fn members<'a>(&'a self, snapshot: &'a Snapshot, name: &Phrase) -> Vec<(NodeIx, &'a Member)> {
-        let names =
-            self.names.get_or_init(|| self.nodes.iter().map(|&ix| Phrase::new(&name_of(snapshot, ix))).collect());
-        let admitted = self.nodes.iter().zip(names).filter(|(_, theirs)| name.admits(theirs));
-        admitted.filter_map(|(&ix, _)| Some((ix, self.member(snapshot, ix)?))).collect()
+        let names = self.names.get_or_init(|| Names::new(self.nodes.iter().map(|&ix| name_of(snapshot, ix))));
+        let admitted = names.admitted_by(name).into_iter().map(|position| self.nodes[position]);
+        admitted.filter_map(|ix| Some((ix, self.member(snapshot, ix)?))).collect()
     }
 }
 

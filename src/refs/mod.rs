@@ -4,6 +4,7 @@ mod anchor;
 mod context;
 mod ladder;
 mod locate;
+mod names;
 mod phrase;
 mod table;
 

@@ -101,6 +101,20 @@ impl Phrase {
         self.tokens.iter().filter(|token| !token.free).map(|token| token.text.as_str())
     }
 
+    /// A whole number that every phrase which this one admits must hold.
+    pub(super) fn fixed_number(&self) -> Option<u64> {
+        self.fixed().find_map(|text| text.parse().ok())
+    }
+
+    /// At least the whole numbers that a phrase of this text would hold, mostly without the cost of making one.
+    pub(super) fn numbers_in(text: &str) -> Vec<u64> {
+        // Only the cut of a long text, or the end of a clock's time, parts a run of digits.
+        if text.len() > MAX_CHARS || text.contains(':') {
+            return Self::new(text).tokens.iter().filter_map(|token| token.text.parse().ok()).collect();
+        }
+        text.split(|c: char| !c.is_ascii_digit()).filter_map(|digits| digits.parse().ok()).collect()
+    }
+
     /// Whether `other` is this phrase, but for the numbers that are free.
     pub(super) fn admits(&self, other: &Self) -> bool {
         if self.tokens.len() != other.tokens.len() {
