@@ -27,6 +27,7 @@ pub fn prefix(text: &str, bytes: usize) -> &str {
 
 /// Appends text with its white space collapsed, also across the join.
 pub fn push_words(line: &mut String, text: &str) {
+    line.reserve(text.len());
     for (index, word) in text.split(char::is_whitespace).enumerate() {
         if index > 0 && !line.is_empty() && !line.ends_with(' ') {
             line.push(' ');

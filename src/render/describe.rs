@@ -192,9 +192,16 @@ pub(super) fn cell_text(snapshot: &Snapshot, cell: NodeIx) -> String {
         }
         from = snapshot.span(apart).end;
     }
-    push_words(&mut text, &snapshot.text(from..end, usize::MAX));
+    // Most cells are only this, and need no second copy.
+    let rest = snapshot.text(from..end, usize::MAX);
+    if text.is_empty() {
+        text = rest;
+    } else {
+        push_words(&mut text, &rest);
+    }
     if !snapshot[cell].extra().sorted.is_empty() {
         push_words(&mut text, &format!(" ({})", snapshot[cell].extra().sorted));
     }
-    text.trim_end().to_owned()
+    text.truncate(text.trim_end().len());
+    text
 }

@@ -335,11 +335,10 @@ impl Flow<'_> {
         let mut text = String::from("|");
         for cell in snapshot.cells(ix) {
             let words = super::describe::cell_text(snapshot, cell);
-            text.push_str(&if words.is_empty() {
-                " |".to_owned()
-            } else {
-                format!(" {} |", words.replace('|', "\\|"))
-            });
+            for (index, piece) in words.split('|').enumerate().filter(|_| !words.is_empty()) {
+                text.extend([if index == 0 { " " } else { "\\|" }, piece]);
+            }
+            text.push_str(" |");
         }
         if snapshot[ix].has(Flags::SELECTED) {
             text.push_str(" selected");
