@@ -134,6 +134,19 @@ async fn on_a_large_page_every_kind_of_rule_still_hides() {
 }
 
 #[tokio::test]
+async fn on_a_large_page_a_link_has_the_colour_that_the_browser_gives_it() {
+    let (porthole, site) = (Porthole::start(Asking::Never, &[]).await, Site::new().await);
+    let page = "<p><a href=/a>Shown on white</a> <a href=/b style='color:#fff'>unseen</a>
+        <p style='background:#00e'><a href=/c>unseen</a> <a>Shown without an address</a>
+        <p style='background:#00e;color:#fff'><a href=/d><b>unseen</b></a>
+        <p style='-webkit-text-fill-color:#fff'><span><a href=/e>unseen</a></span>
+        <p style='background:#000;color:#000'><a>unseen</a> <a href=/f>Shown on black</a>";
+    porthole.open(&site, &format!("{}{page}", "<i></i>".repeat(LARGE))).await;
+    let text = porthole.call("get_text", json!({})).await.ok().lacks("unseen");
+    text.has("Shown on white").has("Shown without an address").has("Shown on black");
+}
+
+#[tokio::test]
 async fn far_down_a_long_table_a_row_or_cell_that_is_moved_away_is_hidden() {
     let (porthole, site) = (Porthole::start(Asking::Never, &[]).await, Site::new().await);
     let mut page = format!("<style>td {{ padding: 4px }}</style><table>{}", "<tr><td>Row".repeat(LARGE));

@@ -273,6 +273,15 @@ async fn odd_text_and_hostile_globals_read_the_same() {
 }
 
 #[tokio::test]
+async fn the_character_that_parts_a_snapshots_texts_shifts_no_name() {
+    let (porthole, site) = (Porthole::read_only().await, Site::new().await);
+    let page = "<p>One@two</p><a href='/a@b' aria-label='Can@cel'>x</a><input aria-label=Note value='ke@pt'>
+        <pre>co@de</pre><div contenteditable aria-label=Draft>dr@aft</div><button>Pay</button>";
+    porthole.open(&site, &page.replace('@', "\x7f")).await;
+    porthole.view().await.has("Onetwo").has("link \"Cancel\"").has("kept").has("draft").has("button \"Pay\"");
+}
+
+#[tokio::test]
 async fn huge_pages_stay_within_budget_and_their_end_can_be_reached() {
     let (porthole, site) = (Porthole::read_only().await, Site::new().await);
     let long = "x".repeat(100_000);

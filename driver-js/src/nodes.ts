@@ -94,6 +94,11 @@ export interface PageNode {
   children?: PageNode[];
 }
 
+/** Every node has every field from the start: code that meets objects of one shape runs faster. */
+export function newNode(k: number, n?: string, f?: number): PageNode {
+  return { k, i: undefined, r: undefined, n, f, v: undefined, x: undefined, children: undefined };
+}
+
 export function hasFlag(node: PageNode, flag: number): boolean {
   return ((node.f ?? 0) & flag) !== 0;
 }

@@ -1,6 +1,6 @@
 // Meaning that lies in how text is drawn, not in its characters: powers, fractions, strike-outs and generated text.
 import { generatedText } from "./generated";
-import { Flag, Kind, type PageNode, textOf } from "./nodes";
+import { Flag, Kind, newNode, type PageNode, textOf } from "./nodes";
 import type { Sight } from "./sight";
 import { Styled } from "./styling";
 import { tidy } from "./text";
@@ -44,5 +44,5 @@ export function addGeneratedText(sight: Sight, children: PageNode[], isControl: 
 }
 
 function textNode(sight: Sight, n: string): PageNode {
-  return { k: Kind.Text, n, f: sight.isOnScreen ? Flag.OnScreen : undefined };
+  return newNode(Kind.Text, n, sight.isOnScreen ? Flag.OnScreen : 0);
 }

@@ -60,6 +60,7 @@ export class Sight {
   private computed: CSSStyleDeclaration | undefined;
   private knownType: Type | undefined;
   private knownInk: string | undefined;
+  private linkInk: string | undefined;
 
   constructor(
     readonly element: Element,
@@ -151,8 +152,18 @@ export class Sight {
 
   /** The colour that its text is filled with. */
   get ink(): string {
-    this.knownInk ??= this.parent && !this.mayHave(Styled.Ink) ? this.parent.ink : inkOf(this.element, this.style);
+    this.knownInk ??= this.findInk();
     return this.knownInk;
+  }
+
+  private findInk(): string {
+    if (!this.parent || this.mayHave(Styled.Ink)) return inkOf(this.element, this.style);
+    if (this.tag !== "a" || !this.element.hasAttribute("href")) return this.parent.ink;
+    // The browser colours a link by what it inherits, so one answer serves all links under the same coloured element.
+    let coloured = this.parent;
+    while (coloured.parent && !coloured.mayHave(Styled.Ink)) coloured = coloured.parent;
+    coloured.linkInk ??= inkOf(this.element, this.style);
+    return coloured.linkInk;
   }
 
   get isOnScreen(): boolean {

@@ -49,7 +49,7 @@ const PLAIN_TAGS = new Map<string, Defaults>(
       ["block", Styled.Type, "h1 h2 h3 h4 h5 h6 pre"],
       ["inline", 0, "span b i em strong u cite abbr time bdi br"],
       ["inline", Styled.Type, "sup sub small code"],
-      ["inline", Styled.Ink | Styled.Cursor, "a"],
+      ["inline", Styled.Cursor, "a"],
       ["list-item", 0, "li"],
       ["table-row-group", 0, "tbody"],
       ["table-row", 0, "tr"],

@@ -12,7 +12,7 @@ import { findGenerating } from "./generated";
 import { whatHidesText } from "./legibility";
 import { clickListeners, closedHosts, collectMarks } from "./marks";
 import { ariaName, attribute, iconHint, rawText } from "./names";
-import { addFlag, Flag, findDescendant, hasFlag, Kind, namesIn, type PageNode, textOf } from "./nodes";
+import { addFlag, Flag, findDescendant, hasFlag, Kind, namesIn, newNode, type PageNode, textOf } from "./nodes";
 import { addGeneratedText, addNotation } from "./notation";
 import { impliedRole, kindOf, roleOf } from "./roles";
 import type { Sight } from "./sight";
@@ -141,7 +141,7 @@ export class Walk {
     if (this.characters > MAX_CHARACTERS) this.cut = true;
     const onScreen = !blank && this.noteOnScreen(sight);
     const flags = (onScreen ? Flag.OnScreen : 0) | (keepsSpace ? Flag.Preformatted : 0);
-    append({ k: Kind.Text, n: text, f: flags || undefined }, into);
+    append(newNode(Kind.Text, text, flags), into);
   }
 
   private noteOnScreen(sight: Sight): boolean {
@@ -154,7 +154,9 @@ export class Walk {
     if (this.partial) return;
     const text = rawText(root, this.withHiddenText ? MAX_HIDDEN_TEXT : 1);
     if (isBlank(text)) return;
-    append({ k: Kind.Hidden, r: technique, n: this.withHiddenText ? tidy(text, MAX_HIDDEN_TEXT) : undefined }, into);
+    const node = newNode(Kind.Hidden, this.withHiddenText ? tidy(text, MAX_HIDDEN_TEXT) : undefined);
+    node.r = technique;
+    append(node, into);
   }
 
   /** Returns the element's sight if it is a block, so that the next one can tell whether it stands beside it. */
@@ -187,7 +189,7 @@ export class Walk {
       Object.assign(sight, { own: shown.own, unseen: undefined });
     }
     if (tag === "br" || tag === "hr") {
-      into.push({ k: Kind.Break });
+      into.push(newNode(Kind.Break));
       return undefined;
     }
     const node = traits.isFrame ? this.frame(sight, outer) : this.content(sight, outer, into);
@@ -206,7 +208,7 @@ export class Walk {
     const role = sight.hasAttributes ? roleOf(element) : impliedRole(element, tag);
     let kind = kindOf(role) ?? (tag === "pre" ? Kind.Code : undefined);
     if (kind === Kind.Control && this.partial && traits.isLeaf) {
-      append({ k: Kind.Text, n: " " }, into);
+      append(newNode(Kind.Text, " "), into);
       return undefined;
     }
     if (kind === Kind.Control && sight.unseen) kind = undefined;
@@ -245,9 +247,9 @@ export class Walk {
     if (!isSpecial && (isWrapper || (empty && kind !== Kind.Cell))) {
       if (!inline && isWrapper && only && !empty) return only;
       const spaced = inline && !empty && display !== "inline" && display !== "contents";
-      if (spaced) append({ k: Kind.Text, n: " " }, into);
+      if (spaced) append(newNode(Kind.Text, " "), into);
       for (const child of children) if (inline || child.k === Kind.Hidden) append(child, into);
-      if (spaced) append({ k: Kind.Text, n: " " }, into);
+      if (spaced) append(newNode(Kind.Text, " "), into);
       return undefined;
     }
     const node = this.identify(sight, kind ?? (inline ? Kind.Span : Kind.Block), kind === undefined ? "" : role);
@@ -264,7 +266,10 @@ export class Walk {
 
   private identify({ element }: Sight, kind: number, role: string): PageNode {
     this.elements.push(element);
-    return { k: kind, i: idOf(element), r: role || undefined };
+    const node = newNode(kind);
+    node.i = idOf(element);
+    node.r = role || undefined;
+    return node;
   }
 
   private control(sight: Sight, role: string, children: PageNode[]): PageNode {
@@ -292,7 +297,10 @@ export class Walk {
     const hint = name || !wantsIcons ? "" : iconHint(element);
     if (!name && !hint && !isMedia) return undefined;
     const node = this.identify(sight, Kind.Image, isMedia ? tag : "img");
-    return { ...node, n: name, x: hint ? { hint } : undefined, f: sight.isOnScreen ? Flag.OnScreen : undefined };
+    node.n = name;
+    if (hint) node.x = { hint };
+    if (sight.isOnScreen) addFlag(node, Flag.OnScreen);
+    return node;
   }
 
   private frame(sight: Sight, outer: Place): PageNode | undefined {
