@@ -1,8 +1,21 @@
 //! Cutting, joining and comparing text.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
+use regex::Regex;
 use unicode_segmentation::UnicodeSegmentation;
+
+/// How much of a text counts towards what an element is.
+pub const IDENTITY_CHARS: usize = 200;
+
+/// The pattern of what runs on by itself in folded text: an age, a clock, a duration or a percentage.
+pub fn running_pattern() -> String {
+    let unit = "ms|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?";
+    format!(
+        r"\b(?:just now|(?:\d+|an?|a few)\s?(?:{unit}|d|days?|weeks?) ago|\d+:\d\d:\d\d(?:\.\d+)?(?: ?[ap]m)?|(?:\d+(?:\.\d+)?\s?(?:{unit})\b\s?)+)|\d+(?:\.\d+)?\s?%"
+    )
+}
 
 /// At most `limit` characters, cut between whole characters (an emoji is one) and marked with an ellipsis.
 pub fn clip(text: &str, limit: usize) -> Cow<'_, str> {
@@ -60,13 +73,15 @@ pub fn fold_char(c: char) -> char {
     }
 }
 
-/// A name's words without its numbers and punctuation: "Cart (2)" and "cart" have one shape.
+/// A name's words without its numbers, running times and punctuation: "Cart (2)" and "cart" have one shape.
 pub fn shape(text: &str) -> String {
-    let folded = fold(text);
+    static RUNNING: LazyLock<Regex> = LazyLock::new(|| Regex::new(&running_pattern()).expect("a valid pattern"));
+    let folded = fold(clip(text.trim(), IDENTITY_CHARS).trim_end_matches('…'));
     if !folded.chars().any(char::is_alphanumeric) {
         return folded;
     }
-    folded.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+    let timeless = RUNNING.replace_all(&folded, " ");
+    timeless.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
 }
 
 /// "1 row", "2 rows".

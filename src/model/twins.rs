@@ -21,9 +21,9 @@ impl Twins {
         Self { groups }
     }
 
-    /// In page order.
-    pub fn group(&self, role: &str, name: &str) -> &[NodeIx] {
-        self.groups.get(&(role.into(), shape(name))).map_or(&[], Vec::as_slice)
+    /// The controls whose names have this [`shape`], in page order.
+    pub fn group(&self, role: &str, shape: &str) -> &[NodeIx] {
+        self.groups.get(&(role.into(), shape.into())).map_or(&[], Vec::as_slice)
     }
 }
 
@@ -73,7 +73,7 @@ impl Snapshot {
     /// A few words that tell a control from others of the same name, if there are any such.
     pub fn twin_label(&self, ix: NodeIx) -> Option<String> {
         let node = &self[ix];
-        let group = self.twins().group(&node.role, self.identity_name(ix));
+        let group = self.twins().group(&node.role, &shape(self.identity_name(ix)));
         let position = group.partition_point(|&twin| twin < ix);
         let near = &group[position.saturating_sub(20)..group.len().min(position + 20)];
         let confusable = |&twin: &NodeIx| {

@@ -7,7 +7,6 @@ use serde::{Deserialize, Serialize};
 
 use super::context::{self, Group, GroupKey, Member, Row, Surroundings};
 use super::phrase::{Phrase, Sort, Token};
-use crate::model::text::shape;
 use crate::model::{Kind, NodeIx, Snapshot};
 
 /// Even the only button of its name is bound to its surroundings when it removes something.
@@ -115,6 +114,10 @@ impl Anchor {
         if member.has_more {
             anchor.sections = copied(&member.sections);
         }
+        // Side by side, "Snooze 10m" and "Snooze 1h" are choices, and the words before the first belong to both.
+        if row.is_some_and(|row| row.node.is_none()) {
+            anchor.name.tokens.iter_mut().for_each(|token| token.free &= token.sort != Sort::Running);
+        }
         let twins = |name: &Phrase| group.members(snapshot, name).into_iter().filter(|(twin, _)| *twin != ix);
         let mut rivals: Vec<&Member> = twins(&anchor.name).map(|(_, twin)| twin).collect();
         let is_place = |token: &Token| {
@@ -170,7 +173,7 @@ impl Anchor {
     }
 
     pub(super) fn key(&self) -> GroupKey {
-        (self.frames.clone(), self.role.clone(), shape(&String::from(self.name.clone()).replace("{}", "0")))
+        (self.frames.clone(), self.role.clone(), self.name.shape())
     }
 
     /// Whether an element has this anchor's name, row and sections, by the given comparison.

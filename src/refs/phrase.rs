@@ -5,9 +5,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
-use crate::model::text::{clip, fold};
+use crate::model::text::{IDENTITY_CHARS, clip, fold, running_pattern, shape};
 
-const MAX_CHARS: usize = 200;
 const ID_NOUNS: [&str; 22] = [
     "id", "no", "nr", "number", "order", "invoice", "ticket", "item", "row", "user", "issue", "task", "record",
     "account", "room", "seat", "product", "entry", "case", "job", "version", "file",
@@ -15,10 +14,7 @@ const ID_NOUNS: [&str; 22] = [
 
 /// Times that run on by themselves, then dates, numbers, words and pictographs.
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-    let unit = "ms|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?";
-    let running = format!(
-        r"\b(?:just now|(?:\d+|an?|a few)\s?(?:{unit}|d|days?|weeks?) ago|\d+:\d\d:\d\d(?:\.\d+)?(?: ?[ap]m)?|(?:\d+(?:\.\d+)?\s?(?:{unit})\b\s?)+)|\d+(?:\.\d+)?\s?%"
-    );
+    let running = running_pattern();
     Regex::new(&format!(r"({running})|(\d+[-/.]\d+[-/.]\d+)|(\d+(?:[.,:]\d+)*)|([\p{{L}}\p{{M}}]+|[\p{{So}}+×−*<>])"))
         .expect("a valid pattern")
 });
@@ -57,7 +53,7 @@ pub struct Phrase {
 impl Phrase {
     pub(super) fn new(text: &str) -> Self {
         let mut source = String::new();
-        crate::model::text::push_words(&mut source, clip(text.trim(), MAX_CHARS).trim_end_matches('…'));
+        crate::model::text::push_words(&mut source, clip(text.trim(), IDENTITY_CHARS).trim_end_matches('…'));
         let folded = fold(&source);
         if folded.len() != source.len()
             || !source.is_ascii() && folded.char_indices().zip(source.char_indices()).any(|(a, b)| a.0 != b.0)
@@ -82,6 +78,10 @@ impl Phrase {
             spans.push(whole.start()..whole.start() + whole.as_str().trim_end().len());
         }
         Self { source, spans, tokens }
+    }
+
+    pub(super) fn shape(&self) -> String {
+        shape(&self.source)
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -109,7 +109,7 @@ impl Phrase {
     /// At least the whole numbers that a phrase of this text would hold, mostly without the cost of making one.
     pub(super) fn numbers_in(text: &str) -> Vec<u64> {
         // Only the cut of a long text, or the end of a clock's time, parts a run of digits.
-        if text.len() > MAX_CHARS || text.contains(':') {
+        if text.len() > IDENTITY_CHARS || text.contains(':') {
             return Self::new(text).tokens.iter().filter_map(|token| token.text.parse().ok()).collect();
         }
         text.split(|c: char| !c.is_ascii_digit()).filter_map(|digits| digits.parse().ok()).collect()
@@ -159,9 +159,9 @@ fn group_of(text: &str, token: regex::Match) -> Option<usize> {
     (1..=3).find(|&group| groups.get(group).is_some())
 }
 
-/// Compiles the pattern, so that this can overlap with the browser's start.
+/// Compiles the patterns, so that this can overlap with the browser's start.
 pub fn warm_up() {
-    LazyLock::force(&TOKEN);
+    Phrase::new("1").shape();
 }
 
 /// "9:30" names a slot, whereas "0:07" is a stopwatch.

@@ -117,3 +117,46 @@ fn an_anchor_finds_its_element_after_being_stored() {
     let (snapshot, _) = draw(&[0, 2], look, Nodes::Rebuilt, 5);
     assert_eq!(anchor.find(&snapshot, &Surroundings::default()), Err(Miss::Gone));
 }
+
+fn buttons(names: &[impl AsRef<str>]) -> Snapshot {
+    let mut draft = Draft::default();
+    draft.add(0, Kind::Region, "main", "").add(1, Kind::Text, "", "Alarm");
+    for name in names {
+        draft.add(1, Kind::Control, "button", name.as_ref());
+    }
+    draft.finish()
+}
+
+fn any_name() -> impl Strategy<Value = String> {
+    let pieces = [
+        "Snooze", "10", "7", "m", "h", "minutes", " ago", "just now", "1:22:33", " pm", "%", "$", "#", ".", ",", "é",
+        "日", "…", "+", " ", " ", " ",
+    ];
+    (prop::sample::select(vec![0, 0, 0, 38, 60]), prop::collection::vec(prop::sample::select(pieces.to_vec()), 1..7))
+        .prop_map(|(words, pieces)| ("word ".repeat(words) + &pieces.concat()).trim().to_owned())
+}
+
+proptest! {
+    #![proptest_config(seeded(1000))]
+
+    #[test]
+    fn on_an_unchanged_page_a_ref_holds_whatever_its_name(names in prop::collection::vec(any_name(), 1..4)) {
+        let snapshot = buttons(&names);
+        let refs = Refs::new(Arc::new(Mutex::new(RefTable::new(Arc::default()))), &snapshot);
+        for ix in 2..names.len() + 2 {
+            prop_assert_eq!(refs.resolve(&snapshot, refs.name(&snapshot, ix)), Ok(ix));
+        }
+    }
+}
+
+#[test]
+fn a_stored_anchor_lets_a_time_run_on_but_keeps_one_that_tells_twins_apart() {
+    let find = |before: &[&str], ix, after: &[&str]| {
+        let stored = serde_json::to_string(&Anchor::of(&buttons(before), &Surroundings::default(), ix, false)).unwrap();
+        serde_json::from_str::<Anchor>(&stored).unwrap().find(&buttons(after), &Surroundings::default())
+    };
+    assert_eq!(find(&["Edited 59 seconds ago"], 2, &["Save", "Edited a minute ago"]), Ok(3));
+    assert_eq!(find(&["Snooze 10m", "Snooze 1h"], 3, &["Snooze 10m", "Snooze 5m", "Snooze 1h"]), Ok(4));
+    assert_eq!(find(&["Snooze 10m", "Snooze 1h"], 2, &["Snooze 1h"]), Err(Miss::Gone));
+    assert_eq!(find(&["1h", "24h", "30m"], 3, &["1h", "30m", "24h"]), Ok(4));
+}
