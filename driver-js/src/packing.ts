@@ -13,7 +13,7 @@ export interface Packed {
 /** Which fields a node has. */
 const Has = { Name: 1 << 5, Id: 1 << 6, Flags: 1 << 7, Role: 1 << 8, Value: 1 << 9, Extra: 1 << 10 } as const;
 const RISE = 1 << 11;
-/** The one control character that JSON does not escape. */
+/** The one ASCII control character that JSON does not escape. */
 const SEPARATOR = "\x7f";
 
 /**

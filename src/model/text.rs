@@ -6,8 +6,12 @@ use std::sync::LazyLock;
 use regex::Regex;
 use unicode_segmentation::UnicodeSegmentation;
 
-/// How much of a text counts towards what an element is.
 pub const IDENTITY_CHARS: usize = 200;
+
+/// The part of a text that counts towards what an element is. A name's shape and its anchor must be cut alike.
+pub fn identity_part(text: &str) -> String {
+    clip(text.trim(), IDENTITY_CHARS).trim_end_matches('…').to_owned()
+}
 
 /// The pattern of what runs on by itself in folded text: an age, a clock, a duration or a percentage.
 pub fn running_pattern() -> String {
@@ -76,7 +80,7 @@ pub fn fold_char(c: char) -> char {
 /// A name's words without its numbers, running times and punctuation: "Cart (2)" and "cart" have one shape.
 pub fn shape(text: &str) -> String {
     static RUNNING: LazyLock<Regex> = LazyLock::new(|| Regex::new(&running_pattern()).expect("a valid pattern"));
-    let folded = fold(clip(text.trim(), IDENTITY_CHARS).trim_end_matches('…'));
+    let folded = fold(&identity_part(text));
     if !folded.chars().any(char::is_alphanumeric) {
         return folded;
     }

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
-use crate::model::text::{IDENTITY_CHARS, clip, fold, running_pattern, shape};
+use crate::model::text::{IDENTITY_CHARS, fold, identity_part, push_words, running_pattern, shape};
 
 const ID_NOUNS: [&str; 22] = [
     "id", "no", "nr", "number", "order", "invoice", "ticket", "item", "row", "user", "issue", "task", "record",
@@ -53,7 +53,7 @@ pub struct Phrase {
 impl Phrase {
     pub(super) fn new(text: &str) -> Self {
         let mut source = String::new();
-        crate::model::text::push_words(&mut source, clip(text.trim(), IDENTITY_CHARS).trim_end_matches('…'));
+        push_words(&mut source, &identity_part(text));
         let folded = fold(&source);
         if folded.len() != source.len()
             || !source.is_ascii() && folded.char_indices().zip(source.char_indices()).any(|(a, b)| a.0 != b.0)
