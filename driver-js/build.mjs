@@ -5,11 +5,11 @@ import { buildSync } from "esbuild";
 
 const root = fileURLToPath(new URL(".", import.meta.url));
 const bundles = [
-  { entry: "src/reader.ts", output: "dist/reader.js", globalName: "porthole" },
-  { entry: "src/evaluate.ts", output: "dist/evaluate.js", globalName: "porthole" },
+  { entry: "src/isolated/reader.ts", output: "dist/reader.js", globalName: "porthole" },
+  { entry: "src/page/evaluate.ts", output: "dist/evaluate.js", globalName: "porthole" },
   // The name tells its frames from the page's in a stack.
-  { entry: "src/hooks.ts", output: "dist/hooks.js", footer: { js: "//# sourceURL=porthole-hooks" } },
-  { entry: "src/presence.ts", output: "dist/presence.js" },
+  { entry: "src/page/hooks/main.ts", output: "dist/hooks.js", footer: { js: "//# sourceURL=porthole-hooks" } },
+  { entry: "src/isolated/presence.ts", output: "dist/presence.js" },
   ...["background", "control", "popup"].map((name) => ({
     entry: `../extension/src/${name}.ts`,
     output: `../extension/dist/${name}.js`,

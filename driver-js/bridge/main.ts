@@ -1,38 +1,38 @@
 // Runs Playwright MCP's tools, from the driver's own package, on one of Porthole's browsers. It decides nothing.
-// It speaks the driver's framing; a message's guid names a desk.
+// It speaks the driver's framing; a message's guid names a client.
 import type { Browser } from "playwright-core";
-import { Desk, type Setup } from "./desk";
+import { ClientTools, type Setup } from "./client-tools";
 import { browserTypes, listings } from "./upstream";
 
-type DeskMethod = "check" | "find" | "pages" | "openTab" | "call";
+type ClientMethod = "check" | "find" | "pages" | "openTab" | "call";
 
 interface Message {
   id: number;
   guid: string;
-  method: DeskMethod | "listings" | "connect" | "close" | "__abort__";
+  method: ClientMethod | "listings" | "connect" | "close" | "__abort__";
   params: { id: number; engine: keyof typeof browserTypes; endpoint: string; setup: Setup };
 }
 
 let browser: Browser;
-const desks = new Map<string, { desk: Promise<Desk>; last: Promise<unknown> }>();
+const clients = new Map<string, { tools: Promise<ClientTools>; last: Promise<unknown> }>();
 const waiting = new Set<number>();
 
-/** A desk has one current tab, so its calls take turns. One that is cancelled before its turn never runs. */
-function atDesk({ id, guid, params }: Message, method: DeskMethod): Promise<unknown> {
-  const seat = desks.get(guid) ?? { desk: Desk.open(browser, params.setup), last: Promise.resolve() };
-  desks.set(guid, seat);
+/** A client has one current tab, so its calls take turns. One that is cancelled before its turn never runs. */
+function inTurn({ id, guid, params }: Message, method: ClientMethod): Promise<unknown> {
+  const client = clients.get(guid) ?? { tools: ClientTools.open(browser, params.setup), last: Promise.resolve() };
+  clients.set(guid, client);
   waiting.add(id);
-  const turn = seat.last.then(async () => {
+  const turn = client.last.then(async () => {
     if (!waiting.delete(id)) return {};
-    const [desk, { guest }] = [await seat.desk, params.setup];
-    if (guest) await desk.keepTo([...guest.own, ...guest.seen]);
+    const [tools, { guest }] = [await client.tools, params.setup];
+    if (guest) await tools.keepTo([...guest.own, ...guest.seen]);
     try {
-      return await desk[method](params as never);
+      return await tools[method](params as never);
     } finally {
-      if (guest && method !== "openTab") await desk.keepTo(guest.own);
+      if (guest && method !== "openTab") await tools.keepTo(guest.own);
     }
   });
-  seat.last = turn.catch(() => {});
+  client.last = turn.catch(() => {});
   return turn;
 }
 
@@ -46,14 +46,14 @@ async function answer(message: Message): Promise<unknown> {
       browser.on("disconnected", () => process.exit());
       return {};
     case "close": {
-      const seat = desks.get(guid);
-      desks.delete(guid);
-      return (await seat?.desk)?.close();
+      const client = clients.get(guid);
+      clients.delete(guid);
+      return (await client?.tools)?.close();
     }
     case "__abort__":
       return waiting.delete(params.id);
     default:
-      return atDesk(message, method);
+      return inTurn(message, method);
   }
 }
 
@@ -79,8 +79,8 @@ process.stdin.on("data", (chunk: Buffer) => {
 });
 process.stdin.on("end", () => process.exit());
 process.on("unhandledRejection", (reason) => console.error(reason));
-// Upstream puts a stray rejection into the next result of every desk, so it hears of one only while there is one desk.
+// Upstream puts a stray rejection into the next result of every client, so it hears of one only while there is one client.
 const emit = process.emit.bind(process) as (event: string, ...rest: unknown[]) => boolean;
 process.emit = ((event: string, ...rest: unknown[]) =>
-  (event === "unhandledRejection" && desks.size > 1) || emit(event, ...rest)) as typeof process.emit;
+  (event === "unhandledRejection" && clients.size > 1) || emit(event, ...rest)) as typeof process.emit;
 process.setMaxListeners(0);

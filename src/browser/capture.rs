@@ -79,17 +79,17 @@ impl Page {
     }
 
     pub async fn veil(&self, vault: &Vault) -> Result<Veil> {
-        let texts: Vec<String> = self.reader(&json!({ "op": "veilable" }), CAPTURE_TIMEOUT).await?;
+        let texts: Vec<String> = self.reader(&json!({ "op": "maskableTexts" }), CAPTURE_TIMEOUT).await?;
         let redacted = texts.iter().map(|text| vault.redact(text)).enumerate();
         let masked: Vec<(usize, Cow<str>)> = redacted.filter(|(index, text)| *text != texts[*index]).collect();
         let mut veil = Veil { page: self.clone(), covered: 0, lifted: false };
-        veil.covered = self.reader(&json!({ "op": "veil", "masked": masked, "cover": COVER }), CAPTURE_TIMEOUT).await?;
+        veil.covered = self.reader(&json!({ "op": "mask", "masked": masked, "cover": COVER }), CAPTURE_TIMEOUT).await?;
         Ok(veil)
     }
 
     async fn unveil(&self) {
         // A page that cannot answer has no veil left to lift.
-        self.reader::<Value>(&json!({ "op": "unveil" }), PROMPT_ANSWER).await.ok();
+        self.reader::<Value>(&json!({ "op": "unmask" }), PROMPT_ANSWER).await.ok();
     }
 }
 

@@ -13,7 +13,7 @@ use super::reader;
 use super::remote::{PROMPT_ANSWER, Remote};
 use crate::error::Result;
 
-/// The console line of `driver-js/src/presence.ts`.
+/// The console line of `driver-js/src/isolated/presence.ts`.
 pub(super) const INPUT_MARK: &str = "porthole:input";
 const PRESENCE: &str = include_str!("../../driver-js/dist/presence.js");
 /// The page may report our input a little after the browser has confirmed it.

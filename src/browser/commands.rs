@@ -104,7 +104,7 @@ impl Page {
     }
 
     pub async fn pulse(&self) -> Result<Pulse> {
-        self.reader(&json!({ "op": "pulse" }), PROMPT_ANSWER).await
+        self.reader(&json!({ "op": "activity" }), PROMPT_ANSWER).await
     }
 
     /// From now on, the timers that the page starts count as owed.

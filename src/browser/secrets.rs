@@ -7,7 +7,7 @@ use super::storage::{Cookie, StorageState};
 use crate::driver::repair_surrogates;
 use crate::policy::Vault;
 
-/// Opens the console lines of `driver-js/src/keeping.ts`.
+/// Opens the console lines of `driver-js/src/page/hooks/secrets.ts`.
 pub(super) const KEEPS_MARK: &str = "porthole:keeps ";
 
 #[derive(Deserialize)]

@@ -1,4 +1,4 @@
-//! What a page says about itself for machines, as `driver-js/src/data/metadata.ts` writes it.
+//! What a page says about itself for machines, as `driver-js/src/isolated/data/metadata.ts` writes it.
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;

@@ -1,4 +1,4 @@
-//! One node of a snapshot, as `driver-js/src/nodes.ts` has it.
+//! One node of a snapshot, as `driver-js/src/isolated/semantics/nodes.ts` has it.
 
 use serde::Deserialize;
 

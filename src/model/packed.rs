@@ -1,4 +1,4 @@
-//! Reads the form in which `driver-js/src/packing.ts` writes a snapshot's nodes.
+//! Reads the form in which `driver-js/src/isolated/snapshot/packing.ts` writes a snapshot's nodes.
 
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};

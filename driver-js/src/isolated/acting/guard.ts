@@ -1,0 +1,84 @@
+// Checks input at the instant that it arrives. The page may have redrawn since the element was found,
+// and input that would reach another element, or another row's content, is swallowed instead.
+
+import { windows } from "../dom/changes";
+import { closestRendered, findElement, isWithin } from "../dom/elements";
+import { isControl } from "../semantics/roles";
+import { Walk } from "../snapshot/walk";
+import { reaches } from "./aim";
+
+export interface Expectation {
+  /** The element that holds the target's row. */
+  row: number | null;
+  /** Words and ids that the row shows. */
+  tokens: string[];
+}
+
+const POINTER_EVENTS = [
+  "pointerdown",
+  "mousedown",
+  "pointerup",
+  "mouseup",
+  "click",
+  "auxclick",
+  "dblclick",
+  "contextmenu",
+];
+const KEY_EVENTS = ["keydown", "keypress", "beforeinput", "keyup"];
+const MAX_ROW_ELEMENTS = 400;
+const LIFE_MS = 10_000;
+
+let current: { outcome?: "landed" | "missed"; stop: AbortController } | undefined;
+
+function words(text: string): string[] {
+  return text.toLowerCase().match(/\p{L}+|\d+/gu) ?? [];
+}
+
+/** Whether the element's row still shows what it was known by. */
+export function showsRow(element: Element, { row, tokens }: Expectation): boolean {
+  const holder = row === null ? element : findElement(row);
+  if (!holder || !element.isConnected || !isWithin(element, holder)) return false;
+  if (tokens.length === 0 || holder.getElementsByTagName("*").length > MAX_ROW_ELEMENTS) return true;
+  const shown = new Set(words(Walk.allWords(holder)));
+  return tokens.flatMap(words).every((word) => shown.has(word));
+}
+
+export function guard(element: Element, expectation: Expectation, input: "pointer" | "keys"): void {
+  release();
+  const label = (): string => (input === "keys" ? "" : (element.textContent ?? "").replace(/[\d\s]+/g, ""));
+  const name = label();
+  const isSameRow = (): boolean => showsRow(element, expectation);
+  const state: NonNullable<typeof current> = { stop: new AbortController() };
+  const check = (event: Event): void => {
+    if (!event.isTrusted) return;
+    const target = event.composedPath()[0] as Element;
+    const reached = reaches(target, element);
+    if (!state.outcome) {
+      state.outcome = reached && label() === name && isSameRow() ? "landed" : "missed";
+    } else if (event.type === "click" && state.outcome === "landed") {
+      // The page redrew between the press and the release.
+      if (reached ? !isSameRow() : closestRendered(target, isControl) !== null && element.isConnected)
+        state.outcome = "missed";
+      else state.stop.abort();
+    }
+    if (state.outcome === "landed" && input === "keys") state.stop.abort();
+    if (state.outcome === "missed") {
+      event.preventDefault();
+      event.stopImmediatePropagation();
+    }
+  };
+  const signal = AbortSignal.any([state.stop.signal, AbortSignal.timeout(LIFE_MS)]);
+  for (const view of windows()) {
+    for (const name of input === "pointer" ? POINTER_EVENTS : KEY_EVENTS)
+      view.addEventListener(name, check, { capture: true, signal });
+  }
+  current = state;
+}
+
+/** Ends the guard, and says whether it swallowed the input. */
+export function release(): boolean {
+  const missed = current?.outcome === "missed";
+  current?.stop.abort();
+  current = undefined;
+  return missed;
+}

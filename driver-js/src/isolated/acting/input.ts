@@ -1,0 +1,129 @@
+// The commands that prepare for input, or set the values that no keystroke can.
+
+import type { Caret, InputKind, Prepared, SelectOption } from "../../shared/bindings";
+import { codeEditorOf, codeIn } from "../controls/code-editors";
+import { isDisabled } from "../controls/states";
+import { focusedElement, isWithin, remember, requireElement } from "../dom/elements";
+import { tidy } from "../dom/text";
+import { pin } from "../snapshot/snapshot";
+import { startAction } from "./activity";
+import { aim } from "./aim";
+import { defaultButton, facts, formOf } from "./facts";
+import { type Expectation, guard, showsRow } from "./guard";
+
+interface Targeted {
+  id: number;
+}
+
+interface Prepare extends Targeted, Expectation {
+  how: InputKind;
+}
+
+/** Brings the element within reach and guards it for the input to come. */
+export function prepare(command: Prepare): Partial<Prepared> {
+  const { id, how } = command;
+  const element = requireElement(id);
+  if (!showsRow(element, command)) return { problem: "changed" };
+  startAction();
+  if (how === "keys") return isDisabled(element) ? { problem: "disabled" } : { facts: facts(element, true) };
+  const found = aim(id, how === "click");
+  if ("problem" in found) return found;
+  if (how === "click") guard(element, command, "pointer");
+  return { point: { x: found.x, y: found.y }, facts: facts(found.hit, false) };
+}
+
+/** Gives the element the keyboard, with its content selected or the caret at its end. */
+export function focus(command: Targeted & Expectation & { caret: Caret }): boolean {
+  const element = requireElement(command.id) as HTMLInputElement;
+  if (!isWithin(focusedElement(), element)) element.focus();
+  if (!isWithin(focusedElement(), element)) return false;
+  guard(element, command, "keys");
+  const selection = element.ownerDocument.getSelection();
+  if (command.caret === "keep" || codeEditorOf(element)) return true;
+  if (element.isContentEditable) {
+    let last: Element = element;
+    while (
+      command.caret === "end" &&
+      last.lastElementChild &&
+      last.lastElementChild === last.lastChild &&
+      last.lastElementChild.localName !== "br"
+    )
+      last = last.lastElementChild;
+    selection?.selectAllChildren(last);
+    if (command.caret === "end") selection?.collapseToEnd();
+  } else if (command.caret === "all") element.select?.();
+  else if (element.selectionStart !== null) element.setSelectionRange?.(element.value.length, element.value.length);
+  else {
+    // Email and number fields have no selection API; setting the value moves the caret to its end.
+    const { value } = element;
+    element.value = "";
+    element.value = value;
+  }
+  return true;
+}
+
+/** Makes the page take in what was typed, as leaving the field does, and gives the focus back. */
+export function commit(): void {
+  const field = focusedElement() as HTMLElement | null;
+  field?.blur();
+  field?.focus();
+}
+
+/** The element with the keyboard focus, which the next snapshot then includes. */
+export function focused(): number | null {
+  const element = focusedElement();
+  if (!element || (element === element.ownerDocument.body && !(element as HTMLElement).isContentEditable)) return null;
+  pin(element);
+  return remember(element);
+}
+
+export function content({ id }: Targeted): string {
+  const element = requireElement(id) as HTMLInputElement;
+  const editor = codeEditorOf(element);
+  if (editor) return codeIn(editor);
+  return element.isContentEditable || element.value === undefined ? element.textContent : element.value;
+}
+
+export function submitButton({ id }: Targeted): number | null {
+  const form = formOf(requireElement(id));
+  const button = form && defaultButton(form);
+  return button ? remember(button) : null;
+}
+
+function announce(element: Element): void {
+  const { Event: FrameEvent } = element.ownerDocument.defaultView ?? window;
+  element.dispatchEvent(new FrameEvent("input", { bubbles: true, composed: true }));
+  element.dispatchEvent(new FrameEvent("change", { bubbles: true }));
+}
+
+/** For dates, times, colours and ranges. Returns false, with the old value kept, if the field will not take it. */
+export function setValue({ id, value }: Targeted & { value: string }): boolean {
+  const input = requireElement(id) as HTMLInputElement;
+  const before = input.value;
+  input.focus();
+  input.value = value;
+  const taken = input.type === "range" ? Number(input.value) === Number(value) : input.value !== "" || value === "";
+  if (!taken || (input.type === "color" && input.value !== value.toLowerCase())) {
+    input.value = before;
+    return false;
+  }
+  announce(input);
+  return true;
+}
+
+export function options({ id }: Targeted): SelectOption[] {
+  const { options: all } = requireElement(id) as HTMLSelectElement;
+  return [...all].map((option) => ({
+    label: tidy(option.label, 200),
+    value: tidy(option.value, 200),
+    disabled: option.matches(":disabled") || Boolean(option.hidden),
+    selected: option.selected,
+  }));
+}
+
+export function select({ id, indexes }: Targeted & { indexes: number[] }): void {
+  const element = requireElement(id) as HTMLSelectElement;
+  element.focus();
+  for (const option of element.options) option.selected = indexes.includes(option.index);
+  announce(element);
+}

@@ -1,0 +1,32 @@
+// The `scroll` command.
+
+import { requireElement } from "../dom/elements";
+import { mainScroller, type ScrollPosition, scrollerFor, scrollPosition } from "../dom/scrollers";
+import { startAction } from "./activity";
+
+export interface ScrollCommand {
+  how: "by" | "reveal" | "top" | "end" | "screen";
+  id: number | null;
+  amount: number | null;
+}
+
+export function scroll({ how, id, amount }: ScrollCommand): ScrollPosition & { moved: number } {
+  const target = id === null ? undefined : requireElement(id);
+  const scroller = target ? scrollerFor(target) : mainScroller();
+  if (!scroller) return { ...scrollPosition(null), moved: 0 };
+  startAction();
+  const before = scroller.scrollTop;
+  const distances = {
+    by: amount ?? scroller.clientHeight * 0.9,
+    screen: scroller.clientHeight * 0.9 * (amount ?? 1),
+    top: -scroller.scrollHeight,
+    end: scroller.scrollHeight,
+  };
+  if (how !== "reveal") scroller.scrollBy({ top: distances[how], behavior: "instant" });
+  else {
+    const fits =
+      (target?.getBoundingClientRect().height ?? 0) < innerHeight / 2 && !/^h\d$/.test(target?.localName ?? "");
+    target?.scrollIntoView({ block: fits ? "center" : "start", inline: "nearest", behavior: "instant" });
+  }
+  return { ...scrollPosition(scroller), moved: Math.round(scroller.scrollTop - before) };
+}

@@ -1,0 +1,87 @@
+// The `query` command: elements by CSS, XPath, test id or point, in every readable root.
+
+import { roots } from "../dom/changes";
+import { closestRendered, elementAt, frameDocument, frameOrigin, isFrame, remember } from "../dom/elements";
+import { collapse } from "../dom/text";
+import { isControl } from "../semantics/roles";
+import { pin } from "../snapshot/snapshot";
+import { atPath, identity, type Path } from "./identify";
+
+export interface QueryCommand {
+  css?: string;
+  xpath?: string;
+  testid?: string;
+  point?: { x: number; y: number };
+  path?: Path;
+}
+
+const MAX_PINNED_WORDS = 50;
+const MAX_MATCHES = 20_000;
+
+export function query(command: QueryCommand): { ids: number[]; total: number } | { invalid: string } {
+  let matches: Element[];
+  try {
+    if (command.path) matches = atPath(command.path);
+    else if (command.point) matches = atPoint(document, command.point.x, command.point.y);
+    else matches = roots.flatMap((root) => search(root, command));
+  } catch (error) {
+    return { invalid: (error as Error).message };
+  }
+  const kept = matches.slice(0, MAX_MATCHES);
+  kept.forEach(pin);
+  return { ids: kept.map(remember), total: matches.length };
+}
+
+/** Of the element that the selector before this command found, or of the one at a point. */
+export function identify({ byKey, point }: QueryCommand & { byKey: boolean }, root: Element): object | undefined {
+  const [element] = point ? atPoint(document, point.x, point.y) : [root];
+  return element && identity(element, byKey);
+}
+
+function search(root: Document | ShadowRoot, { css, xpath, testid }: QueryCommand): Element[] {
+  if (xpath === undefined) {
+    const byTestId = ["data-testid", "data-test-id", "data-test"].map(
+      (name) => `[${name}="${CSS.escape(testid ?? "")}"]`,
+    );
+    const selector = css ?? byTestId.join();
+    // Matching on a field's value would spell out a password letter by letter.
+    const probesValue = /\[\s*value/i.test(selector);
+    return [...root.querySelectorAll(selector)].filter((element) => !(probesValue && isPassword(element)));
+  }
+  if (!("evaluate" in root)) return [];
+  const found = root.evaluate(xpath, root, null, XPathResult.ORDERED_NODE_SNAPSHOT_TYPE);
+  const nodes = Array.from({ length: found.snapshotLength }, (_, index) => found.snapshotItem(index));
+  const elements = nodes.flatMap((node) =>
+    node?.nodeType === Node.ELEMENT_NODE ? (node as Element) : (node?.parentElement ?? []),
+  );
+  return [...new Set(elements)].filter((element) => !(xpath.includes("@value") && isPassword(element)));
+}
+
+/** Pins the innermost elements that hold these words, so that a click lands on them and not beside them. */
+export function pinWords({ words }: { words: string }): void {
+  const wanted = collapse(words).trim().toLowerCase();
+  const holds = (element: Element): boolean =>
+    collapse(element.textContent ?? "")
+      .toLowerCase()
+      .includes(wanted);
+  let left = MAX_PINNED_WORDS;
+  const descend = (parent: ParentNode): boolean => {
+    const holders = [...parent.children].filter(holds);
+    for (const holder of holders) if (left > 0 && !descend(holder) && left--) pin(holder);
+    return holders.length > 0;
+  };
+  for (const root of roots) descend(root);
+}
+
+function isPassword(element: Element): boolean {
+  return (element as HTMLInputElement).type === "password";
+}
+
+function atPoint(owner: Document, x: number, y: number): Element[] {
+  const hit = elementAt(owner, x, y);
+  const inner = hit && isFrame(hit) ? frameDocument(hit) : null;
+  if (!hit) return [];
+  if (!inner) return [closestRendered(hit, isControl) ?? hit];
+  const origin = frameOrigin(hit);
+  return atPoint(inner, x - origin.x, y - origin.y);
+}

@@ -1,0 +1,55 @@
+// The entry point in the isolated world. It collects facts; every decision is made in Rust.
+import { activity, startAction } from "./acting/activity";
+import { dropDrag, expectDoubleClick, insertText, liftDrag } from "./acting/gestures";
+import { release } from "./acting/guard";
+import { commit, content, focus, focused, options, prepare, select, setValue, submitButton } from "./acting/input";
+import { scroll } from "./acting/scroll";
+import { dataCommands } from "./data/commands";
+import { fields } from "./data/field-summaries";
+import { storedValues } from "./dom/storage";
+import { tidy } from "./dom/text";
+import { sharesOrigin } from "./locating/identify";
+import { identify, pinWords, query } from "./locating/query";
+import { snapshot } from "./snapshot/snapshot";
+
+const commands: Record<string, (command: never, root: Element) => unknown> = {
+  commit,
+  content,
+  dropDrag,
+  expectDoubleClick,
+  insertText,
+  liftDrag,
+  focus,
+  focused,
+  identify,
+  sharesOrigin: () => sharesOrigin(),
+  options,
+  pinWords,
+  prepare,
+  fields,
+  ...dataCommands,
+  activity,
+  release,
+  select,
+  setValue,
+  submitButton,
+  query,
+  scroll,
+  snapshot,
+  startAction,
+  storedValues,
+  title: () => tidy(document.title),
+};
+
+/** Answers with JSON, or with an element for the driver to act on. */
+export function run(json: string, root: Element): string | Element {
+  try {
+    const command = JSON.parse(json) as { op: string };
+    const handler = commands[command.op];
+    if (!handler) throw new Error(`unknown command ${command.op}`);
+    const answer = handler(command as never, root) ?? null;
+    return (answer as Node | null)?.nodeType === Node.ELEMENT_NODE ? (answer as Element) : JSON.stringify(answer);
+  } catch (error) {
+    return JSON.stringify({ error: String((error as Error)?.message ?? error).toWellFormed() });
+  }
+}

@@ -1,0 +1,75 @@
+// Text that style sheets put before and after an element.
+
+import { styleOf } from "../dom/elements";
+import { tidy } from "../dom/text";
+import type { Layout } from "../layout/layout";
+import { showsPseudo } from "../layout/legibility";
+
+export type Side = "::before" | "::after";
+
+/** Punctuation is decoration, and a single letter may be an icon font's picture. */
+const SAYS_SOMETHING = /\p{L}{2}|[\p{N}\p{Sc}%]/u;
+const PSEUDO = /::(before|after)/g;
+
+/** Asking every element would double the cost of a walk, so the sheets say which ones to ask. */
+const withPseudoContent = new Set<Element>();
+const selectorsBySheet = new WeakMap<CSSStyleSheet, { rules: number; selectors: string[] }>();
+
+export function forgetPseudoContent(): void {
+  withPseudoContent.clear();
+}
+
+export function findPseudoContent(root: Document | ShadowRoot): void {
+  for (const selector of [...root.styleSheets, ...root.adoptedStyleSheets].flatMap(selectorsOf)) {
+    try {
+      for (const element of root.querySelectorAll(selector)) withPseudoContent.add(element);
+    } catch {
+      // Some selectors mean something only in a sheet.
+    }
+  }
+}
+
+function selectorsOf(sheet: CSSStyleSheet): string[] {
+  try {
+    let known = selectorsBySheet.get(sheet);
+    if (known?.rules !== sheet.cssRules.length) {
+      known = { rules: sheet.cssRules.length, selectors: selectorsIn(sheet.cssRules) };
+      selectorsBySheet.set(sheet, known);
+    }
+    return known.selectors;
+  } catch {
+    return []; // Another origin's sheet cannot be read.
+  }
+}
+
+function selectorsIn(rules: CSSRuleList): string[] {
+  return [...rules].flatMap((rule) => {
+    const { selectorText, style, cssRules, styleSheet } = rule as Partial<CSSStyleRule & CSSImportRule>;
+    if (styleSheet) return selectorsOf(styleSheet);
+    if (selectorText === undefined) return cssRules ? selectorsIn(cssRules) : [];
+    const owners = selectorText.replace(PSEUDO, "");
+    const content = owners === selectorText ? "" : (style?.content ?? "");
+    return /attr\(|var\(/.test(content) || SAYS_SOMETHING.test(stringsIn(content)) ? owners : [];
+  });
+}
+
+/** The strings of a `content` value, without the description that may follow a slash. */
+function stringsIn(content: string): string {
+  const strings = /^(?:"(?:[^"\\]|\\.)*" ?)+/.exec(content)?.[0] ?? "";
+  return strings.replace(/\\(?:[\da-f]{1,6} ?|(.))|" "|^"|" ?$/g, (_, escaped) => escaped ?? "");
+}
+
+/** An empty element has no other use, so it is always asked, and even a symbol in it counts. */
+export function generatedText(layout: Layout, side: Side, isEmpty: boolean): string {
+  if (!isEmpty && !withPseudoContent.has(layout.element)) return "";
+  const style = styleOf(layout.element, side);
+  // Firefox leaves `attr()` as it is written.
+  const quoted = (_: string, name: string): string => JSON.stringify(tidy(layout.element.getAttribute(name), 200));
+  const text = stringsIn(style.content.replace(/attr\(([\w-]+)\)/g, quoted));
+  const isMeant = (isEmpty ? /[\p{L}\p{N}\p{So}\p{Sc}]/u : SAYS_SOMETHING).test(text);
+  if (!isMeant || !showsPseudo(layout, style)) return "";
+  const isApart = (edge: "Left" | "Right"): boolean =>
+    Number.parseFloat(style[`margin${edge}`]) + Number.parseFloat(style[`padding${edge}`]) >= 2;
+  const gap = (spaced: RegExp, edge: "Left" | "Right"): string => (spaced.test(text) || isApart(edge) ? " " : "");
+  return `${gap(/^\s/, "Left")}${tidy(text, 200)}${gap(/\s$/, "Right")}`;
+}

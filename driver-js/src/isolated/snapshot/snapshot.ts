@@ -1,0 +1,59 @@
+// The `snapshot` command: the whole page, or word that it has not changed.
+
+import { beginWatching, fingerprint } from "../dom/changes";
+import { pinned, setReported } from "../dom/elements";
+import { scrollPosition } from "../dom/scrollers";
+import { storedValues } from "../dom/storage";
+import { dropped, tidy } from "../dom/text";
+import { withLayoutCache } from "../layout/visibility";
+import { forgetLabels } from "../semantics/names";
+import { markOverlays } from "./overlays";
+import { pack } from "./packing";
+import { forgetPseudoContent } from "./pseudo-content";
+import { Walk } from "./walk";
+
+export interface SnapshotCommand {
+  /** The version that the caller already holds. */
+  known?: string;
+  hiddenText?: boolean;
+  timeLimitMs: number;
+}
+
+const documentId = crypto.getRandomValues(new Uint32Array(2)).join("-");
+let count = 0;
+let last = { version: "", fingerprint: "" };
+
+/** Makes later snapshots report an element, even if it is a mere wrapper. */
+export function pin(element: Element): void {
+  if (!pinned.has(element)) last.version = "";
+  pinned.add(element);
+}
+
+export function snapshot({ known, hiddenText = false, timeLimitMs }: SnapshotCommand): object | null {
+  if (known === last.version && !hiddenText && fingerprint() === last.fingerprint) return null;
+  beginWatching();
+  forgetLabels();
+  forgetPseudoContent();
+  dropped.invisible = 0;
+  const walk = new Walk(hiddenText, performance.now() + timeLimitMs);
+  const tree = withLayoutCache(() => walk.document(document, 0));
+  markOverlays(walk.layers, walk.coverable);
+  setReported(walk.elements);
+  last = { version: `${documentId}/${++count}`, fingerprint: fingerprint() };
+  return {
+    document: documentId,
+    version: last.version,
+    url: tidy(location.href, 8000),
+    base: tidy(document.baseURI, 8000),
+    title: tidy(document.title),
+    contentType: document.contentType,
+    loading: document.readyState === "loading",
+    scroll: scrollPosition(null),
+    closedRoots: walk.closedRoots,
+    invisibleCharacters: dropped.invisible,
+    cut: walk.cut,
+    secrets: walk.secrets,
+    storage: storedValues(),
+    nodes: pack(tree),
+  };
+}

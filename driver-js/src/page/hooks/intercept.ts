@@ -1,0 +1,28 @@
+// Sees the page's calls of the browser's functions, without changing what they do.
+
+// Taken now, because the page may replace any of them later.
+const { apply } = Reflect;
+const { Proxy: NativeProxy } = window;
+
+export type Callable = (...parameters: unknown[]) => unknown;
+type Observer = (self: unknown, parameters: unknown[]) => void;
+
+export function observed(original: Callable, before: Observer): Callable {
+  return new NativeProxy(original, {
+    apply(target, self, parameters) {
+      try {
+        before(self, parameters);
+      } catch {
+        // A note that fails must not break the page's own call.
+      }
+      return apply(target, self, parameters);
+    },
+  });
+}
+
+export function observe(owner: object, name: string, before: Observer): void {
+  const descriptor = Object.getOwnPropertyDescriptor(owner, name);
+  if (descriptor?.set) descriptor.set = observed(descriptor.set as Callable, before);
+  else if (descriptor) descriptor.value = observed(descriptor.value, before);
+  if (descriptor) Object.defineProperty(owner, name, descriptor);
+}

@@ -1,0 +1,76 @@
+// Counts the timers that an action started and that have yet to fire.
+
+import * as signal from "../../shared/signals";
+import { type Callable, observed } from "./intercept";
+import { listen } from "./listeners";
+
+// Taken now, because the page may replace any of them later.
+const { apply } = Reflect;
+const { Proxy: NativeProxy } = window;
+const now = performance.now.bind(performance);
+
+/** Longer timers dismiss toasts and poll servers; they do not draw an action's result. */
+const MAX_OWED_MS = 1000;
+const RENEWAL_MS = 50;
+const INPUT_EVENT = /^(click|dblclick|pointer|mouse|key|input|change|submit)/;
+const ACTION_WINDOW_MS = 10_000;
+
+export function watchTimers(): () => number {
+  let actionStart = Number.POSITIVE_INFINITY;
+  /** Until when each timer that the action started is waited for. */
+  let owed: Record<string, number> = {};
+  /** The running timer's pace, and when the first timer of its line was set. */
+  let running: { pace: string; start: number } | undefined;
+  const lastFired: Record<string, { at: number; start: number }> = {};
+  const lineOf = (pace: string): { start: number; renews: boolean } => {
+    if (running) return { start: running.start, renews: running.pace === pace };
+    // A loop may set its next timer from a promise or a render, just after the last one fired.
+    const last = lastFired[pace];
+    const renews = last !== undefined && now() - last.at < RENEWAL_MS && !INPUT_EVENT.test(window.event?.type ?? "");
+    return { start: renews ? last.start : now(), renews };
+  };
+  const wrap = (original: Callable, kind: "timer" | "interval" | "frame"): Callable =>
+    new NativeProxy(original, {
+      apply(target, self, parameters) {
+        const callback = parameters[0];
+        if (typeof callback !== "function") return apply(target, self, parameters);
+        const delay = kind === "frame" ? 0 : Number(parameters[1]) || 0;
+        const pace = `${kind}${Math.min(Math.round(delay), MAX_OWED_MS + 1)}`;
+        const { start, renews } = lineOf(pace);
+        parameters[0] = function (this: unknown, ...passed: unknown[]): unknown {
+          if (kind !== "interval") delete owed[key];
+          running = { pace, start };
+          try {
+            return apply(callback, this, passed);
+          } finally {
+            running = undefined;
+            lastFired[pace] = { at: now(), start };
+          }
+        };
+        const handle = apply(target, self, parameters);
+        const key = `${kind === "frame"}${handle}`;
+        // What repeats is waited for only during its first second: it may be a clock.
+        const repeats = renews || kind === "interval";
+        const isSoon = delay <= MAX_OWED_MS && now() + (repeats ? delay : 0) - start < MAX_OWED_MS;
+        if (start >= actionStart && start - actionStart < ACTION_WINDOW_MS && isSoon) {
+          owed[key] = kind === "interval" ? start + MAX_OWED_MS : now() + delay + MAX_OWED_MS;
+        }
+        return handle;
+      },
+    });
+  const timers = window as unknown as Record<string, Callable>;
+  for (const [set, clear, kind] of [
+    ["setTimeout", "clearTimeout", "timer"],
+    ["setInterval", "clearInterval", "interval"],
+    ["requestAnimationFrame", "cancelAnimationFrame", "frame"],
+  ] as const) {
+    timers[set] = wrap(timers[set] as Callable, kind);
+    timers[clear] = observed(timers[clear] as Callable, (_, [handle]) => delete owed[`${kind === "frame"}${handle}`]);
+  }
+  listen(signal.START_ACTION, () => {
+    actionStart = now();
+    owed = {};
+  });
+  const { values } = Object;
+  return () => values(owed).filter((until) => until > now()).length;
+}
