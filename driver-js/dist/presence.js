@@ -1,1 +1,1 @@
-"use strict";(()=>{var o="porthole:input";var e=Number.NEGATIVE_INFINITY;function n(t){!t.isTrusted||t.timeStamp-e<200||(e=t.timeStamp,console.debug(o))}for(let t of["pointerdown","keydown","wheel"])addEventListener(t,n,{capture:!0,passive:!0});})();
+"use strict";(()=>{var t="porthole:input";var n=200,r=Number.NEGATIVE_INFINITY;function o(e){!e.isTrusted||e.timeStamp-r<n||(r=e.timeStamp,console.debug(t))}for(let e of["pointerdown","keydown","wheel"])addEventListener(e,o,{capture:!0,passive:!0});})();

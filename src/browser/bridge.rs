@@ -86,8 +86,10 @@ impl PageKey {
 
 /// What the reader says of an element that upstream would act on.
 #[derive(Debug, Clone, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Identity {
     /// `None` in a frame of another origin.
+    #[cfg_attr(test, ts(type = "unknown"))]
     path: Option<Value>,
     pub role: String,
     pub name: String,

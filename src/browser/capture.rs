@@ -25,6 +25,7 @@ pub(super) fn secret_fields_style() -> String {
 
 /// In CSS pixels.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Rect {
     pub x: f64,
     pub y: f64,
@@ -44,6 +45,7 @@ impl Rect {
 
 /// From the top left of the page.
 #[derive(Debug, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct Areas {
     pub screen: Rect,
     pub page: Rect,

@@ -17,6 +17,7 @@ const SNAPSHOT_TIMEOUT: Duration = Duration::from_secs(50);
 /// Whether the page is still working on something.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "Activity"))]
 pub struct Pulse {
     pub frames: u64,
     pub mutations: u64,
@@ -32,6 +33,7 @@ pub struct Pulse {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum Scroll {
     By,
     Screen,
@@ -41,6 +43,7 @@ pub enum Scroll {
 }
 
 #[derive(Debug, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Scrolled {
     #[serde(flatten)]
     pub position: ScrollPosition,
@@ -49,6 +52,7 @@ pub struct Scrolled {
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Matches {
     pub ids: Vec<u32>,
     pub total: usize,

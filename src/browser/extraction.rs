@@ -8,6 +8,13 @@ use super::remote::PROMPT_ANSWER;
 use crate::error::Result;
 use crate::model::Metadata;
 
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(super) struct VisibleHtml {
+    html: String,
+    cut: bool,
+}
+
 impl Page {
     pub async fn metadata(&self) -> Result<Metadata> {
         self.reader(&json!({ "op": "metadata" }), PROMPT_ANSWER).await
@@ -15,12 +22,7 @@ impl Page {
 
     /// HTML of what a person can see, and whether a limit cut it short.
     pub async fn visible_html(&self) -> Result<(String, bool)> {
-        #[derive(Deserialize)]
-        struct Visible {
-            html: String,
-            cut: bool,
-        }
-        self.reader(&json!({ "op": "visibleHtml" }), 2 * PROMPT_ANSWER).await.map(|it: Visible| (it.html, it.cut))
+        self.reader(&json!({ "op": "visibleHtml" }), 2 * PROMPT_ANSWER).await.map(|it: VisibleHtml| (it.html, it.cut))
     }
 
     /// For each scope (an element, or 0 for the page): class names and ids that hold a word, with their visible text.

@@ -14,6 +14,7 @@ use crate::error::Result;
 use crate::policy::Permit;
 
 #[derive(Debug, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct FileInput {
     pub multiple: bool,
     pub disabled: bool,

@@ -16,6 +16,7 @@ const KEYSTROKE: Duration = Duration::from_millis(50);
 
 /// CSS pixels from the top left of the viewport.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Point {
     pub x: f64,
     pub y: f64,

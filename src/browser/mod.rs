@@ -1,5 +1,7 @@
 //! Typed browsers, contexts, pages, input and network over the driver. The driver's guids never leave this module.
 
+#[cfg(test)]
+mod bindings;
 mod bridge;
 mod capture;
 mod cdp;

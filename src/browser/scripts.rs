@@ -17,9 +17,11 @@ const JOB_POLL: Duration = Duration::from_millis(25);
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Evaluated {
     /// What `typeof` says.
     pub kind: String,
+    #[cfg_attr(test, ts(type = "unknown"))]
     pub value: Value,
     /// The value was too large to carry whole.
     pub cut: bool,
@@ -28,6 +30,7 @@ pub struct Evaluated {
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Audit {
     pub violations: Vec<Violation>,
     /// Rules that need a person's judgement.
@@ -39,6 +42,7 @@ pub struct Audit {
 }
 
 #[derive(Debug, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Violation {
     pub rule: String,
     pub impact: String,
@@ -50,11 +54,20 @@ pub struct Violation {
 }
 
 #[derive(Debug, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Place {
     pub id: u32,
     /// Its tag, with its id or classes.
     pub outline: String,
     pub fix: String,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(super) enum JobOutcome<T> {
+    Done(T),
+    Failed(String),
 }
 
 impl Page {
@@ -84,16 +97,10 @@ impl Page {
 
     /// Waits for the job that a command started. The call's own deadline bounds the wait.
     pub(super) async fn job_outcome<T: DeserializeOwned>(&self, what: &str) -> Result<T> {
-        #[derive(Deserialize)]
-        #[serde(rename_all = "lowercase")]
-        enum Outcome<T> {
-            Done(T),
-            Failed(String),
-        }
         loop {
             match self.reader(&json!({ "op": "jobOutcome" }), 4 * PROMPT_ANSWER).await? {
-                Some(Outcome::Done(value)) => return Ok(value),
-                Some(Outcome::Failed(why)) => {
+                Some(JobOutcome::Done(value)) => return Ok(value),
+                Some(JobOutcome::Failed(why)) => {
                     return Err(
                         Error::new(Code::UnsupportedContent, format!("{what} failed on this page.")).page_text(why)
                     );

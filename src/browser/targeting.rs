@@ -21,6 +21,7 @@ pub struct Expected {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "InputKind"))]
 pub enum Approach {
     Click,
     Hover,
@@ -29,6 +30,7 @@ pub enum Approach {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum Caret {
     All,
     End,
@@ -37,6 +39,7 @@ pub enum Caret {
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Prepared {
     pub problem: Option<Problem>,
     /// What covers the element, innermost first.
@@ -47,6 +50,7 @@ pub struct Prepared {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum Problem {
     /// The page redrew since the snapshot.
     Changed,
@@ -57,6 +61,7 @@ pub enum Problem {
 
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct ElementFacts {
     /// The control that input would operate: the button around an icon, or the field of a label.
     pub control: u32,
@@ -74,6 +79,7 @@ pub struct ElementFacts {
 }
 
 #[derive(Debug, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct SelectOption {
     pub label: String,
     pub value: String,

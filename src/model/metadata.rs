@@ -5,19 +5,23 @@ use serde_json::Value;
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Metadata {
     pub language: String,
     /// Name and content, in the page's order; a name may repeat.
     pub meta: Vec<(String, String)>,
     pub links: Vec<Relation>,
+    #[cfg_attr(test, ts(type = "unknown[]"))]
     pub json_ld: Vec<Value>,
     /// Blocks that are not JSON.
     pub broken_json_ld: usize,
     /// In the shape of JSON-LD.
+    #[cfg_attr(test, ts(type = "unknown[]"))]
     pub microdata: Vec<Value>,
 }
 
 #[derive(Debug, Deserialize, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Relation {
     pub rel: String,
     pub url: String,

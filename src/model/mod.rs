@@ -4,7 +4,7 @@ mod handle;
 mod location;
 mod metadata;
 mod node;
-mod packed;
+pub(crate) mod packed;
 #[cfg(test)]
 pub mod sample;
 mod snapshot;

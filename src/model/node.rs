@@ -1,5 +1,7 @@
-//! One node of a snapshot, as `driver-js/src/isolated/semantics/nodes.ts` has it.
+//! One node of a snapshot. The reader's kinds and flags are generated from these.
 
+use bitflags::bitflags;
+use num_enum::TryFromPrimitive;
 use serde::Deserialize;
 
 #[derive(Debug, Clone, Default)]
@@ -20,7 +22,7 @@ pub struct Node {
 
 impl Node {
     pub fn has(&self, flags: Flags) -> bool {
-        self.flags.0 & flags.0 != 0
+        self.flags.intersects(flags)
     }
 
     pub fn extra(&self) -> &Extra {
@@ -71,14 +73,17 @@ impl Node {
 
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Extra {
     pub level: u8,
+    /// An input's type, where its role does not tell it.
     #[serde(rename = "type")]
     pub input_type: String,
     pub options: Vec<String>,
     pub min: String,
     pub max: String,
     pub placeholder: String,
+    /// What markup suggests that a nameless control or icon is.
     pub hint: String,
     pub colspan: u32,
     pub rowspan: u32,
@@ -86,7 +91,9 @@ pub struct Extra {
     pub column: u32,
     /// "ascending" or "descending", for a column's head.
     pub sorted: String,
+    /// Rows that a grid says it has, drawn or not.
     pub rows: u32,
+    /// An item's place in an ordered list.
     pub number: u32,
     pub url: String,
     pub document: u32,
@@ -94,7 +101,9 @@ pub struct Extra {
     pub below: u64,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, TryFromPrimitive)]
+#[num_enum(error_type(name = Cause, constructor = unknown_kind))]
+#[repr(u8)]
 pub enum Kind {
     #[default]
     Text,
@@ -118,62 +127,49 @@ pub enum Kind {
     Hidden,
 }
 
-impl TryFrom<u8> for Kind {
-    type Error = &'static str;
+type Cause = &'static str;
 
-    fn try_from(number: u8) -> Result<Self, Self::Error> {
-        use Kind::*;
-        let kinds = [
-            Text, Block, Region, Heading, Control, Image, List, Item, Table, Row, Cell, Frame, Code, Quote, Break,
-            Span, Hidden,
-        ];
-        kinds.get(usize::from(number)).copied().ok_or("unknown kind of node")
-    }
+fn unknown_kind(_: u8) -> Cause {
+    "unknown kind of node"
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Flags(pub u32);
 
-impl Flags {
-    pub const ON_SCREEN: Self = Self(1 << 0);
-    pub const CHECKED: Self = Self(1 << 1);
-    pub const UNCHECKED: Self = Self(1 << 2);
-    pub const MIXED: Self = Self(1 << 3);
-    pub const DISABLED: Self = Self(1 << 4);
-    pub const EXPANDED: Self = Self(1 << 5);
-    pub const COLLAPSED: Self = Self(1 << 6);
-    pub const SELECTED: Self = Self(1 << 7);
-    pub const PRESSED: Self = Self(1 << 8);
-    pub const REQUIRED: Self = Self(1 << 9);
-    pub const READ_ONLY: Self = Self(1 << 10);
-    pub const INVALID: Self = Self(1 << 11);
-    pub const FOCUSED: Self = Self(1 << 12);
-    pub const CURRENT: Self = Self(1 << 13);
-    pub const SECRET: Self = Self(1 << 14);
-    pub const FILLED: Self = Self(1 << 15);
-    pub const MODAL: Self = Self(1 << 16);
-    pub const COVER: Self = Self(1 << 17);
-    pub const SCROLLS: Self = Self(1 << 18);
-    /// A short block drawn beside the one before it.
-    pub const BESIDE: Self = Self(1 << 19);
-    pub const HEADER: Self = Self(1 << 20);
-    pub const PARAGRAPH: Self = Self(1 << 21);
-    pub const MULTIPLE: Self = Self(1 << 22);
-    /// An alert, a status, or what a framework marks as a form's outcome.
-    pub const MESSAGE: Self = Self(1 << 23);
-    pub const CROSS_ORIGIN: Self = Self(1 << 24);
-    pub const VIRTUAL: Self = Self(1 << 25);
-    /// A native field or a rich-text editor.
-    pub const EDITABLE: Self = Self(1 << 26);
-    pub const OWN_LINE: Self = Self(1 << 27);
-    pub const PREFORMATTED: Self = Self(1 << 28);
-    pub const PASSWORD: Self = Self(1 << 29);
-}
-
-impl std::ops::BitOr for Flags {
-    type Output = Self;
-
-    fn bitor(self, other: Self) -> Self {
-        Self(self.0 | other.0)
+bitflags! {
+    impl Flags: u32 {
+        const ON_SCREEN = 1 << 0;
+        const CHECKED = 1 << 1;
+        const UNCHECKED = 1 << 2;
+        const MIXED = 1 << 3;
+        const DISABLED = 1 << 4;
+        const EXPANDED = 1 << 5;
+        const COLLAPSED = 1 << 6;
+        const SELECTED = 1 << 7;
+        const PRESSED = 1 << 8;
+        const REQUIRED = 1 << 9;
+        const READ_ONLY = 1 << 10;
+        const INVALID = 1 << 11;
+        const FOCUSED = 1 << 12;
+        const CURRENT = 1 << 13;
+        const SECRET = 1 << 14;
+        const FILLED = 1 << 15;
+        const MODAL = 1 << 16;
+        const COVER = 1 << 17;
+        const SCROLLS = 1 << 18;
+        /// A short block drawn beside the one before it.
+        const BESIDE = 1 << 19;
+        const HEADER = 1 << 20;
+        const PARAGRAPH = 1 << 21;
+        const MULTIPLE = 1 << 22;
+        /// An alert, a status, or what a framework marks as a form's outcome.
+        const MESSAGE = 1 << 23;
+        const CROSS_ORIGIN = 1 << 24;
+        const VIRTUAL = 1 << 25;
+        /// A native field or a rich-text editor.
+        const EDITABLE = 1 << 26;
+        const OWN_LINE = 1 << 27;
+        const PREFORMATTED = 1 << 28;
+        const PASSWORD = 1 << 29;
     }
 }

@@ -15,6 +15,7 @@ pub type NodeIx = usize;
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Snapshot {
     /// Changes with each navigation.
     pub document: String,
@@ -34,6 +35,7 @@ pub struct Snapshot {
     /// Local and session storage, for the vault.
     pub storage: Vec<(String, String)>,
     #[serde(deserialize_with = "super::packed::nodes")]
+    #[cfg_attr(test, ts(type = "Packed"))]
     pub nodes: Vec<Node>,
     #[serde(skip)]
     tree: OnceLock<Tree>,
@@ -44,6 +46,7 @@ pub struct Snapshot {
 }
 
 #[derive(Debug, Clone, Copy, Default, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct ScrollPosition {
     pub above: u64,
     pub below: u64,

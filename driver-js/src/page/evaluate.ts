@@ -1,5 +1,7 @@
 // Runs an agent's script in the page's own world, and turns whatever it gives into bounded JSON.
 
+import type { Evaluated } from "../shared/bindings";
+
 const MAX_DEPTH = 24;
 const MAX_CHARACTERS = 1_000_000;
 
@@ -54,13 +56,17 @@ function plain(value: unknown, above: unknown[], room: { left: number }): unknow
   return fields;
 }
 
+function answer(evaluated: Partial<Evaluated>): string {
+  return JSON.stringify(evaluated);
+}
+
 export async function run(source: string, arg: unknown): Promise<string> {
   try {
     let value = await compile(source)(arg);
     if (typeof value === "function") value = await value(arg);
     const room = { left: MAX_CHARACTERS };
-    return JSON.stringify({ kind: typeof value, value: plain(value, [], room), cut: room.left < 0 });
+    return answer({ kind: typeof value, value: plain(value, [], room), cut: room.left < 0 });
   } catch (error) {
-    return JSON.stringify({ thrown: String(error).slice(0, 4000) });
+    return answer({ thrown: String(error).slice(0, 4000) });
   }
 }

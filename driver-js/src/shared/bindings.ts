@@ -1,10 +1,280 @@
-// The types that Rust reads from the reader's answers.
+// Generated from the Rust types. To update: PORTHOLE_BLESS=1 cargo test --lib bindings && npm run build
 
-export type Activity = Record<"frames" | "mutations" | "timers" | "writes" | "windows", number> &
-  Record<"animating" | "loading" | "hidden", boolean>;
-export type Prepared = { problem: string | null; by: number[]; point: object | null; facts: ElementFacts };
-export type ElementFacts = { control: number; form: FormFacts | null } & Record<string, unknown>;
-export type FormFacts = Record<string, unknown>;
-export type SelectOption = { label: string; value: string; disabled: boolean; selected: boolean };
+export const Kind = {
+  Text: 0,
+  Block: 1,
+  Region: 2,
+  Heading: 3,
+  Control: 4,
+  Image: 5,
+  List: 6,
+  Item: 7,
+  Table: 8,
+  Row: 9,
+  Cell: 10,
+  Frame: 11,
+  Code: 12,
+  Quote: 13,
+  Break: 14,
+  Span: 15,
+  Hidden: 16,
+} as const;
+
+export const Flag = {
+  OnScreen: 1,
+  Checked: 2,
+  Unchecked: 4,
+  Mixed: 8,
+  Disabled: 16,
+  Expanded: 32,
+  Collapsed: 64,
+  Selected: 128,
+  Pressed: 256,
+  Required: 512,
+  ReadOnly: 1024,
+  Invalid: 2048,
+  Focused: 4096,
+  Current: 8192,
+  Secret: 16384,
+  Filled: 32768,
+  Modal: 65536,
+  Cover: 131072,
+  Scrolls: 262144,
+  Beside: 524288,
+  Header: 1048576,
+  Paragraph: 2097152,
+  Multiple: 4194304,
+  Message: 8388608,
+  CrossOrigin: 16777216,
+  Virtual: 33554432,
+  Editable: 67108864,
+  OwnLine: 134217728,
+  Preformatted: 268435456,
+  Password: 536870912,
+} as const;
+
+export const Has = {
+  Name: 32,
+  Id: 64,
+  Flags: 128,
+  Role: 256,
+  Value: 512,
+  Extra: 1024,
+} as const;
+
+export const RISE_SHIFT = 11;
+
+export const SEPARATOR = "\x7f";
+
+export const INPUT_MARK = "porthole:input";
+
+export const SECRETS_MARK = "porthole:keeps ";
+
+export type Snapshot = {
+/**
+ * Changes with each navigation.
+ */
+document: string, version: string, url: string, base: string, title: string, contentType: string, loading: boolean, scroll: ScrollPosition, closedRoots: number, invisibleCharacters: number,
+/**
+ * A limit stopped the walk before the end of the page.
+ */
+cut: boolean,
+/**
+ * The values of password, card and code fields, for the vault.
+ */
+secrets: Array<string>,
+/**
+ * Local and session storage, for the vault.
+ */
+storage: Array<[string, string]>, nodes: Packed, };
+
+export type Packed = {
+/**
+ * For each node its head, then its id and flags if it has them.
+ */
+numbers: Array<number>,
+/**
+ * The nodes' names, roles and values, with a separator between them.
+ */
+texts: string, extras: Partial<Extra>[], };
+
+export type Extra = { level: number,
+/**
+ * An input's type, where its role does not tell it.
+ */
+type: string, options: Array<string>, min: string, max: string, placeholder: string,
+/**
+ * What markup suggests that a nameless control or icon is.
+ */
+hint: string, colspan: number, rowspan: number,
+/**
+ * Counted from 1, in a grid that leaves out cells.
+ */
+column: number,
+/**
+ * "ascending" or "descending", for a column's head.
+ */
+sorted: string,
+/**
+ * Rows that a grid says it has, drawn or not.
+ */
+rows: number,
+/**
+ * An item's place in an ordered list.
+ */
+number: number, url: string, document: number, above: number, below: number, };
+
+export type ScrollPosition = { above: number, below: number, height: number, };
+
+export type Scroll = "by" | "screen" | "reveal" | "top" | "end";
+
+export type Scrolled = { moved: number, above: number, below: number, height: number, };
+
+export type Matches = { ids: Array<number>, total: number, invalid: string | null, };
+
+/**
+ * Whether the page is still working on something.
+ */
+export type Activity = { frames: number, mutations: number,
+/**
+ * Short timers that the action started and that have yet to fire.
+ */
+timers: number,
+/**
+ * How many writes and new windows the page has asked for since the action began.
+ */
+writes: number, windows: number, animating: boolean, loading: boolean, hidden: boolean, };
+
 export type InputKind = "click" | "hover" | "keys";
+
 export type Caret = "all" | "end" | "keep";
+
+export type Prepared = { problem: Problem | null,
+/**
+ * What covers the element, innermost first.
+ */
+by: Array<number>, point: Point | null, facts: ElementFacts, };
+
+export type Problem = "changed" | "covered" | "disabled" | "unreachable";
+
+/**
+ * CSS pixels from the top left of the viewport.
+ */
+export type Point = { x: number, y: number, };
+
+export type ElementFacts = {
+/**
+ * The control that input would operate: the button around an icon, or the field of a label.
+ */
+control: number, text: string, href: string, method: string, frameUrl: string, submits: boolean, form: FormFacts | null,
+/**
+ * The first field that the browser would refuse to submit, and why.
+ */
+invalid: string, heading: string, title: string, dialog: string, };
+
+export type FormFacts = {
+/**
+ * After `formmethod`: get, post or dialog.
+ */
+method: string,
+/**
+ * After `formaction`, resolved against the page.
+ */
+action: string,
+/**
+ * The label of the default button, which Enter in a field presses.
+ */
+submitLabel: string, fields: Array<FieldFacts>, };
+
+export type FieldFacts = {
+/**
+ * An input's type, `textarea` or `select`; `password` also for a field that once was one.
+ */
+type: string, name: string, autocomplete: string, label: string, filled: boolean, checked: boolean,
+/**
+ * Only for hidden inputs, selects and the submitter, where it may be a command such as `_method=delete`.
+ */
+value: string,
+/**
+ * The labels of a select's chosen options.
+ */
+chosen: string, };
+
+export type SelectOption = { label: string, value: string, disabled: boolean, selected: boolean, };
+
+/**
+ * What the reader says of an element that upstream would act on.
+ */
+export type Identity = {
+/**
+ * `None` in a frame of another origin.
+ */
+path: unknown, role: string, name: string, password: boolean, facts: ElementFacts, };
+
+export type Metadata = { language: string,
+/**
+ * Name and content, in the page's order; a name may repeat.
+ */
+meta: Array<[string, string]>, links: Array<Relation>, jsonLd: unknown[],
+/**
+ * Blocks that are not JSON.
+ */
+brokenJsonLd: number,
+/**
+ * In the shape of JSON-LD.
+ */
+microdata: unknown[], };
+
+export type Relation = { rel: string, url: string,
+/**
+ * Its language or its media type.
+ */
+note: string, };
+
+export type VisibleHtml = { html: string, cut: boolean, };
+
+/**
+ * From the top left of the page.
+ */
+export type Areas = { screen: Rect, page: Rect, element?: Rect, };
+
+/**
+ * In CSS pixels.
+ */
+export type Rect = { x: number, y: number, width: number, height: number, };
+
+export type FileInput = { multiple: boolean, disabled: boolean, accept: string, };
+
+export type Audit = { violations: Array<Violation>,
+/**
+ * Rules that need a person's judgement.
+ */
+undecided: Array<string>, passed: number,
+/**
+ * A tag or rule that axe does not have; `known` then lists those it has.
+ */
+unknown: string | null, known: Array<string>, };
+
+export type Violation = { rule: string, impact: string, help: string, tags: Array<string>, count: number,
+/**
+ * The first few hundred.
+ */
+places: Array<Place>, };
+
+export type Place = { id: number,
+/**
+ * Its tag, with its id or classes.
+ */
+outline: string, fix: string, };
+
+export type Evaluated = {
+/**
+ * What `typeof` says.
+ */
+kind: string, value: unknown,
+/**
+ * The value was too large to carry whole.
+ */
+cut: boolean, thrown: string | null, };
+
+export type JobOutcome<T> = { "done": T } | { "failed": string };

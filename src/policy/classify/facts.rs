@@ -45,6 +45,7 @@ pub enum ActionKind {
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct FormFacts {
     /// After `formmethod`: get, post or dialog.
     pub method: String,
@@ -57,6 +58,7 @@ pub struct FormFacts {
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct FieldFacts {
     /// An input's type, `textarea` or `select`; `password` also for a field that once was one.
     #[serde(rename = "type")]

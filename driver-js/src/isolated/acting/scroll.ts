@@ -1,16 +1,17 @@
 // The `scroll` command.
 
+import type { Scroll, Scrolled } from "../../shared/bindings";
 import { requireElement } from "../dom/elements";
-import { mainScroller, type ScrollPosition, scrollerFor, scrollPosition } from "../dom/scrollers";
+import { mainScroller, scrollerFor, scrollPosition } from "../dom/scrollers";
 import { startAction } from "./activity";
 
 export interface ScrollCommand {
-  how: "by" | "reveal" | "top" | "end" | "screen";
+  how: Scroll;
   id: number | null;
   amount: number | null;
 }
 
-export function scroll({ how, id, amount }: ScrollCommand): ScrollPosition & { moved: number } {
+export function scroll({ how, id, amount }: ScrollCommand): Scrolled {
   const target = id === null ? undefined : requireElement(id);
   const scroller = target ? scrollerFor(target) : mainScroller();
   if (!scroller) return { ...scrollPosition(null), moved: 0 };

@@ -1,9 +1,10 @@
 // Elements that take a click or a drag without having a control's role.
 
+import { Kind } from "../../shared/bindings";
 import { clickListeners } from "../dom/hook-client";
 import type { Layout } from "../layout/layout";
 import { Styled } from "../layout/style-survey";
-import { Kind, type PageNode, someDescendant, textOf } from "../semantics/nodes";
+import { type PageNode, someDescendant, textOf } from "../semantics/nodes";
 
 const HANDLERS = ["onclick", "ondblclick", "onmousedown"];
 const NEVER_CLICKABLE = /^(html|body|label|form|legend|option|path|g|use)$/;

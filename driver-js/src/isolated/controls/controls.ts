@@ -1,5 +1,6 @@
 // Turns an element that a person can operate into a control node.
 
+import { Kind } from "../../shared/bindings";
 import { renderedParent, styleOf } from "../dom/elements";
 import { tidy } from "../dom/text";
 import type { Layout } from "../layout/layout";
@@ -13,7 +14,7 @@ import {
   unseenName,
   type VisibleText,
 } from "../semantics/names";
-import { addFlag, findDescendant, Kind, type PageNode, someDescendant, textOf } from "../semantics/nodes";
+import { addFlag, findDescendant, type PageNode, someDescendant, textOf } from "../semantics/nodes";
 import { isEditingHost } from "../semantics/roles";
 import { codeEditorOf } from "./code-editors";
 import { describeDrawn, onlyRepeats } from "./drawn-selects";

@@ -1,9 +1,10 @@
 // Widgets that pages draw in place of native fields: selects, mostly.
 
+import { Flag, Kind } from "../../shared/bindings";
 import { styleOf } from "../dom/elements";
 import { tidy } from "../dom/text";
 import { ariaName, nativeName, type VisibleText } from "../semantics/names";
-import { addFlag, Flag, Kind, type PageNode, someDescendant } from "../semantics/nodes";
+import { addFlag, type PageNode, someDescendant } from "../semantics/nodes";
 import { codeEditorOf } from "./code-editors";
 import { ariaStates } from "./states";
 

@@ -1,7 +1,7 @@
 // A control's state: disabled, checked, expanded and the like.
 
+import { Flag } from "../../shared/bindings";
 import { styleOf } from "../dom/elements";
-import { Flag } from "../semantics/nodes";
 
 const CHECKABLE = /^(checkbox|radio|switch|menuitemcheckbox|menuitemradio)$/;
 

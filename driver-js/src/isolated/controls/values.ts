@@ -1,10 +1,11 @@
 // A control's value. A secret field's value is set aside for the vault and never put in a node.
 
+import { type Extra, Flag } from "../../shared/bindings";
 import { watchField } from "../dom/changes";
 import { passwordFields } from "../dom/hook-client";
 import { clean, tidy } from "../dom/text";
 import { attribute } from "../semantics/names";
-import { addFlag, type Extra, Flag, type PageNode } from "../semantics/nodes";
+import { addFlag, type PageNode } from "../semantics/nodes";
 import { isEditingHost } from "../semantics/roles";
 import { codeEditorOf, codeIn, drawsOnlyPart } from "./code-editors";
 import { isSecretField } from "./secret-fields";
@@ -14,7 +15,7 @@ const MAX_VALUE = 200_000;
 
 /** Fills in the value, and what else a caller needs to set it. `content` is the text that the control shows. */
 export function describeValue(element: Element, node: PageNode, content: string, secrets: string[]): void {
-  const extra: Extra = {};
+  const extra: Partial<Extra> = {};
   const input = element as HTMLInputElement;
   const tag = element.localName;
   if (tag === "input" || tag === "select" || tag === "textarea" || tag === "progress") watchField(element);

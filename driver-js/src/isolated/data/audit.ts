@@ -1,4 +1,5 @@
 // Runs axe-core in the isolated world, where the page can neither see nor change it.
+import type { Audit, Violation } from "../../shared/bindings";
 import { idOf } from "../dom/elements";
 import { tidy } from "../dom/text";
 import { pin } from "../snapshot/snapshot";
@@ -26,7 +27,7 @@ function outline(element: Element): string {
   return tidy(`${element.localName}${element.id ? `#${element.id}` : classes.join("")}`, 80);
 }
 
-function report({ id, impact, help, tags, nodes }: Finding): object {
+function report({ id, impact, help, tags, nodes }: Finding): Violation {
   const places = nodes.slice(0, MAX_NODES).flatMap(({ element, failureSummary }) => {
     if (!element) return [];
     pin(element);
@@ -44,7 +45,7 @@ export function startAudit({ source, tags, rule }: { source?: string; tags: stri
   }
   const engine = axe;
   if (!engine) return false;
-  startJob(async () => {
+  startJob(async (): Promise<Partial<Audit>> => {
     const rules = engine.getRules();
     const known = rule ? rules.map(({ ruleId }) => ruleId) : [...new Set(rules.flatMap((each) => each.tags))];
     const values = rule ? [rule] : tags;

@@ -1,5 +1,6 @@
 // File inputs, which pages usually hide.
 
+import type { FileInput } from "../../shared/bindings";
 import { isDisabled } from "../controls/states";
 import { everyNode, findElement } from "../dom/elements";
 import { tidy } from "../dom/text";
@@ -11,7 +12,7 @@ function isFileInput(node: Node | null): node is HTMLInputElement {
 }
 
 /** The one file input that an element is, labels or holds; without an element, the page's only one. */
-export function describeFileInput({ id }: { id?: number | null }): object | null {
+export function describeFileInput({ id }: { id?: number | null }): FileInput | null {
   const element = id ? findElement(id) : undefined;
   const near = element && [element, (element as HTMLLabelElement).control, ...element.querySelectorAll("input")];
   const inputs = [...new Set<Node | null>(id ? near : everyNode(document))].filter(isFileInput);

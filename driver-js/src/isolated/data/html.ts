@@ -1,5 +1,6 @@
 // The page as HTML with only what a person can see, and only the attributes that tell an article from its surroundings.
 
+import type { VisibleHtml } from "../../shared/bindings";
 import { frameDocument, isFrame } from "../dom/elements";
 import { clean, isBlank } from "../dom/text";
 import type { Layout } from "../layout/layout";
@@ -17,7 +18,7 @@ function escaped(text: string): string {
   return clean(text).replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll('"', "&quot;");
 }
 
-export function visibleHtml(): { html: string; cut: boolean } {
+export function visibleHtml(): VisibleHtml {
   const parts: string[] = [];
   let size = 0;
   const write = (part: string): void => {

@@ -1,6 +1,8 @@
 // The reader answers at once, so work that takes a promise is started by one command and collected by another.
 
-type Outcome = { done: unknown } | { failed: string } | null;
+import type { JobOutcome } from "../../shared/bindings";
+
+type Outcome = JobOutcome<unknown> | null;
 
 let current: { outcome: Outcome } = { outcome: { failed: "the page went to another document" } };
 

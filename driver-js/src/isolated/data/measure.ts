@@ -1,8 +1,9 @@
 // The areas that a picture can be taken of.
+import type { Areas } from "../../shared/bindings";
 import { frameOrigin, requireElement } from "../dom/elements";
 
 /** In CSS pixels from the top left of the page: what is on screen, the whole page, and one element. */
-export function area({ id }: { id?: number | null }): object {
+export function area({ id }: { id?: number | null }): Areas {
   const root = document.scrollingElement ?? document.documentElement;
   const screen = { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight };
   const [width, height] = [Math.max(root.scrollWidth, innerWidth), Math.max(root.scrollHeight, innerHeight)];

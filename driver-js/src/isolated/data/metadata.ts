@@ -1,5 +1,6 @@
 // What a page says about itself for machines: meta tags, links, JSON-LD and microdata.
 
+import type { Metadata } from "../../shared/bindings";
 import { tidy } from "../dom/text";
 import { Walk } from "../snapshot/walk";
 
@@ -39,7 +40,7 @@ function item(scope: Element, depth: number): object {
   return fields;
 }
 
-export function metadata(): object {
+export function metadata(): Metadata {
   const blocks = firstMatches('script[type*="ld+json" i]').map(({ textContent }) =>
     textContent && textContent.length < MAX_JSON_LD ? parsed(textContent) : undefined,
   );

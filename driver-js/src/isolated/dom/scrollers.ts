@@ -1,11 +1,6 @@
 // Which box scrolls, and how far it has.
+import type { ScrollPosition } from "../../shared/bindings";
 import { closestRendered, elementAt, frameDocument, isFrame, styleOf } from "./elements";
-
-export interface ScrollPosition {
-  above: number;
-  below: number;
-  height: number;
-}
 
 function isScroller(element: Element): boolean {
   if (element === element.ownerDocument.scrollingElement) return false;

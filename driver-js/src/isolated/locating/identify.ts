@@ -1,5 +1,6 @@
 // Says what an element that another tool selected is, in any frame, and how the top frame's reader can find it.
 
+import type { Identity } from "../../shared/bindings";
 import { facts, labelOf } from "../acting/facts";
 import { frameDocument } from "../dom/elements";
 import { controlHint } from "../semantics/names";
@@ -35,7 +36,7 @@ export function atPath(path: Path): Element[] {
   return node ? [node as Element] : [];
 }
 
-export function identity(element: Element, byKey: boolean): object {
+export function identity(element: Element, byKey: boolean): Identity {
   const control = (element.closest("label")?.control ?? element) as HTMLInputElement;
   return {
     path: sharesOrigin() ? pathTo(element) : null,

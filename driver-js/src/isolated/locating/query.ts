@@ -1,5 +1,6 @@
 // The `query` command: elements by CSS, XPath, test id or point, in every readable root.
 
+import type { Identity, Matches } from "../../shared/bindings";
 import { roots } from "../dom/changes";
 import { closestRendered, elementAt, frameDocument, frameOrigin, isFrame, remember } from "../dom/elements";
 import { collapse } from "../dom/text";
@@ -18,7 +19,7 @@ export interface QueryCommand {
 const MAX_PINNED_WORDS = 50;
 const MAX_MATCHES = 20_000;
 
-export function query(command: QueryCommand): { ids: number[]; total: number } | { invalid: string } {
+export function query(command: QueryCommand): Partial<Matches> {
   let matches: Element[];
   try {
     if (command.path) matches = atPath(command.path);
@@ -33,7 +34,7 @@ export function query(command: QueryCommand): { ids: number[]; total: number } |
 }
 
 /** Of the element that the selector before this command found, or of the one at a point. */
-export function identify({ byKey, point }: QueryCommand & { byKey: boolean }, root: Element): object | undefined {
+export function identify({ byKey, point }: QueryCommand & { byKey: boolean }, root: Element): Identity | undefined {
   const [element] = point ? atPoint(document, point.x, point.y) : [root];
   return element && identity(element, byKey);
 }

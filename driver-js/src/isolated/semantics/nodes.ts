@@ -1,83 +1,6 @@
-// The shape of a snapshot. `src/model/node.rs` reads it.
+// A snapshot's nodes, as a tree.
 
-export const Kind = {
-  Text: 0,
-  Block: 1,
-  Region: 2,
-  Heading: 3,
-  Control: 4,
-  Image: 5,
-  List: 6,
-  Item: 7,
-  Table: 8,
-  Row: 9,
-  Cell: 10,
-  Frame: 11,
-  Code: 12,
-  Quote: 13,
-  Break: 14,
-  Span: 15,
-  Hidden: 16,
-} as const;
-
-export const Flag = {
-  OnScreen: 1 << 0,
-  Checked: 1 << 1,
-  Unchecked: 1 << 2,
-  Mixed: 1 << 3,
-  Disabled: 1 << 4,
-  Expanded: 1 << 5,
-  Collapsed: 1 << 6,
-  Selected: 1 << 7,
-  Pressed: 1 << 8,
-  Required: 1 << 9,
-  ReadOnly: 1 << 10,
-  Invalid: 1 << 11,
-  Focused: 1 << 12,
-  Current: 1 << 13,
-  Secret: 1 << 14,
-  Filled: 1 << 15,
-  Modal: 1 << 16,
-  Cover: 1 << 17,
-  Scrolls: 1 << 18,
-  Beside: 1 << 19,
-  Header: 1 << 20,
-  Paragraph: 1 << 21,
-  Multiple: 1 << 22,
-  Message: 1 << 23,
-  CrossOrigin: 1 << 24,
-  Virtual: 1 << 25,
-  Editable: 1 << 26,
-  OwnLine: 1 << 27,
-  Preformatted: 1 << 28,
-  Password: 1 << 29,
-} as const;
-
-export interface Extra {
-  level?: number;
-  /** An input's type, where its role does not tell it. */
-  type?: string;
-  options?: string[];
-  min?: string;
-  max?: string;
-  placeholder?: string;
-  /** What markup suggests that a nameless control or icon is. */
-  hint?: string;
-  colspan?: number;
-  rowspan?: number;
-  /** Counted from 1, in a grid that leaves out cells. */
-  column?: number;
-  /** The order in which a column is sorted. */
-  sorted?: string;
-  /** Rows that a grid says it has, drawn or not. */
-  rows?: number;
-  /** An item's place in an ordered list. */
-  number?: number;
-  url?: string;
-  document?: number;
-  above?: number;
-  below?: number;
-}
+import { type Extra, Flag, Kind } from "../../shared/bindings";
 
 export interface PageNode {
   k: number;
@@ -90,7 +13,7 @@ export interface PageNode {
   f?: number;
   /** A field's value, or a link's address as written. */
   v?: string;
-  x?: Extra;
+  x?: Partial<Extra>;
   children?: PageNode[];
 }
 

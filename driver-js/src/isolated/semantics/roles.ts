@@ -1,7 +1,7 @@
 // An element's ARIA role, written or implied, and the kind of node that the role makes.
 
+import { Kind } from "../../shared/bindings";
 import { closestRendered, renderedParent } from "../dom/elements";
-import { Kind } from "./nodes";
 
 function table<T>(groups: [T, string][]): Map<string, T> {
   return new Map(groups.flatMap(([value, keys]) => keys.split(" ").map((key): [string, T] => [key, value])));

@@ -1,10 +1,11 @@
 // Facts about the nodes that hold others: regions, tables, lists and scrolling boxes.
 
+import { Flag, Kind } from "../../shared/bindings";
 import { idOf } from "../dom/elements";
 import { tidy } from "../dom/text";
 import type { Layout } from "../layout/layout";
 import { ariaName, attribute, type VisibleText } from "../semantics/names";
-import { addFlag, Flag, Kind, type PageNode, textOf } from "../semantics/nodes";
+import { addFlag, type PageNode, textOf } from "../semantics/nodes";
 
 /** How frameworks mark the outcome of a form, where they give it no role. */
 const MESSAGE_CLASS = /(^|[\s_-])(success|error(note|list)?|flash|alert|toast|messagelist|invalid-feedback)($|[\s_-])/;

@@ -1,9 +1,10 @@
 // Meaning that lies in how text is drawn, not in its characters: powers, fractions, strike-outs and generated text.
 
+import { Flag, Kind } from "../../shared/bindings";
 import { tidy } from "../dom/text";
 import type { Layout } from "../layout/layout";
 import { Styled } from "../layout/style-survey";
-import { Flag, Kind, newNode, type PageNode, textOf } from "../semantics/nodes";
+import { newNode, type PageNode, textOf } from "../semantics/nodes";
 import { generatedText } from "./pseudo-content";
 
 const MATH_SIGNS = new Map(Object.entries({ mfrac: "/", msup: "^", msub: "_" }));

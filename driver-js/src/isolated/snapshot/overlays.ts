@@ -1,8 +1,10 @@
 // Finds what lies over the page: dialogs, consent bars, overlays and backdrops.
+
+import { Flag, Kind } from "../../shared/bindings";
 import { type Area, intersect } from "../dom/area";
 import { elementAt, isWithin } from "../dom/elements";
 import type { Layout } from "../layout/layout";
-import { addFlag, Flag, findDescendant, hasFlag, Kind, type PageNode, someDescendant } from "../semantics/nodes";
+import { addFlag, findDescendant, hasFlag, type PageNode, someDescendant } from "../semantics/nodes";
 
 export interface Layer {
   layout: Layout;

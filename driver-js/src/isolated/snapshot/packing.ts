@@ -1,20 +1,7 @@
 // A snapshot's nodes in the form that `src/model/packed.rs` reads. It is encoded as JSON and parsed several times on
 // its way to the server, and one long string costs far less at each step than a hundred thousand short ones.
-import type { Extra, PageNode } from "../semantics/nodes";
-
-export interface Packed {
-  /** For each node its head, then its id and flags if it has them. */
-  numbers: number[];
-  /** The nodes' names, roles and values, with a separator between them. */
-  texts: string;
-  extras: Extra[];
-}
-
-/** Which fields a node has. */
-const Has = { Name: 1 << 5, Id: 1 << 6, Flags: 1 << 7, Role: 1 << 8, Value: 1 << 9, Extra: 1 << 10 } as const;
-const RISE = 1 << 11;
-/** The one ASCII control character that JSON does not escape. */
-const SEPARATOR = "\x7f";
+import { type Extra, Has, type Packed, RISE_SHIFT, SEPARATOR } from "../../shared/bindings";
+import type { PageNode } from "../semantics/nodes";
 
 /**
  * Lists the nodes in rendered order. A head holds the node's kind, which fields it has, and by how many levels it lies
@@ -23,7 +10,7 @@ const SEPARATOR = "\x7f";
 export function pack(tree: PageNode[]): Packed {
   const numbers: number[] = [];
   const texts: string[] = [];
-  const extras: Extra[] = [];
+  const extras: Partial<Extra>[] = [];
   let lastId = 0;
   let rise = 0;
   // A separator in a page's text would give every later node the words of another.
@@ -32,7 +19,7 @@ export function pack(tree: PageNode[]): Packed {
   const add = (nodes: PageNode[]): void => {
     for (const { k, n, i, f, r, v, x, children } of nodes) {
       const at = numbers.push(0) - 1;
-      let head = k + rise * RISE;
+      let head = k + (rise << RISE_SHIFT);
       if (n) {
         head += Has.Name;
         addText(n);

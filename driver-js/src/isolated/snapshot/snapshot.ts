@@ -1,5 +1,6 @@
 // The `snapshot` command: the whole page, or word that it has not changed.
 
+import type { Snapshot } from "../../shared/bindings";
 import { beginWatching, fingerprint } from "../dom/changes";
 import { pinned, setReported } from "../dom/elements";
 import { scrollPosition } from "../dom/scrollers";
@@ -29,7 +30,7 @@ export function pin(element: Element): void {
   pinned.add(element);
 }
 
-export function snapshot({ known, hiddenText = false, timeLimitMs }: SnapshotCommand): object | null {
+export function snapshot({ known, hiddenText = false, timeLimitMs }: SnapshotCommand): Snapshot | null {
   if (known === last.version && !hiddenText && fingerprint() === last.fingerprint) return null;
   beginWatching();
   forgetLabels();

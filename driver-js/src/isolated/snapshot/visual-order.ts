@@ -1,8 +1,9 @@
 // Where the order or the grouping that a person sees is not the markup's.
 
+import { Flag, Kind } from "../../shared/bindings";
 import { isBlank } from "../dom/text";
 import type { Layout } from "../layout/layout";
-import { Flag, hasFlag, Kind, type PageNode } from "../semantics/nodes";
+import { hasFlag, type PageNode } from "../semantics/nodes";
 
 export interface Placed {
   layout: Layout;

@@ -1,5 +1,6 @@
 // Walks the rendered tree once and reports what a person would see, in the order they would see it.
 
+import { Flag, Kind } from "../../shared/bindings";
 import { affordanceOf, affordedRole, keepsAffordance } from "../controls/affordances";
 import { codeEditorOf } from "../controls/code-editors";
 import { describeControl, standIn } from "../controls/controls";
@@ -13,17 +14,7 @@ import { whatHidesText } from "../layout/legibility";
 import { tagOf } from "../layout/tags";
 import { computeLayout, documentLayout, layoutOf } from "../layout/visibility";
 import { ariaName, attribute, iconHint, rawText } from "../semantics/names";
-import {
-  addFlag,
-  Flag,
-  findDescendant,
-  hasFlag,
-  Kind,
-  namesIn,
-  newNode,
-  type PageNode,
-  textOf,
-} from "../semantics/nodes";
+import { addFlag, findDescendant, hasFlag, namesIn, newNode, type PageNode, textOf } from "../semantics/nodes";
 import { impliedRole, kindOf, roleOf } from "../semantics/roles";
 import { describeContainer, describeScrolling } from "./containers";
 import { addGeneratedText, addNotation } from "./notation";

@@ -1,11 +1,10 @@
 // Runs in the page's own world, in every frame, and tells the vault of each value that the browser is given to keep.
 // It writes to the console, which reaches the server at once and in order, even if the page then blocks or leaves.
 
+import { SECRETS_MARK } from "../../shared/bindings";
 import * as signal from "../../shared/signals";
 import { listen } from "./listeners";
 
-/** `browser/secrets.rs` takes these lines out of the console. */
-const MARK = "porthole:keeps ";
 const MAX_VALUE = 100_000;
 const MAX_REMEMBERED = 2000;
 const MAX_RECORD_PARTS = 200;
@@ -39,7 +38,7 @@ function tell(kind: Kind, name: string, value: unknown): void {
 }
 
 function send(): void {
-  if (unsent) apply(debug, console, [`${MARK}[${unsent.slice(1)}]`]);
+  if (unsent) apply(debug, console, [`${SECRETS_MARK}[${unsent.slice(1)}]`]);
   unsent = "";
 }
 

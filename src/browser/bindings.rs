@@ -1,0 +1,90 @@
+//! Generates the reader's side of the constants and types that it shares with Rust, and fails when that is stale.
+
+use std::fmt::Display;
+
+use serde_json::json;
+use ts_rs::{Config, TS};
+
+use super::*;
+use crate::model::packed::{Has, Packed, RISE_SHIFT, SEPARATOR};
+use crate::model::{Extra, Flags, Kind, Metadata, Relation, ScrollPosition, Snapshot};
+use crate::policy::classify::{FieldFacts, FormFacts};
+
+const PATH: &str = "driver-js/src/shared/bindings.ts";
+const HEADER: &str =
+    "// Generated from the Rust types. To update: PORTHOLE_BLESS=1 cargo test --lib bindings && npm run build\n";
+
+fn constant(name: &str, value: impl serde::Serialize) -> String {
+    format!("export const {name} = {};\n", json!(value))
+}
+
+fn numbers(name: &str, members: impl Iterator<Item = (String, impl Display)>) -> String {
+    let lines: String = members.map(|(member, value)| format!("  {member}: {value},\n")).collect();
+    format!("export const {name} = {{\n{lines}}} as const;\n")
+}
+
+fn bits<F: bitflags::Flags<Bits = u32>>(name: &str) -> String {
+    let pascal_case =
+        |name: &str| name.split('_').map(|word| word[..1].to_owned() + &word[1..].to_lowercase()).collect();
+    numbers(name, F::FLAGS.iter().map(|flag| (pascal_case(flag.name()), flag.value().bits())))
+}
+
+fn declaration<T: TS>() -> String {
+    // Answers are JSON, which has no bigint.
+    let config = Config::new().with_large_int("number");
+    let text = format!("{}export {}", T::docs().unwrap_or_default(), T::decl(&config));
+    text.lines().map(|line| line.trim_end().to_owned() + "\n").collect()
+}
+
+fn bindings() -> String {
+    let kinds = (0..).map_while(|number| Some((format!("{:?}", Kind::try_from(number).ok()?), number)));
+    [
+        HEADER.to_owned(),
+        numbers("Kind", kinds),
+        bits::<Flags>("Flag"),
+        bits::<Has>("Has"),
+        constant("RISE_SHIFT", RISE_SHIFT),
+        constant("SEPARATOR", SEPARATOR).replace('\x7f', r"\x7f"),
+        constant("INPUT_MARK", charge::INPUT_MARK),
+        constant("SECRETS_MARK", secrets::KEEPS_MARK),
+        declaration::<Snapshot>(),
+        declaration::<Packed>(),
+        declaration::<Extra>(),
+        declaration::<ScrollPosition>(),
+        declaration::<Scroll>(),
+        declaration::<Scrolled>(),
+        declaration::<Matches>(),
+        declaration::<Pulse>(),
+        declaration::<Approach>(),
+        declaration::<Caret>(),
+        declaration::<Prepared>(),
+        declaration::<Problem>(),
+        declaration::<Point>(),
+        declaration::<ElementFacts>(),
+        declaration::<FormFacts>(),
+        declaration::<FieldFacts>(),
+        declaration::<targeting::SelectOption>(),
+        declaration::<Identity>(),
+        declaration::<Metadata>(),
+        declaration::<Relation>(),
+        declaration::<extraction::VisibleHtml>(),
+        declaration::<Areas>(),
+        declaration::<Rect>(),
+        declaration::<FileInput>(),
+        declaration::<Audit>(),
+        declaration::<Violation>(),
+        declaration::<scripts::Place>(),
+        declaration::<Evaluated>(),
+        declaration::<scripts::JobOutcome<()>>(),
+    ]
+    .join("\n")
+}
+
+#[test]
+fn the_readers_bindings_are_current() {
+    if std::env::var_os("PORTHOLE_BLESS").is_some() {
+        std::fs::write(PATH, bindings()).unwrap();
+    }
+    let held = std::fs::read_to_string(PATH).unwrap().replace("\r\n", "\n");
+    assert!(held == bindings(), "{PATH} is stale: run PORTHOLE_BLESS=1 cargo test --lib bindings && npm run build");
+}
