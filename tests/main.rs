@@ -24,5 +24,6 @@ mod reading;
 mod resilience;
 mod secrets;
 mod server;
+mod snapshots;
 mod walls;
 mod workflows;

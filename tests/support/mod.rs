@@ -5,12 +5,14 @@ mod person;
 mod reply;
 pub mod roster;
 mod site;
+mod transcript;
 
 pub use client::{Asking, Porthole};
 pub use person::{Person, chromium};
 pub use reply::{Reply, tokens};
 pub use serde_json::{Value, json};
 pub use site::Site;
+pub use transcript::Transcript;
 
 /// Polls a condition that no event announces.
 pub async fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
