@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::driver::CallError;
-use crate::error::{Code, Error};
+use crate::error::{Code, Error, Reason};
 
 /// What was lost, when a page can no longer be used.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -17,19 +17,23 @@ pub enum Loss {
 
 impl Loss {
     pub fn reason(self) -> &'static str {
+        self.cause().name()
+    }
+
+    fn cause(self) -> Reason {
         match self {
-            Self::PageClosed => "page_closed",
-            Self::RendererCrashed => "renderer_crashed",
-            Self::BrowserClosed => "browser_closed",
-            Self::DriverExited => "driver_exited",
-            Self::Idle => "idle_closed",
+            Self::PageClosed => Reason::PageClosed,
+            Self::RendererCrashed => Reason::RendererCrashed,
+            Self::BrowserClosed => Reason::BrowserClosed,
+            Self::DriverExited => Reason::DriverExited,
+            Self::Idle => Reason::IdleClosed,
         }
     }
 
     /// The loss that an error reports, if it reports one.
     pub fn of(error: &Error) -> Option<Self> {
         let all = [Self::PageClosed, Self::RendererCrashed, Self::BrowserClosed, Self::DriverExited, Self::Idle];
-        all.into_iter().find(|loss| error.reason == Some(loss.reason()))
+        all.into_iter().find(|loss| error.is(loss.cause()))
     }
 }
 
@@ -44,30 +48,34 @@ impl From<Loss> for Error {
                 "The session was closed after IDLE_CLOSE_S without a call. Its pages, refs and cookies are lost."
             }
         };
-        Self::new(Code::PageUnreachable, message).reason(loss.reason()).hint(r#"manage_tabs(action="list")"#)
+        Self::new(Code::PageUnreachable, message).because(loss.cause()).hint(r#"manage_tabs(action="list")"#)
     }
 }
 
 /// Fragments of Chromium's, Firefox's and WebKit's error names, with a reason and the cause in plain words.
-const NETWORK_CAUSES: &[(&[&str], &str, &str)] = &[
-    (&["TUNNEL_", "PROXY_"], "proxy", "the proxy did not connect to it"),
-    (&["NAME_NOT_RESOLVED", "UNKNOWN_HOST", "resolve host"], "dns", "its host name does not resolve"),
-    (&["CONNECTION_REFUSED", "Connection refused", "not connect"], "refused", "the server refused the connection"),
-    (&["TIMED_OUT", "NET_TIMEOUT"], "timed_out", "the server did not answer in time"),
-    (&["_CERT", "SEC_ERROR", "PKIX", "certificate"], "certificate", "its TLS certificate is not trusted"),
-    (&["SSL_", "TLS"], "tls", "the TLS handshake failed; the server may speak plain HTTP"),
-    (&["REDIRECT"], "redirects", "it redirects in a loop or to a place that a browser cannot go"),
-    (&["DISCONNECTED", "OFFLINE"], "offline", "the browser is offline"),
-    (&["UNSAFE_PORT", "PORT_ACCESS"], "unsafe_port", "browsers refuse to use its port"),
-    (&["BLOCKED_BY"], "blocked", "the request was blocked"),
-    (&["AUTH_"], "http_auth", "the server asks for HTTP authentication"),
-    (&["RESPONSE_CODE", "ERROR_RESPONSE"], "http_error", "the server answered with an error status and no page"),
+const NETWORK_CAUSES: &[(&[&str], Reason, &str)] = &[
+    (&["TUNNEL_", "PROXY_"], Reason::Proxy, "the proxy did not connect to it"),
+    (&["NAME_NOT_RESOLVED", "UNKNOWN_HOST", "resolve host"], Reason::Dns, "its host name does not resolve"),
+    (
+        &["CONNECTION_REFUSED", "Connection refused", "not connect"],
+        Reason::Refused,
+        "the server refused the connection",
+    ),
+    (&["TIMED_OUT", "NET_TIMEOUT"], Reason::TimedOut, "the server did not answer in time"),
+    (&["_CERT", "SEC_ERROR", "PKIX", "certificate"], Reason::Certificate, "its TLS certificate is not trusted"),
+    (&["SSL_", "TLS"], Reason::Tls, "the TLS handshake failed; the server may speak plain HTTP"),
+    (&["REDIRECT"], Reason::Redirects, "it redirects in a loop or to a place that a browser cannot go"),
+    (&["DISCONNECTED", "OFFLINE"], Reason::Offline, "the browser is offline"),
+    (&["UNSAFE_PORT", "PORT_ACCESS"], Reason::UnsafePort, "browsers refuse to use its port"),
+    (&["BLOCKED_BY"], Reason::Blocked, "the request was blocked"),
+    (&["AUTH_"], Reason::HttpAuth, "the server asks for HTTP authentication"),
+    (&["RESPONSE_CODE", "ERROR_RESPONSE"], Reason::HttpError, "the server answered with an error status and no page"),
     (
         &["RESET", "CLOSED", "EMPTY_RESPONSE", "INTERRUPT"],
-        "reset",
+        Reason::Reset,
         "the server closed the connection without an answer",
     ),
-    (&["ABORT"], "aborted", "the load was stopped, or the server sent no content"),
+    (&["ABORT"], Reason::Aborted, "the load was stopped, or the server sent no content"),
 ];
 
 pub(super) fn timed_out(waiting_for: &str, timeout: Duration) -> Error {
@@ -97,13 +105,13 @@ fn classify(text: &str) -> Error {
         Loss::RendererCrashed.into()
     } else if mentions(&["context was destroyed", "Navigation to ", "was detached", "navigated or closed"]) {
         Error::new(Code::Conflict, "The page went to another document meanwhile.")
-            .reason("navigated")
+            .because(Reason::Navigated)
             .retryable()
             .hint("get_page_view()")
     } else if mentions(&["Download is starting"]) {
-        Error::new(Code::UnsupportedContent, "The address is a download, not a page.").reason("download")
+        Error::new(Code::UnsupportedContent, "The address is a download, not a page.").because(Reason::Download)
     } else if mentions(&["ERR_INVALID_AUTH_CREDENTIALS"]) {
-        Error::new(Code::AuthRequired, "The site asks for HTTP authentication.").reason("sign_in")
+        Error::new(Code::AuthRequired, "The site asks for HTTP authentication.").because(Reason::SignIn)
     } else if mentions(&["Unknown key"]) {
         Error::bad_params("There is no such key. Keys are named like Enter, ArrowDown, a or Control+A.")
     } else if mentions(&["invalid URL", "Invalid url", "Invalid timezone", "Invalid locale", "Invalid cookie"])
@@ -112,10 +120,10 @@ fn classify(text: &str) -> Error {
         Error::bad_params("The browser refused one of the values given.")
     } else if mentions(&["net::ERR_", "NS_ERROR_", "NS_BINDING_", "SSL_ERROR", "SEC_ERROR", "PKIX", "Could not "]) {
         let known = NETWORK_CAUSES.iter().find(|(signs, ..)| mentions(signs));
-        let (reason, cause) = known.map_or(("network", "a network error stopped it"), |it| (it.1, it.2));
-        Error::new(Code::PageUnreachable, format!("The page could not be loaded: {cause}.")).reason(reason)
+        let (reason, cause) = known.map_or((Reason::Network, "a network error stopped it"), |it| (it.1, it.2));
+        Error::new(Code::PageUnreachable, format!("The page could not be loaded: {cause}.")).because(reason)
     } else {
-        Error::new(Code::Conflict, "The browser could not do that.").reason("browser_refused")
+        Error::new(Code::Conflict, "The browser could not do that.").because(Reason::BrowserRefused)
     }
 }
 

@@ -11,7 +11,7 @@ use super::network::{Headers, ResponseHead};
 use super::page::Page;
 use super::remote::PROMPT_ANSWER;
 use crate::driver::Handle;
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Reason, Result};
 
 const ERROR_PAGE_TIMEOUT: Duration = Duration::from_secs(3);
 
@@ -112,5 +112,5 @@ fn still_loading(timeout: Duration) -> Error {
 }
 
 fn brings_error_page(error: &Error) -> bool {
-    error.code == Code::PageUnreachable && error.reason != Some("aborted") && Loss::of(error).is_none()
+    error.code == Code::PageUnreachable && !error.is(Reason::Aborted) && Loss::of(error).is_none()
 }

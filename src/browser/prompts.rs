@@ -10,7 +10,7 @@ use super::failure::timed_out;
 use super::lanes::Tie;
 use super::page::PageId;
 use super::remote::Remote;
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Reason, Result};
 use crate::policy::Permit;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -91,7 +91,8 @@ impl Download {
             Code::Timeout => timed_out("The download did not finish", timeout),
             Code::Conflict => Error {
                 page_text: error.page_text,
-                ..Error::new(Code::PageUnreachable, "The download was cut off or refused.").reason("download_failed")
+                ..Error::new(Code::PageUnreachable, "The download was cut off or refused.")
+                    .because(Reason::DownloadFailed)
             },
             _ => error,
         })

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::page::Page;
 use super::remote::{PROMPT_ANSWER, Remote};
 use crate::driver::repair_surrogates;
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Reason, Result};
 
 const ENGINE_NAME: &str = "porthole";
 /// The console line by which the engine says that a long command has begun, so that its silence is no hang.
@@ -122,5 +122,5 @@ fn parse<T: DeserializeOwned>(answer: String) -> Result<T> {
 }
 
 fn reader_failed(cause: impl Into<String>) -> Error {
-    Error::new(Code::UnsupportedContent, "The page could not be read.").reason("reader_failed").page_text(cause)
+    Error::new(Code::UnsupportedContent, "The page could not be read.").because(Reason::ReaderFailed).page_text(cause)
 }

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::input::Point;
 use super::page::Page;
 use super::remote::PROMPT_ANSWER;
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Reason, Result};
 use crate::policy::Permit;
 use crate::policy::classify::FormFacts;
 
@@ -152,7 +152,7 @@ impl Page {
         (command["op"], command[key]) = (op.into(), value);
         self.reader(&command, PROMPT_ANSWER).await.map_err(|error| match error.page_text.as_deref() {
             Some("detached") => Error::new(Code::StaleAnchor, "The element was redrawn in the middle of the action.")
-                .reason("detached")
+                .because(Reason::Detached)
                 .retryable(),
             _ => error,
         })

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::Page;
 use super::remote::Remote;
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Reason, Result};
 use crate::policy::Permit;
 
 const LIST_TIMEOUT: Duration = Duration::from_secs(2);
@@ -69,12 +69,8 @@ impl Page {
         match self.call::<Value>(frame, "webmcpCallTool", params, timeout).await {
             Ok(answer) => Ok(from_wire(&answer["result"], MAX_DEPTH)),
             Err(error) if error.code == Code::Conflict && error.page_text.is_some() && self.loss().is_none() => {
-                let failed = Error::new(Code::ValidationFailed, "The page's tool failed.").reason("script_error");
-                Err(if error.reason == Some("navigated") {
-                    error
-                } else {
-                    Error { page_text: error.page_text, ..failed }
-                })
+                let failed = Error::new(Code::ValidationFailed, "The page's tool failed.").because(Reason::ScriptError);
+                Err(if error.is(Reason::Navigated) { error } else { Error { page_text: error.page_text, ..failed } })
             }
             Err(error) => Err(error),
         }

@@ -33,9 +33,9 @@ pub use sidecar::Sidecar;
 pub use system_browsers::{Brand, debugging_endpoints, find_browser};
 pub use update::update_status;
 
-use crate::error::{Code, Error};
+use crate::error::{Code, Error, Reason};
 
 /// A failure to get or start the driver or a browser.
 pub(crate) fn setup_error(message: impl Into<String>) -> Error {
-    Error::new(Code::LaneUnsupported, message).reason("setup_failed")
+    Error::new(Code::LaneUnsupported, message).because(Reason::SetupFailed)
 }

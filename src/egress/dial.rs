@@ -14,7 +14,7 @@ use url::{Host, Url};
 use super::chain;
 use crate::{
     config::{ProxyServer, Upstream, normal_host},
-    error::{Code, Error, Result},
+    error::{Code, Error, Reason, Result},
     policy::Reach,
 };
 
@@ -84,21 +84,25 @@ impl Dialer {
                 Some(server) => self.chained(server, endpoint, traffic).await,
             }
         };
-        let late =
-            || unreachable("timed_out", format!("The host did not answer within {} seconds.", CONNECT_LIMIT.as_secs()));
+        let late = || {
+            unreachable(
+                Reason::TimedOut,
+                format!("The host did not answer within {} seconds.", CONNECT_LIMIT.as_secs()),
+            )
+        };
         timeout(CONNECT_LIMIT, connecting).await.unwrap_or_else(|_| Err(late().retryable()))
     }
 
     async fn direct(&self, endpoint: &Endpoint) -> Result<TcpStream> {
         let unknown =
-            |_| unreachable("dns", "The host's name could not be resolved. Check its spelling, and the network.");
+            |_| unreachable(Reason::Dns, "The host's name could not be resolved. Check its spelling, and the network.");
         let addresses = self.resolve(&endpoint.host).await.map_err(unknown)?;
         self.reach.check_addresses(&endpoint.host, endpoint.port, &addresses)?;
         connect_any(&addresses, endpoint.port).await.map_err(|why| match why.kind() {
             io::ErrorKind::ConnectionRefused => {
-                unreachable("refused", "The connection was refused: nothing listens on that port.")
+                unreachable(Reason::Refused, "The connection was refused: nothing listens on that port.")
             }
-            _ => unreachable("network", format!("The host could not be reached: {why}.")).retryable(),
+            _ => unreachable(Reason::Network, format!("The host could not be reached: {why}.")).retryable(),
         })
     }
 
@@ -149,10 +153,13 @@ async fn connect_any(addresses: &[IpAddr], port: u16) -> io::Result<TcpStream> {
     }
 }
 
-pub(super) fn unreachable(reason: &'static str, message: impl Into<String>) -> Error {
-    Error::new(Code::PageUnreachable, message).reason(reason)
+pub(super) fn unreachable(reason: Reason, message: impl Into<String>) -> Error {
+    Error::new(Code::PageUnreachable, message).because(reason)
 }
 
 pub(super) fn proxy_failed(server: &ProxyServer, why: &dyn fmt::Display) -> Error {
-    unreachable("proxy", format!("The proxy at {}:{} did not make the connection: {why}.", server.host, server.port))
+    unreachable(
+        Reason::Proxy,
+        format!("The proxy at {}:{} did not make the connection: {why}.", server.host, server.port),
+    )
 }

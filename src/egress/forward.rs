@@ -21,7 +21,7 @@ use super::{
     dial::{Endpoint, Traffic, proxy_failed, unreachable},
     pool::{Body, Sender},
 };
-use crate::error::{Error, Result};
+use crate::error::{Error, Reason, Result};
 
 const TUNNEL_BUFFER: usize = 32 * 1024;
 const HOP_HEADERS: [&str; 7] =
@@ -146,7 +146,7 @@ async fn open(shared: &Shared, endpoint: &Endpoint) -> Result<Sender> {
 }
 
 fn broken(why: hyper::Error) -> Error {
-    unreachable("broken", format!("The host gave no HTTP answer ({why}). It may be down, or speak only https."))
+    unreachable(Reason::Broken, format!("The host gave no HTTP answer ({why}). It may be down, or speak only https."))
         .retryable()
 }
 

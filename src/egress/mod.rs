@@ -34,7 +34,7 @@ pub use self::{
 };
 use crate::{
     config::Upstream,
-    error::{Code, Error, Result},
+    error::{Code, Error, Reason, Result},
     policy::{OwnPort, Reach},
 };
 
@@ -128,9 +128,8 @@ impl Shared {
 
     fn admit(&self, endpoint: &Endpoint) -> Result<()> {
         if self.gate.lock().sealed {
-            return Err(
-                Error::new(Code::NavigationBlocked, "This session is sealed off from the network.").reason("sealed")
-            );
+            return Err(Error::new(Code::NavigationBlocked, "This session is sealed off from the network.")
+                .because(Reason::Sealed));
         }
         self.dialer.reach.check_host(&endpoint.host, endpoint.port)
     }

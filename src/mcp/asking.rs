@@ -17,7 +17,7 @@ use tokio::sync::mpsc;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::handler::{Handler, is_sessionless, result};
-use crate::error::{Code, Error};
+use crate::error::{Code, Error, Reason};
 use crate::policy::{APPROVAL_LIFE, Approval, CallDigest, SingleUse};
 use crate::tools::{Answer, Caller, Outcome, Progress, Question, Toolbox};
 
@@ -49,7 +49,7 @@ impl Handler {
             Some(state) => {
                 let Some((running, question)) = self.parked(&context).take(&state, digest, Instant::now()) else {
                     let message = "That approval was already used, has expired, or was for another call. Nothing was done; make the call afresh.";
-                    return self.refuse(Error::new(Code::ConfirmationRequired, message).reason("approval_spent"));
+                    return self.refuse(Error::new(Code::ConfirmationRequired, message).because(Reason::ApprovalSpent));
                 };
                 let response = request.input_responses.and_then(|mut responses| responses.remove(QUESTION_KEY));
                 answer(question, &response.unwrap_or_default(), Approval::Mrtr);
@@ -61,7 +61,7 @@ impl Handler {
         loop {
             tokio::select! {
                 biased;
-                () = context.ct.cancelled() => return self.refuse(Error::new(Code::Conflict, "The call was cancelled.").reason("cancelled")),
+                () = context.ct.cancelled() => return self.refuse(Error::new(Code::Conflict, "The call was cancelled.").because(Reason::Cancelled)),
                 Some(progress) = running.progress.recv() => report(&context, progress).await,
                 Some(question) = running.questions.recv() => {
                     if uses_mrtr {
@@ -73,7 +73,7 @@ impl Handler {
                 }
                 Some(()) = OptionFuture::from(eliciting.as_mut()) => eliciting = None,
                 outcome = &mut running.task => {
-                    return outcome.map_or_else(|_| self.refuse(Error::new(Code::Conflict, "Porthole hit a fault of its own.").reason("internal_error")), result);
+                    return outcome.map_or_else(|_| self.refuse(Error::new(Code::Conflict, "Porthole hit a fault of its own.").because(Reason::InternalError)), result);
                 }
             }
         }

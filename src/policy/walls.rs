@@ -9,7 +9,7 @@ use super::{
     classify::FieldFacts,
     names::{holds_any, listed, words},
 };
-use crate::error::{Code, Error};
+use crate::error::{Code, Error, Reason};
 
 /// Characters of visible text: up to here a page holds nothing but its form or notice.
 const BARE: usize = 700;
@@ -58,21 +58,25 @@ pub enum NeedsUser {
 impl NeedsUser {
     /// What a wall's error says that a person could do about it.
     pub fn of(error: &Error) -> Option<Self> {
-        [Self::SignIn, Self::HumanCheck].into_iter().find(|need| error.reason == Some(need.reason()))
+        [Self::SignIn, Self::HumanCheck].into_iter().find(|need| error.is(need.cause()))
     }
 
     pub fn reason(self) -> &'static str {
+        self.cause().name()
+    }
+
+    pub(crate) fn cause(self) -> Reason {
         match self {
-            Self::SignIn => "sign_in",
-            Self::HumanCheck => "human_check",
+            Self::SignIn => Reason::SignIn,
+            Self::HumanCheck => Reason::HumanCheck,
         }
     }
 }
 
 impl Wall {
     pub fn error(&self) -> Option<Error> {
-        let reason = self.needs_user.map_or("refused", NeedsUser::reason);
-        let error = Error::new(self.code?, self.message).reason(reason);
+        let reason = self.needs_user.map_or(Reason::Refused, NeedsUser::cause);
+        let error = Error::new(self.code?, self.message).because(reason);
         Some(match self.needs_user {
             Some(NeedsUser::SignIn) => error.hint(r#"ask_user(message="Please sign in")"#),
             Some(NeedsUser::HumanCheck) => error.hint(r#"ask_user(message="Please pass the check")"#),

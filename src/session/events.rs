@@ -37,7 +37,7 @@ impl Session {
                     tab.has_input.store(false, Ordering::Relaxed);
                     tab.has_hung.store(false, Ordering::Relaxed);
                     tab.in_flight.lock().clear();
-                    tab.parked_writes.lock().clear();
+                    std::mem::take(&mut *tab.parked_writes.lock()).into_iter().for_each(|route| tab.stop_write(route));
                     tab.documents.fetch_add(1, Ordering::Relaxed);
                 }
                 self.report(Some(page), Happening::Navigated { new_document });
@@ -158,9 +158,7 @@ impl Session {
         if matches!(route.request.method.as_str(), "GET" | "HEAD" | "OPTIONS") {
             return self.release(route);
         }
-        if let Some(Happening::Held(route)) = self.report(route.request.page, Happening::Held(route)) {
-            self.release(route);
-        }
+        self.admit_write(route);
     }
 
     /// Lets a request go on, once no gate stands in its way.

@@ -5,7 +5,7 @@ use url::Url;
 use super::Session;
 use crate::browser::Headers;
 use crate::driver::ProxiedResponse;
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Reason, Result};
 
 /// Set here, or by the HTTP client.
 const OWN_HEADERS: [&str; 5] = ["cookie", "host", "content-length", "accept-encoding", "connection"];
@@ -21,7 +21,7 @@ impl Fetched {
     pub async fn chunk(&mut self) -> Result<Option<bytes::Bytes>> {
         self.response.chunk().await.map_err(|error| {
             Error::new(Code::PageUnreachable, "The download was cut off.")
-                .reason("download_failed")
+                .because(Reason::DownloadFailed)
                 .page_text(error.to_string())
         })
     }
@@ -31,7 +31,7 @@ impl Session {
     pub async fn fetch(&self, method: &str, url: &Url, headers: &Headers, body: Option<Vec<u8>>) -> Result<Fetched> {
         self.reach.check_url(url)?;
         if self.rules.lock().offline {
-            return Err(Error::new(Code::PageUnreachable, "The session is offline.").reason("offline"));
+            return Err(Error::new(Code::PageUnreachable, "The session is offline.").because(Reason::Offline));
         }
         let cookies = self.context.cookies(&[url.as_str()]).await?;
         let jar =

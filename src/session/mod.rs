@@ -25,6 +25,9 @@ mod traffic;
 mod trail;
 mod upstream;
 mod watch;
+mod write_gate;
+mod write_policy;
+mod writes;
 
 pub use client::{Client, HeldCall};
 pub use console::{Console, Line, Severity};
@@ -40,3 +43,5 @@ pub use traffic::{Exchange, Traffic};
 pub use trail::{Step, Trail};
 pub use upstream::Upstream;
 pub use watch::{Happening, Watch};
+pub(crate) use write_policy::{WritePolicy, describe_write};
+pub(crate) use writes::Ending;

@@ -12,7 +12,7 @@ use url::Url;
 use super::{Host, Session, Tab};
 use crate::browser::Tie;
 use crate::config::UserTabs;
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Reason, Result};
 use crate::policy::Permit;
 
 const TARGET_WAIT: Duration = Duration::from_secs(2);
@@ -152,7 +152,10 @@ impl Session {
 
     pub(super) fn is_off_limits_address(&self, url: &Url) -> bool {
         is_browsers_own(url)
-            || self.reach.check_url(url).is_err_and(|error| matches!(error.reason, Some("own_port" | "denied_origin")))
+            || self
+                .reach
+                .check_url(url)
+                .is_err_and(|error| [Reason::OwnPort, Reason::DeniedOrigin].into_iter().any(|reason| error.is(reason)))
     }
 
     /// The person has agreed. The tab's own site opens with it, or a page on a private host could not work.
@@ -188,7 +191,7 @@ impl Session {
     pub fn failure_for(&self, url: &Url) -> Option<Error> {
         if self.rules.lock().blocks_page(url) {
             let blocked = Error::new(Code::NavigationBlocked, "A rule from set_routing blocks that address.");
-            return Some(blocked.reason("routing_rule").hint(r#"set_routing(action="clear")"#));
+            return Some(blocked.because(Reason::RoutingRule).hint(r#"set_routing(action="clear")"#));
         }
         match self.context.tie() {
             Tie::Launched => self.proxy.failure_for(url),

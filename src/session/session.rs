@@ -12,7 +12,7 @@ use super::{Client, Host, Owner, Tab, events, idle};
 use crate::browser::{Context, ContextOptions, Page, PageId, StorageState, Tie, Viewport};
 use crate::config::{Lane, Pack, Settings};
 use crate::egress::Proxy;
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Reason, Result};
 use crate::policy::{Budgets, LoopDetector, OwnPort, Reach};
 use crate::refs::Counters;
 
@@ -220,7 +220,9 @@ impl Session {
             && self.tabs.lock().iter().all(|other| Arc::ptr_eq(other, tab) || other.page.loss().is_some())
         {
             let message = "That is the last tab of the person's browser, which would exit with it.";
-            return Err(Error::new(Code::Conflict, message).reason("last_tab").hint(r#"navigate(url="about:blank")"#));
+            return Err(Error::new(Code::Conflict, message)
+                .because(Reason::LastTab)
+                .hint(r#"navigate(url="about:blank")"#));
         }
         self.tabs.lock().retain(|other| !Arc::ptr_eq(other, tab));
         tab.page.close().await

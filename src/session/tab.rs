@@ -9,9 +9,11 @@ use parking_lot::Mutex;
 use tokio::sync::watch;
 use url::Url;
 
+use super::write_gate::WriteGate;
+use super::write_policy::Trailing;
 use super::{Owner, Reading};
 use crate::browser::{Dialog, Page, PageId, Route};
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Reason, Result};
 use crate::model::text::clip;
 use crate::policy::Permit;
 use crate::policy::walls::WallFacts;
@@ -33,6 +35,7 @@ pub struct Tab {
     pub interrupted: Mutex<Option<(Vec<Arc<Permit>>, Instant)>>,
     /// Grave writes that came after their action, and wait for a call that can ask about them.
     pub parked_writes: Mutex<Vec<Route>>,
+    pub(super) write_gate: Arc<WriteGate<Route, Trailing>>,
     /// Whether anything was typed or clicked in this document, which leaving it could lose.
     pub has_input: AtomicBool,
     /// Whether a script of this document has held the page.
@@ -88,6 +91,7 @@ impl Tab {
             armed: Mutex::default(),
             interrupted: Mutex::default(),
             parked_writes: Mutex::default(),
+            write_gate: WriteGate::new(),
             has_input: AtomicBool::default(),
             has_hung: AtomicBool::default(),
             untouched: Mutex::default(),
@@ -161,7 +165,7 @@ impl Tab {
 
     pub fn blocked_by(dialog: &Dialog) -> Error {
         Error::new(Code::ModalBlocked, "The page is waiting for an answer to its dialog.")
-            .reason("dialog")
+            .because(Reason::Dialog)
             .hint(r#"handle_dialog(action="dismiss")"#)
             .page_text(Self::describe(dialog))
     }
@@ -178,7 +182,7 @@ impl Tab {
             ),
         };
         Error::new(Code::ReadOnlyMode, format!("Tab {name} is {whose}. It can be read, but {action} is refused."))
-            .reason("user_tab_read_only")
+            .because(Reason::UserTabReadOnly)
             .hint(hint)
     }
 

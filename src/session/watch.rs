@@ -2,13 +2,16 @@
 
 use std::sync::Arc;
 
+use futures::future::OptionFuture;
 use parking_lot::Mutex;
 use tokio::sync::mpsc;
 
+use super::write_gate::Turn;
+use super::write_policy::Trailing;
 use super::{Session, Tab};
 use crate::browser::{Download, FileChooser, PageId, Request, Response, Route};
 
-/// A page that floods a call with more than this loses the excess; a held request that is lost is aborted.
+/// A page that floods a call with more than this loses the excess.
 const BACKLOG: usize = 4096;
 
 pub enum Happening {
@@ -28,71 +31,53 @@ pub enum Happening {
     FileChooser(Arc<FileChooser>),
 }
 
-pub struct Watch(mpsc::Receiver<Happening>);
+pub struct Watch {
+    happenings: mpsc::Receiver<Happening>,
+    /// At the tab's write gate, for a watch that holds writes.
+    pub(super) turn: Option<Turn<Route, Trailing>>,
+}
 
 #[derive(Default)]
-pub(super) struct Watchers(Mutex<Vec<Watcher>>);
-
-struct Watcher {
-    page: PageId,
-    holds_writes: bool,
-    sees_the_rest: bool,
-    sender: mpsc::Sender<Happening>,
-}
+pub(super) struct Watchers(Mutex<Vec<(PageId, mpsc::Sender<Happening>)>>);
 
 impl Watch {
     pub async fn next(&mut self) -> Happening {
-        match self.0.recv().await {
-            Some(happening) => happening,
-            None => std::future::pending().await,
+        tokio::select! {
+            biased;
+            Some(happening) = self.happenings.recv() => happening,
+            Some(route) = OptionFuture::from(self.turn.as_ref().map(Turn::next)) => Happening::Held(route),
+            else => std::future::pending().await,
         }
     }
 
     pub fn waiting(&mut self) -> Option<Happening> {
-        self.0.try_recv().ok()
+        self.happenings.try_recv().ok().or_else(|| self.turn.as_ref()?.waiting().map(Happening::Held))
     }
 }
 
 impl Session {
     /// Watches a tab until the watch is dropped. Holding writes needs [`Self::ensure_routing`].
     pub fn watch(&self, tab: &Tab, holds_writes: bool) -> Watch {
-        self.add_watcher(tab, holds_writes, true)
+        let (sender, happenings) = mpsc::channel(BACKLOG);
+        let mut watchers = self.watchers.0.lock();
+        watchers.retain(|(_, sender)| !sender.is_closed());
+        watchers.push((tab.page.id(), sender));
+        Watch { happenings, turn: holds_writes.then(|| tab.write_gate.take_turn()) }
     }
 
     /// Holds a tab's writes, and leaves its other happenings to whoever would get them otherwise.
     pub fn watch_writes(&self, tab: &Tab) -> Watch {
-        self.add_watcher(tab, true, false)
-    }
-
-    fn add_watcher(&self, tab: &Tab, holds_writes: bool, sees_the_rest: bool) -> Watch {
-        let (sender, receiver) = mpsc::channel(BACKLOG);
-        let mut watchers = self.watchers.0.lock();
-        watchers.retain(|watcher| !watcher.sender.is_closed());
-        watchers.push(Watcher { page: tab.page.id(), holds_writes, sees_the_rest, sender });
-        Watch(receiver)
+        Watch { happenings: mpsc::channel(1).1, turn: Some(tab.write_gate.take_turn()) }
     }
 
     /// Passes a happening to the newest watch of its page, or gives it back.
     pub(super) fn report(&self, page: Option<PageId>, happening: Happening) -> Option<Happening> {
-        let is_write = matches!(happening, Happening::Held(_));
-        // A popup's writes, and a worker's, belong to the action that may have caused them.
-        let opener = page.filter(|_| is_write).and_then(|page| self.tab_of(page)?.opener);
+        // The end of a worker's request matters to the action that let it go.
+        let goes_to_any = page.is_none() && !matches!(happening, Happening::Started(_));
         let watchers = self.watchers.0.lock();
-        let wants = |watcher: &Watcher| if is_write { watcher.holds_writes } else { watcher.sees_the_rest };
-        let mut open: Vec<&Watcher> = watchers.iter().rev().filter(|it| !it.sender.is_closed() && wants(it)).collect();
-        // A running action comes before the aftermath of any other.
-        open.sort_by_key(|watcher| !watcher.sees_the_rest);
-        let is_related = |watcher: &&&Watcher| {
-            page.is_none() && !matches!(happening, Happening::Started(_)) || Some(watcher.page) == opener
-        };
-        let related = open.iter().find(is_related);
-        let own = open.iter().find(|watcher| Some(watcher.page) == page);
-        match own.filter(|own| own.sees_the_rest).or(related.filter(|it| it.sees_the_rest)).or(own).or(related) {
-            Some(watcher) => {
-                drop(watcher.sender.try_send(happening));
-                None
-            }
-            None => Some(happening),
-        }
+        let watcher = watchers.iter().rfind(|(own, sender)| !sender.is_closed() && (goes_to_any || Some(*own) == page));
+        let Some((_, sender)) = watcher else { return Some(happening) };
+        drop(sender.try_send(happening));
+        None
     }
 }

@@ -18,12 +18,14 @@ pub use recording::{Exchange, Recording};
 pub use roots::Roots;
 pub use versioned::{read_limited, read_versioned};
 
-use crate::error::{Code, Error};
+use crate::error::{Code, Error, Reason};
 
 /// `verb` completes "Cannot ...".
 pub fn file_error(verb: &str, path: &std::path::Path, why: &std::io::Error) -> Error {
     let code = if why.kind() == std::io::ErrorKind::NotFound { Code::NotFound } else { Code::ValidationFailed };
     // The name may be one that a site chose.
     let folder = path.parent().unwrap_or(path).display();
-    Error::new(code, format!("Cannot {verb} in {folder}: {why}.")).reason("file").page_text(path.display().to_string())
+    Error::new(code, format!("Cannot {verb} in {folder}: {why}."))
+        .because(Reason::File)
+        .page_text(path.display().to_string())
 }

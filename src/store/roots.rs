@@ -8,7 +8,7 @@ use std::{
 use super::{NewFile, file_error, safe_file_name};
 use crate::{
     config::Settings,
-    error::{Error, Result},
+    error::{Error, Reason, Result},
 };
 
 #[derive(Debug, Clone)]
@@ -66,7 +66,7 @@ impl Roots {
             "The path leads outside ALLOWED_ROOTS ({}) or into Porthole's own state. Give a relative one.",
             roots.join(", ")
         );
-        Err(Error::bad_params(message).reason("outside_roots"))
+        Err(Error::bad_params(message).because(Reason::OutsideRoots))
     }
 }
 

@@ -5,27 +5,28 @@ use std::path::Path;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Reason, Result};
 
 pub fn read_limited(path: &Path, most_bytes: u64) -> Result<Vec<u8>> {
     let failed = |why: std::io::Error| {
         let code = if why.kind() == std::io::ErrorKind::NotFound { Code::NotFound } else { Code::ValidationFailed };
-        Error::new(code, format!("Cannot read {}: {why}.", path.display())).reason("file")
+        Error::new(code, format!("Cannot read {}: {why}.", path.display())).because(Reason::File)
     };
     if path.metadata().map_err(failed)?.len() > most_bytes {
         return Err(Error::new(
             Code::ValidationFailed,
             format!("{} is larger than the limit of {} MB.", path.display(), most_bytes >> 20),
         )
-        .reason("file"));
+        .because(Reason::File));
     }
     std::fs::read(path).map_err(failed)
 }
 
 /// Takes UTF-8 and UTF-16, with or without a byte order mark. Errors name `source` and the place in it.
 pub fn read_versioned<T: DeserializeOwned>(bytes: &[u8], source: &str, format: &str, newest: u64) -> Result<T> {
-    let invalid =
-        |problem: String| Error::new(Code::ValidationFailed, format!("{source}: {problem}")).reason("file_format");
+    let invalid = |problem: String| {
+        Error::new(Code::ValidationFailed, format!("{source}: {problem}")).because(Reason::FileFormat)
+    };
     let text = decode(bytes).map_err(invalid)?;
     let whole: Value = serde_json::from_str(&text).map_err(|error| match error.is_eof() {
         true => invalid(format!("the file is cut short: {error}.")),

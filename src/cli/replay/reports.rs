@@ -6,7 +6,7 @@ use std::time::Duration;
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 use serde::Serialize;
 
-use crate::error::{Code, Error};
+use crate::error::{Code, Error, Reason};
 use crate::policy::Vault;
 use crate::tools::{StepReport, Verdict};
 
@@ -36,12 +36,12 @@ pub struct Failure {
 
 impl Failure {
     pub fn new(step: Option<usize>, error: &Error, vault: &Vault) -> Self {
-        let message = match error.reason {
-            Some("no_channel") => format!(
+        let message = match error.is(Reason::NoChannel) {
+            true => format!(
                 "{} and there is no terminal to ask on. --preauth CLASS@ORIGIN allows a class of tier 1; tier 2 needs a terminal, or --offline.",
                 error.message.split(" and this client").next().unwrap_or_default()
             ),
-            _ => error.message.clone(),
+            false => error.message.clone(),
         };
         let details = vault
             .redact(error.page_text.as_deref().unwrap_or_default())

@@ -20,7 +20,7 @@ pub use self::{
 };
 use crate::{
     config::{GateClass, OriginPattern, Preauth, Scope, Settings, Tier},
-    error::{Code, Error, Result},
+    error::{Code, Error, Reason, Result},
 };
 
 pub const REMEMBER_FOR: Duration = Duration::from_secs(30 * 60);
@@ -119,14 +119,14 @@ impl Pending {
         }
         let message =
             format!("{} needs a person's yes, and this client cannot ask. A person can {remedy}.", self.subject());
-        Error::new(Code::ConfirmationRequired, message).reason("no_channel")
+        Error::new(Code::ConfirmationRequired, message).because(Reason::NoChannel)
     }
 
     /// The refusal when the answer was not yes.
     pub fn declined(&self) -> Error {
         let message =
             format!("{} was not allowed. Do not try it another way; ask what the person wants.", self.subject());
-        Error::new(Code::ConfirmationRequired, message).reason("declined")
+        Error::new(Code::ConfirmationRequired, message).because(Reason::Declined)
     }
 
     fn subject(&self) -> String {

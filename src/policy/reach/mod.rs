@@ -23,7 +23,7 @@ pub use self::{
 use super::Permit;
 use crate::{
     config::{Egress, GateClass, OriginPattern, Settings, normal_host},
-    error::{Code, Error, Result},
+    error::{Code, Error, Reason, Result},
 };
 
 /// Navigations are budgeted, so only a session with very large budgets comes near this.
@@ -96,7 +96,10 @@ impl Reach {
         let address = zone::literal_address(&host);
         self.check_always(&host, port, address)?;
         if !self.is_listed(&host, port) {
-            return Err(blocked("offlist", "The origin is not in ALLOW_ORIGINS; a navigate call to it asks a person."));
+            return Err(blocked(
+                Reason::Offlist,
+                "The origin is not in ALLOW_ORIGINS; a navigate call to it asks a person.",
+            ));
         }
         address.map_or(Ok(()), |address| self.check_opened(&host, port, address))
     }
@@ -117,18 +120,19 @@ impl Reach {
     /// The rules that no navigation and no person lifts.
     fn check_always(&self, host: &Host, port: u16, address: Option<IpAddr>) -> Result<()> {
         if self.deny.iter().any(|pattern| denies(pattern, host, port, address)) {
-            return Err(blocked("denied_origin", "The origin is in DENY_ORIGINS, so it got no request."));
+            return Err(blocked(Reason::DeniedOrigin, "The origin is in DENY_ORIGINS, so it got no request."));
         }
         let Some(address) = address else { return Ok(()) };
         match Zone::of(address) {
-            Zone::Forbidden => {
-                Err(blocked("link_local", "Link-local, multicast and cloud metadata addresses are always refused."))
-            }
+            Zone::Forbidden => Err(blocked(
+                Reason::LinkLocal,
+                "Link-local, multicast and cloud metadata addresses are always refused.",
+            )),
             _ if self.own_ports.holds(address, port) => {
-                Err(blocked("own_port", "That port is Porthole's own, and is always refused."))
+                Err(blocked(Reason::OwnPort, "That port is Porthole's own, and is always refused."))
             }
             Zone::Loopback | Zone::Private if self.egress == Egress::Public => Err(blocked(
-                "private_address",
+                Reason::PrivateAddress,
                 "The address is loopback or private, and EGRESS=public never opens those.",
             )),
             _ => Ok(()),
@@ -143,13 +147,14 @@ impl Reach {
         let opened = self.opened.lock();
         match opened.named.get(host) {
             Some(false) => Ok(()),
-            Some(true) => {
-                Err(blocked("rebinding", "The name was public and now points at a private address, so it was refused."))
-            }
+            Some(true) => Err(blocked(
+                Reason::Rebinding,
+                "The name was public and now points at a private address, so it was refused.",
+            )),
             // Loopback is one machine under many names, but a stranger's name that points at it is not one of them.
             None if opened.loopback && names_loopback(host) => Ok(()),
             None => Err(blocked(
-                "private_address",
+                Reason::PrivateAddress,
                 "A loopback or private host opens only once a navigate call or ALLOW_ORIGINS names it.",
             )),
         }
@@ -185,6 +190,6 @@ fn endpoint(url: &Url) -> Option<(Host, u16)> {
 }
 
 /// The message never names the host: a page may have chosen it.
-fn blocked(reason: &'static str, message: &str) -> Error {
-    Error::new(Code::NavigationBlocked, message).reason(reason)
+fn blocked(reason: Reason, message: &str) -> Error {
+    Error::new(Code::NavigationBlocked, message).because(reason)
 }

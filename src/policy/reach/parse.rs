@@ -5,7 +5,7 @@ use url::{Host, Url};
 use super::{blocked, names_loopback};
 use crate::{
     config::normal_host,
-    error::{Error, Result},
+    error::{Error, Reason, Result},
 };
 
 const LONGEST_URL: usize = 2 * 1024 * 1024;
@@ -47,5 +47,5 @@ pub(super) fn check_scheme(url: &Url) -> Result<()> {
     if matches!(url.scheme(), "http" | "https") || url.as_str() == "about:blank" {
         return Ok(());
     }
-    Err(blocked("scheme", "Tools navigate to http, https and about:blank only.").hint(EXAMPLE))
+    Err(blocked(Reason::Scheme, "Tools navigate to http, https and about:blank only.").hint(EXAMPLE))
 }

@@ -5,15 +5,15 @@ use url::Url;
 
 use crate::{
     config::{OriginPattern, Settings},
-    error::{Code, Error, Result},
+    error::{Code, Error, Reason, Result},
     policy::reach::names_loopback,
 };
 
 /// Looks up a `secret_ref` for the frame at `url`. Typing it still needs the `credential_injection` gate.
 pub fn named_secret<'s>(settings: &'s Settings, name: &str, url: &Url) -> Result<&'s SecretString> {
-    let refuse = |reason, message: String| Err(Error::new(Code::CredentialRefused, message).reason(reason));
+    let refuse = |reason, message: String| Err(Error::new(Code::CredentialRefused, message).because(reason));
     if !settings.credential_injection {
-        return refuse("injection_off", "secret_ref needs a launch with --credential-injection.".into());
+        return refuse(Reason::InjectionOff, "secret_ref needs a launch with --credential-injection.".into());
     }
     let name = name.trim().replace('-', "_").to_ascii_uppercase();
     let bare = name.split_once("SECRET_").map_or(name.as_str(), |(_, bare)| bare);
@@ -23,7 +23,7 @@ pub fn named_secret<'s>(settings: &'s Settings, name: &str, url: &Url) -> Result
         let known: Vec<_> = settings.secrets.iter().map(|secret| secret.name.as_str()).collect();
         let known = if known.is_empty() { "none".to_owned() } else { known.join(", ") };
         return refuse(
-            "unknown_secret",
+            Reason::UnknownSecret,
             format!("No secret has that name. Set at launch as PORTHOLE_SECRET_<NAME>: {known}."),
         );
     };
@@ -35,5 +35,5 @@ pub fn named_secret<'s>(settings: &'s Settings, name: &str, url: &Url) -> Result
     let origins: Vec<_> = secret.origins.iter().map(ToString::to_string).collect();
     let message =
         format!("{} is typed only on {} (over https, unless http is named).", secret.name, origins.join(", "));
-    refuse("wrong_origin", message)
+    refuse(Reason::WrongOrigin, message)
 }

@@ -68,7 +68,7 @@ pub async fn reach(call: &Call, mut target: Target, approach: Approach) -> Resul
                 Code::UnsupportedContent,
                 "That frame belongs to another origin, and is never entered.",
             )
-            .reason("cross_origin"));
+            .because(Reason::CrossOrigin));
         }
         let expected = expectation(&target);
         let mut prepared = tab.unless_dialog(tab.page.prepare(&expected, approach)).await?;
@@ -95,7 +95,7 @@ pub async fn reach(call: &Call, mut target: Target, approach: Approach) -> Resul
 
 pub fn restless(target: &Target) -> Error {
     Error::new(Code::TargetChanged, "The page keeps redrawing under the target, so nothing was done.")
-        .reason("restless")
+        .because(Reason::Restless)
         .retryable()
         .page_text(target.line())
 }
@@ -134,7 +134,7 @@ fn obstacle(target: &Target, prepared: &Prepared) -> Error {
     let snapshot = &target.reading.snapshot;
     let refusal = match prepared.problem {
         Some(Problem::Disabled) => {
-            Error::new(Code::ValidationFailed, "The target is disabled, so nothing was done.").reason("disabled")
+            Error::new(Code::ValidationFailed, "The target is disabled, so nothing was done.").because(Reason::Disabled)
         }
         Some(Problem::Covered) => {
             let parts: Vec<_> = prepared.by.iter().filter_map(|&id| snapshot.by_id(id)).collect();
@@ -145,7 +145,7 @@ fn obstacle(target: &Target, prepared: &Prepared) -> Error {
                 Code::ModalBlocked,
                 "The target is covered by something else, so nothing was done. Deal with that first.",
             )
-            .reason("covered");
+            .because(Reason::Covered);
             let Some(cover) = cover else {
                 return refusal.page_text(format!("{}\ncovered by an element without text", target.line()));
             };
@@ -165,7 +165,7 @@ fn obstacle(target: &Target, prepared: &Prepared) -> Error {
             Code::ValidationFailed,
             "No point of the target can be brought under the pointer, so nothing was done.",
         )
-        .reason("unreachable"),
+        .because(Reason::Unreachable),
     };
     refusal.page_text(target.line())
 }
@@ -201,7 +201,7 @@ pub async fn clear(
     }
     let swapped = |now: String| {
         let message = "The target or its form changed while the person was asked, so nothing was done.";
-        Error::new(Code::TargetChanged, message).reason("swapped").page_text(now)
+        Error::new(Code::TargetChanged, message).because(Reason::Swapped).page_text(now)
     };
     let target = match again(call, &reached.target).await {
         Err(error) if matches!(error.code, Code::StaleAnchor | Code::TargetChanged) => {

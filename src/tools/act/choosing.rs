@@ -31,7 +31,7 @@ pub(super) fn pick<'a>(labels: impl Iterator<Item = &'a str>, wanted: &str) -> O
 pub(super) fn no_such_option<'a>(field: &Target, labels: impl Iterator<Item = &'a str>) -> Error {
     let offered: Vec<_> = labels.take(40).map(|label| crate::model::text::clip(label, 60)).collect();
     let refusal =
-        Error::new(Code::NotFound, "The field has no one option that fits the value.").reason("no_such_option");
+        Error::new(Code::NotFound, "The field has no one option that fits the value.").because(Reason::NoSuchOption);
     refusal.hint(format!(r#"get_page_view(location="{}")"#, field.handle())).page_text(format!(
         "{}\noptions: {}",
         field.line(),
@@ -41,7 +41,7 @@ pub(super) fn no_such_option<'a>(field: &Target, labels: impl Iterator<Item = &'
 
 pub(super) fn not_taken(field: &Target) -> Error {
     Error::new(Code::ValidationFailed, "The control did not take the value: the page undid or ignored it.")
-        .reason("input_discarded")
+        .because(Reason::InputDiscarded)
         .page_text(field.line())
 }
 
@@ -124,7 +124,7 @@ impl Hands {
             .collect::<Result<_>>()?;
         if indexes.iter().any(|&index| options[index].disabled) {
             return Err(Error::new(Code::ValidationFailed, "That option is disabled.")
-                .reason("disabled")
+                .because(Reason::Disabled)
                 .page_text(field.line()));
         }
         self.run(page.select(&permit, id, &indexes)).await?;
@@ -145,7 +145,7 @@ impl Hands {
         });
         let wanted = wanted.ok_or_else(|| {
             Error::new(Code::ValidationFailed, "The value is not a number within the control's range.")
-                .reason("bad_value")
+                .because(Reason::BadValue)
                 .page_text(field.line())
         })?;
         let mut gesture = Gesture::new(Approach::Keys, Activity::Fill, None, "move a slider");

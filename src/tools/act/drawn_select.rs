@@ -44,7 +44,9 @@ impl Hands {
         }
         if has_others(&now) {
             let message = "The field holds other choices, which could not be taken off. Remove them, or name them too.";
-            return Err(Error::new(Code::ValidationFailed, message).reason("input_discarded").page_text(now.line()));
+            return Err(Error::new(Code::ValidationFailed, message)
+                .because(Reason::InputDiscarded)
+                .page_text(now.line()));
         }
         Ok(())
     }

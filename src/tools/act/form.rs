@@ -186,7 +186,7 @@ pub async fn ask_once(
             Code::TargetChanged,
             "The form changed while the person was asked, so nothing was done.",
         )
-        .reason("swapped"));
+        .because(Reason::Swapped));
     }
     again(call, first).await
 }

@@ -107,7 +107,7 @@ impl Hands {
             let (reached, permit) =
                 self.clear(target, gesture, last.as_ref().map(|(seen, permit)| (seen, permit.clone()))).await?;
             let went_through = match self.run(input(&reached, permit.clone())).await {
-                Err(error) if error.reason == Some("detached") => false,
+                Err(error) if error.is(Reason::Detached) => false,
                 outcome => outcome?.is_none() || !self.missed().await?,
             };
             if went_through {
@@ -181,7 +181,7 @@ impl Hands {
         if !reached.facts.invalid.is_empty() {
             let message = "The form has an invalid field, so it was not submitted.";
             return Err(Error::new(Code::ValidationFailed, message)
-                .reason("invalid_form")
+                .because(Reason::InvalidForm)
                 .page_text(reached.facts.invalid));
         }
         let field = reached.target;
@@ -226,6 +226,6 @@ impl Hands {
 
 pub(super) fn unfocusable(line: String) -> Error {
     Error::new(Code::ValidationFailed, "The target does not take the keyboard's focus, so nothing was typed.")
-        .reason("not_focusable")
+        .because(Reason::NotFocusable)
         .page_text(line)
 }

@@ -113,8 +113,9 @@ impl Hands {
             || matches!(&*node.role, "textbox" | "searchbox" | "spinbutton");
         if !takes_text {
             let hint = format!(r#"fill_form(fields=[{{"ref":"{}","value":"…"}}])"#, field.handle());
-            let refusal =
-                Error::bad_params("The target is not a text field.").reason("not_a_text_field").page_text(field.line());
+            let refusal = Error::bad_params("The target is not a text field.")
+                .because(Reason::NotATextField)
+                .page_text(field.line());
             return Err(if node.is_field() {
                 refusal.hint(hint)
             } else {
@@ -123,7 +124,7 @@ impl Hands {
         }
         if node.has(Flags::READ_ONLY) {
             return Err(Error::new(Code::ValidationFailed, "The field is read-only. If it opens a picker, click it.")
-                .reason("read_only")
+                .because(Reason::ReadOnly)
                 .page_text(field.line()));
         }
         let mut gesture = Gesture::new(Approach::Keys, Activity::Fill, None, "type");
@@ -198,7 +199,7 @@ impl Hands {
                 let now = if is_secret { String::new() } else { format!("\nit holds {:?}", clip(&held, 200)) };
                 let message = "The field did not keep the text: the page discarded, cut or changed it.";
                 return Err(Error::new(Code::ValidationFailed, message)
-                    .reason("input_discarded")
+                    .because(Reason::InputDiscarded)
                     .page_text(format!("{}{now}", field.line())));
             }
             // And a date in sections takes only the whole.
@@ -223,7 +224,7 @@ impl Hands {
             return Ok(());
         }
         let reading = match self.settled().await {
-            Err(error) if error.reason == Some("dialog") => return Ok(()),
+            Err(error) if error.is(Reason::Dialog) => return Ok(()),
             outcome => outcome?,
         };
         let (snapshot, page) = (&reading.snapshot, self.call.tab().page.clone());
@@ -238,7 +239,7 @@ impl Hands {
             {
                 let message = "A field took its text, and then the page cleared or changed it.";
                 return Err(Error::new(Code::ValidationFailed, message)
-                    .reason("input_discarded")
+                    .because(Reason::InputDiscarded)
                     .page_text(reading.line(ix)));
             }
         }
@@ -250,7 +251,7 @@ impl Hands {
         let page = self.call.tab().page.clone();
         let Some(action) = self.action() else { return Ok(None) };
         match action.unless_leaving(page.field_content(reached.expected.id)).await {
-            Err(error) if error.reason == Some("detached") => Ok(None),
+            Err(error) if error.is(Reason::Detached) => Ok(None),
             outcome => outcome,
         }
     }
@@ -269,7 +270,7 @@ impl Hands {
                 Code::ValidationFailed,
                 format!("The field does not take that value. It takes {form}."),
             )
-            .reason("bad_value")
+            .because(Reason::BadValue)
             .page_text(reached.target.line()));
         }
         Ok(())

@@ -66,7 +66,7 @@ fn find_tesseract() -> Result<PathBuf> {
         || std::env::var_os("ProgramFiles").map(|folder| Path::new(&folder).join("Tesseract-OCR/tesseract.exe"));
     which::which("tesseract").ok().or_else(|| on_windows().filter(|path| path.is_file())).ok_or_else(|| {
         let message = "Tesseract is not installed. A person can add it: apt install tesseract-ocr, brew install tesseract, or winget install tesseract.";
-        Error::new(Code::NotImplemented, message).reason("tesseract_missing").hint("take_screenshot()")
+        Error::new(Code::NotImplemented, message).because(Reason::TesseractMissing).hint("take_screenshot()")
     })
 }
 

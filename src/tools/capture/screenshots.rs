@@ -77,7 +77,7 @@ async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
 pub fn refuse_if_images_are_off(call: &Call) -> Result<()> {
     if call.settings().images == Images::Off {
         let message = "Screenshots are off. A person can relaunch with --images inline or --images file.";
-        return Err(Error::new(Code::UnsupportedContent, message).reason("images_off"));
+        return Err(Error::new(Code::UnsupportedContent, message).because(Reason::ImagesOff));
     }
     Ok(())
 }

@@ -39,7 +39,7 @@ async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
     call.spend(Spend::Action)?;
     let mut action = Action::resume(&call, Some(call.read().await?), permit.clone()).await?;
     let evaluated = match action.run(tab.page.evaluate(&permit, &arguments.script, &arg, SCRIPT_TIMEOUT)).await {
-        Err(error) if error.reason == Some("navigated") => None,
+        Err(error) if error.is(Reason::Navigated) => None,
         outcome => outcome?,
     };
     let effects = action.finish().await?;
@@ -47,7 +47,7 @@ async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
     session.gather_secrets().await;
     if let Some(thrown) = evaluated.thrown {
         let error = Error::new(Code::ValidationFailed, "The script threw an error, or does not parse.");
-        return Err(error.reason("script_error").hint("get_page_errors()").page_text(thrown));
+        return Err(error.because(Reason::ScriptError).hint("get_page_errors()").page_text(thrown));
     }
     let secrets = tab.latest_reading().map(|reading| reading.snapshot.secrets.clone()).unwrap_or_default();
     mask_exactly(&mut evaluated.value, &secrets);

@@ -36,8 +36,9 @@ async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
         tab.unless_dialog(futures::future::try_join(tab.page.metadata(), tab.page.visible_html())).await?;
     let with_links = arguments.links == Some(Links::Inline);
     let found = tokio::task::spawn_blocking(move || article(&reading.snapshot, &metadata, &html, with_links)).await;
-    let none =
-        || Error::new(Code::NotFound, "No article was found on this page.").reason("no_article").hint("get_text()");
+    let none = || {
+        Error::new(Code::NotFound, "No article was found on this page.").because(Reason::NoArticle).hint("get_text()")
+    };
     let found = found.ok().flatten().ok_or_else(none)?;
     let lines = [("title", Some(found.title)), ("byline", found.byline), ("date", found.date)];
     let head: String =

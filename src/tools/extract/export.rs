@@ -73,7 +73,7 @@ async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
     grid.rows.truncate(arguments.max_rows.unwrap_or(total));
     let write = if is_json { write_json } else { write_csv };
     write(&grid, call.vault(), &mut file).map_err(|why| {
-        Error::new(Code::ValidationFailed, format!("The file could not be written: {why}.")).reason("file")
+        Error::new(Code::ValidationFailed, format!("The file could not be written: {why}.")).because(Reason::File)
     })?;
     let reply = saved(&file.commit()?).with("from", reading.name(source).to_string());
     let reply = reply.with("rows", grid.rows.len()).with("columns", grid.columns.len());

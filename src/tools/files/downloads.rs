@@ -101,7 +101,7 @@ async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
         (Way::Goto, Some(url)) => {
             let address = arguments.url.filter(|_| named).unwrap_or(url.into());
             match call.nested("navigate", Map::from_iter([("url".into(), address.into())])).await {
-                Err(error) if error.reason == Some("download") => {}
+                Err(error) if error.is(Reason::Download) => {}
                 Err(error) => return Err(error),
                 Ok(reply) if reply.header.contains_key("download") => {}
                 Ok(_) => return fetching::save(&call, tab.url(), false, path).await,
@@ -133,7 +133,7 @@ async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
         tokio::time::sleep(POLL).await;
     }
     Err(Error::new(Code::Timeout, "No download began.")
-        .reason("no_download")
+        .because(Reason::NoDownload)
         .hint(r#"download(action="wait", timeout_ms=30000)"#))
 }
 

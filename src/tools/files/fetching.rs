@@ -24,7 +24,8 @@ const EXTENSIONS: [(&str, &str); 8] = [
 ];
 
 pub fn too_large() -> Error {
-    Error::new(Code::UnsupportedContent, "The download is larger than 2 GiB, which is the limit.").reason("too_large")
+    Error::new(Code::UnsupportedContent, "The download is larger than 2 GiB, which is the limit.")
+        .because(Reason::TooLarge)
 }
 
 /// `named` says that the agent gave the address itself, as for a navigation.
@@ -70,7 +71,7 @@ pub async fn save(call: &Call, mut url: Url, named: bool, path: Option<&str>) ->
             }
         }
     }
-    Err(Error::new(Code::PageUnreachable, "The address redirects in a loop.").reason("redirects"))
+    Err(Error::new(Code::PageUnreachable, "The address redirects in a loop.").because(Reason::Redirects))
 }
 
 /// As the site gives it: not yet safe to use as a path.

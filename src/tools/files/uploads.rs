@@ -58,7 +58,7 @@ async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
     }
     let takes_several = match (&input, &chooser) {
         (Some(input), _) if input.disabled => {
-            return Err(Error::new(Code::ValidationFailed, "The file input is disabled.").reason("disabled"));
+            return Err(Error::new(Code::ValidationFailed, "The file input is disabled.").because(Reason::Disabled));
         }
         (Some(input), _) => input.multiple,
         (_, Some(chooser)) => chooser.multiple,
@@ -107,7 +107,7 @@ async fn find(call: &Call, location: Option<&Location>) -> Result<(Option<u32>, 
     let Some(location) = location else { return Ok((None, "the page's file input".into())) };
     match call.locate(location, Purpose::Press).await {
         Ok(target) => Ok((Some(target.node().id), target.line())),
-        Err(error) if error.reason == Some("hidden") => match call.tab().page.query(location).await?.ids[..] {
+        Err(error) if error.is(Reason::Hidden) => match call.tab().page.query(location).await?.ids[..] {
             [id] => Ok((Some(id), "a hidden input".into())),
             _ => Err(error),
         },

@@ -5,7 +5,7 @@ use std::time::Duration;
 use tokio::sync::oneshot;
 
 use super::{Answer, Call, Question};
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Reason, Result};
 use crate::model::text::{clip, push_words};
 use crate::policy::{APPROVAL_LIFE, Approval};
 use crate::session::{HeldCall, Topic, Verdict};
@@ -62,7 +62,7 @@ impl Call {
             let place = if is_posted { "on the control page" } else { "in the prompt" };
             let message =
                 format!("Nobody answered {place} in time, so it counts as a no. Tell the person; resume asks again.");
-            Error::new(Code::ConfirmationRequired, message).reason("unanswered").retryable().hint("resume()")
+            Error::new(Code::ConfirmationRequired, message).because(Reason::Unanswered).retryable().hint("resume()")
         })
     }
 

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::Call;
-use crate::error::{Code, Error};
+use crate::error::{Code, Error, Reason};
 use crate::model::text::clip;
 use crate::policy::MASK;
 use crate::session::Step;
@@ -17,7 +17,7 @@ pub(super) struct AuditIfCancelled(pub Option<Call>);
 impl Drop for AuditIfCancelled {
     fn drop(&mut self) {
         if let Some(call) = self.0.take() {
-            call.audit(Some(&Error::new(Code::Conflict, "The call was cancelled.").reason("cancelled")));
+            call.audit(Some(&Error::new(Code::Conflict, "The call was cancelled.").because(Reason::Cancelled)));
         }
     }
 }

@@ -11,7 +11,7 @@ use super::arguments::Common;
 use super::clock::Clock;
 use super::{Caller, Progress, Reply, Tool, Toolbox, reply};
 use crate::config::{GateClass, Settings};
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Reason, Result};
 use crate::policy::{Approval, Permit, Spend, Vault};
 use crate::refs::Anchor;
 use crate::render::meter;
@@ -134,7 +134,9 @@ impl Call {
         drop(self.shared.lock.lock().take());
         let _queueing = self.shared.clock.pause();
         let busy = |_| {
-            Error::new(Code::Conflict, "Earlier calls on this page are still running.").reason("page_busy").retryable()
+            Error::new(Code::Conflict, "Earlier calls on this page are still running.")
+                .because(Reason::PageBusy)
+                .retryable()
         };
         let guard = tokio::time::timeout(MAX_QUEUE_WAIT, tab.lock.clone().lock_owned()).await.map_err(busy)?;
         *self.shared.lock.lock() = Some((tab.clone(), guard));

@@ -7,7 +7,7 @@ use tokio::sync::{OnceCell, watch};
 
 use super::tool::{Effect, Gate, Needs, Tool};
 use crate::config::{Cdp, Choice, Pack, Settings};
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Reason, Result};
 use crate::model::text::clip;
 use crate::session::Host;
 use crate::tools::{playwright, webmcp};
@@ -72,15 +72,14 @@ impl Catalogue {
             }
             if name.starts_with(webmcp::PREFIX) && self.settings.packs.contains(&Pack::Webmcp) {
                 return Err(
-                    Error::new(Code::NotFound, "The current page does not offer that tool.").reason("tool_gone")
+                    Error::new(Code::NotFound, "The current page does not offer that tool.").because(Reason::ToolGone)
                 );
             }
             let offered = self.tools().filter(|tool| self.check(tool).is_ok());
             let nearest = offered.min_by_key(|tool| strsim::levenshtein(&tool.spec.name, &clip(name, 60)));
             let nearest = nearest.map(|tool| format!(" The nearest is {}.", tool.spec.name)).unwrap_or_default();
-            return Err(
-                Error::bad_params(format!("There is no tool {:?}.{nearest}", clip(name, 60))).reason("unknown_tool")
-            );
+            return Err(Error::bad_params(format!("There is no tool {:?}.{nearest}", clip(name, 60)))
+                .because(Reason::UnknownTool));
         };
         self.check(&tool).map(|()| tool)
     }
@@ -164,7 +163,7 @@ fn not_launched(tool: &str, pack: Pack) -> Error {
     };
     let message =
         format!("{tool} is in the {} pack, which was not launched. A person can relaunch {remedy}.", pack.name());
-    Error::new(Code::NotImplemented, message).reason("pack_not_launched").hint("get_server_info()")
+    Error::new(Code::NotImplemented, message).because(Reason::PackNotLaunched).hint("get_server_info()")
 }
 
 fn read_only(what: &str, other_flag: &str) -> Error {

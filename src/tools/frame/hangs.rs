@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use super::Call;
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Reason, Result};
 use crate::session::{Owner, Tab};
 
 /// A call that is over sooner costs no probe.
@@ -51,7 +51,7 @@ impl Call {
                 false => ("A navigation replaces the page.", r#"navigate(action="reload")"#),
             };
             let message = format!("A script kept the page from answering for about 10 s. {sequel}");
-            return Error::new(Code::Timeout, message).reason("page_hung").retryable().hint(hint);
+            return Error::new(Code::Timeout, message).because(Reason::PageHung).retryable().hint(hint);
         }
     }
 

@@ -42,7 +42,7 @@ pub mod prelude {
 
     pub use super::{Action, Call, Dialogs, Effect, Gate, Intent, Needs, Reply, Spec, Target, Tool};
     pub use crate::config::Pack;
-    pub use crate::error::{Code, Error, Result};
+    pub(crate) use crate::error::{Code, Error, Reason, Result};
     pub use crate::model::Location;
     pub use crate::refs::Purpose;
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::{Call, Intent, Needs};
 use crate::browser::{LoadState, Tie};
 use crate::config::{Lane, Pack};
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Reason, Result};
 use crate::policy::{Activity, Request};
 use crate::session::{Owner, Session, Tab};
 
@@ -55,7 +55,7 @@ impl Call {
             left.as_secs() + 1
         );
         let hint = format!(r#"wait_for(condition="time", value="{}")"#, left.as_millis() + 1);
-        Err(Error::new(Code::Conflict, message).reason("user_active").retryable().hint(hint))
+        Err(Error::new(Code::Conflict, message).because(Reason::UserActive).retryable().hint(hint))
     }
 
     /// Readies the call's tab for its write, once the call has the lock.

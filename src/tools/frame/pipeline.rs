@@ -13,7 +13,7 @@ use super::call::{Inner, Shared};
 use super::tool::Prepared;
 use super::{Call, Caller, Catalogue, Dialogs, Gate, Intent, Needs, Outcome, Reply, arguments, reply};
 use crate::config::Surface;
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Reason, Result};
 use crate::policy::Request;
 use crate::session::{Client, Tab};
 use crate::tools::workflows::Monitors;
@@ -122,7 +122,7 @@ impl Toolbox {
             let mut unfinished = AuditIfCancelled(Some(call.clone()));
             let outcome = AssertUnwindSafe(call.run(prepared)).catch_unwind().await.unwrap_or_else(|_| {
                 Err(Error::new(Code::Conflict, "Porthole hit a fault of its own; the details are on its stderr.")
-                    .reason("internal_error"))
+                    .because(Reason::InternalError))
             });
             call.notes.lock().writing = None;
             let outcome = call.check_final_url().await.and(outcome);
@@ -225,7 +225,7 @@ impl Call {
             () = report => unreachable!("reporting never ends"),
             () = tokio::time::sleep(MAX_START_WAIT) => {
                 let message = "The browser is still being installed or started, and that goes on. Make the same call again.";
-                Err(Error::new(Code::Timeout, message).reason("installing").retryable().hint(r#"manage_session(action="status")"#))
+                Err(Error::new(Code::Timeout, message).because(Reason::Installing).retryable().hint(r#"manage_session(action="status")"#))
             }
         }
     }

@@ -3,9 +3,11 @@
 use std::fmt::Write;
 
 use serde_json::Value;
+use strum::{EnumMessage, IntoEnumIterator};
 
 use super::tool::{Effect, Gate, Tool};
 use crate::config::{Choice, Pack};
+use crate::error::Reason;
 
 pub fn reference() -> String {
     let tools = crate::tools::declared();
@@ -17,6 +19,11 @@ pub fn reference() -> String {
     for pack in Pack::all().filter(|pack| tools.iter().any(|tool| tool.spec.pack == *pack)) {
         let _ = write!(text, "\n## Pack `{}`\n", pack.name());
         tools.iter().filter(|tool| tool.spec.pack == pack).for_each(|tool| write_tool(&mut text, tool));
+    }
+    text.push_str("\n## Reasons\n\nA refusal's `reason` tells apart the causes that share its code.\n\n");
+    text.push_str("| Reason | Meaning |\n|---|---|\n");
+    for reason in Reason::iter() {
+        let _ = writeln!(text, "| `{}` | {} |", reason.name(), reason.get_documentation().unwrap_or_default());
     }
     text
 }

@@ -5,14 +5,13 @@ use serde_json::{Map, Value, json};
 
 use super::Call;
 use crate::config::Surface;
-use crate::error::{Error, Result};
+use crate::error::{Error, Reason, Result};
 use crate::model::text::clip;
 use crate::policy::PageText;
 use crate::render::{describe, meter};
 use crate::session::{Host, Tab};
 
 const CUT_NOTE: &str = "cut to fit the token budget";
-const FOREIGN: &str = "upstream";
 const MAX_REFUSAL_TOKENS: usize = 1200;
 
 #[derive(Default)]
@@ -89,7 +88,9 @@ impl Reply {
 
 /// Another server's refusal, which leaves like a [`Reply::verbatim`].
 pub fn foreign_error(text: String) -> Error {
-    Error::new(crate::error::Code::ValidationFailed, "Playwright MCP's tool failed.").reason(FOREIGN).page_text(text)
+    Error::new(crate::error::Code::ValidationFailed, "Playwright MCP's tool failed.")
+        .because(Reason::Upstream)
+        .page_text(text)
 }
 
 pub(super) fn seal(host: &Host, call: Option<&Call>, outcome: Result<Reply>) -> Outcome {
@@ -153,7 +154,7 @@ pub(super) fn seal(host: &Host, call: Option<&Call>, outcome: Result<Reply>) -> 
 }
 
 fn refusal(error: Error, confirm_token: Option<String>) -> Reply {
-    if error.reason == Some(FOREIGN) {
+    if error.is(Reason::Upstream) {
         return Reply::verbatim().line(error.page_text.as_deref().unwrap_or_default());
     }
     let details = Reply::new().with("code", error.code).with("message", &error.message).with("hint", &error.hint);

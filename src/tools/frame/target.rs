@@ -7,7 +7,7 @@ use futures::FutureExt;
 use futures::future::BoxFuture;
 
 use super::Call;
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Reason, Result};
 use crate::model::text::{counted, fold};
 use crate::model::{Flags, Handle, Kind, Location, Node, NodeIx};
 use crate::refs::{self, Anchor, Miss, Purpose};
@@ -209,7 +209,7 @@ fn frame(reading: &Reading, wanted: &str) -> Result<NodeIx> {
         [] => Err(Error::new(Code::NotFound, "No frame has that ref, name or address.")),
         [ix] if snapshot[ix].has(Flags::CROSS_ORIGIN) => {
             Err(Error::new(Code::UnsupportedContent, "That frame belongs to another origin, and is never entered.")
-                .reason("cross_origin")
+                .because(Reason::CrossOrigin)
                 .page_text(snapshot[ix].extra().url.clone()))
         }
         [ix] => Ok(ix),
@@ -239,14 +239,16 @@ fn refusal(reading: &Reading, subject: &str, anchor: Option<&Anchor>, miss: Miss
     let stale = |why: &str| Error::new(Code::StaleAnchor, format!("{subject} {why}"));
     match miss {
         Miss::Unknown => Error::new(Code::NotFound, format!("{subject} is not a ref that this session gave out.")),
-        Miss::Navigated => stale("is from before a navigation, or from another page.").reason("navigated"),
+        Miss::Navigated => stale("is from before a navigation, or from another page.").because(Reason::Navigated),
         Miss::Gone => {
             let near =
                 anchor.map(|anchor| nearest(reading, &anchor.to_string(), Some(&anchor.role))).unwrap_or_default();
-            stale("is gone from the page, or hidden.").reason("gone").page_text(format!("{was}{near}").trim_end())
+            stale("is gone from the page, or hidden.")
+                .because(Reason::Gone)
+                .page_text(format!("{was}{near}").trim_end())
         }
         Miss::Recycled(ix) => stale("is gone: its place now shows other content.")
-            .reason("content_changed")
+            .because(Reason::ContentChanged)
             .page_text(format!("{was}now: {}", reading.line(ix))),
         Miss::Renamed(ix) => Error::new(
             Code::TargetChanged,
@@ -254,7 +256,7 @@ fn refusal(reading: &Reading, subject: &str, anchor: Option<&Anchor>, miss: Miss
         )
         .page_text(format!("{was}now: {}", reading.line(ix))),
         Miss::Ambiguous(found) => stale("was redrawn, and nothing tells it from its twins.")
-            .reason("twins")
+            .because(Reason::Twins)
             .page_text(format!("{was}{}", listed(reading, &found))),
     }
 }
@@ -281,7 +283,7 @@ fn not_found(reading: &Reading, location: &Location, selected: usize) -> Error {
             Code::NotFound,
             format!("The selector fits {}, hidden or inside a control.", counted(selected, "element")),
         )
-        .reason("hidden");
+        .because(Reason::Hidden);
     }
     let wanted = [&location.name, &location.label, &location.text].into_iter().flatten().next();
     let near = wanted.map(|wanted| nearest(reading, wanted, location.role.as_deref())).unwrap_or_default();

@@ -64,7 +64,7 @@ async fn ask(call: Call, Plea { message }: Plea) -> Result<Reply> {
     prompt.push_str(&quote("In the agent's words:", &message));
     prompt.push_str("\nType passwords only into the site itself.");
     let answer = match call.ask(Topic::Help, call.vault().redact(&prompt).into_owned(), CHOICES, false).await {
-        Err(error) if error.reason == Some("unanswered") => None,
+        Err(error) if error.is(Reason::Unanswered) => None,
         outcome => outcome?,
     };
     match answer {
@@ -143,13 +143,15 @@ async fn carry_on(call: Call, Patience { timeout_ms }: Patience) -> Result<Reply
             Err(error) if Loss::of(&error) == Some(Loss::PageClosed) => {
                 return Ok(Reply::new().with("page_closed", true));
             }
-            Err(error) if !matches!(error.reason, Some("navigated" | "dialog")) => return Err(error),
+            Err(error) if ![Reason::Navigated, Reason::Dialog].into_iter().any(|reason| error.is(reason)) => {
+                return Err(error);
+            }
             Err(_) => {}
         }
         if tokio::time::Instant::now() >= deadline {
             let error =
                 Error::new(Code::Timeout, format!("The page still needs a person after {} ms.", wait.as_millis()));
-            return Err(error.reason(awaited.map_or("dialog", NeedsUser::reason)).retryable().hint("resume()"));
+            return Err(error.because(awaited.map_or(Reason::Dialog, NeedsUser::cause)).retryable().hint("resume()"));
         }
         tokio::time::sleep(POLL).await;
     }

@@ -117,7 +117,7 @@ pub async fn go_to(call: &Call, destination: Option<Url>, named: bool, arguments
             };
         }
         // The page sent itself elsewhere while it loaded.
-        Err(error) if error.reason == Some("navigated") => {
+        Err(error) if error.is(Reason::Navigated) => {
             Navigation { url: page.url(), status: None, headers: Default::default() }
         }
         Err(error) if error.code == Code::Timeout => {

@@ -76,7 +76,7 @@ fn refuse_foreign_frame(reading: &Reading, part: Option<NodeIx>) -> Result<()> {
             let message =
                 "That frame belongs to another origin, and is never entered. Its address can be opened as a page.";
             Err(Error::new(Code::UnsupportedContent, message)
-                .reason("cross_origin")
+                .because(Reason::CrossOrigin)
                 .page_text(frame.extra().url.clone()))
         }
         None => Ok(()),

@@ -133,10 +133,10 @@ async fn request(call: &Call, reason: &str) -> Result<Reply> {
         refused(
             "Only the person can hand a tab over, and this client cannot ask. They can relaunch with --control-page.",
         )
-        .reason("no_channel")
+        .because(Reason::NoChannel)
     })?;
     if !answer.agreed {
-        return Err(refused("The person keeps the tab. Do not ask again unless they say so.").reason("declined"));
+        return Err(refused("The person keeps the tab. Do not ask again unless they say so.").because(Reason::Declined));
     }
     if tab.url().origin() != url.origin() {
         return Err(Error::new(

@@ -100,7 +100,7 @@ async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
         match look(&call, condition, value, location.as_ref()).await {
             Ok(Some(evidence)) => return Ok(waited(Reply::new().line(evidence))),
             Ok(None) => {}
-            Err(error) if error.reason == Some("navigated") && error.code == Code::Conflict => {}
+            Err(error) if error.is(Reason::Navigated) && error.code == Code::Conflict => {}
             Err(error) => return Err(error),
         }
         if started.elapsed() >= timeout {

@@ -104,7 +104,7 @@ pub async fn headers_of(exchange: &Exchange, vault: &Vault) -> (Headers, Headers
 
 /// The response's body, masked, or why there is none.
 pub async fn body_of(exchange: &Exchange, vault: &Vault) -> Result<Vec<u8>> {
-    let missing = |why: &str| Error::new(Code::NotFound, why).reason("no_body").hint("list_requests()");
+    let missing = |why: &str| Error::new(Code::NotFound, why).because(Reason::NoBody).hint("list_requests()");
     match (&exchange.response, exchange.took) {
         (Some(response), _) if (300..400).contains(&response.status) && response.status != 304 => {
             Err(missing("A redirect has no body."))

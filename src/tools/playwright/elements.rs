@@ -56,7 +56,7 @@ impl Forward {
         self.conclude(hands.action().expect("a permit began the action")).await?;
         if missed {
             let message = "The page redrew under the target just as it was clicked, so the click was stopped.";
-            return Err(Error::new(Code::TargetChanged, message).reason("swapped").hint("browser_snapshot()"));
+            return Err(Error::new(Code::TargetChanged, message).because(Reason::Swapped).hint("browser_snapshot()"));
         }
         Ok(result)
     }
@@ -186,8 +186,10 @@ impl Forward {
         if let Some(target) = element.target.clone().filter(|_| !matches!(element.aim, Aim::Point(_))) {
             match hands.clear(target, gesture, None).await {
                 // Upstream waits longer for such an element, and has its own words if it stays so.
-                Err(error) if matches!(error.reason, Some("covered" | "disabled" | "unreachable" | "cross_origin")) => {
-                }
+                Err(error)
+                    if [Reason::Covered, Reason::Disabled, Reason::Unreachable, Reason::CrossOrigin]
+                        .into_iter()
+                        .any(|reason| error.is(reason)) => {}
                 outcome => return outcome.map(drop),
             }
         }
@@ -216,7 +218,7 @@ impl Forward {
         let permit = self.call.authorise(Intent { reason: finding.map(|finding| finding.reason), ..intent }).await?;
         if asks && self.identify(element.aim, gesture.approach == Approach::Keys).await?.map(facts) != Some(seen) {
             let message = "The target or its form changed while the person was asked, so nothing was done.";
-            return Err(Error::new(Code::TargetChanged, message).reason("swapped"));
+            return Err(Error::new(Code::TargetChanged, message).because(Reason::Swapped));
         }
         Ok(permit)
     }

@@ -77,7 +77,7 @@ async fn run(call: Call, page: PageId, origin: url::Origin, offer: PageTool) -> 
     let (tab, permit) = (call.tab(), call.permit());
     if tab.page.id() != page || tab.url().origin() != origin || !tab.page.offered_tools().await.contains(&offer) {
         let message = "The page no longer offers that tool as it was listed, so nothing was done.";
-        return Err(Error::new(Code::TargetChanged, message).reason("tool_changed"));
+        return Err(Error::new(Code::TargetChanged, message).because(Reason::ToolChanged));
     }
     call.spend(Spend::Action)?;
     let mut action = Action::resume(&call, Some(call.read().await?), permit.clone()).await?;
@@ -85,13 +85,14 @@ async fn run(call: Call, page: PageId, origin: url::Origin, offer: PageTool) -> 
     // A request that the net stopped is the cause of whatever the tool then threw.
     let effects = action.finish().await?;
     let answer = match answer {
-        Err(error) if error.reason == Some("navigated") => None,
+        Err(error) if error.is(Reason::Navigated) => None,
         answer => answer?,
     };
     let Some(answer) = answer else { return Ok(effects.with("result", "none: the tool was interrupted")) };
     call.session().gather_secrets().await;
     if answer["isError"] == true {
-        let error = Error::new(Code::ValidationFailed, "The page's tool reports an error.").reason("script_error");
+        let error =
+            Error::new(Code::ValidationFailed, "The page's tool reports an error.").because(Reason::ScriptError);
         return Err(error.page_text(answer.to_string()));
     }
     Ok(json_reply(&call, answer)?.followed_by(effects))

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Reason, Result};
 use crate::store::read_versioned;
 
 pub const VERSION: u64 = 1;
@@ -83,7 +83,7 @@ impl Workflow {
         let workflow: Self = read_versioned(bytes, source, "workflow", VERSION)?;
         let invalid = |problem: String| {
             Err(Error::new(Code::ValidationFailed, format!("{source}: {problem}"))
-                .reason("workflow_file")
+                .because(Reason::WorkflowFile)
                 .hint("list_workflows()"))
         };
         if !(1..=MAX_STEPS).contains(&workflow.steps.len()) {

@@ -301,7 +301,7 @@ impl Run<'_> {
                 Code::NavigationBlocked,
                 "The page made a request that the recording does not hold.",
             )
-            .reason("unrecorded"));
+            .because(Reason::Unrecorded));
         }
         match &step.expect {
             Some(expect) => self.expect(expect).await,
@@ -371,6 +371,6 @@ fn is_path(url: &Url, prefix: &str, pattern: &str) -> bool {
 fn unmet(expected: String, tab: &Tab) -> Error {
     let shown = tab.latest_reading().map(|reading| crate::render::messages(&reading.snapshot)).unwrap_or_default();
     Error::new(Code::ValidationFailed, "What the step expects did not come to hold.")
-        .reason("expectation")
+        .because(Reason::Expectation)
         .page_text(format!("expected {expected}\nthe page is at {}\n{shown}", tab.page.url()).trim_end())
 }

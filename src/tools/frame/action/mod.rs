@@ -10,13 +10,13 @@ use std::time::Duration;
 use futures::FutureExt;
 use tokio::time::Instant;
 
+use super::Call;
 use super::net::Net;
 use super::walls::Loads;
-use super::{Call, aftermath};
 use crate::browser::{Download, FileChooser, LoadState, Loss, Pulse, Request, RequestId, Response};
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Reason, Result};
 use crate::policy::{APPROVAL_LIFE, Permit, Spend};
-use crate::session::{Happening, Reading, Session, Tab, Watch};
+use crate::session::{Ending, Happening, Reading, Session, Tab, Watch};
 
 /// A request that takes longer is taken for a long poll, or reported as still loading.
 const MAX_REQUEST_WAIT: Duration = Duration::from_secs(4);
@@ -31,7 +31,6 @@ const MAX_SETTLE: Duration = Duration::from_secs(5);
 /// A page that never stops changing is read after this many frames without other work.
 const MAX_RESTLESS_ROUNDS: u32 = 3;
 const PULSE_INTERVAL: Duration = Duration::from_millis(8);
-const CANCELLED_HOLD: Duration = Duration::from_secs(2);
 
 pub struct Action {
     pub call: Call,
@@ -138,8 +137,8 @@ impl Action {
                 biased;
                 happening = self.watch.next() => self.note(happening).await,
                 outcome = &mut work => return match outcome {
-                    Err(error) if error.reason == Some("dialog") || Loss::of(&error) == Some(Loss::PageClosed) => Ok(None),
-                    Err(error) if gives_way && error.reason == Some("navigated") => Ok(None),
+                    Err(error) if error.is(Reason::Dialog) || Loss::of(&error) == Some(Loss::PageClosed) => Ok(None),
+                    Err(error) if gives_way && error.is(Reason::Navigated) => Ok(None),
                     outcome => outcome.map(Some),
                 },
             }
@@ -309,20 +308,15 @@ impl Drop for Action {
     fn drop(&mut self) {
         let Some(net) = self.net.take() else { return };
         if self.tab.open_dialog().is_some() {
-            *self.tab.interrupted.lock() = Some((net.permits().to_vec(), std::time::Instant::now()));
-        }
-        if !self.navigated && !net.permits().is_empty() {
-            aftermath::watch(&self.session, &self.tab, net);
+            *self.tab.interrupted.lock() = Some((net.policy.permits.clone(), std::time::Instant::now()));
         }
         // A call that is cancelled after its click must not let the click's writes through.
-        if self.unsettled {
-            let mut watch = self.session.watch(&self.tab, true);
-            tokio::spawn(tokio::time::timeout(CANCELLED_HOLD, async move {
-                loop {
-                    drop(watch.next().await);
-                }
-            }));
-        }
+        let ending = match (self.unsettled, self.navigated) {
+            (true, _) => Ending::Cancelled,
+            (false, true) => Ending::Navigated,
+            (false, false) => Ending::Settled,
+        };
+        self.session.end_action(&self.tab, &mut self.watch, net.policy, ending);
     }
 }
 

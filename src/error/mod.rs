@@ -1,5 +1,8 @@
 //! The closed set of refusals. Every failure that a client sees is one of these codes, with a message and a next call.
 
+mod reason;
+
+pub(crate) use reason::Reason;
 use serde::{Deserialize, Serialize};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -33,9 +36,19 @@ impl Error {
         self
     }
 
+    #[deprecated(note = "Porthole's own refusals take their reason from a closed set; for another, set the field")]
     pub fn reason(mut self, reason: &'static str) -> Self {
         self.reason = Some(reason);
         self
+    }
+
+    pub(crate) fn because(mut self, reason: Reason) -> Self {
+        self.reason = Some(reason.name());
+        self
+    }
+
+    pub(crate) fn is(&self, reason: Reason) -> bool {
+        self.reason == Some(reason.name())
     }
 
     pub fn retryable(mut self) -> Self {

@@ -1,0 +1,120 @@
+//! Brings each write to the gate of the tab that may have caused it, and judges those that trail an action.
+//!
+//! Timers and debounces send their writes when no call is running. An ordinary one goes, and the page's next result
+//! says so. A grave one that nobody agreed to is parked in the browser until the next call on that page can ask.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::{Duration, Instant};
+
+use super::write_gate::Admission;
+use super::write_policy::{Trailing, WritePolicy, describe_write};
+use super::{Owner, Session, Tab, Watch};
+use crate::browser::{Request, Route};
+use crate::config::Tier;
+use crate::policy::APPROVAL_LIFE;
+
+/// What is sent later than this is taken for the page's own doing, or a person's.
+const TRAILS_FOR: Duration = Duration::from_secs(10);
+const STOPS_AFTER_CANCEL_FOR: Duration = Duration::from_secs(2);
+const MAX_PARKED: usize = 20;
+
+/// How an action ended, which decides what becomes of the writes that follow it.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Ending {
+    /// It left the document, so what follows is the next one's doing.
+    Navigated,
+    Settled,
+    /// Before the page had answered its input.
+    Cancelled,
+}
+
+impl Session {
+    pub(super) fn admit_write(self: &Arc<Self>, mut route: Route) {
+        // A popup's writes, and a worker's, belong to the action that may have caused them.
+        let tabs = match route.request.page {
+            Some(page) => {
+                std::iter::successors(self.tab_of(page), |tab| self.tab_of(tab.opener?)).take(2).collect::<Vec<_>>()
+            }
+            None => self.tabs(),
+        };
+        // A running action comes before the trail of any other.
+        let mut trail = None;
+        for tab in tabs {
+            route = match tab.write_gate.admit(route) {
+                Admission::Held => return,
+                Admission::Overflow(route) => return tab.stop_write(route),
+                Admission::Idle(route) => route,
+                Admission::Trailing(route, trailing) => {
+                    let is_same_document = trailing.document == tab.documents.load(Ordering::Relaxed);
+                    let now = Instant::now();
+                    let holds = now < trailing.stops_all_until || is_same_document && now < trailing.until;
+                    trail = trail.or(holds.then_some((tab, trailing)));
+                    route
+                }
+            };
+        }
+        match trail {
+            Some((tab, trailing)) => self.judge_late_write(&tab, route, &trailing),
+            None => self.release(route),
+        }
+    }
+
+    /// Ends an action's turn at the gate. The writes that it never looked at are judged like those that follow it.
+    pub(crate) fn end_action(self: &Arc<Self>, tab: &Arc<Tab>, watch: &mut Watch, policy: WritePolicy, how: Ending) {
+        let Some(turn) = watch.turn.take() else { return };
+        let after = |holds: bool, span: Duration| Instant::now() + if holds { span } else { Duration::ZERO };
+        let trailing = Trailing {
+            policy: Arc::new(policy),
+            until: after(how != Ending::Navigated && tab.owner() == Owner::Agent, TRAILS_FOR),
+            document: tab.documents.load(Ordering::Relaxed),
+            stops_all_until: after(how == Ending::Cancelled, STOPS_AFTER_CANCEL_FOR),
+        };
+        for route in turn.end(trailing.clone()) {
+            self.judge_late_write(tab, route, &trailing);
+        }
+    }
+
+    fn judge_late_write(self: &Arc<Self>, tab: &Arc<Tab>, route: Route, trailing: &Trailing) {
+        match trailing.policy.classify(&route.request, &tab.url()).map(|finding| finding.class) {
+            _ if Instant::now() < trailing.stops_all_until => tab.stop_write(route),
+            Some(class) if class.tier() == Tier::Two && !trailing.policy.covers(class) => park(tab, route),
+            Some(_) => {
+                tab.note_late_write(&route.request, true);
+                self.release(route);
+            }
+            None => self.release(route),
+        }
+    }
+}
+
+impl Tab {
+    pub(crate) fn note_late_write(&self, request: &Request, was_sent: bool) {
+        let write = describe_write(request, &self.url());
+        self.notify(match was_sent {
+            true => format!("after the action, the page sent {write}"),
+            false => format!("after the action, the page tried to send {write}; it was not allowed, and not sent"),
+        });
+    }
+
+    pub(super) fn stop_write(&self, route: Route) {
+        self.note_late_write(&route.request, false);
+        route.abort();
+    }
+}
+
+fn park(tab: &Arc<Tab>, route: Route) {
+    let id = route.request.id;
+    let mut parked = tab.parked_writes.lock();
+    if parked.len() == MAX_PARKED {
+        return tab.stop_write(route);
+    }
+    parked.push(route);
+    let tab = Arc::downgrade(tab);
+    tokio::spawn(async move {
+        tokio::time::sleep(APPROVAL_LIFE).await;
+        let tab = tab.upgrade()?;
+        let expired = tab.parked_writes.lock().extract_if(.., |route| route.request.id == id).next();
+        expired.map(|route| tab.stop_write(route))
+    });
+}
