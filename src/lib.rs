@@ -18,6 +18,10 @@ pub mod browser;
 
 pub mod session;
 
+mod interaction;
+
+mod pipeline;
+
 pub mod tools;
 
 pub mod control;

@@ -306,3 +306,16 @@ async fn playwright_mcps_tools_read_the_persons_tabs_and_write_only_their_own() 
     porthole.call("browser_close", json!({})).await.ok();
     assert_eq!(mail.value("document.querySelector('button').dataset.clicks ?? 'none'").await, "none");
 }
+
+#[tokio::test]
+async fn a_monitor_visits_without_the_persons_cookies() {
+    let (person, site) = (Person::new().await, Site::new().await);
+    person.open(&site.page("/mail", MAIL)).await.value("document.cookie = 'sid=signed-in'").await;
+    let porthole = attach(&person, Asking::Never, &[]).await;
+    porthole.call("navigate", json!({ "url": site.url("/browsed") })).await.ok();
+    porthole.call("monitor", json!({ "action": "add", "url": site.url("/watched") })).await.has("unchanged");
+    let has_cookie = |path: &str| {
+        site.received().iter().find(|request| request.path == path).unwrap().headers.contains_key("cookie")
+    };
+    assert_eq!((has_cookie("/browsed"), has_cookie("/watched")), (true, false));
+}

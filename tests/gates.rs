@@ -332,3 +332,14 @@ async fn a_write_that_comes_late_is_asked_about_or_reported() {
     assert!(outcome("Note", "PUT went").await.contains("sent PUT /late"));
     assert_eq!(site.writes(), ["DELETE /late", "PUT /late"]);
 }
+
+#[tokio::test]
+async fn writes_that_span_the_end_of_an_action_all_arrive() {
+    let (porthole, site) = (Porthole::acting().await, Site::new().await);
+    // Beacons are held like any write, but no action waits for them.
+    let page = "<button onclick='stream()'>Start</button><script>let sent = 0;
+        const stream = () => { navigator.sendBeacon('/tick'); if (++sent < 300) setTimeout(stream, 5) }</script>";
+    porthole.open(&site, page).await;
+    porthole.call("click", json!({ "location": { "name": "Start" } })).await.ok();
+    eventually("every write arrives", || site.writes().len() == 300).await;
+}

@@ -3,13 +3,15 @@
 use std::path::{Path, PathBuf};
 
 /// A module imports only from the rows above its own.
-const ROWS: [&[&str]; 9] = [
+const ROWS: [&[&str]; 11] = [
     &["error"],
     &["config", "model"],
     &["refs", "render", "policy", "extract"],
     &["driver", "egress", "store"],
     &["browser"],
     &["session"],
+    &["interaction"],
+    &["pipeline"],
     &["tools"],
     &["mcp", "control"],
     &["cli"],
@@ -73,5 +75,27 @@ fn modules_import_only_from_above() {
         for (name, users) in SOLE_USERS {
             assert!(!source.contains(name) || users.contains(&module), "{} uses {name}", file.display());
         }
+    }
+}
+
+#[test]
+fn no_pack_imports_another() {
+    let named = regex::Regex::new(r"(?:crate::tools|super::super)::(\w+|\{)").unwrap();
+    let beside = regex::Regex::new(r"\bsuper::(\w+|\{)").unwrap();
+    for file in sources(Path::new("src/tools")).into_iter().filter(|file| file.iter().count() > 3) {
+        let (pack, source) = (file.iter().nth(2).unwrap(), std::fs::read_to_string(&file).unwrap());
+        let from_root = beside.captures_iter(&source).filter(|_| file.ends_with("mod.rs"));
+        for import in named.captures_iter(&source).chain(from_root) {
+            let is_allowed = ["common", "prelude"].contains(&&import[1]) || *pack == import[1];
+            assert!(is_allowed, "{} imports {}", file.display(), &import[0]);
+        }
+    }
+}
+
+#[test]
+fn interaction_knows_no_json() {
+    for file in sources(Path::new("src/interaction")) {
+        let source = std::fs::read_to_string(&file).unwrap();
+        assert!(!source.contains("json!") && !source.contains("use serde_json"), "{}", file.display());
     }
 }

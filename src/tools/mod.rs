@@ -1,40 +1,22 @@
-//! The tool catalogue and the one call pipeline. `frame` is what every tool stands on; the rest is a folder for each pack.
+//! The tools: a folder for each pack, and one small declaration for each tool, which parses, calls down and renders.
 
 mod accessibility;
 mod act;
 mod capture;
+mod common;
 mod diagnostics;
 mod extract;
 mod files;
-mod frame;
 mod lite;
 mod network;
-mod paging;
 mod playwright;
-mod saving;
+mod prelude;
 mod storage;
+mod toolbox;
 mod webmcp;
 mod workflows;
 
-pub use frame::{Answer, Caller, Catalogue, Image, Listing, Outcome, Progress, Question, Toolbox, reference};
+pub use toolbox::{Toolbox, reference};
 pub use workflows::{Report, RunOptions, StepReport, Verdict, Workflow};
 
-/// Every tool that Porthole declares, whatever was launched.
-fn declared() -> Vec<frame::Tool> {
-    [
-        lite::tools(),
-        act::tools(),
-        extract::tools(),
-        capture::tools(),
-        network::tools(),
-        storage::tools(),
-        files::tools(),
-        diagnostics::tools(),
-        workflows::tools(),
-        accessibility::tools(),
-        playwright::tools(),
-    ]
-    .into_iter()
-    .flatten()
-    .collect()
-}
+pub use crate::pipeline::{Answer, Caller, Catalogue, Image, Listing, Outcome, Progress, Question};

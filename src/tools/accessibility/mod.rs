@@ -1,12 +1,12 @@
 //! The accessibility pack: `get_accessibility`, through axe-core.
 
-use super::frame::prelude::*;
-use super::paging::{Listing, same_call};
 use crate::browser::Violation;
 use crate::driver::{AXE_VERSION, axe_source};
 use crate::model::Kind;
 use crate::model::text::{clip, counted};
 use crate::session::Reading;
+use crate::tools::common::paging::{Listing, same_call};
+use crate::tools::prelude::*;
 
 const PLACES_PER_RULE: usize = 3;
 const IMPACTS: [&str; 4] = ["minor", "moderate", "serious", "critical"];
@@ -42,7 +42,7 @@ fn get_accessibility() -> Tool {
         pack: Pack::Accessibility,
         effect: Effect::Reads,
         gate: Gate::Free,
-        needs: Needs::Page,
+        needs: needs::Page,
         dialogs: Dialogs::Block,
         timeout: Duration::from_secs(120),
         description: "Audit the page with axe-core: violations by rule, gravest first, with refs.".into(),
@@ -50,7 +50,7 @@ fn get_accessibility() -> Tool {
     Tool::new(spec, run)
 }
 
-async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
+async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
     let mut listing =
         Listing { budget_tokens: arguments.budget_tokens, ..Listing::new("rule", 0, arguments.start_index, None) };
     listing.room(&call)?;

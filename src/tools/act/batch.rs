@@ -2,8 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use super::acts;
-use crate::tools::frame::prelude::*;
+use crate::tools::prelude::*;
 
 const MAX_STEPS: usize = 50;
 const EXAMPLE: &str = r#"batch(steps=[{"tool":"click","location":"e3"}])"#;
@@ -15,12 +14,18 @@ struct Arguments {
 }
 
 pub fn batch() -> Tool {
-    let spec =
-        acts("batch", "Run several tool calls in order, each through the same gates. Stops at the first that fails.");
-    Tool::new(
-        Spec { needs: Needs::PageOrNew, dialogs: Dialogs::DoNotMatter, timeout: Duration::from_secs(600), ..spec },
-        run,
-    )
+    let spec = Spec {
+        name: "batch".into(),
+        pack: Pack::Lite,
+        effect: Effect::Acts,
+        gate: Gate::ByTarget,
+        needs: needs::PageOrNew,
+        dialogs: Dialogs::DoNotMatter,
+        timeout: Duration::from_secs(600),
+        description: "Run several tool calls in order, each through the same gates. Stops at the first that fails."
+            .into(),
+    };
+    Tool::new(spec, run)
 }
 
 /// A step's tool may be under `tool` or `action`, and its arguments beside it or under `args`.
@@ -45,14 +50,14 @@ fn parse_step(mut step: Map<String, Value>) -> Result<(String, Map<String, Value
     Ok((tool.to_owned(), step))
 }
 
-async fn run(call: Call, Arguments { steps }: Arguments) -> Result<Reply> {
+async fn run(call: PageCall, Arguments { steps }: Arguments) -> Result<Reply> {
     let total = steps.len();
     if !(1..=MAX_STEPS).contains(&total) {
         return Err(Error::bad_params(format!("`steps` holds from 1 to {MAX_STEPS} steps.")).hint(EXAMPLE));
     }
     let checked = steps.into_iter().enumerate().map(|(index, step)| {
         let step = parse_step(step)
-            .and_then(|(tool, arguments)| call.toolbox.check(&tool, arguments.clone()).map(|()| (tool, arguments)));
+            .and_then(|(tool, arguments)| call.pipeline.check(&tool, arguments.clone()).map(|()| (tool, arguments)));
         step.map_err(|error| {
             Error { message: format!("Step {} of {total}: {} No step was run.", index + 1, error.message), ..error }
                 .hint(EXAMPLE)

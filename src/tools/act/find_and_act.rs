@@ -2,12 +2,11 @@
 
 use super::keyboard::{Typing, press_on, type_into};
 use super::pointer::{click_on, hover_on};
-use super::typing::control_in;
-use super::{Click, Hands, acts};
+use crate::interaction::ambiguous;
+use crate::interaction::{Click, Interaction};
 use crate::model::Kind;
 use crate::render::find::{self, Closeness};
-use crate::tools::frame::ambiguous;
-use crate::tools::frame::prelude::*;
+use crate::tools::prelude::*;
 
 #[derive(Deserialize, JsonSchema)]
 struct Arguments {
@@ -36,13 +35,20 @@ enum Deed {
 }
 
 pub fn find_and_act() -> Tool {
-    Tool::new(
-        acts("find_and_act", "Find one control by name and act on it, with no read first. Refuses if several fit."),
-        run,
-    )
+    let spec = Spec {
+        name: "find_and_act".into(),
+        pack: Pack::Lite,
+        effect: Effect::Acts,
+        gate: Gate::ByTarget,
+        needs: needs::Page,
+        dialogs: Dialogs::Block,
+        timeout: Duration::from_secs(58),
+        description: "Find one control by name and act on it, with no read first. Refuses if several fit.".into(),
+    };
+    Tool::new(spec, run)
 }
 
-async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
+async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
     let implied = if arguments.text.is_some() {
         Deed::Type
     } else if arguments.keys.is_some() {
@@ -59,7 +65,7 @@ async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
         _ => arguments.text.clone().ok_or_else(|| Error::bad_params("That action needs `text`."))?,
     };
     let target = resolve(&call, &arguments, purpose).await?;
-    call.record_target(&target);
+    call.actor().record(&target);
     let line = format!("on {}", target.line());
     let reply = match deed {
         Deed::Click => click_on(&call, target, &Click::default()).await,
@@ -74,19 +80,19 @@ async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
             .await
         }
         _ => {
-            let (mut hands, field) = (Hands::new(&call, target.reading.clone()), control_in(target));
-            let mut work = hands.set(field.clone(), &[value], None).await;
+            let (mut interaction, field) = (Interaction::new(call.actor(), target.reading.clone()), target.control());
+            let mut work = interaction.set(field.clone(), &[value], None).await;
             if work.is_ok() && arguments.submit == Some(true) {
-                work = hands.submit(&field).await;
+                work = interaction.submit(&field).await;
             }
-            hands.finish_after(work).await
+            interaction.finish(work).await.map(Reply::from)
         }
     };
     reply.map(|reply| reply.line(line))
 }
 
 /// By name, then by label or text, then by all of the query's words, as in "Delete Anvil" or "search box".
-async fn resolve(call: &Call, arguments: &Arguments, purpose: Purpose) -> Result<Target> {
+async fn resolve(call: &PageCall, arguments: &Arguments, purpose: Purpose) -> Result<Element> {
     let query = Some(arguments.query.clone());
     let base = Location {
         role: arguments.role.as_ref().map(|role| role.to_lowercase()),
@@ -102,15 +108,15 @@ async fn resolve(call: &Call, arguments: &Arguments, purpose: Purpose) -> Result
     } else {
         Location { text: query, ..base.clone() }
     };
-    let not_found = match call.locate_again(&by_name, purpose).await {
+    let not_found = match call.actor().locate_again(&by_name, purpose).await {
         Err(error) if error.code == Code::NotFound => error,
         outcome => return outcome,
     };
-    match call.locate_again(&by_words, purpose).await {
+    match call.actor().locate_again(&by_words, purpose).await {
         Err(error) if error.code == Code::NotFound => {}
         outcome => return outcome,
     }
-    let (reading, allowed) = call.locate_all(&base).await?;
+    let (reading, allowed) = call.actor().locate_all(&base).await?;
     let snapshot = &reading.snapshot;
     let keep = |ix, _| snapshot[ix].kind == Kind::Control && allowed.binary_search(&ix).is_ok();
     let hits = find::search(snapshot, reading.layout(), snapshot.all(), &arguments.query, keep);
@@ -118,7 +124,7 @@ async fn resolve(call: &Call, arguments: &Arguments, purpose: Purpose) -> Result
         hits.iter().filter(|hit| hit.closeness <= Closeness::AllWords).map(|hit| hit.node(reading.layout())).collect();
     match found[..] {
         [] => Err(not_found),
-        [ix] => Ok(Target { reading, ix }),
+        [ix] => Ok(Element { reading, ix }),
         _ => Err(ambiguous(&reading, &found)),
     }
 }

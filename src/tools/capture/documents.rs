@@ -1,9 +1,10 @@
 //! `save_page` and `export_pdf`.
 
-use super::{mhtml, picture};
+use super::mhtml;
 use crate::policy::Activity;
-use crate::tools::frame::prelude::*;
-use crate::tools::saving::{extension_of, saved};
+use crate::tools::common::images::veil;
+use crate::tools::common::saving::{extension_of, saved};
+use crate::tools::prelude::*;
 
 #[derive(Deserialize, JsonSchema)]
 struct PageArguments {
@@ -24,7 +25,7 @@ pub fn save_page() -> Tool {
         pack: Pack::Capture,
         effect: Effect::Steers,
         gate: Gate::Upfront(Activity::Screenshot, None),
-        needs: Needs::Page,
+        needs: needs::Page,
         dialogs: Dialogs::Block,
         timeout: Duration::from_secs(55),
         description: "Save the page as it is now: mhtml (default) includes its images and styles.".into(),
@@ -32,11 +33,11 @@ pub fn save_page() -> Tool {
     Tool::new(spec, page)
 }
 
-async fn page(call: Call, arguments: PageArguments) -> Result<Reply> {
+async fn page(call: PageCall, arguments: PageArguments) -> Result<Reply> {
     let (path, tab) = (arguments.path.as_deref(), call.tab());
     let is_html = arguments.format.map_or(extension_of(path).starts_with("htm"), |format| format == Format::Html);
     let file = call.new_file(path, &call.file_name(if is_html { "html" } else { "mhtml" }))?;
-    let veil = picture::veil(&call).await?;
+    let veil = veil(&call).await?;
     let copy = tab.unless_dialog(async { if is_html { veil.html().await } else { veil.mhtml().await } }).await;
     veil.lift().await;
     let copy = copy.map_err(|error| match error.code {
@@ -61,7 +62,7 @@ pub fn export_pdf() -> Tool {
         pack: Pack::Capture,
         effect: Effect::Steers,
         gate: Gate::Upfront(Activity::Screenshot, None),
-        needs: Needs::Page,
+        needs: needs::Page,
         dialogs: Dialogs::Block,
         timeout: Duration::from_secs(55),
         description: "Print the page to a PDF file.".into(),
@@ -69,13 +70,13 @@ pub fn export_pdf() -> Tool {
     Tool::new(spec, pdf)
 }
 
-async fn pdf(call: Call, arguments: PdfArguments) -> Result<Reply> {
+async fn pdf(call: PageCall, arguments: PdfArguments) -> Result<Reply> {
     let scale = arguments.scale.unwrap_or(1.0);
     if !(0.1..=2.0).contains(&scale) {
         return Err(Error::bad_params("`scale` is from 0.1 to 2."));
     }
     let file = call.new_file(arguments.path.as_deref(), &call.file_name("pdf"))?;
-    let veil = picture::veil(&call).await?;
+    let veil = veil(&call).await?;
     let bytes = call.tab().unless_dialog(veil.pdf(arguments.landscape.unwrap_or(false), scale)).await;
     veil.lift().await;
     Ok(saved(&file.fill(&bytes?[..])?))

@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use crate::browser::Media;
-use crate::tools::frame::prelude::*;
-use crate::tools::lite::parse_viewport;
+use crate::tools::common::viewport::parse_viewport;
+use crate::tools::prelude::*;
 
 #[derive(Deserialize, JsonSchema)]
 struct Arguments {
@@ -44,7 +44,7 @@ pub fn emulate() -> Tool {
         pack: Pack::Capture,
         effect: Effect::Steers,
         gate: Gate::Free,
-        needs: Needs::Page,
+        needs: needs::Page,
         dialogs: Dialogs::Block,
         timeout: Duration::from_secs(55),
         description: "Change this page's viewport or media features.".into(),
@@ -52,7 +52,7 @@ pub fn emulate() -> Tool {
     Tool::new(spec, run)
 }
 
-async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
+async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
     let viewport = arguments.viewport.as_ref().map(parse_viewport).transpose()?;
     let media = Media {
         media: arguments.media.map(|medium| if medium == Medium::Print { "print" } else { "screen" }),
@@ -75,7 +75,7 @@ async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
         tab.page.set_viewport(viewport).await?;
     }
     tab.forget_reading();
-    Action::observe(&call, None).settle().await?;
+    Observation::passive(call.actor(), None).settle().await?;
     let reply = Reply::new().with("viewport", viewport).with("color_scheme", media.color_scheme);
     Ok(reply.with("reduced_motion", media.reduced_motion).with("media", media.media))
 }

@@ -7,10 +7,7 @@ mod ocr;
 mod picture;
 mod screenshots;
 
-pub(super) use picture::{veil, within_limits};
-pub(super) use screenshots::refuse_if_images_are_off;
-
-use super::frame::Tool;
+use crate::pipeline::Tool;
 
 pub(super) fn tools() -> Vec<Tool> {
     vec![

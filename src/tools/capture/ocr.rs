@@ -8,7 +8,7 @@ use tokio::io::AsyncWriteExt;
 use super::picture::{self, Subject};
 use crate::browser::Rect;
 use crate::policy::Activity;
-use crate::tools::frame::prelude::*;
+use crate::tools::prelude::*;
 
 /// Recognition takes about a second for each thousand pixels of text.
 const MAX_HEIGHT: f64 = 8000.0;
@@ -29,7 +29,7 @@ pub fn read_image_text() -> Tool {
         pack: Pack::Capture,
         effect: Effect::Steers,
         gate: Gate::Upfront(Activity::Screenshot, None),
-        needs: Needs::Page,
+        needs: needs::Page,
         dialogs: Dialogs::Block,
         timeout: Duration::from_secs(55),
         description: "OCR of text that is only pixels (images, canvas). Needs Tesseract.".into(),
@@ -37,7 +37,7 @@ pub fn read_image_text() -> Tool {
     Tool::new(spec, run)
 }
 
-async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
+async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
     let program = find_tesseract()?;
     let language = arguments.language.as_deref().map_or("eng", str::trim);
     let listed = tesseract(&program, &["--list-langs"], &[]).await?;

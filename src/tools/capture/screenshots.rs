@@ -1,11 +1,12 @@
 //! `take_screenshot`.
 
-use super::picture::{self, Format, MAX_LEGIBLE, MAX_SIDE, Subject};
+use super::picture::{self, MAX_LEGIBLE, Subject};
 use crate::browser::Rect;
 use crate::config::Images;
 use crate::policy::{Activity, Request};
-use crate::tools::frame::prelude::*;
-use crate::tools::saving::{extension_of, refuse_other_extension, saved};
+use crate::tools::common::images::{Format, MAX_SIDE, encode, refuse_if_images_are_off};
+use crate::tools::common::saving::{extension_of, refuse_other_extension, saved};
+use crate::tools::prelude::*;
 
 /// Browsers cannot draw a taller picture.
 const MAX_SAVED_HEIGHT: f64 = 32_000.0;
@@ -28,7 +29,7 @@ pub fn take_screenshot() -> Tool {
         pack: Pack::Capture,
         effect: Effect::Steers,
         gate: Gate::ByTarget,
-        needs: Needs::Page,
+        needs: needs::Page,
         dialogs: Dialogs::Block,
         timeout: Duration::from_secs(55),
         description: "A picture of the page with secrets masked. For looks only: get_page_view costs less.".into(),
@@ -36,7 +37,7 @@ pub fn take_screenshot() -> Tool {
     Tool::new(spec, run)
 }
 
-async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
+async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
     let images = call.settings().images;
     refuse_if_images_are_off(&call)?;
     let (path, quality) = (arguments.path.as_deref(), arguments.quality);
@@ -46,7 +47,7 @@ async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
     let implies_jpeg = quality.is_some() || ["jpg", "jpeg"].contains(&extension_of(path).as_str());
     let format = arguments.format.unwrap_or(if implies_jpeg { Format::Jpeg } else { Format::Png });
     refuse_other_extension(path, if format == Format::Png { &["png"] } else { &["jpg", "jpeg"] })?;
-    call.authorise(Intent::of_call(&call, Request::new(Activity::Screenshot, &call.tab().url()))).await?;
+    call.authorise(call.intent(Request::new(Activity::Screenshot, &call.tab().url()))).await?;
 
     // A file that nobody named is one that the agent will open, so it keeps to the limits too.
     let bounded = path.is_none();
@@ -54,7 +55,7 @@ async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
     let mut picture =
         picture::take(&call, arguments.target, arguments.location.as_ref(), arguments.rect, limit).await?;
     let png = std::mem::take(&mut picture.png);
-    let encoded = tokio::task::spawn_blocking(move || picture::encode(png, format, quality, bounded)).await;
+    let encoded = tokio::task::spawn_blocking(move || encode(png, format, quality, bounded)).await;
     let (image, width, height) = encoded
         .ok()
         .and_then(Result::ok)
@@ -72,12 +73,4 @@ async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
     let notes: Vec<String> = picture.cut_note().into_iter().chain(scaled).collect();
     let reply = reply.with("format", extension).with("width", width).with("height", height);
     Ok(reply.with("masked", Some(picture.masked).filter(|count| *count > 0)).footer(notes.join("; ")))
-}
-
-pub fn refuse_if_images_are_off(call: &Call) -> Result<()> {
-    if call.settings().images == Images::Off {
-        let message = "Screenshots are off. A person can relaunch with --images inline or --images file.";
-        return Err(Error::new(Code::UnsupportedContent, message).because(Reason::ImagesOff));
-    }
-    Ok(())
 }

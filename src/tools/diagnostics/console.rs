@@ -2,8 +2,8 @@
 
 use crate::model::text::clip;
 use crate::session::{Line, Severity};
-use crate::tools::frame::prelude::*;
-use crate::tools::paging::{Listing, same_call};
+use crate::tools::common::paging::{Listing, same_call};
+use crate::tools::prelude::*;
 
 const DEFAULT_LIMIT: usize = 50;
 const MAX_STACK_FRAMES: usize = 8;
@@ -35,7 +35,7 @@ pub fn list_console() -> Tool {
         pack: Pack::Diagnostics,
         effect: Effect::Reads,
         gate: Gate::Free,
-        needs: Needs::Page,
+        needs: needs::Page,
         dialogs: Dialogs::DoNotMatter,
         timeout: Duration::from_secs(55),
         description: "The page's latest console messages, repeats folded.".into(),
@@ -43,7 +43,7 @@ pub fn list_console() -> Tool {
     Tool::new(spec, console)
 }
 
-async fn console(call: Call, arguments: ConsoleArguments) -> Result<Reply> {
+async fn console(call: PageCall, arguments: ConsoleArguments) -> Result<Reply> {
     let least = match arguments.level.unwrap_or(Level::All) {
         Level::All | Level::Debug => Severity::Debug,
         Level::Log | Level::Info => Severity::Info,
@@ -71,7 +71,7 @@ pub fn get_page_errors() -> Tool {
         pack: Pack::Diagnostics,
         effect: Effect::Reads,
         gate: Gate::Free,
-        needs: Needs::Page,
+        needs: needs::Page,
         dialogs: Dialogs::DoNotMatter,
         timeout: Duration::from_secs(55),
         description: "The page's uncaught exceptions and rejections, with stacks.".into(),
@@ -79,7 +79,7 @@ pub fn get_page_errors() -> Tool {
     Tool::new(spec, errors)
 }
 
-async fn errors(call: Call, arguments: ErrorArguments) -> Result<Reply> {
+async fn errors(call: PageCall, arguments: ErrorArguments) -> Result<Reply> {
     let describe = |line: &Line| {
         let frames = line.source.lines().map(str::trim).filter(|frame| !frame.is_empty() && !line.text.contains(frame));
         let stack: String = frames.take(MAX_STACK_FRAMES).map(|frame| format!("\n  {}", clip(frame, 250))).collect();
@@ -88,7 +88,7 @@ async fn errors(call: Call, arguments: ErrorArguments) -> Result<Reply> {
     list(&call, Severity::Uncaught, Listing::new("error", 0, arguments.start_index, arguments.limit), describe).await
 }
 
-async fn list(call: &Call, least: Severity, listing: Listing, describe: impl Fn(&Line) -> String) -> Result<Reply> {
+async fn list(call: &PageCall, least: Severity, listing: Listing, describe: impl Fn(&Line) -> String) -> Result<Reply> {
     let session = call.session();
     // This round trip also lets in the events that were on their way.
     session.gather_secrets().await;

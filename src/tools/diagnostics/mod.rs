@@ -3,7 +3,7 @@
 mod console;
 mod script;
 
-use super::frame::Tool;
+use crate::pipeline::Tool;
 
 pub(super) fn tools() -> Vec<Tool> {
     vec![console::list_console(), console::get_page_errors(), script::evaluate_script()]

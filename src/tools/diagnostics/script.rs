@@ -4,8 +4,8 @@ use serde_json::Value;
 
 use crate::config::GateClass;
 use crate::policy::{Activity, Spend};
-use crate::tools::frame::prelude::*;
-use crate::tools::paging::json_reply;
+use crate::tools::common::paging::json_reply;
+use crate::tools::prelude::*;
 
 const SCRIPT_TIMEOUT: Duration = Duration::from_secs(30);
 
@@ -23,7 +23,7 @@ pub fn evaluate_script() -> Tool {
         pack: Pack::Diagnostics,
         effect: Effect::Acts,
         gate: Gate::Upfront(Activity::Other, Some(GateClass::EvaluateScript)),
-        needs: Needs::Page,
+        needs: needs::Page,
         dialogs: Dialogs::Block,
         timeout: Duration::from_secs(55),
         description: "Run JavaScript in the page and return its result as JSON. A person is asked first.".into(),
@@ -31,19 +31,21 @@ pub fn evaluate_script() -> Tool {
     Tool::new(spec, run)
 }
 
-async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
-    let (session, tab, permit) = (call.session(), call.tab(), call.permit());
+async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
+    let (session, tab, permit) = (call.session(), call.tab(), call.permit().await?);
     let arg = arguments.arg.unwrap_or_default();
     let arg = arg.as_str().and_then(|text| serde_json::from_str(text).ok()).unwrap_or(arg);
     // A script that only reads leaves the page as it was, so it is not checked for loops.
     call.spend(Spend::Action)?;
-    let mut action = Action::resume(&call, Some(call.read().await?), permit.clone()).await?;
+    let mut action = Observation::resume(call.actor(), Some(call.read().await?)).await?.allowing(&permit);
     let evaluated = match action.run(tab.page.evaluate(&permit, &arguments.script, &arg, SCRIPT_TIMEOUT)).await {
         Err(error) if error.is(Reason::Navigated) => None,
         outcome => outcome?,
     };
     let effects = action.finish().await?;
-    let Some(mut evaluated) = evaluated else { return Ok(effects.with("result", "none: the script was interrupted")) };
+    let Some(mut evaluated) = evaluated else {
+        return Ok(Reply::from(effects).with("result", "none: the script was interrupted"));
+    };
     session.gather_secrets().await;
     if let Some(thrown) = evaluated.thrown {
         let error = Error::new(Code::ValidationFailed, "The script threw an error, or does not parse.");

@@ -13,7 +13,7 @@ use crate::extract::words_of;
 use crate::model::text::clip;
 use crate::model::{NodeIx, Snapshot};
 use crate::session::{Session, Tab};
-use crate::tools::frame::prelude::*;
+use crate::tools::prelude::*;
 
 const MAX_RECORDS: usize = 500;
 /// Lists and tables that are tried for a schema's records.

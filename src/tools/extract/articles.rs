@@ -2,9 +2,9 @@
 
 use crate::extract::article::article;
 use crate::model::text::clip;
-use crate::tools::frame::prelude::*;
-use crate::tools::lite::TextPage;
-use crate::tools::paging::same_call;
+use crate::tools::common::paging::same_call;
+use crate::tools::common::text_page::TextPage;
+use crate::tools::prelude::*;
 
 #[derive(Deserialize, JsonSchema)]
 struct Arguments {
@@ -22,15 +22,11 @@ enum Links {
 }
 
 pub fn get_article() -> Tool {
-    let spec = Spec::reads_page(
-        Pack::Extract,
-        "get_article",
-        "The page's article without menus, adverts or comments: title, byline, date, then the body as Markdown, in pages.",
-    );
+    let spec = Spec { name: "get_article".into(), pack: Pack::Extract, effect: Effect::Reads, gate: Gate::Free, needs: needs::Page, dialogs: Dialogs::Block, timeout: Duration::from_secs(55), description: "The page's article without menus, adverts or comments: title, byline, date, then the body as Markdown, in pages.".into() };
     Tool::new(spec, run)
 }
 
-async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
+async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
     let (reading, tab) = (call.read().await?, call.tab());
     let (metadata, (html, was_cut)) =
         tab.unless_dialog(futures::future::try_join(tab.page.metadata(), tab.page.visible_html())).await?;

@@ -14,8 +14,8 @@ use crate::model::text::{clip, prefix};
 use crate::model::{NodeIx, Snapshot};
 use crate::render::{Layout, markdown, meter};
 use crate::session::{Session, Tab};
-use crate::tools::frame::prelude::*;
-use crate::tools::paging::{Listing, shrunk};
+use crate::tools::common::paging::{Listing, shrunk};
+use crate::tools::prelude::*;
 
 const MAX_PAGES: usize = 50;
 const MAX_CHARS: usize = 1_000_000;
@@ -30,7 +30,7 @@ fn navigation(url: &str) -> Map<String, Value> {
 
 /// An error page has text too, which must not pass for what was asked for.
 fn loaded(reply: Reply) -> Result<()> {
-    match reply.header.get("status").and_then(Value::as_u64) {
+    match reply.status() {
         Some(status @ 400..) => {
             Err(Error::new(Code::PageUnreachable, format!("The server answered with status {status}.")))
         }
@@ -54,7 +54,7 @@ pub fn read_pages() -> Tool {
         pack: Pack::Extract,
         effect: Effect::Steers,
         gate: Gate::ByTarget,
-        needs: Needs::Page,
+        needs: needs::Page,
         dialogs: Dialogs::Block,
         timeout: Duration::from_secs(120),
         description:
@@ -64,7 +64,7 @@ pub fn read_pages() -> Tool {
     Tool::new(spec, series)
 }
 
-async fn series(call: Call, arguments: SeriesArguments) -> Result<Reply> {
+async fn series(call: PageCall, arguments: SeriesArguments) -> Result<Reply> {
     let SeriesArguments { max_pages, max_chars, budget_chars } = arguments;
     let max_pages = max_pages.unwrap_or(5);
     if !(1..=MAX_PAGES).contains(&max_pages) || max_chars == Some(0) || budget_chars == Some(0) {
@@ -161,7 +161,7 @@ pub fn aggregate() -> Tool {
         pack: Pack::Extract,
         effect: Effect::Reads,
         gate: Gate::ByTarget,
-        needs: Needs::SessionName,
+        needs: needs::SessionName,
         dialogs: Dialogs::DoNotMatter,
         timeout: Duration::from_secs(300),
         description: "Fill one schema from many URLs in parallel tabs. A URL that fails gets its own error.".into(),

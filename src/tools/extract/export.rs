@@ -11,8 +11,8 @@ use crate::extract::lists::{Item, List};
 use crate::extract::table::{Grid, inert};
 use crate::model::{Kind, Snapshot};
 use crate::policy::{MASK, Vault};
-use crate::tools::frame::prelude::*;
-use crate::tools::saving::{extension_of, refuse_other_extension, saved};
+use crate::tools::common::saving::{extension_of, refuse_other_extension, saved};
+use crate::tools::prelude::*;
 
 #[derive(Deserialize, JsonSchema)]
 struct Arguments {
@@ -37,7 +37,7 @@ pub fn export_data() -> Tool {
         pack: Pack::Extract,
         effect: Effect::Reads,
         gate: Gate::Free,
-        needs: Needs::Page,
+        needs: needs::Page,
         dialogs: Dialogs::Block,
         timeout: Duration::from_secs(120),
         description: "Save a whole table, or else a list, to a file. No cell is cut.".into(),
@@ -45,7 +45,7 @@ pub fn export_data() -> Tool {
     Tool::new(spec, run)
 }
 
-async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
+async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
     if arguments.max_rows == Some(0) {
         return Err(Error::bad_params("`max_rows` is at least 1."));
     }

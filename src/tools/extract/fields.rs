@@ -4,8 +4,8 @@ use serde_json::{Map, Value, json};
 
 use super::answers::{Answers, answer};
 use crate::extract::schema;
-use crate::tools::frame::prelude::*;
-use crate::tools::paging::json_reply;
+use crate::tools::common::paging::json_reply;
+use crate::tools::prelude::*;
 
 #[derive(Deserialize, JsonSchema)]
 struct FieldArguments {
@@ -14,15 +14,11 @@ struct FieldArguments {
 }
 
 pub fn extract_fields() -> Tool {
-    let spec = Spec::reads_page(
-        Pack::Extract,
-        "extract_fields",
-        "Find named values in structured data, labels, tables and markup. Each comes with its source; one without evidence is null.",
-    );
+    let spec = Spec { name: "extract_fields".into(), pack: Pack::Extract, effect: Effect::Reads, gate: Gate::Free, needs: needs::Page, dialogs: Dialogs::Block, timeout: Duration::from_secs(55), description: "Find named values in structured data, labels, tables and markup. Each comes with its source; one without evidence is null.".into() };
     Tool::new(spec, fields)
 }
 
-async fn fields(call: Call, arguments: FieldArguments) -> Result<Reply> {
+async fn fields(call: PageCall, arguments: FieldArguments) -> Result<Reply> {
     let wanted = schema::parse(&arguments.fields.into())?;
     let answers = answer(&call.session(), &call.tab(), &wanted, None).await?;
     let with_source = |(name, value): (&String, &Value)| {
@@ -42,15 +38,21 @@ struct PageArguments {
 }
 
 pub fn extract_page() -> Tool {
-    let spec = Spec::reads_page(
-        Pack::Extract,
-        "extract_page",
-        "Fill a schema from the page, with typed values, sources, and a record for each row or card.",
-    );
+    let spec = Spec {
+        name: "extract_page".into(),
+        pack: Pack::Extract,
+        effect: Effect::Reads,
+        gate: Gate::Free,
+        needs: needs::Page,
+        dialogs: Dialogs::Block,
+        timeout: Duration::from_secs(55),
+        description: "Fill a schema from the page, with typed values, sources, and a record for each row or card."
+            .into(),
+    };
     Tool::new(spec, page)
 }
 
-async fn page(call: Call, arguments: PageArguments) -> Result<Reply> {
+async fn page(call: PageCall, arguments: PageArguments) -> Result<Reply> {
     let wanted = schema::parse(&arguments.schema)?;
     let (reading, part) = call.scope(arguments.location.as_ref()).await?;
     let answers = answer(&call.session(), &call.tab(), &wanted, part.map(|ix| reading.snapshot[ix].id)).await?;

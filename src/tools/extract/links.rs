@@ -8,8 +8,8 @@ use url::{Position, Url};
 use crate::model::NodeIx;
 use crate::model::text::clip;
 use crate::session::Pattern;
-use crate::tools::frame::prelude::*;
-use crate::tools::paging::{Listing, json_reply, same_call};
+use crate::tools::common::paging::{Listing, json_reply, same_call};
+use crate::tools::prelude::*;
 
 const DOCUMENT_EXTENSIONS: &str =
     "pdf zip gz tgz 7z csv tsv xls xlsx doc docx ppt pptx odt ods epub mp3 mp4 dmg exe msi";
@@ -55,15 +55,20 @@ impl Kind {
 }
 
 pub fn get_links() -> Tool {
-    let spec = Spec::reads_page(
-        Pack::Extract,
-        "get_links",
-        "Visible links with ref, text and full URL, each URL once, in pages.",
-    );
+    let spec = Spec {
+        name: "get_links".into(),
+        pack: Pack::Extract,
+        effect: Effect::Reads,
+        gate: Gate::Free,
+        needs: needs::Page,
+        dialogs: Dialogs::Block,
+        timeout: Duration::from_secs(55),
+        description: "Visible links with ref, text and full URL, each URL once, in pages.".into(),
+    };
     Tool::new(spec, links)
 }
 
-async fn links(call: Call, arguments: LinkArguments) -> Result<Reply> {
+async fn links(call: PageCall, arguments: LinkArguments) -> Result<Reply> {
     let pattern = arguments.pattern.as_deref().map(Pattern::parse).transpose()?;
     let (reading, part) = call.scope(arguments.location.as_ref()).await?;
     let snapshot = &reading.snapshot;
@@ -99,15 +104,20 @@ async fn links(call: Call, arguments: LinkArguments) -> Result<Reply> {
 struct NoArguments {}
 
 pub fn get_metadata() -> Tool {
-    let spec = Spec::reads_page(
-        Pack::Extract,
-        "get_metadata",
-        "The page's title, canonical URL, meta and Open Graph tags, feeds, JSON-LD and microdata.",
-    );
+    let spec = Spec {
+        name: "get_metadata".into(),
+        pack: Pack::Extract,
+        effect: Effect::Reads,
+        gate: Gate::Free,
+        needs: needs::Page,
+        dialogs: Dialogs::Block,
+        timeout: Duration::from_secs(55),
+        description: "The page's title, canonical URL, meta and Open Graph tags, feeds, JSON-LD and microdata.".into(),
+    };
     Tool::new(spec, metadata)
 }
 
-async fn metadata(call: Call, _: NoArguments) -> Result<Reply> {
+async fn metadata(call: PageCall, _: NoArguments) -> Result<Reply> {
     let (reading, tab) = (call.read().await?, call.tab());
     let metadata = tab.unless_dialog(tab.page.metadata()).await?;
     let mut tags = Map::new();

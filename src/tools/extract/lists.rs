@@ -7,8 +7,8 @@ use crate::extract::lists::{self, Item, List};
 use crate::model::text::{clip, counted};
 use crate::model::{NodeIx, Snapshot};
 use crate::render::meter;
-use crate::tools::frame::prelude::*;
-use crate::tools::paging::{Listing, same_call};
+use crate::tools::common::paging::{Listing, same_call};
+use crate::tools::prelude::*;
 
 const MAX_OTHERS: usize = 5;
 /// More items than this never fit one result.
@@ -24,15 +24,22 @@ struct Arguments {
 }
 
 pub fn get_list() -> Tool {
-    let spec = Spec::reads_page(
-        Pack::Extract,
-        "get_list",
-        "A list, or repeated cards or search results, as JSON items with title, text, url and image, in pages.",
-    );
+    let spec = Spec {
+        name: "get_list".into(),
+        pack: Pack::Extract,
+        effect: Effect::Reads,
+        gate: Gate::Free,
+        needs: needs::Page,
+        dialogs: Dialogs::Block,
+        timeout: Duration::from_secs(55),
+        description:
+            "A list, or repeated cards or search results, as JSON items with title, text, url and image, in pages."
+                .into(),
+    };
     Tool::new(spec, run)
 }
 
-async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
+async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
     let (reading, part) = call.scope(arguments.location.as_ref()).await?;
     let snapshot = &reading.snapshot;
     let found = lists_at(snapshot, part);

@@ -9,7 +9,7 @@ mod links;
 mod lists;
 mod tables;
 
-use super::frame::Tool;
+use crate::pipeline::Tool;
 
 pub(super) fn tools() -> Vec<Tool> {
     vec![

@@ -6,8 +6,8 @@ use crate::extract::table::{self, Grid};
 use crate::model::text::{clip, counted};
 use crate::model::{Kind, NodeIx, Snapshot};
 use crate::render::meter;
-use crate::tools::frame::prelude::*;
-use crate::tools::paging::{Listing, same_call, shrunk};
+use crate::tools::common::paging::{Listing, same_call, shrunk};
+use crate::tools::prelude::*;
 
 const MAX_OTHERS: usize = 12;
 
@@ -22,15 +22,22 @@ struct Arguments {
 }
 
 pub fn get_table() -> Tool {
-    let spec = Spec::reads_page(
-        Pack::Extract,
-        "get_table",
-        "A table or ARIA grid as JSON columns and rows, in pages. Spans are filled in and stacked headers joined.",
-    );
+    let spec = Spec {
+        name: "get_table".into(),
+        pack: Pack::Extract,
+        effect: Effect::Reads,
+        gate: Gate::Free,
+        needs: needs::Page,
+        dialogs: Dialogs::Block,
+        timeout: Duration::from_secs(55),
+        description:
+            "A table or ARIA grid as JSON columns and rows, in pages. Spans are filled in and stacked headers joined."
+                .into(),
+    };
     Tool::new(spec, run)
 }
 
-async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
+async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
     let (reading, part) = call.scope(arguments.location.as_ref()).await?;
     let snapshot = &reading.snapshot;
     let tables = tables_at(snapshot, part);

@@ -2,7 +2,7 @@
 
 use crate::config::GateClass;
 use crate::policy::{Activity, Request, Spend};
-use crate::tools::frame::prelude::*;
+use crate::tools::prelude::*;
 
 #[derive(Deserialize, JsonSchema)]
 struct Arguments {
@@ -23,7 +23,7 @@ pub fn manage_clipboard() -> Tool {
         pack: Pack::Files,
         effect: Effect::Acts,
         gate: Gate::ByTarget,
-        needs: Needs::Page,
+        needs: needs::Page,
         dialogs: Dialogs::Block,
         timeout: Duration::from_secs(20),
         description: "Read or write the clipboard's text.".into(),
@@ -31,7 +31,7 @@ pub fn manage_clipboard() -> Tool {
     Tool::new(spec, run)
 }
 
-async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
+async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
     let text = arguments.text.as_deref().filter(|_| arguments.action == Access::Write);
     if arguments.action == Access::Write && text.is_none() {
         return Err(Error::bad_params("write needs `text`.").hint(r#"manage_clipboard(action="write", text="hello")"#));
@@ -39,7 +39,7 @@ async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
     let tab = call.tab();
     let request =
         Request::new(Activity::StorageAccess, &tab.url()).with(text.is_none().then_some(GateClass::ClipboardRead));
-    let permit = call.authorise(Intent::of_call(&call, request)).await?;
+    let permit = call.authorise(call.intent(request)).await?;
     call.spend(Spend::Action)?;
     let read = tab.unless_dialog(tab.page.clipboard(&permit, text)).await?;
     call.session().gather_secrets().await;

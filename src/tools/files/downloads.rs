@@ -12,9 +12,8 @@ use crate::browser::Download;
 use crate::config::GateClass;
 use crate::model::text::clip;
 use crate::policy::{Activity, Request, Spend};
-use crate::tools::frame::prelude::*;
-use crate::tools::lite::destination;
-use crate::tools::saving::saved;
+use crate::tools::common::saving::saved;
+use crate::tools::prelude::*;
 
 const START_TIMEOUT: Duration = Duration::from_secs(10);
 const FINISH_TIMEOUT: Duration = Duration::from_secs(45);
@@ -47,7 +46,7 @@ pub fn download() -> Tool {
         pack: Pack::Files,
         effect: Effect::Acts,
         gate: Gate::ByTarget,
-        needs: Needs::PageOrNew,
+        needs: needs::PageOrNew,
         dialogs: Dialogs::Block,
         timeout: Duration::from_secs(90),
         description: "Save a file from a link, a button or a URL. Returns its path.".into(),
@@ -55,18 +54,18 @@ pub fn download() -> Tool {
     Tool::new(spec, run)
 }
 
-async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
+async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
     let (session, tab, path) = (call.session(), call.tab(), arguments.path.as_deref());
     let (way, url) = match (arguments.action, &arguments.location, &arguments.url) {
         (None | Some(Way::Click), Some(_), None) => (Way::Click, None),
         (None | Some(Way::Fetch | Way::Goto), None, Some(url)) => {
             let beside = tab.url().join(url).ok().filter(|_| url.starts_with(['/', '.']));
             let url = beside.map_or(url.clone(), String::from);
-            (arguments.action.unwrap_or(Way::Fetch), Some(destination(&call, &url).await?))
+            (arguments.action.unwrap_or(Way::Fetch), Some(call.actor().destination(&url).await?))
         }
         (Some(way @ (Way::Fetch | Way::Goto)), Some(location), None) => {
             let link = call.locate(location, Purpose::Press).await?.handle();
-            (way, Some(destination(&call, &link.to_string()).await?))
+            (way, Some(call.actor().destination(&link.to_string()).await?))
         }
         (Some(Way::Fetch), None, None) => (Way::Fetch, Some(tab.url())),
         (Some(Way::Wait), None, None) => (Way::Wait, None),
@@ -82,10 +81,8 @@ async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
     }
     drop(call.new_file(path, "download")?);
     session.budgets.lock().check(Spend::Download, Instant::now())?;
-    let mut intent = Intent::of_call(
-        &call,
-        Request::new(Activity::Other, url.as_ref().unwrap_or(&tab.url())).with([GateClass::DownloadToDisk]),
-    );
+    let mut intent = call
+        .intent(Request::new(Activity::Other, url.as_ref().unwrap_or(&tab.url())).with([GateClass::DownloadToDisk]));
     if let Some(location) = arguments.location.as_ref().filter(|_| way == Way::Click) {
         intent = intent.target(call.locate(location, Purpose::Press).await?.line());
     } else if let Some(url) = &url {
@@ -103,14 +100,14 @@ async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
             match call.nested("navigate", Map::from_iter([("url".into(), address.into())])).await {
                 Err(error) if error.is(Reason::Download) => {}
                 Err(error) => return Err(error),
-                Ok(reply) if reply.header.contains_key("download") => {}
+                Ok(reply) if began_download(&reply) => {}
                 Ok(_) => return fetching::save(&call, tab.url(), false, path).await,
             }
         }
         (Way::Click, _) => {
             let reply =
                 call.nested("click", Map::from_iter([("location".into(), call.arguments["location"].clone())])).await?;
-            if let Some(dialog) = tab.open_dialog().filter(|_| !reply.header.contains_key("download")) {
+            if let Some(dialog) = tab.open_dialog().filter(|_| !began_download(&reply)) {
                 return Err(crate::session::Tab::blocked_by(&dialog));
             }
         }
@@ -137,7 +134,11 @@ async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
         .hint(r#"download(action="wait", timeout_ms=30000)"#))
 }
 
-async fn keep(call: &Call, download: Arc<Download>, path: Option<&str>, timeout: Duration) -> Result<Reply> {
+fn began_download(reply: &Reply) -> bool {
+    reply.outcome.as_ref().is_some_and(|outcome| !outcome.downloads.is_empty())
+}
+
+async fn keep(call: &SessionCall, download: Arc<Download>, path: Option<&str>, timeout: Duration) -> Result<Reply> {
     let session = call.session();
     session.claim_download(&download);
     let temporary = match download.finished(timeout).await {
@@ -151,7 +152,7 @@ async fn keep(call: &Call, download: Arc<Download>, path: Option<&str>, timeout:
 }
 
 /// Copies a finished download to its place.
-pub async fn store(call: &Call, temporary: &Path, path: Option<&str>, name: &str, url: &str) -> Result<Reply> {
+pub async fn store(call: &SessionCall, temporary: &Path, path: Option<&str>, name: &str, url: &str) -> Result<Reply> {
     let unreadable =
         |why: std::io::Error| Error::new(Code::ValidationFailed, format!("The download could not be read: {why}."));
     let mut source = std::fs::File::open(temporary).map_err(unreadable)?;

@@ -7,8 +7,7 @@ use url::Url;
 
 use super::downloads::store;
 use crate::browser::Headers;
-use crate::tools::frame::prelude::*;
-use crate::tools::lite::admit;
+use crate::tools::prelude::*;
 
 pub const MAX_DOWNLOAD_BYTES: u64 = 2 << 30;
 const MAX_REDIRECTS: usize = 10;
@@ -29,7 +28,7 @@ pub fn too_large() -> Error {
 }
 
 /// `named` says that the agent gave the address itself, as for a navigation.
-pub async fn save(call: &Call, mut url: Url, named: bool, path: Option<&str>) -> Result<Reply> {
+pub async fn save(call: &PageCall, mut url: Url, named: bool, path: Option<&str>) -> Result<Reply> {
     let (session, tab) = (call.session(), call.tab());
     let agent = tab.unless_dialog(tab.page.user_agent()).await?;
     for hop in 0..=MAX_REDIRECTS {
@@ -38,7 +37,7 @@ pub async fn save(call: &Call, mut url: Url, named: bool, path: Option<&str>) ->
                 "Only an http or https address can be fetched; use action=click for others.",
             ));
         }
-        admit(call, Some(&url), named && hop == 0).await?;
+        call.actor().admit_navigation(Some(&url), named && hop == 0).await?;
         let referrer = (tab.url().origin() == url.origin()).then(|| ("referer", tab.page.url()));
         let headers: Headers = [("user-agent", agent.clone())].into_iter().chain(referrer).collect();
         let mut fetched = session.fetch("GET", &url, &headers, None).await?;

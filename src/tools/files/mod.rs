@@ -5,9 +5,7 @@ mod downloads;
 mod fetching;
 mod uploads;
 
-pub(super) use uploads::uploadable;
-
-use super::frame::Tool;
+use crate::pipeline::Tool;
 
 pub(super) fn tools() -> Vec<Tool> {
     vec![downloads::download(), uploads::upload_file(), clipboard::manage_clipboard()]

@@ -1,17 +1,12 @@
 //! `upload_file`.
 
-use std::path::PathBuf;
-
 use serde_json::Map;
 
 use crate::config::GateClass;
 use crate::model::text::counted;
 use crate::policy::{Activity, Request};
-use crate::store::Roots;
-use crate::tools::frame::prelude::*;
-use crate::tools::storage::SavedLogin;
-
-const MAX_FILES: usize = 100;
+use crate::tools::common::uploads::uploadable;
+use crate::tools::prelude::*;
 
 #[derive(Deserialize, JsonSchema)]
 struct Arguments {
@@ -27,7 +22,7 @@ pub fn upload_file() -> Tool {
         pack: Pack::Files,
         effect: Effect::Acts,
         gate: Gate::ByTarget,
-        needs: Needs::Page,
+        needs: needs::Page,
         dialogs: Dialogs::Block,
         timeout: Duration::from_secs(55),
         description: "Give files to a file input, also a hidden one, or to a file chooser.".into(),
@@ -35,7 +30,7 @@ pub fn upload_file() -> Tool {
     Tool::new(spec, run)
 }
 
-async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
+async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
     let (session, tab, location) = (call.session(), call.tab(), arguments.location.as_ref());
     let files = uploadable(&call, &arguments.files)?;
     let (element, line) = find(&call, location).await?;
@@ -76,34 +71,20 @@ async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
             format!("The input takes one file, not {}.", counted(files.len(), "file")),
         ));
     }
-    let mut action = Action::begin(&call, Some(before), permit.clone()).await?;
+    let mut action = Observation::begin(call.actor(), before).await?.allowing(&permit);
     action.run(tab.page.start_action()).await?;
     match chooser {
         Some(chooser) => action.run(chooser.set_files(&permit, &files)).await?,
         None => action.run(tab.page.set_input_files(&permit, &files)).await?,
     };
     let accepted = input.map(|input| input.accept).filter(|accept| !accept.is_empty());
-    Ok(action
-        .finish()
-        .await?
+    Ok(Reply::from(action.finish().await?)
         .with("files", files.len())
         .line(accepted.map(|it| format!("the input asks for {it}")).unwrap_or_default()))
 }
 
-pub fn uploadable(call: &Call, paths: &[String]) -> Result<Vec<PathBuf>> {
-    if !(1..=MAX_FILES).contains(&paths.len()) {
-        return Err(Error::bad_params(format!("`files` takes from 1 to {MAX_FILES} paths.")));
-    }
-    let roots = Roots::new(call.settings());
-    let files = paths.iter().map(|path| roots.readable(path)).collect::<Result<Vec<_>>>()?;
-    if files.iter().any(|file| SavedLogin::is_at(file)) {
-        return Err(Error::new(Code::CredentialRefused, "A saved login is never uploaded."));
-    }
-    Ok(files)
-}
-
 /// The element and its description. A selector may name a file input that is hidden, as most are.
-async fn find(call: &Call, location: Option<&Location>) -> Result<(Option<u32>, String)> {
+async fn find(call: &PageCall, location: Option<&Location>) -> Result<(Option<u32>, String)> {
     let Some(location) = location else { return Ok((None, "the page's file input".into())) };
     match call.locate(location, Purpose::Press).await {
         Ok(target) => Ok((Some(target.node().id), target.line())),

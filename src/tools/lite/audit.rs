@@ -1,7 +1,7 @@
 //! `get_audit`.
 
 use crate::render::meter;
-use crate::tools::frame::prelude::*;
+use crate::tools::prelude::*;
 
 const DEFAULT_LIMIT: usize = 20;
 
@@ -19,7 +19,7 @@ pub fn get_audit() -> Tool {
         pack: Pack::Lite,
         effect: Effect::Reads,
         gate: Gate::Free,
-        needs: Needs::Nothing,
+        needs: needs::Nothing,
         dialogs: Dialogs::DoNotMatter,
         timeout: Duration::from_secs(10),
         description: "Your calls so far, with their targets, outcomes and approvals.".into(),

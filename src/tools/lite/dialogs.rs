@@ -1,14 +1,11 @@
 //! `handle_dialog`.
 
-use std::sync::Arc;
 use std::time::Instant;
 
 use crate::browser::{Dialog, DialogKind};
-use crate::config::GateClass;
-use crate::policy::classify::{self, ActionFacts};
-use crate::policy::{APPROVAL_LIFE, Activity, Permit, Request};
+use crate::policy::{APPROVAL_LIFE, Activity, Request};
 use crate::session::{Armed, Tab};
-use crate::tools::frame::prelude::*;
+use crate::tools::prelude::*;
 
 #[derive(Deserialize, JsonSchema)]
 struct Arguments {
@@ -32,7 +29,7 @@ pub fn handle_dialog() -> Tool {
         pack: Pack::Lite,
         effect: Effect::Mixed { steers: &["dismiss", "arm_dismiss"], acts: &["accept", "arm_accept"] },
         gate: Gate::ByTarget,
-        needs: Needs::Page,
+        needs: needs::Page,
         dialogs: Dialogs::DoNotMatter,
         timeout: Duration::from_secs(55),
         description: "Answer a confirm or prompt dialog; arm_ answers the next one. Alerts close by themselves.".into(),
@@ -40,14 +37,14 @@ pub fn handle_dialog() -> Tool {
     Tool::new(spec, run)
 }
 
-async fn run(call: Call, Arguments { action, prompt_text }: Arguments) -> Result<Reply> {
+async fn run(call: PageCall, Arguments { action, prompt_text }: Arguments) -> Result<Reply> {
     let tab = call.tab();
     let response = action.unwrap_or(Response::Status);
     let last = tab.last_dialog.lock().clone();
     match (response, tab.open_dialog()) {
         (Response::ArmAccept | Response::ArmDismiss, _) => {
             let accept = if response == Response::ArmAccept {
-                Some(permit_to_accept(&call, None, prompt_text.as_deref()).await?)
+                Some(call.actor().permit_to_accept(None, prompt_text.as_deref()).await?)
             } else {
                 None
             };
@@ -68,10 +65,10 @@ async fn run(call: Call, Arguments { action, prompt_text }: Arguments) -> Result
     }
 }
 
-async fn answer(call: &Call, dialog: Dialog, accept: bool, prompt_text: Option<String>) -> Result<Reply> {
+async fn answer(call: &PageCall, dialog: Dialog, accept: bool, prompt_text: Option<String>) -> Result<Reply> {
     let tab = call.tab();
     let permit = match accept {
-        true => permit_to_accept(call, Some(&dialog), prompt_text.as_deref()).await?,
+        true => call.actor().permit_to_accept(Some(&dialog), prompt_text.as_deref()).await?,
         false => call.authorise(Intent::new(Request::new(Activity::Read, &tab.url()), "dismiss a dialog")).await?,
     };
     if tab.open_dialog().is_none_or(|open| open.message != dialog.message) {
@@ -79,35 +76,13 @@ async fn answer(call: &Call, dialog: Dialog, accept: bool, prompt_text: Option<S
     }
     // What the page sends once it has its answer is this call's doing.
     let mut action = match call.settings().allow_acting {
-        true => Action::resume(call, tab.latest_reading(), permit.clone()).await?,
-        false => Action::observe(call, tab.latest_reading()),
+        true => Observation::resume(call.actor(), tab.latest_reading()).await?.allowing(&permit),
+        false => Observation::passive(call.actor(), tab.latest_reading()),
     };
     tab.dialog.send_replace(None);
     let text = prompt_text.unwrap_or_else(|| dialog.default_value.clone());
     action
         .run(async { if accept { dialog.accept(&permit, Some(&text)).await } else { dialog.dismiss().await } })
         .await?;
-    Ok(action.finish().await?.with(if accept { "accepted" } else { "dismissed" }, dialog.kind))
-}
-
-/// The dialog's words can raise the class: OK under "Delete this user?" is destructive.
-pub async fn permit_to_accept(call: &Call, dialog: Option<&Dialog>, prompt_text: Option<&str>) -> Result<Arc<Permit>> {
-    let url = call.tab().url();
-    let message = dialog.map(|dialog| dialog.message.clone()).unwrap_or_default();
-    let facts = ActionFacts {
-        role: "button".into(),
-        label: "OK".into(),
-        page_url: url.to_string(),
-        dialog: message,
-        ..ActionFacts::default()
-    };
-    let finding = dialog.and_then(|_| classify::action(&facts));
-    let request =
-        Request::new(Activity::Other, &url).with([GateClass::DialogAccept]).with(finding.map(|finding| finding.class));
-    let intent = Intent::new(
-        request,
-        if dialog.is_some() { "accept a dialog" } else { "accept the next dialog, whatever it asks," },
-    );
-    let intent = intent.target(dialog.map(Tab::describe).unwrap_or_default()).values(prompt_text.unwrap_or_default());
-    call.authorise(Intent { reason: finding.map(|finding| finding.reason), ..intent }).await
+    Ok(Reply::from(action.finish().await?).with(if accept { "accepted" } else { "dismissed" }, dialog.kind))
 }

@@ -3,7 +3,7 @@
 use crate::model::Kind as NodeKind;
 use crate::refs::has_role;
 use crate::render::{find, meter};
-use crate::tools::frame::prelude::*;
+use crate::tools::prelude::*;
 
 const DEFAULT_LIMIT: usize = 20;
 /// Without a `limit`, hits stop here, so that looking a fact up stays cheap.
@@ -31,15 +31,11 @@ enum Kind {
 }
 
 pub fn find_elements() -> Tool {
-    let spec = Spec::reads_page(
-        Pack::Lite,
-        "find_elements",
-        "Search the whole page's controls and prose. Each hit has a ref and its context. The cheapest way to a fact or a link's URL.",
-    );
+    let spec = Spec { name: "find_elements".into(), pack: Pack::Lite, effect: Effect::Reads, gate: Gate::Free, needs: needs::Page, dialogs: Dialogs::Block, timeout: Duration::from_secs(55), description: "Search the whole page's controls and prose. Each hit has a ref and its context. The cheapest way to a fact or a link's URL.".into() };
     Tool::new(spec, run)
 }
 
-async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
+async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
     let room = call.room(None)?.saturating_sub(40);
     let query = arguments.query.unwrap_or_default();
     let role = arguments.role.map(|role| role.trim().to_lowercase());
@@ -54,6 +50,7 @@ async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
         |css, xpath| Location { css, xpath, role: role.clone(), within: within.clone(), ..Location::default() };
     let (reading, nodes, hits) = if matches!(kind, Kind::Css | Kind::Xpath) {
         let (reading, nodes) = call
+            .actor()
             .locate_all(&selector(
                 (kind == Kind::Css).then(|| query.clone()),
                 (kind == Kind::Xpath).then(|| query.clone()),
@@ -79,6 +76,7 @@ async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
         let is_css = query.starts_with(['#', '.', '[']) || query.contains('[') && query.ends_with(']');
         match hits.is_empty() && kind != Kind::Text && (is_xpath || is_css) {
             true => call
+                .actor()
                 .locate_all(&selector((!is_xpath).then(|| query.clone()), is_xpath.then(|| query.clone())))
                 .await
                 .map_or((reading, Vec::new(), hits), |(reading, nodes)| (reading, nodes, Vec::new())),

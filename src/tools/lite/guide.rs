@@ -1,7 +1,7 @@
 //! `get_workflows` and `get_server_info`: what the server says about itself.
 
 use crate::config::Choice;
-use crate::tools::frame::prelude::*;
+use crate::tools::prelude::*;
 
 const RECIPES: [(&str, &str); 8] = [
     (
@@ -56,7 +56,17 @@ struct Topic {
 struct NoArguments {}
 
 pub fn get_workflows() -> Tool {
-    Tool::new(about_the_server("get_workflows", "Short recipes for these tools."), |_, Topic { topic }| async move {
+    let spec = Spec {
+        name: "get_workflows".into(),
+        pack: Pack::Lite,
+        effect: Effect::Reads,
+        gate: Gate::Free,
+        needs: needs::Nothing,
+        dialogs: Dialogs::DoNotMatter,
+        timeout: Duration::from_secs(10),
+        description: "Short recipes for these tools.".into(),
+    };
+    Tool::new(spec, |_, Topic { topic }| async move {
         let wanted = topic.unwrap_or_default().to_lowercase().replace(['-', ' '], "_");
         let is_named = RECIPES.iter().any(|(name, _)| *name == wanted);
         let fits = |(name, text): &&(&str, &str)| {
@@ -70,42 +80,36 @@ pub fn get_workflows() -> Tool {
 }
 
 pub fn get_server_info() -> Tool {
-    Tool::new(
-        about_the_server("get_server_info", "Version, mode, packs and secrets' names."),
-        |call: Call, NoArguments {}| async move {
-            let settings = call.settings();
-            let secrets: Vec<&str> = settings
-                .secrets
-                .iter()
-                .filter(|_| settings.credential_injection)
-                .map(|secret| secret.name.as_str())
-                .collect();
-            Ok(Reply::new()
-                .with("name", "porthole")
-                .with("version", env!("CARGO_PKG_VERSION"))
-                .with("driver", crate::driver::VERSION)
-                .with("mode", if settings.allow_acting { "acting" } else { "read-only" })
-                .with("packs", &settings.packs)
-                .with("other_packs", Pack::all().filter(|pack| !settings.packs.contains(pack)).collect::<Vec<_>>())
-                .with("tools", call.toolbox.catalogue.listings().len())
-                .with("consent", call.client().consent.scope())
-                .with("locked", settings.locked)
-                .with("budget_tokens", settings.budget_tokens)
-                .with("lane", settings.lane)
-                .with("secret_refs", (!secrets.is_empty()).then_some(secrets)))
-        },
-    )
-}
-
-fn about_the_server(name: &'static str, description: &'static str) -> Spec {
-    Spec {
-        name: name.into(),
+    let spec = Spec {
+        name: "get_server_info".into(),
         pack: Pack::Lite,
         effect: Effect::Reads,
         gate: Gate::Free,
-        needs: Needs::Nothing,
+        needs: needs::Nothing,
         dialogs: Dialogs::DoNotMatter,
         timeout: Duration::from_secs(10),
-        description: description.into(),
-    }
+        description: "Version, mode, packs and secrets' names.".into(),
+    };
+    Tool::new(spec, |call: Call, NoArguments {}| async move {
+        let settings = call.settings();
+        let secrets: Vec<&str> = settings
+            .secrets
+            .iter()
+            .filter(|_| settings.credential_injection)
+            .map(|secret| secret.name.as_str())
+            .collect();
+        Ok(Reply::new()
+            .with("name", "porthole")
+            .with("version", env!("CARGO_PKG_VERSION"))
+            .with("driver", crate::driver::VERSION)
+            .with("mode", if settings.allow_acting { "acting" } else { "read-only" })
+            .with("packs", &settings.packs)
+            .with("other_packs", Pack::all().filter(|pack| !settings.packs.contains(pack)).collect::<Vec<_>>())
+            .with("tools", call.pipeline.tool_count())
+            .with("consent", call.client().consent.scope())
+            .with("locked", settings.locked)
+            .with("budget_tokens", settings.budget_tokens)
+            .with("lane", settings.lane)
+            .with("secret_refs", (!secrets.is_empty()).then_some(secrets)))
+    })
 }

@@ -2,10 +2,10 @@
 
 use crate::browser::{Loss, Tie};
 use crate::model::text::clip;
+use crate::pipeline::Prompt;
 use crate::policy::walls::NeedsUser;
 use crate::session::{HeldCall, Owner, Topic};
-use crate::tools::frame::prelude::*;
-use crate::tools::frame::quote;
+use crate::tools::prelude::*;
 
 const CHOICES: [&str; 2] = ["Can't", "Done"];
 const DEFAULT_WAIT: Duration = Duration::from_secs(45);
@@ -21,25 +21,32 @@ struct Patience {
     timeout_ms: Option<u64>,
 }
 
-fn spec(name: &'static str, effect: Effect, description: &'static str) -> Spec {
-    Spec {
-        name: name.into(),
+pub fn ask_user() -> Tool {
+    let spec = Spec {
+        name: "ask_user".into(),
         pack: Pack::Lite,
-        effect,
+        effect: Effect::Reads,
         gate: Gate::Free,
-        needs: Needs::PageName,
+        needs: needs::PageName,
         dialogs: Dialogs::DoNotMatter,
         timeout: Duration::from_secs(58),
-        description: description.into(),
-    }
-}
-
-pub fn ask_user() -> Tool {
-    Tool::new(spec("ask_user", Effect::Reads, "Ask the person to sign in or pass a check (needs_user)."), ask)
+        description: "Ask the person to sign in or pass a check (needs_user).".into(),
+    };
+    Tool::new(spec, ask)
 }
 
 pub fn resume() -> Tool {
-    Tool::new(spec("resume", Effect::Relays, "Wait until they have, or retry an unanswered approval."), carry_on)
+    let spec = Spec {
+        name: "resume".into(),
+        pack: Pack::Lite,
+        effect: Effect::Relays,
+        gate: Gate::Free,
+        needs: needs::PageName,
+        dialogs: Dialogs::DoNotMatter,
+        timeout: Duration::from_secs(58),
+        description: "Wait until they have, or retry an unanswered approval.".into(),
+    };
+    Tool::new(spec, carry_on)
 }
 
 async fn ask(call: Call, Plea { message }: Plea) -> Result<Reply> {
@@ -49,43 +56,44 @@ async fn ask(call: Call, Plea { message }: Plea) -> Result<Reply> {
     }
     call.client().held.lock().take();
     let mut reply = Reply::new();
-    let mut prompt = "The agent asks for your help.".to_owned();
-    let has_page = call.common.page.is_some() || call.client().sessions().iter().any(|it| it.current_tab().is_ok());
-    if has_page {
-        enter_page(&call).await?;
-        let site = call.tab().url().origin();
+    let mut opening = "The agent asks for your help.".to_owned();
+    let mut page = None;
+    if call.common.page.is_some() || call.client().sessions().iter().any(|it| it.current_tab().is_ok()) {
+        let entered = enter_page(&call).await?;
+        let site = entered.tab().url().origin();
         if site.is_tuple() {
-            prompt = format!("The agent asks for your help on {}.", clip(&site.ascii_serialization(), 200));
+            opening = format!("The agent asks for your help on {}.", clip(&site.ascii_serialization(), 200));
         }
         let place;
-        (reply, place) = show_page(&call).await?;
-        prompt.push_str(place);
+        (reply, place) = show_page(&entered).await?;
+        opening.push_str(place);
+        page = Some(entered.current());
     }
-    prompt.push_str(&quote("In the agent's words:", &message));
-    prompt.push_str("\nType passwords only into the site itself.");
-    let answer = match call.ask(Topic::Help, call.vault().redact(&prompt).into_owned(), CHOICES, false).await {
+    let prompt =
+        Prompt::new(opening).quote("In the agent's words:", message).say("\nType passwords only into the site itself.");
+    let answer = match call.ask(Topic::Help, prompt, CHOICES, false).await {
         Err(error) if error.is(Reason::Unanswered) => None,
         outcome => outcome?,
     };
-    match answer {
-        Some(answer) if answer.agreed && has_page && call.tab().page.loss().is_none() => {
-            let needs_user = call.needs_user().await.unwrap_or_default();
+    match (answer, page) {
+        (Some(answer), Some(call)) if answer.agreed && call.tab().page.loss().is_none() => {
+            let needs_user = call.actor().needs_user().await.unwrap_or_default();
             Ok(handed_back(&call, reply.with("answer", "done").with("needs_user", needs_user)).await)
         }
-        Some(answer) => Ok(reply.with("answer", if answer.agreed { "done" } else { "cant" })),
-        None => Ok(reply
+        (Some(answer), _) => Ok(reply.with("answer", if answer.agreed { "done" } else { "cant" })),
+        (None, _) => Ok(reply
             .with("answer", "none")
             .footer("no prompt was answered: tell the person yourself what to do, then resume() waits for it")),
     }
 }
 
-async fn enter_page(call: &Call) -> Result<()> {
-    let (session, tab) = call.client().tab(call.common.page.as_deref(), call.common.session.as_deref())?;
+async fn enter_page(call: &Call) -> Result<PageCall> {
+    let (session, tab) = call.named_tab()?;
     call.enter(session, tab).await
 }
 
 /// Puts the page where the person can use it. Returns that news for the agent, and for the person.
-async fn show_page(call: &Call) -> Result<(Reply, &'static str)> {
+async fn show_page(call: &PageCall) -> Result<(Reply, &'static str)> {
     let (session, tab) = (call.session(), call.tab());
     if session.is_attached() || session.options.headed {
         if tab.owner() == Owner::Agent {
@@ -94,7 +102,7 @@ async fn show_page(call: &Call) -> Result<(Reply, &'static str)> {
         return Ok((Reply::new(), ""));
     }
     // Reopening loses what the page holds, so only a wall is reason enough.
-    if session.context.tie() == Tie::Launched && call.needs_user().await.unwrap_or_default().is_none() {
+    if session.context.tie() == Tie::Launched && call.actor().needs_user().await.unwrap_or_default().is_none() {
         return Ok((Reply::new(), ""));
     }
     match call.starting(call.client().reopen_with_window(&session, &tab)).await {
@@ -112,7 +120,7 @@ async fn show_page(call: &Call) -> Result<(Reply, &'static str)> {
 }
 
 /// The person has finished, so their input no longer pauses the agent.
-async fn handed_back(call: &Call, reply: Reply) -> Reply {
+async fn handed_back(call: &PageCall, reply: Reply) -> Reply {
     let tab = call.tab();
     tab.page.forget_persons_input();
     reply.line(format!("# {}\nurl {}", clip(&tab.title().await, 150), clip(&tab.page.url(), 300)))
@@ -123,13 +131,13 @@ async fn carry_on(call: Call, Patience { timeout_ms }: Patience) -> Result<Reply
     if let Some(held) = held {
         return ask_again(&call, held).await;
     }
-    enter_page(&call).await?;
+    let call = enter_page(&call).await?;
     let _in_use = call.session().in_use();
     let wait = timeout_ms.filter(|ms| *ms > 0).map_or(DEFAULT_WAIT, Duration::from_millis);
     let deadline = tokio::time::Instant::now() + wait;
     let mut awaited: Option<NeedsUser> = None;
     loop {
-        match call.needs_user().await {
+        match call.actor().needs_user().await {
             // Between two steps of a sign-in the next document is still empty.
             Ok(None)
                 if awaited.is_some() && !call.tab().page.has_reached(crate::browser::LoadState::DomContentLoaded) => {}

@@ -12,12 +12,7 @@ mod sessions;
 mod tabs;
 mod waiting;
 
-pub(super) use dialogs::permit_to_accept;
-pub(super) use navigation::{admit, cause_of_failure, destination};
-pub(super) use reading::TextPage;
-pub(super) use sessions::parse_viewport;
-
-use super::frame::Tool;
+use crate::pipeline::Tool;
 
 pub(super) fn tools() -> Vec<Tool> {
     vec![

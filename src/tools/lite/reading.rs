@@ -1,14 +1,10 @@
 //! `get_page_view` and `get_text`.
 
-use crate::model::text::{counted, prefix};
 use crate::model::{Flags, NodeIx};
-use crate::render::{self, Layout, View, ViewRequest, markdown, meter};
+use crate::render::{self, Layout, View, ViewRequest, markdown};
 use crate::session::Reading;
-use crate::tools::frame::prelude::*;
-
-const MAX_CHARS: usize = 1_000_000;
-/// What a text read's header and footer may add to a view's envelope.
-const TEXT_FRAME: usize = 90;
+use crate::tools::common::text_page::TextPage;
+use crate::tools::prelude::*;
 
 #[derive(Deserialize, JsonSchema)]
 struct ViewArguments {
@@ -31,15 +27,11 @@ enum Mode {
 }
 
 pub fn get_page_view() -> Tool {
-    let spec = Spec::reads_page(
-        Pack::Lite,
-        "get_page_view",
-        "Read the page within a token budget: overlays, controls with refs, an outline with each part's price (~400t), then text. Ends with what it left out.",
-    );
+    let spec = Spec { name: "get_page_view".into(), pack: Pack::Lite, effect: Effect::Reads, gate: Gate::Free, needs: needs::Page, dialogs: Dialogs::Block, timeout: Duration::from_secs(55), description: "Read the page within a token budget: overlays, controls with refs, an outline with each part's price (~400t), then text. Ends with what it left out.".into() };
     Tool::new(spec, page_view)
 }
 
-async fn page_view(call: Call, arguments: ViewArguments) -> Result<Reply> {
+async fn page_view(call: PageCall, arguments: ViewArguments) -> Result<Reply> {
     let mut room = call.room(arguments.budget_tokens)?;
     let (session, tab) = (call.session(), call.tab());
     let (reading, part) = call.scope(arguments.location.as_ref()).await?;
@@ -94,12 +86,20 @@ struct TextArguments {
 }
 
 pub fn get_text() -> Tool {
-    let spec =
-        Spec::reads_page(Pack::Lite, "get_text", "The text of the page or of a ref's part, as Markdown, in pages.");
+    let spec = Spec {
+        name: "get_text".into(),
+        pack: Pack::Lite,
+        effect: Effect::Reads,
+        gate: Gate::Free,
+        needs: needs::Page,
+        dialogs: Dialogs::Block,
+        timeout: Duration::from_secs(55),
+        description: "The text of the page or of a ref's part, as Markdown, in pages.".into(),
+    };
     Tool::new(spec, text)
 }
 
-async fn text(call: Call, arguments: TextArguments) -> Result<Reply> {
+async fn text(call: PageCall, arguments: TextArguments) -> Result<Reply> {
     let with_hidden = arguments.include_hidden.unwrap_or(false);
     let (mut reading, mut part) = call.scope(arguments.location.as_ref()).await?;
     refuse_foreign_frame(&reading, part)?;
@@ -129,53 +129,4 @@ async fn text(call: Call, arguments: TextArguments) -> Result<Reply> {
     let location = part.map(|ix| format!("location=\"{}\", ", reading.name(ix))).unwrap_or_default();
     let rest = page.rest(&format!("get_text({location}{}", if with_hidden { "include_hidden=true, " } else { "" }));
     Ok(page.reply().footer(markdown::footer(snapshot, nodes, rest.into_iter().collect(), with_hidden)))
-}
-
-/// One page of a long text, bounded by `max_chars` if that was given and by the default budget if not.
-pub struct TextPage<'a> {
-    pub text: &'a str,
-    total: usize,
-    next: usize,
-    /// The tokens of the rest, scaled from this page's.
-    rest_tokens: usize,
-}
-
-impl<'a> TextPage<'a> {
-    pub fn cut(call: &Call, whole: &'a str, start_index: Option<usize>, max_chars: Option<usize>) -> Result<Self> {
-        let (start, total) = (start_index.unwrap_or(0), whole.chars().count());
-        if start > 0 && start >= total {
-            return Err(Error::new(
-                Code::RangeOutOfBounds,
-                format!("`start_index` is past the end: the text has {}.", counted(total, "character")),
-            )
-            .hint(format!("{}(start_index=0)", call.name())));
-        }
-        let byte_at = |text: &str, chars: usize| text.char_indices().nth(chars).map_or(text.len(), |(at, _)| at);
-        let rest = &whole[byte_at(whole, start)..];
-        let text = match max_chars {
-            Some(0) => return Err(Error::bad_params("`max_chars` is at least 1.")),
-            Some(chars) => {
-                call.bound_by_characters();
-                let end = byte_at(rest, chars.min(MAX_CHARS));
-                Some(prefix(rest, end)).filter(|text| !text.is_empty()).unwrap_or(&rest[..end])
-            }
-            None => meter::take(rest, call.room(None)?.saturating_sub(TEXT_FRAME).max(40)),
-        };
-        let sample = prefix(&rest[text.len()..], 8000);
-        let rest_tokens = meter::count(sample) * (rest.len() - text.len()) / sample.len().max(1);
-        Ok(Self { text, total, next: start + text.chars().count(), rest_tokens })
-    }
-
-    pub fn reply(&self) -> Reply {
-        Reply::new()
-            .with("total_chars", self.total)
-            .with("next_start_index", (self.next < self.total).then_some(self.next))
-            .line(self.text)
-    }
-
-    /// What is left and the call that reads on; `call_opening` is that call up to its `start_index`.
-    pub fn rest(&self, call_opening: &str) -> Option<String> {
-        (self.next < self.total)
-            .then(|| format!("~{}t more; {call_opening}start_index={}) reads on", self.rest_tokens.max(1), self.next))
-    }
 }

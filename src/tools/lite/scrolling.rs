@@ -1,7 +1,7 @@
 //! `scroll`.
 
 use crate::browser::Scroll;
-use crate::tools::frame::prelude::*;
+use crate::tools::prelude::*;
 
 #[derive(Deserialize, JsonSchema)]
 struct Arguments {
@@ -29,7 +29,7 @@ pub fn scroll() -> Tool {
         pack: Pack::Lite,
         effect: Effect::Steers,
         gate: Gate::Free,
-        needs: Needs::Page,
+        needs: needs::Page,
         dialogs: Dialogs::Block,
         timeout: Duration::from_secs(55),
         description: "Scroll, and return what that loaded. Reads already cover what is off screen.".into(),
@@ -37,7 +37,7 @@ pub fn scroll() -> Tool {
     Tool::new(spec, run)
 }
 
-async fn run(call: Call, Arguments { action, amount, location }: Arguments) -> Result<Reply> {
+async fn run(call: PageCall, Arguments { action, amount, location }: Arguments) -> Result<Reply> {
     let default = if location.is_some() && amount.is_none() { Move::To } else { Move::By };
     let how = match (action.unwrap_or(default), &location) {
         (Move::To | Move::Container, None) => return Err(Error::bad_params("That scroll needs a `location`.")),
@@ -50,9 +50,9 @@ async fn run(call: Call, Arguments { action, amount, location }: Arguments) -> R
     let (before, part) = call.scope(location.as_ref()).await?;
     let element = part.map(|ix| before.snapshot[ix].id);
     let page = call.tab().page.clone();
-    let mut action = Action::observe(&call, Some(before));
+    let mut action = Observation::passive(call.actor(), Some(before));
     let scrolled = action.run(page.scroll(how, element, amount.filter(|_| how == Scroll::By))).await?;
-    let mut reply = action.finish().await?;
+    let mut reply = Reply::from(action.finish().await?);
     if let Some(scrolled) = scrolled {
         // What the scroll loaded may have made the page longer.
         let now = if how == Scroll::Reveal { None } else { page.scroll(Scroll::By, element, Some(0.0)).await.ok() };

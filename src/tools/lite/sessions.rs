@@ -4,12 +4,13 @@ use std::time::Instant;
 
 use serde_json::{Value, json};
 
-use crate::browser::{Tie, Viewport};
+use crate::browser::Tie;
 use crate::config::{Choice, GateClass, Lane, Scope};
 use crate::policy::{Activity, Request};
 use crate::session::{Session, SessionOptions};
-use crate::tools::frame::prelude::*;
-use crate::tools::storage::SavedLogin;
+use crate::tools::common::saved_login::SavedLogin;
+use crate::tools::common::viewport::parse_viewport;
+use crate::tools::prelude::*;
 
 const UNPROXIED: &str = "no proxy: checked by routing and by final URL, which miss redirect hops, sockets and workers";
 
@@ -48,7 +49,7 @@ pub fn manage_session() -> Tool {
         pack: Pack::Lite,
         effect: Effect::Reads,
         gate: Gate::ByTarget,
-        needs: Needs::SessionName,
+        needs: needs::SessionName,
         dialogs: Dialogs::DoNotMatter,
         timeout: Duration::from_secs(58),
         description: "A session is a browser profile with its own cookies and budgets. navigate opens one by itself."
@@ -99,7 +100,7 @@ async fn reopen(call: &Call) -> Result<Reply> {
         (session, tab) = call.starting(call.client().reopen_with_window(&session, &tab)).await?;
     }
     let reply = Reply::new().with("session", &session.name).with("headed", true);
-    call.enter(session, tab).await.map(|()| reply)
+    call.enter(session, tab).await.map(|_| reply)
 }
 
 async fn open(call: &Call, arguments: Arguments) -> Result<Reply> {
@@ -134,23 +135,6 @@ async fn open(call: &Call, arguments: Arguments) -> Result<Reply> {
     };
     call.enter(session.clone(), tab).await?;
     Ok(reply.with("warning", login.and_then(|login| login.warning())).with("note", session.take_note()))
-}
-
-/// "1280x720", [1280, 720] or {width, height}.
-pub fn parse_viewport(value: &Value) -> Result<Viewport> {
-    let text = value
-        .get("width")
-        .zip(value.get("height"))
-        .map_or_else(|| value.to_string(), |(width, height)| format!("{width} {height}"));
-    let mut numbers: Vec<u32> =
-        text.split(|c: char| !c.is_ascii_digit()).filter_map(|digits| digits.parse().ok()).collect();
-    if text.find("height").zip(text.find("width")).is_some_and(|(height, width)| height < width) {
-        numbers.reverse();
-    }
-    match numbers[..] {
-        [width @ 100..=8192, height @ 100..=8192] if !text.contains('-') => Ok(Viewport { width, height }),
-        _ => Err(Error::bad_params("`viewport` is WIDTHxHEIGHT, each from 100 to 8192, such as \"1280x720\".")),
-    }
 }
 
 fn introduce(session: &Session) -> Reply {

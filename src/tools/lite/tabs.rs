@@ -2,10 +2,10 @@
 
 use super::navigation;
 use crate::model::text::clip;
+use crate::pipeline::Prompt;
 use crate::policy::{Activity, Request};
 use crate::session::{Owner, Tab, Topic};
-use crate::tools::frame::prelude::*;
-use crate::tools::frame::quote;
+use crate::tools::prelude::*;
 
 #[derive(Deserialize, JsonSchema)]
 struct Arguments {
@@ -31,7 +31,7 @@ pub fn manage_tabs() -> Tool {
         pack: Pack::Lite,
         effect: Effect::SteersOn(&["close"]),
         gate: Gate::ByTarget,
-        needs: Needs::PageName,
+        needs: needs::PageName,
         dialogs: Dialogs::DoNotMatter,
         timeout: Duration::from_secs(58),
         description: "Tools use the selected tab unless given a page. request asks to write in a person's tab.".into(),
@@ -80,9 +80,9 @@ async fn open(call: &Call, url: Option<String>) -> Result<Reply> {
     // A link's ref belongs to the page that is current now.
     let url = match url {
         Some(text) if text.parse::<crate::model::Handle>().is_ok() => {
-            let (session, tab) = call.client().tab(call.common.page.as_deref(), call.common.session.as_deref())?;
-            call.enter(session, tab).await?;
-            Some((navigation::destination(call, &text).await?, false))
+            let (session, tab) = call.named_tab()?;
+            let call = call.enter(session, tab).await?;
+            Some((call.actor().destination(&text).await?, false))
         }
         Some(text) => Some((crate::policy::parse_url(&text)?, true)),
         None => None,
@@ -90,9 +90,9 @@ async fn open(call: &Call, url: Option<String>) -> Result<Reply> {
     let session = call.starting(call.client().session_or_new(call.common.session.as_deref())).await?;
     let tab = session.open_tab().await?;
     call.client().make_current(&session);
-    call.enter(session.clone(), tab.clone()).await?;
+    let call = call.enter(session.clone(), tab.clone()).await?;
     let Some((url, named)) = url else { return Ok(Reply::new()) };
-    let outcome = navigation::go_to(call, Some(url), named, navigation::Arguments::default()).await;
+    let outcome = navigation::go_to(&call, Some(url), named, navigation::Arguments::default()).await;
     if outcome
         .as_ref()
         .is_err_and(|error| !matches!(error.code, Code::Timeout | Code::AuthRequired | Code::BlockedBySite))
@@ -103,7 +103,7 @@ async fn open(call: &Call, url: Option<String>) -> Result<Reply> {
 }
 
 async fn request(call: &Call, reason: &str) -> Result<Reply> {
-    let (session, tab) = call.client().tab(call.common.page.as_deref(), call.common.session.as_deref())?;
+    let (session, tab) = call.named_tab()?;
     match session.owner_of(&tab).await {
         Owner::Person if !session.may_write_persons_tabs() => {}
         Owner::OtherClient => return Err(Tab::not_yours(&tab.name, "borrowing it", Owner::OtherClient)),
@@ -120,15 +120,14 @@ async fn request(call: &Call, reason: &str) -> Result<Reply> {
     } else {
         "scroll, navigate and close it"
     };
-    let prompt = format!(
-        "Hand your tab on {} over to the agent?\nIt could then {powers}, signed in as you, until you take it back or its session ends.{}{}",
+    let prompt = Prompt::new(format!(
+        "Hand your tab on {} over to the agent?\nIt could then {powers}, signed in as you, until you take it back or its session ends.",
         clip(url.host_str().unwrap_or("this browser"), 200),
-        quote("The tab, in the page's words:", format!("{}\n{url}", tab.title().await).trim_start()),
-        quote("The reason, in the agent's words:", reason),
-    );
+))
+    .quote("The tab, in the page's words:", format!("{}\n{url}", tab.title().await).trim_start())
+    .quote("The reason, in the agent's words:", reason);
     let refused = |message: &str| Error::new(Code::ConfirmationRequired, message).hint(r#"manage_tabs(action="open")"#);
-    let answer =
-        call.ask(Topic::Tab, call.vault().redact(&prompt).into_owned(), ["Keep it", "Hand over"], false).await?;
+    let answer = call.ask(Topic::Tab, prompt, ["Keep it", "Hand over"], false).await?;
     let answer = answer.ok_or_else(|| {
         refused(
             "Only the person can hand a tab over, and this client cannot ask. They can relaunch with --control-page.",

@@ -5,7 +5,7 @@ use tokio::time::Instant;
 use crate::browser::LoadState;
 use crate::model::text::{clip, fold};
 use crate::render::find;
-use crate::tools::frame::prelude::*;
+use crate::tools::prelude::*;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 const MAX_PAUSE_MS: f64 = 30_000.0;
@@ -40,7 +40,7 @@ pub fn wait_for() -> Tool {
         pack: Pack::Lite,
         effect: Effect::Reads,
         gate: Gate::Free,
-        needs: Needs::Page,
+        needs: needs::Page,
         dialogs: Dialogs::Block,
         timeout: Duration::from_secs(45),
         description: "Wait until a condition holds. visible and hidden take a location.".into(),
@@ -48,7 +48,7 @@ pub fn wait_for() -> Tool {
     Tool::new(spec, run)
 }
 
-async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
+async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
     let started = Instant::now();
     let timeout = arguments.timeout_ms.map_or(DEFAULT_TIMEOUT, Duration::from_millis);
     let value = arguments.value.as_deref().unwrap_or_default().trim();
@@ -114,14 +114,19 @@ async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
 }
 
 /// What shows that the condition holds, once it does.
-async fn look(call: &Call, condition: Condition, value: &str, location: Option<&Location>) -> Result<Option<String>> {
+async fn look(
+    call: &PageCall,
+    condition: Condition,
+    value: &str,
+    location: Option<&Location>,
+) -> Result<Option<String>> {
     if condition == Condition::Url {
         let url = call.tab().page.url();
         return Ok(matches_pattern(&url, value).then(|| format!("url {}", clip(&url, 500))));
     }
     let (reading, found) = match location {
         None => (call.read().await?, None),
-        Some(location) => match call.locate_all(location).await {
+        Some(location) => match call.actor().locate_all(location).await {
             Ok((reading, found)) => (reading, Some(found)),
             Err(error)
                 if matches!(error.code, Code::StaleAnchor | Code::TargetChanged | Code::RangeOutOfBounds)

@@ -12,8 +12,8 @@ use super::requests::{as_text, body_of, headers_of, masked_body};
 use crate::browser::Headers;
 use crate::policy::Vault;
 use crate::session::Exchange;
-use crate::tools::frame::prelude::*;
-use crate::tools::saving::saved;
+use crate::tools::common::saving::saved;
+use crate::tools::prelude::*;
 
 const MAX_BODY_BYTES: usize = 2 << 20;
 const MAX_ALL_BODIES: usize = 100 << 20;
@@ -45,7 +45,7 @@ pub fn export_har() -> Tool {
         pack: Pack::Network,
         effect: Effect::Reads,
         gate: Gate::Free,
-        needs: Needs::Session,
+        needs: needs::Session,
         dialogs: Dialogs::DoNotMatter,
         timeout: Duration::from_secs(55),
         description: "Save the session's requests as a HAR file, secrets masked.".into(),
@@ -53,7 +53,7 @@ pub fn export_har() -> Tool {
     Tool::new(spec, run)
 }
 
-async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
+async fn run(call: SessionCall, arguments: Arguments) -> Result<Reply> {
     let file = call.new_file(arguments.path.as_deref(), "session.har")?;
     let (session, vault) = (call.session(), call.vault());
     session.gather_secrets().await;

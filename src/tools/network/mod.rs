@@ -4,7 +4,7 @@ mod har;
 mod requests;
 mod routing;
 
-use super::frame::Tool;
+use crate::pipeline::Tool;
 
 pub(super) fn tools() -> Vec<Tool> {
     vec![requests::list_requests(), requests::get_request(), routing::set_routing(), har::export_har()]

@@ -5,9 +5,9 @@ use crate::model::text::{clip, prefix};
 use crate::policy::Vault;
 use crate::render::meter;
 use crate::session::{Exchange, Pattern};
-use crate::tools::frame::prelude::*;
-use crate::tools::paging::{Listing, same_call};
-use crate::tools::saving::saved;
+use crate::tools::common::paging::{Listing, same_call};
+use crate::tools::common::saving::saved;
+use crate::tools::prelude::*;
 
 const MAX_BODY_CHARS: usize = 1_000_000;
 const RESOURCE_TYPES: &str =
@@ -29,7 +29,7 @@ pub fn list_requests() -> Tool {
         pack: Pack::Network,
         effect: Effect::Reads,
         gate: Gate::Free,
-        needs: Needs::Page,
+        needs: needs::Page,
         dialogs: Dialogs::DoNotMatter,
         timeout: Duration::from_secs(55),
         description: "The page's requests, oldest first: id, method, status, type, time and URL.".into(),
@@ -37,7 +37,7 @@ pub fn list_requests() -> Tool {
     Tool::new(spec, list)
 }
 
-async fn list(call: Call, arguments: ListArguments) -> Result<Reply> {
+async fn list(call: PageCall, arguments: ListArguments) -> Result<Reply> {
     let filter = arguments.filter.as_deref().map(Pattern::parse).transpose()?;
     let types = arguments.resource_type.unwrap_or_default().to_lowercase();
     let types: Vec<&str> = types.split([',', ' ']).filter(|name| !name.is_empty()).collect();
@@ -141,7 +141,7 @@ pub fn get_request() -> Tool {
         pack: Pack::Network,
         effect: Effect::Reads,
         gate: Gate::Free,
-        needs: Needs::Session,
+        needs: needs::Session,
         dialogs: Dialogs::DoNotMatter,
         timeout: Duration::from_secs(55),
         description: "One request's headers and response body, secrets masked.".into(),
@@ -149,7 +149,7 @@ pub fn get_request() -> Tool {
     Tool::new(spec, get)
 }
 
-async fn get(call: Call, arguments: GetArguments) -> Result<Reply> {
+async fn get(call: SessionCall, arguments: GetArguments) -> Result<Reply> {
     let (session, vault) = (call.session(), call.vault());
     let number = arguments.request_id.trim().trim_start_matches(['n', 'N']).parse().ok();
     let exchange = session.traffic.lock().exchanges().find(|exchange| Some(exchange.number) == number).cloned();

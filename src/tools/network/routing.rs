@@ -8,7 +8,7 @@ use crate::config::GateClass;
 use crate::model::text::clip;
 use crate::policy::{Activity, Request, named_secret, parse_url};
 use crate::session::{Handling, Pattern, Rule};
-use crate::tools::frame::prelude::*;
+use crate::tools::prelude::*;
 
 const MAX_RULES: usize = 100;
 const MAX_PATTERNS: usize = 200;
@@ -69,7 +69,7 @@ pub fn set_routing() -> Tool {
         pack: Pack::Network,
         effect: Effect::Acts,
         gate: Gate::ByTarget,
-        needs: Needs::PageOrNew,
+        needs: needs::PageOrNew,
         dialogs: Dialogs::Block,
         timeout: Duration::from_secs(55),
         description: "Block or mock the session's requests, add headers, go offline, or throttle this page. Rules last until clear.".into(),
@@ -77,9 +77,9 @@ pub fn set_routing() -> Tool {
     Tool::new(spec, run)
 }
 
-async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
+async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
     let (session, tab) = (call.session(), call.tab());
-    let authorise = || call.authorise(Intent::of_call(&call, Request::new(Activity::Other, &tab.url())));
+    let authorise = || call.authorise(call.intent(Request::new(Activity::Other, &tab.url())));
     let texts = arguments.patterns.clone().unwrap_or_default();
     if texts.len() > MAX_PATTERNS {
         return Err(Error::bad_params(format!("`patterns` takes at most {MAX_PATTERNS}.")));
@@ -128,7 +128,7 @@ async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
     Ok(rules.list.iter().fold(reply, |reply, rule| reply.line(describe(rule))))
 }
 
-async fn set_offline(call: &Call, offline: bool) -> Result<()> {
+async fn set_offline(call: &SessionCall, offline: bool) -> Result<()> {
     let session = call.session();
     if session.rules.lock().offline != offline {
         session.context.set_offline(offline).await?;
@@ -137,7 +137,7 @@ async fn set_offline(call: &Call, offline: bool) -> Result<()> {
     Ok(())
 }
 
-async fn add(call: &Call, rule: Rule) -> Result<()> {
+async fn add(call: &SessionCall, rule: Rule) -> Result<()> {
     let session = call.session();
     session.ensure_routing().await?;
     let list = &mut session.rules.lock().list;
@@ -185,7 +185,7 @@ fn mock(rule: Rule, arguments: &Arguments) -> Result<Rule> {
     Ok(Rule { handling: Handling::Mock { status, headers: valid(pairs)?, body }, ..rule })
 }
 
-async fn headers(call: &Call, rule: Rule, arguments: &Arguments) -> Result<Rule> {
+async fn headers(call: &PageCall, rule: Rule, arguments: &Arguments) -> Result<Rule> {
     let mut pairs = given_headers(arguments);
     let url = arguments.origin.as_deref().map(parse_url).transpose()?.unwrap_or_else(|| call.tab().url());
     let is_credential = |(name, value): &(String, String)| call.vault().redact_header(name, value) != *value;
@@ -211,7 +211,7 @@ async fn headers(call: &Call, rule: Rule, arguments: &Arguments) -> Result<Rule>
     }
     let handling = Handling::AddHeaders { headers: valid(pairs)?, secret };
     let class = arguments.secret_ref.as_ref().map(|_| GateClass::CredentialInjection);
-    call.authorise(Intent::of_call(call, Request::new(Activity::Other, &url).with(class))).await?;
+    call.authorise(call.intent(Request::new(Activity::Other, &url).with(class))).await?;
     Ok(Rule { origin: (secret || arguments.origin.is_some()).then(|| url.origin()), handling, ..rule })
 }
 

@@ -1,4 +1,4 @@
-//! The first net for upstream's input tools: finds the element that upstream means, and judges it as our own tools do.
+//! The gate for upstream's input tools: finds the element that upstream means, and judges it as our own tools do.
 
 use std::sync::Arc;
 
@@ -9,21 +9,22 @@ use url::Url;
 use super::forward::Forward;
 use crate::browser::{Aim, Approach, Identity, Point, UpstreamResult};
 use crate::config::GateClass;
+use crate::interaction::keys::types_character;
+use crate::interaction::{Gesture, Interaction, literal_password};
 use crate::model::Flags;
+use crate::pipeline::foreign_error;
 use crate::policy::classify::{self, ActionFacts, ActionKind};
 use crate::policy::{Activity, MASK, Permit, Request, named_secret};
-use crate::tools::act::{Gesture, Hands, literal_password, types_character};
-use crate::tools::frame::foreign_error;
-use crate::tools::frame::prelude::*;
+use crate::tools::prelude::*;
 
 /// An element that upstream will act on. `target` is ours for it, if our reader lists it.
-struct Element<'a> {
+struct Aimed<'a> {
     aim: Aim<'a>,
     identity: Identity,
-    target: Option<Target>,
+    target: Option<Element>,
 }
 
-impl Element<'_> {
+impl Aimed<'_> {
     fn has(&self, flag: Flags) -> bool {
         self.target.as_ref().is_some_and(|target| target.node().has(flag))
     }
@@ -41,19 +42,19 @@ impl Forward {
     pub async fn handle_elements(&mut self, name: &str) -> Result<UpstreamResult> {
         let call = self.call.clone();
         self.follow_pointer();
-        let mut hands = Hands::new(&call, call.read().await?);
+        let mut interaction = Interaction::new(call.actor(), call.read().await?);
         let steps = self.steps(name, &call.arguments).await?;
         for (element, gesture) in &steps {
-            self.clear(&mut hands, element, gesture).await?;
+            self.authorise(&mut interaction, element, gesture).await?;
         }
         if steps.is_empty() {
             let activity = if name == "press_key" { Activity::Key } else { Activity::Click };
-            hands.permitted(&self.permit(activity, &call.tab().url(), None).await?, &[]).await?;
+            interaction.allow(self.permit(activity, &call.tab().url(), None).await?).await?;
         }
-        let action = hands.action().expect("a permit began the action");
+        let action = interaction.observation().await?;
         let result = self.send_under(action).await?;
-        let missed = name == "click" && hands.missed().await?;
-        self.conclude(hands.action().expect("a permit began the action")).await?;
+        let missed = name == "click" && interaction.missed().await?;
+        self.conclude(interaction.observation().await?).await?;
         if missed {
             let message = "The page redrew under the target just as it was clicked, so the click was stopped.";
             return Err(Error::new(Code::TargetChanged, message).because(Reason::Swapped).hint("browser_snapshot()"));
@@ -62,7 +63,7 @@ impl Forward {
     }
 
     /// What the call does to which element, the gravest first so that one prompt covers the rest.
-    async fn steps<'a>(&mut self, name: &str, arguments: &'a Value) -> Result<Vec<(Element<'a>, Gesture)>> {
+    async fn steps<'a>(&mut self, name: &str, arguments: &'a Value) -> Result<Vec<(Aimed<'a>, Gesture)>> {
         let target = |value: &'a Value| Aim::Target(value.as_str().unwrap_or_default());
         let text = |argument: &str| arguments[argument].as_str().unwrap_or_default();
         let clicks = (text("button") != "right").then_some(ActionKind::Click);
@@ -108,7 +109,7 @@ impl Forward {
         Ok(vec![(element, gesture)])
     }
 
-    async fn typing<'a>(&mut self, aim: Aim<'a>, arguments: &Value) -> Result<Vec<(Element<'a>, Gesture)>> {
+    async fn typing<'a>(&mut self, aim: Aim<'a>, arguments: &Value) -> Result<Vec<(Aimed<'a>, Gesture)>> {
         let (text, slowly) = (arguments["text"].as_str().unwrap_or_default(), arguments["slowly"] == true);
         let Some(element) = self.element(aim, true).await? else { return Ok(Vec::new()) };
         let entry = self.entry(&element, text)?;
@@ -116,7 +117,7 @@ impl Forward {
         if slowly
             && !element.is_password()
             && !matches!(&*element.identity.role, "textbox" | "searchbox" | "combobox" | "spinbutton")
-            && let Some(focused) = self.element(Aim::Focus, true).await?.filter(Element::is_password)
+            && let Some(focused) = self.element(Aim::Focus, true).await?.filter(Aimed::is_password)
         {
             return Err(literal_password().page_text(focused.line()));
         }
@@ -129,7 +130,7 @@ impl Forward {
     }
 
     /// Text that is the name of a secret stands for it, as with upstream's `--secrets`. No other goes into a password field.
-    fn entry(&mut self, element: &Element, text: &str) -> Result<Gesture> {
+    fn entry(&mut self, element: &Aimed, text: &str) -> Result<Gesture> {
         let call = self.call.clone();
         let mut gesture = Gesture::new(Approach::Keys, Activity::Fill, None, "type");
         let mut shown = text.replace('\n', " ");
@@ -156,14 +157,14 @@ impl Forward {
         tab.unless_dialog(self.upstream.desk.identify(&tab.page, aim, by_key)).await?.map_err(foreign_error)
     }
 
-    async fn element<'a>(&self, aim: Aim<'a>, by_key: bool) -> Result<Option<Element<'a>>> {
+    async fn element<'a>(&self, aim: Aim<'a>, by_key: bool) -> Result<Option<Aimed<'a>>> {
         let Some(identity) = self.identify(aim, by_key).await? else { return Ok(None) };
         let tab = self.call.tab();
         let id = tab.unless_dialog(tab.page.pin(&identity)).await?;
         let reading = self.call.read().await?;
-        let target = id.and_then(|id| reading.snapshot.by_id(id)).map(|ix| Target { reading, ix });
-        target.iter().for_each(|target| self.call.record_target(target));
-        Ok(Some(Element { aim, identity, target }))
+        let target = id.and_then(|id| reading.snapshot.by_id(id)).map(|ix| Element { reading, ix });
+        target.iter().for_each(|target| self.call.actor().record(target));
+        Ok(Some(Aimed { aim, identity, target }))
     }
 
     /// The address of the frame that a script's target is in.
@@ -181,10 +182,10 @@ impl Forward {
         }
     }
 
-    async fn clear(&self, hands: &mut Hands, element: &Element<'_>, gesture: &Gesture) -> Result<()> {
+    async fn authorise(&self, interaction: &mut Interaction, element: &Aimed<'_>, gesture: &Gesture) -> Result<()> {
         // Reaching for an element scrolls, which would move it from under a point.
         if let Some(target) = element.target.clone().filter(|_| !matches!(element.aim, Aim::Point(_))) {
-            match hands.clear(target, gesture, None).await {
+            match interaction.authorise(target, gesture).await {
                 // Upstream waits longer for such an element, and has its own words if it stays so.
                 Err(error)
                     if [Reason::Covered, Reason::Disabled, Reason::Unreachable, Reason::CrossOrigin]
@@ -193,12 +194,12 @@ impl Forward {
                 outcome => return outcome.map(drop),
             }
         }
-        let permit = self.clear_by_facts(element, gesture).await?;
-        hands.permitted(&permit, &[]).await.map(drop)
+        let permit = self.authorise_by_facts(element, gesture).await?;
+        interaction.allow(permit).await
     }
 
     /// Judges an element that our reader cannot reach, by what the reader of its own frame says.
-    async fn clear_by_facts(&self, element: &Element<'_>, gesture: &Gesture) -> Result<Arc<Permit>> {
+    async fn authorise_by_facts(&self, element: &Aimed<'_>, gesture: &Gesture) -> Result<Arc<Permit>> {
         let facts = |Identity { role, name, facts, .. }: Identity| ActionFacts {
             kind: gesture.activates.unwrap_or_default(),
             key: gesture.key.clone(),
@@ -215,7 +216,7 @@ impl Forward {
         let asks = self.call.would_ask(&request);
         let target = format!("{} {:?}\n{}", seen.role, seen.label, seen.heading);
         let intent = Intent::new(request, gesture.verb).target(target.trim()).values(gesture.values.clone());
-        let permit = self.call.authorise(Intent { reason: finding.map(|finding| finding.reason), ..intent }).await?;
+        let permit = self.call.authorise(intent.found(finding)).await?;
         if asks && self.identify(element.aim, gesture.approach == Approach::Keys).await?.map(facts) != Some(seen) {
             let message = "The target or its form changed while the person was asked, so nothing was done.";
             return Err(Error::new(Code::TargetChanged, message).because(Reason::Swapped));

@@ -1,28 +1,29 @@
 //! Files of forwarded calls. Upstream reads only under the allowed roots, and writes only into a private folder, from
 //! which each file that a result names is redacted and moved under the roots.
 
+use std::borrow::Borrow;
 use std::path::{Path, PathBuf};
 
 use super::forward::Forward;
 use crate::config::GateClass;
 use crate::policy::{Activity, Request, Spend};
 use crate::store::{Roots, file_error, safe_file_name, write_private};
-use crate::tools::files::uploadable;
-use crate::tools::frame::prelude::*;
+use crate::tools::common::uploads::uploadable;
+use crate::tools::prelude::*;
 
-impl Forward {
+impl<C: Borrow<Call>> Forward<C> {
     pub fn confine_paths(&mut self) -> Result<()> {
-        let roots = Roots::new(self.call.settings());
+        let roots = Roots::new(self.any_call().settings());
         if self.has_files() {
             let paths: Vec<String> =
                 serde_json::from_value(self.message.arguments["paths"].clone()).unwrap_or_default();
-            self.message.arguments["paths"] = serde_json::json!(uploadable(&self.call, &paths)?);
+            self.message.arguments["paths"] = serde_json::json!(uploadable(self.any_call(), &paths)?);
         }
         let Some(path) = self.text("filename").filter(|path| !path.is_empty()).map(str::to_owned) else {
             return Ok(());
         };
         let arguments = &mut self.message.arguments;
-        match self.call.name() {
+        match self.message.name.as_str() {
             // Read here, so that the code that a person is shown is the code that runs.
             "browser_run_code_unsafe" => {
                 let file = roots.readable(&path)?;
@@ -50,7 +51,7 @@ impl Forward {
         staged.sort_by_key(|file| std::cmp::Reverse(file.as_os_str().len()));
         for file in staged {
             let name = file.to_string_lossy().into_owned();
-            let is_trace = file.starts_with(&traces) && self.call.name() == "browser_stop_tracing";
+            let is_trace = file.starts_with(&traces) && self.any_call().name() == "browser_stop_tracing";
             if !is_trace && !text.contains(&name) {
                 continue;
             }
@@ -68,14 +69,14 @@ impl Forward {
             std::fs::remove_file(&file).ok();
             text = text.replace(&download, &outcome);
         }
-        Ok(text.replace(&*folder.to_string_lossy(), &shown(&self.call.settings().download_dir)))
+        Ok(text.replace(&*folder.to_string_lossy(), &shown(&self.any_call().settings().download_dir)))
     }
 
     fn copy_out(&self, file: &Path, fields: &[String]) -> Result<PathBuf> {
         let bytes = std::fs::read(file).map_err(|why| file_error("read a file of Playwright's", file, &why))?;
         let bytes = match String::from_utf8(bytes) {
             // A saved login is of no use without its secrets. Like every file here it is its owner's alone.
-            Ok(text) if self.call.name() == "browser_storage_state" && !is_log(file) => text.into_bytes(),
+            Ok(text) if self.any_call().name() == "browser_storage_state" && !is_log(file) => text.into_bytes(),
             Ok(text) => self.mask(&text, fields).into_bytes(),
             Err(binary) => binary.into_bytes(),
         };
@@ -84,7 +85,8 @@ impl Forward {
         }
         let wanted = self.upstream.wanted.lock().remove(file);
         let inside = file.strip_prefix(self.upstream.desk.folder()).unwrap_or(file).to_string_lossy();
-        let copy = Roots::new(self.call.settings()).save(Some(wanted.as_deref().unwrap_or(&inside)), "file", &bytes)?;
+        let copy =
+            Roots::new(self.any_call().settings()).save(Some(wanted.as_deref().unwrap_or(&inside)), "file", &bytes)?;
         if is_log(file) {
             self.upstream.logs.lock().insert(file.to_owned(), copy.clone());
         } else {
@@ -94,7 +96,10 @@ impl Forward {
     }
 
     async fn save_download(&self, file: &Path) -> Result<PathBuf> {
-        let (call, name) = (&self.call, file.file_name().unwrap_or_default().to_string_lossy());
+        let (call, name) = (
+            &self.any_call().page().ok_or_else(|| Error::new(Code::NotFound, "Its page is not open."))?,
+            file.file_name().unwrap_or_default().to_string_lossy(),
+        );
         let request = Request::new(Activity::Other, &call.tab().url()).with([GateClass::DownloadToDisk]);
         call.authorise(Intent::new(request, "save a download").target(&*name)).await?;
         call.spend(Spend::Download)?;

@@ -4,38 +4,41 @@ use serde_json::json;
 
 use crate::config::{Choice, Surface};
 use crate::driver::{Installation, VERSION};
-use crate::tools::frame::prelude::*;
-
-pub const BRIDGE_INFO: &str = "bridge_info";
+use crate::pipeline::{BRIDGE_INFO, FORWARDED_PREFIX, PAGE_TOOL_PREFIX};
+use crate::tools::prelude::*;
 
 #[derive(Deserialize, JsonSchema)]
 struct NoArguments {}
 
 pub fn tools() -> Vec<Tool> {
-    let spec = |name: &'static str, description: &'static str| Spec {
-        name: name.into(),
+    let bridge = Spec {
+        name: BRIDGE_INFO.into(),
         pack: Pack::Playwright,
         effect: Effect::Reads,
         gate: Gate::Free,
-        needs: Needs::Nothing,
+        needs: needs::Nothing,
         dialogs: Dialogs::DoNotMatter,
         timeout: Duration::from_secs(55),
-        description: description.into(),
+        description: "Versions, mode, tool counts, and the state and URL of managed CDP.".into(),
     };
-    vec![
-        Tool::new(spec(BRIDGE_INFO, "Versions, mode, tool counts, and the state and URL of managed CDP."), bridge_info),
-        Tool::new(
-            spec("binary_info", "Platform, cache folder, and which driver and browser are installed, where."),
-            binary_info,
-        ),
-    ]
+    let binary = Spec {
+        name: "binary_info".into(),
+        pack: Pack::Playwright,
+        effect: Effect::Reads,
+        gate: Gate::Free,
+        needs: needs::Nothing,
+        dialogs: Dialogs::DoNotMatter,
+        timeout: Duration::from_secs(55),
+        description: "Platform, cache folder, and which driver and browser are installed, where.".into(),
+    };
+    vec![Tool::new(bridge, bridge_info), Tool::new(binary, binary_info)]
 }
 
 async fn bridge_info(call: Call, _: NoArguments) -> Result<Reply> {
     let (settings, browsers) = (call.settings(), &call.client().host.browsers);
-    let listings = call.toolbox.listings().await?;
+    let listings = call.pipeline.listings().await?;
     let count = |prefix: &str| listings.iter().filter(|listing| listing.name.starts_with(prefix)).count();
-    let (upstream, page) = (count(super::PREFIX), count(crate::tools::webmcp::PREFIX));
+    let (upstream, page) = (count(FORWARDED_PREFIX), count(PAGE_TOOL_PREFIX));
     let cdp = call.starting(browsers.cdp_status()).await?.map_or(json!({ "enabled": false }), |status| json!(status));
     Ok(Reply::new()
         .with("versions", json!({ "porthole": env!("CARGO_PKG_VERSION"), "playwright": VERSION }))

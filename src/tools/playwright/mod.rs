@@ -4,16 +4,16 @@ mod elements;
 mod files;
 mod forward;
 mod info;
+mod page_tools;
+mod reply;
 mod rules;
 mod tabs;
 
-pub(super) use info::{BRIDGE_INFO, tools};
+pub(super) use info::tools;
 
-use super::frame::prelude::*;
-use crate::browser::upstream_tools;
+use crate::browser::{UpstreamTool, upstream_tools};
 use crate::session::Host;
-
-pub(super) const PREFIX: &str = "browser_";
+use crate::tools::prelude::*;
 
 /// Upstream's tools, of the capabilities that were launched.
 pub(super) async fn forwarded(host: &Host) -> Result<Vec<Tool>> {
@@ -24,21 +24,15 @@ pub(super) async fn forwarded(host: &Host) -> Result<Vec<Tool>> {
     };
     let tools = upstream_tools(&host.browsers, &host.settings).await?;
     let tools = tools.into_iter().filter(|tool| is_on(&tool.capability));
-    Ok(tools
-        .map(|tool| Tool::foreign(rules::spec(&tool, &host.settings), tool.schema, tool.annotations, forward::run))
-        .collect())
-}
-
-/// The like of a hint among upstream's tools, for a launch that offers no others.
-pub(super) fn hint_for(hint: &str) -> String {
-    let like = match hint.split('(').next().unwrap_or_default() {
-        name if name.starts_with(PREFIX) => hint,
-        "get_page_view" | "find_elements" | "get_text" => "browser_snapshot()",
-        "navigate" => r#"browser_navigate(url="https://example.com")"#,
-        "handle_dialog" => "browser_handle_dialog(accept=false)",
-        "manage_tabs" => r#"browser_tabs(action="list")"#,
-        "manage_session" if hint.contains("close") => "browser_close()",
-        _ => "bridge_info()",
+    let declare = |tool: UpstreamTool| match rules::short_name(&tool.name) {
+        "tabs" | "close" => {
+            let spec = rules::spec(&tool, &host.settings, needs::SessionName);
+            Tool::foreign(spec, tool.schema, tool.annotations, tabs::run)
+        }
+        _ => {
+            let spec = rules::spec(&tool, &host.settings, needs::PageOrNew);
+            Tool::foreign(spec, tool.schema, tool.annotations, page_tools::run)
+        }
     };
-    like.to_owned()
+    Ok(tools.map(declare).collect())
 }

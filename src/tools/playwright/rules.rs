@@ -3,13 +3,17 @@
 use crate::browser::UpstreamTool;
 use crate::config::{GateClass, Settings};
 use crate::policy::Activity;
-use crate::tools::frame::prelude::*;
+use crate::tools::prelude::*;
 
 /// Upstream gives a navigation 60 s.
 const TIMEOUT: Duration = Duration::from_secs(75);
 
-pub fn spec(tool: &UpstreamTool, settings: &Settings) -> Spec {
-    let name = tool.name.trim_start_matches(super::PREFIX);
+pub fn short_name(tool: &str) -> &str {
+    tool.trim_start_matches(crate::pipeline::FORWARDED_PREFIX)
+}
+
+pub fn spec<N>(tool: &UpstreamTool, settings: &Settings, needs: N) -> Spec<N> {
+    let name = short_name(&tool.name);
     let (reads, is_storage) = (tool.annotations["readOnlyHint"] == true, tool.capability == "storage");
     let (effect, gate) = match name {
         "navigate" | "navigate_back" => (Effect::Steers, Gate::ByTarget),
@@ -36,7 +40,7 @@ pub fn spec(tool: &UpstreamTool, settings: &Settings) -> Spec {
         pack: Pack::Playwright,
         effect,
         gate,
-        needs: if matches!(name, "tabs" | "close") { Needs::SessionName } else { Needs::PageOrNew },
+        needs,
         dialogs,
         timeout: TIMEOUT,
         description: tool.description.clone().into(),

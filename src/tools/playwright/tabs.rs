@@ -1,16 +1,24 @@
 //! `browser_tabs` and `browser_close`, which name tabs by upstream's indexes and may have none to begin with.
 
+use std::borrow::Borrow;
 use std::sync::Arc;
 
 use super::forward::Forward;
 use crate::browser::{PageKey, UpstreamResult};
 use crate::session::{Owner, Session, Tab};
-use crate::tools::frame::prelude::*;
+use crate::tools::prelude::*;
 
 const ADOPTION_ROUNDS: u32 = 500;
 const ADOPTION_WAIT: Duration = Duration::from_millis(10);
 
-pub async fn session(call: &Call) -> Result<Arc<Session>> {
+pub async fn run(call: Call) -> Result<Reply> {
+    let session = session(&call).await?;
+    let mut forward = Forward::new(call.clone(), &session).await?;
+    let result = if call.name().ends_with("tabs") { forward.tabs(&session).await? } else { forward.close().await? };
+    forward.reply(result).await
+}
+
+async fn session(call: &Call) -> Result<Arc<Session>> {
     let (client, common) = (call.client(), &call.common);
     match common.page.as_deref().and_then(|page| client.tab(Some(page), None).ok()) {
         Some((session, _)) => Ok(session),
@@ -18,9 +26,9 @@ pub async fn session(call: &Call) -> Result<Arc<Session>> {
     }
 }
 
-impl Forward {
+impl<C: Borrow<Call>> Forward<C> {
     fn sessions(&self) -> Vec<Arc<Session>> {
-        self.call.client().sessions().into_iter().filter(|session| session.shares(&self.upstream)).collect()
+        self.any_call().client().sessions().into_iter().filter(|session| session.shares(&self.upstream)).collect()
     }
 
     pub fn tab_of(&self, page: &PageKey) -> Option<(Arc<Session>, Arc<Tab>)> {
@@ -29,8 +37,10 @@ impl Forward {
             Some((session, tab))
         })
     }
+}
 
-    pub async fn tabs(&mut self, session: &Arc<Session>) -> Result<UpstreamResult> {
+impl Forward<Call> {
+    async fn tabs(&mut self, session: &Arc<Session>) -> Result<UpstreamResult> {
         let call = self.call.clone();
         let action = call.arguments["action"].as_str().unwrap_or_default();
         if action == "new" {
@@ -81,11 +91,12 @@ impl Forward {
         let page = self.upstream.desk.open_tab(isolated.as_ref().map(|(name, it)| (*name, &it.context))).await?;
         let (session, tab) = self.adopted(&page).await?;
         session.claim(&tab).await?;
-        call.enter(session.clone(), tab.clone()).await?;
+        let call = call.enter(session.clone(), tab.clone()).await?;
+        let mut on_page = Forward { call, upstream: self.upstream.clone(), message: std::mem::take(&mut self.message) };
         if destination.is_none() {
-            return self.send().await;
+            return on_page.send().await;
         }
-        let result = self.navigate(destination).await;
+        let result = on_page.navigate(destination).await;
         if result.is_err() {
             session.close_tab(&tab).await?;
         }
@@ -118,7 +129,7 @@ impl Forward {
     }
 
     /// Upstream only lets go of its context; closing it, and in a person's browser only our tabs, is the session's job.
-    pub async fn close(&self) -> Result<UpstreamResult> {
+    async fn close(&self) -> Result<UpstreamResult> {
         let result = self.upstream.desk.call(None, &self.message).await?;
         for session in self.sessions() {
             self.call.client().close_session(&session).await?;

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use chrono::{DateTime, SecondsFormat};
 use serde_json::{Value, json};
 use url::Url;
 
@@ -10,8 +9,9 @@ use crate::browser::{Cookie, CookieFilter};
 use crate::config::GateClass;
 use crate::model::text::clip;
 use crate::policy::{Activity, MASK, Permit, Request, Spend, Vault, parse_url};
-use crate::tools::frame::prelude::*;
-use crate::tools::paging::{Listing, same_call};
+use crate::tools::common::paging::{Listing, same_call};
+use crate::tools::common::saved_login::timestamp;
+use crate::tools::prelude::*;
 
 #[derive(Deserialize, JsonSchema, Clone, Copy, PartialEq)]
 #[serde(rename_all = "snake_case")]
@@ -25,7 +25,13 @@ pub enum Access {
 
 impl Access {
     /// `given` says whether the call has the name and the value, which `noun` calls "name" or "key".
-    pub async fn authorise(self, call: &Call, url: &Url, noun: &str, given: (bool, bool)) -> Result<Arc<Permit>> {
+    pub async fn authorise(
+        self,
+        call: &SessionCall,
+        url: &Url,
+        noun: &str,
+        given: (bool, bool),
+    ) -> Result<Arc<Permit>> {
         let class = match (self, given) {
             (Self::Get | Self::Delete, (false, _)) => {
                 return Err(Error::bad_params(format!("That action needs a `{noun}`.")));
@@ -37,8 +43,7 @@ impl Access {
             (Self::Set, _) => Some(GateClass::StorageLoad),
             (Self::Delete | Self::Clear, _) => Some(GateClass::StorageClear),
         };
-        let permit =
-            call.authorise(Intent::of_call(call, Request::new(Activity::StorageAccess, url).with(class))).await?;
+        let permit = call.authorise(call.intent(Request::new(Activity::StorageAccess, url).with(class))).await?;
         class.map_or(Ok(()), |_| call.spend(Spend::Action)).map(|()| permit)
     }
 }
@@ -59,7 +64,7 @@ pub fn manage_cookies() -> Tool {
         pack: Pack::Storage,
         effect: Effect::ActsOn(&["set", "delete", "clear"]),
         gate: Gate::ByTarget,
-        needs: Needs::Session,
+        needs: needs::Session,
         dialogs: Dialogs::DoNotMatter,
         timeout: Duration::from_secs(55),
         description: "The session's cookies, with credentials masked.".into(),
@@ -67,7 +72,7 @@ pub fn manage_cookies() -> Tool {
     Tool::new(spec, run)
 }
 
-async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
+async fn run(call: SessionCall, arguments: Arguments) -> Result<Reply> {
     let Arguments { action, name, value, url, start_index } = arguments;
     let (session, access) = (call.session(), action.unwrap_or(Access::List));
     let url = url.as_deref().map(parse_url).transpose()?;
@@ -124,11 +129,4 @@ fn shown(cookie: &Cookie, vault: &Vault, most_chars: usize) -> Value {
             .with("same_site", &cookie.same_site)
             .header
     )
-}
-
-/// `None` for a session cookie's -1.
-pub fn timestamp(seconds: f64) -> Option<String> {
-    DateTime::from_timestamp(seconds as i64, 0)
-        .filter(|_| seconds > 0.0)
-        .map(|at| at.to_rfc3339_opts(SecondsFormat::Secs, true))
 }

@@ -1,128 +1,10 @@
-//! `save_auth_state` and `load_auth_state`. A saved login is Playwright's storage state with three more fields.
+//! `save_auth_state` and `load_auth_state`.
 
-use std::io::Read;
-use std::path::Path;
-use std::sync::Arc;
-
-use serde::Serialize;
-use url::Url;
-
-use super::cookies::timestamp;
-use crate::browser::{StorageState, offer_state};
-use crate::config::GateClass;
-use crate::policy::{Activity, Permit, Request, is_credential_name, parse_url};
-use crate::store::Roots;
-use crate::tools::frame::prelude::*;
-use crate::tools::saving::saved;
-
-const VERSION: u32 = 1;
-const MAX_FILE_BYTES: u64 = 64 << 20;
-const WARNING_SECONDS: f64 = 86_400.0;
-
-#[derive(Serialize, Deserialize)]
-pub struct SavedLogin {
-    /// The format's version; 0 in a file that Playwright wrote.
-    #[serde(default)]
-    porthole_auth_state: u32,
-    /// When the first cookie that looks like a sign-in expires.
-    #[serde(default)]
-    auth_expires: Option<String>,
-    /// The origins that were open, since a cookie records no scheme or port.
-    #[serde(default)]
-    sites: Vec<String>,
-    #[serde(flatten)]
-    pub state: StorageState,
-}
-
-impl SavedLogin {
-    /// Reads a file, vaults what it holds, and passes the `storage_load` gate for its sites.
-    pub async fn admit(call: &Call, path: &str) -> Result<(Self, Arc<Permit>)> {
-        let login = Self::read(&Roots::new(call.settings()).readable(path)?)?;
-        offer_state(call.vault(), &login.state);
-        let sites = login.sites(call);
-        let request = |site: &Url| Request::new(Activity::StorageAccess, site).with([GateClass::StorageLoad]);
-        // Standing consent for one site does not let in another's cookies.
-        let site = sites.iter().find(|site| call.would_ask(&request(site))).or(sites.first()).cloned();
-        let origins: Vec<String> = sites.iter().map(|site| site.origin().ascii_serialization()).collect();
-        let intent = Intent::new(request(&site.map_or_else(|| parse_url("about:blank"), Ok)?), "load a saved login");
-        let permit = call.authorise(intent.values(format!("path = {path}\nsites = {}", origins.join(", ")))).await?;
-        Ok((login, permit))
-    }
-
-    /// Whether a file is one that `save_auth_state` wrote.
-    pub fn is_at(path: &Path) -> bool {
-        let mut opening = String::new();
-        std::fs::File::open(path).and_then(|file| file.take(32).read_to_string(&mut opening)).is_ok()
-            && (opening.contains("porthole_auth_state") || opening.starts_with("{\n  \"cookies\": ["))
-    }
-
-    fn read(path: &Path) -> Result<Self> {
-        // serde's messages quote values, which here are secrets.
-        let invalid = |why: String| {
-            Error::new(
-                Code::ValidationFailed,
-                format!("The file is not a saved login or a Playwright storage state: {why}."),
-            )
-            .hint("save_auth_state()")
-        };
-        let mut bytes = Vec::new();
-        std::fs::File::open(path)
-            .and_then(|file| file.take(MAX_FILE_BYTES).read_to_end(&mut bytes))
-            .map_err(|why| invalid(why.to_string()))?;
-        let value: serde_json::Value =
-            serde_json::from_slice(&bytes).map_err(|why| invalid(format!("its JSON breaks at line {}", why.line())))?;
-        if value["porthole_auth_state"].as_u64().is_some_and(|version| version > VERSION.into()) {
-            return Err(invalid("a later version of Porthole wrote it".into()));
-        }
-        if !value["cookies"].is_array() && !value["origins"].is_array() {
-            return Err(invalid("it has neither `cookies` nor `origins`".into()));
-        }
-        serde_json::from_value(value).map_err(|_| {
-            invalid("each cookie needs a name, value, domain and path, and each origin its `origin`".into())
-        })
-    }
-
-    fn sites(&self, call: &Call) -> Vec<Url> {
-        let open = call.client().sessions().into_iter().flat_map(|session| session.tabs()).map(|tab| tab.url());
-        let mut sites: Vec<Url> = self.state.origins.iter().filter_map(|it| it.origin.parse().ok()).collect();
-        let known: Vec<Url> = self.sites.iter().filter_map(|site| site.parse().ok()).chain(open).collect();
-        for domain in self.state.cookies.iter().map(|cookie| cookie.domain.trim_start_matches('.')) {
-            let receives = |site: &&Url| {
-                site.host_str().is_some_and(|host| host == domain || host.ends_with(&format!(".{domain}")))
-            };
-            if sites.iter().find(receives).is_none() {
-                sites.extend(known.iter().find(receives).cloned().or_else(|| format!("https://{domain}").parse().ok()));
-            }
-        }
-        sites
-    }
-
-    fn first_expiry(&self) -> Option<f64> {
-        let expiry = |named: bool| {
-            let cookies =
-                self.state.cookies.iter().filter(|it| if named { is_credential_name(&it.name) } else { it.http_only });
-            cookies.filter_map(|cookie| cookie.expires).filter(|at| *at > 0.0).min_by(f64::total_cmp)
-        };
-        expiry(true).or_else(|| expiry(false))
-    }
-
-    pub fn warning(&self) -> Option<String> {
-        let expiry = self.first_expiry()?;
-        let (left, at) = (expiry - chrono::Utc::now().timestamp() as f64, timestamp(expiry)?);
-        match left {
-            ..=0.0 => {
-                Some(format!("This login's first auth cookie expired at {at}; a new sign-in is probably needed."))
-            }
-            ..=WARNING_SECONDS => Some(format!("This login's first auth cookie expires within a day, at {at}.")),
-            _ => None,
-        }
-    }
-
-    fn reply(&self, reply: Reply) -> Reply {
-        let reply = reply.with("cookies", self.state.cookies.len()).with("origins", self.state.origins.len());
-        reply.with("auth_expires", self.first_expiry().and_then(timestamp)).with("warning", self.warning())
-    }
-}
+use crate::browser::offer_state;
+use crate::policy::Activity;
+use crate::tools::common::saved_login::SavedLogin;
+use crate::tools::common::saving::saved;
+use crate::tools::prelude::*;
 
 #[derive(Deserialize, JsonSchema)]
 struct SaveArguments {
@@ -135,7 +17,7 @@ pub fn save_auth_state() -> Tool {
         pack: Pack::Storage,
         effect: Effect::Reads,
         gate: Gate::Upfront(Activity::StorageAccess, None),
-        needs: Needs::Page,
+        needs: needs::Page,
         dialogs: Dialogs::Block,
         timeout: Duration::from_secs(55),
         description: "Save the session's sign-ins (cookies and storage) to an owner-only file.".into(),
@@ -143,14 +25,13 @@ pub fn save_auth_state() -> Tool {
     Tool::new(spec, save)
 }
 
-async fn save(call: Call, arguments: SaveArguments) -> Result<Reply> {
+async fn save(call: PageCall, arguments: SaveArguments) -> Result<Reply> {
     let file = call.new_file(arguments.path.as_deref(), &call.file_name("auth.json"))?;
     let session = call.session();
     let origins = session.tabs().into_iter().map(|tab| tab.url().origin()).filter(url::Origin::is_tuple);
     let sites = origins.map(|origin| origin.ascii_serialization()).collect();
     let state = session.context.full_storage_state().await?;
-    let mut login = SavedLogin { porthole_auth_state: VERSION, auth_expires: None, sites, state };
-    login.auth_expires = login.first_expiry().and_then(timestamp);
+    let login = SavedLogin::new(sites, state);
     offer_state(call.vault(), &login.state);
     Ok(login.reply(saved(&file.fill(format!("{:#}\n", serde_json::json!(login)).as_bytes())?)))
 }
@@ -166,7 +47,7 @@ pub fn load_auth_state() -> Tool {
         pack: Pack::Storage,
         effect: Effect::Steers,
         gate: Gate::ByTarget,
-        needs: Needs::SessionName,
+        needs: needs::SessionName,
         dialogs: Dialogs::DoNotMatter,
         timeout: Duration::from_secs(55),
         description: "Add a saved login, or a Playwright storage state, to the session; then navigate.".into(),

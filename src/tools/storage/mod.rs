@@ -4,9 +4,7 @@ mod cookies;
 mod logins;
 mod web;
 
-pub(super) use logins::SavedLogin;
-
-use super::frame::Tool;
+use crate::pipeline::Tool;
 
 pub(super) fn tools() -> Vec<Tool> {
     vec![cookies::manage_cookies(), web::manage_storage(), logins::save_auth_state(), logins::load_auth_state()]

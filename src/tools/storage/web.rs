@@ -5,9 +5,9 @@ use serde_json::json;
 use super::cookies::Access;
 use crate::browser::StorageKind;
 use crate::model::text::clip;
-use crate::tools::frame::prelude::*;
-use crate::tools::lite::TextPage;
-use crate::tools::paging::{Listing, same_call};
+use crate::tools::common::paging::{Listing, same_call};
+use crate::tools::common::text_page::TextPage;
+use crate::tools::prelude::*;
 
 #[derive(Deserialize, JsonSchema)]
 struct Arguments {
@@ -24,7 +24,7 @@ pub fn manage_storage() -> Tool {
         pack: Pack::Storage,
         effect: Effect::ActsOn(&["set", "delete", "clear"]),
         gate: Gate::ByTarget,
-        needs: Needs::Page,
+        needs: needs::Page,
         dialogs: Dialogs::Block,
         timeout: Duration::from_secs(55),
         description: "The page's local or session storage, with credentials masked.".into(),
@@ -32,7 +32,7 @@ pub fn manage_storage() -> Tool {
     Tool::new(spec, run)
 }
 
-async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
+async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
     let Arguments { action, kind, key, value, start_index } = arguments;
     let (tab, vault) = (call.tab(), call.vault());
     let (access, kind) = (action.unwrap_or(Access::List), kind.unwrap_or_default());

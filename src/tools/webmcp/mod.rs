@@ -5,12 +5,11 @@ mod offer;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-use super::frame::Catalogue;
-use crate::browser::{PageId, PageTool};
+use self::offer::Offers;
 use crate::config::{Pack, Settings};
+use crate::pipeline::Catalogue;
 use crate::session::{Client, Owner};
 
-pub(super) const PREFIX: &str = "webmcp_";
 const MAX_TOOLS: usize = 32;
 /// The driver has no event for a tool that a page registers between calls.
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
@@ -22,36 +21,31 @@ pub(super) struct Collector {
     polling: std::sync::OnceLock<()>,
 }
 
-#[derive(PartialEq)]
-struct Offers {
-    page: PageId,
-    origin: url::Origin,
-    tools: Vec<PageTool>,
-}
-
 fn is_on(settings: &Settings) -> bool {
     settings.packs.contains(&Pack::Webmcp) && settings.playwright_mcp_webmcp && settings.allow_acting
 }
 
-/// Looks at the current page now, and from then on every second.
-pub(super) async fn collect(client: &Arc<Client>, catalogue: &Arc<Catalogue>) {
-    if is_on(&client.host.settings) {
-        let start = || drop(tokio::spawn(poll(Arc::downgrade(client), Arc::downgrade(catalogue))));
-        catalogue.collector.polling.get_or_init(start);
-        refresh(client, catalogue).await;
+impl Collector {
+    /// Looks at the current page now, and from then on every second.
+    pub async fn collect(self: &Arc<Self>, client: &Arc<Client>, catalogue: &Arc<Catalogue>) {
+        if is_on(&client.host.settings) {
+            let start = || drop(tokio::spawn(poll(self.clone(), Arc::downgrade(client), Arc::downgrade(catalogue))));
+            self.polling.get_or_init(start);
+            refresh(self, client, catalogue).await;
+        }
     }
 }
 
-async fn poll(client: Weak<Client>, catalogue: Weak<Catalogue>) {
+async fn poll(collector: Arc<Collector>, client: Weak<Client>, catalogue: Weak<Catalogue>) {
     loop {
         tokio::time::sleep(POLL_INTERVAL).await;
         let Some((client, catalogue)) = client.upgrade().zip(catalogue.upgrade()) else { return };
-        refresh(&client, &catalogue).await;
+        refresh(&collector, &client, &catalogue).await;
     }
 }
 
-async fn refresh(client: &Client, catalogue: &Catalogue) {
-    let mut listed = catalogue.collector.listed.lock().await;
+async fn refresh(collector: &Collector, client: &Client, catalogue: &Catalogue) {
+    let mut listed = collector.listed.lock().await;
     let mut offers = None;
     if let Ok(session) = client.session(None)
         && let Some(tab) = session.tabs().into_iter().find(|tab| session.is_current(tab))

@@ -4,13 +4,13 @@ use std::collections::HashSet;
 
 use serde_json::{Map, Value, json};
 
-use super::{Offers, PREFIX};
 use crate::browser::{PageId, PageTool};
 use crate::config::GateClass;
 use crate::model::text::{clip, push_words};
+use crate::pipeline::PAGE_TOOL_PREFIX;
 use crate::policy::{Activity, Spend, Vault};
-use crate::tools::frame::prelude::*;
-use crate::tools::paging::json_reply;
+use crate::tools::common::paging::json_reply;
+use crate::tools::prelude::*;
 
 /// With the prefix and a number, within the 64 that clients accept.
 const MAX_NAME_CHARS: usize = 50;
@@ -18,14 +18,22 @@ const MAX_DESCRIPTION_CHARS: usize = 1000;
 const MAX_SCHEMA_BYTES: usize = 4096;
 const CALL_TIMEOUT: Duration = Duration::from_secs(30);
 
+#[derive(PartialEq)]
+pub struct Offers {
+    pub page: PageId,
+    pub origin: url::Origin,
+    pub tools: Vec<PageTool>,
+}
+
 pub fn tools(offers: &Offers, vault: &Vault) -> Vec<Tool> {
     let mut taken = HashSet::new();
     let site = offers.origin.ascii_serialization();
     let tool = |offer: &PageTool| {
         let plain = |c: char| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' };
         let stem: String = vault.redact(&offer.name).chars().take(MAX_NAME_CHARS).map(plain).collect();
-        let numbered =
-            |number| if number == 1 { format!("{PREFIX}{stem}") } else { format!("{PREFIX}{stem}_{number}") };
+        let numbered = |number| {
+            if number == 1 { format!("{PAGE_TOOL_PREFIX}{stem}") } else { format!("{PAGE_TOOL_PREFIX}{stem}_{number}") }
+        };
         let name = (1..).map(numbered).find(|name| taken.insert(name.clone())).unwrap_or_default();
         let mut words = String::new();
         push_words(&mut words, &clip(&vault.redact(&offer.description), MAX_DESCRIPTION_CHARS).replace(is_unseen, ""));
@@ -38,7 +46,7 @@ pub fn tools(offers: &Offers, vault: &Vault) -> Vec<Tool> {
             pack: Pack::Webmcp,
             effect: Effect::Acts,
             gate: Gate::Upfront(Activity::Other, Some(GateClass::EvaluateScript)),
-            needs: Needs::Page,
+            needs: needs::Page,
             dialogs: Dialogs::Block,
             timeout: Duration::from_secs(55),
             description: description.into(),
@@ -73,22 +81,22 @@ fn schema(offer: &PageTool, vault: &Vault) -> Map<String, Value> {
     serde_json::from_value(schema).unwrap_or_default()
 }
 
-async fn run(call: Call, page: PageId, origin: url::Origin, offer: PageTool) -> Result<Reply> {
-    let (tab, permit) = (call.tab(), call.permit());
+async fn run(call: PageCall, page: PageId, origin: url::Origin, offer: PageTool) -> Result<Reply> {
+    let (tab, permit) = (call.tab(), call.permit().await?);
     if tab.page.id() != page || tab.url().origin() != origin || !tab.page.offered_tools().await.contains(&offer) {
         let message = "The page no longer offers that tool as it was listed, so nothing was done.";
         return Err(Error::new(Code::TargetChanged, message).because(Reason::ToolChanged));
     }
     call.spend(Spend::Action)?;
-    let mut action = Action::resume(&call, Some(call.read().await?), permit.clone()).await?;
+    let mut action = Observation::resume(call.actor(), Some(call.read().await?)).await?.allowing(&permit);
     let answer = action.run(tab.page.call_offered(&permit, &offer, &call.arguments, CALL_TIMEOUT)).await;
-    // A request that the net stopped is the cause of whatever the tool then threw.
+    // A request that the write gate stopped is the cause of whatever the tool then threw.
     let effects = action.finish().await?;
     let answer = match answer {
         Err(error) if error.is(Reason::Navigated) => None,
         answer => answer?,
     };
-    let Some(answer) = answer else { return Ok(effects.with("result", "none: the tool was interrupted")) };
+    let Some(answer) = answer else { return Ok(Reply::from(effects).with("result", "none: the tool was interrupted")) };
     call.session().gather_secrets().await;
     if answer["isError"] == true {
         let error =

@@ -15,7 +15,7 @@ const MAX_STEPS: usize = 1000;
 const NOT_STEPS: [&str; 7] =
     ["batch", "run_workflow", "save_workflow", "monitor", "manage_session", "ask_user", "resume"];
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Workflow {
     pub version: u64,

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use super::{Workflow, housekeeping, parameters};
+use super::{Workflow, parameters};
 use crate::config::Settings;
 use crate::store::{Roots, read_limited};
-use crate::tools::frame::prelude::*;
+use crate::tools::prelude::*;
 
 const MAX_FILE_BYTES: u64 = 8 << 20;
 const MAX_NAME_CHARS: usize = 80;
@@ -50,39 +50,40 @@ struct Arguments {
 }
 
 pub fn list_workflows() -> Tool {
-    Tool::new(
-        housekeeping("list_workflows", "The saved workflows, with their parameters."),
-        |call: Call, Arguments { for_origin }| async move {
-            let origin = for_origin.map(|text| crate::policy::parse_url(&text)).transpose()?.map(|url| url.origin());
-            let entries = std::fs::read_dir(folder(call.settings())).into_iter().flatten().flatten();
-            let is_workflow = |path: &PathBuf| {
-                path.extension().is_some_and(|ending| ending == "json")
-                    && !path.to_string_lossy().ends_with(".recording.json")
-            };
-            let mut paths: Vec<PathBuf> = entries.map(|entry| entry.path()).filter(is_workflow).collect();
-            paths.sort();
-            let line = |path: &PathBuf| {
-                let name = path.file_stem().unwrap_or_default().to_string_lossy();
-                match Workflow::read(path) {
-                    Ok(workflow) if origin.is_some() && workflow.base_url.as_ref().map(url::Url::origin) != origin => {
-                        None
-                    }
-                    Ok(Workflow { steps, base_url, parameters, description, .. }) => {
-                        let details =
-                            Reply::new().with("name", name).with("steps", steps.len()).with("base_url", base_url);
-                        let details = details
-                            .with("parameters", (!parameters.is_empty()).then_some(parameters))
-                            .with("description", (!description.is_empty()).then_some(description));
-                        Some(serde_json::Value::from(details.header).to_string())
-                    }
-                    Err(error) => Some(serde_json::json!({ "name": name, "unreadable": error.message }).to_string()),
+    let spec = Spec {
+        name: "list_workflows".into(),
+        pack: Pack::Workflows,
+        effect: Effect::Reads,
+        gate: Gate::Free,
+        needs: needs::Nothing,
+        dialogs: Dialogs::DoNotMatter,
+        timeout: Duration::from_secs(58),
+        description: "The saved workflows, with their parameters.".into(),
+    };
+    Tool::new(spec, |call: Call, Arguments { for_origin }| async move {
+        let origin = for_origin.map(|text| crate::policy::parse_url(&text)).transpose()?.map(|url| url.origin());
+        let entries = std::fs::read_dir(folder(call.settings())).into_iter().flatten().flatten();
+        let is_workflow = |path: &PathBuf| {
+            path.extension().is_some_and(|ending| ending == "json")
+                && !path.to_string_lossy().ends_with(".recording.json")
+        };
+        let mut paths: Vec<PathBuf> = entries.map(|entry| entry.path()).filter(is_workflow).collect();
+        paths.sort();
+        let line = |path: &PathBuf| {
+            let name = path.file_stem().unwrap_or_default().to_string_lossy();
+            match Workflow::read(path) {
+                Ok(workflow) if origin.is_some() && workflow.base_url.as_ref().map(url::Url::origin) != origin => None,
+                Ok(Workflow { steps, base_url, parameters, description, .. }) => {
+                    let details = Reply::new().with("name", name).with("steps", steps.len()).with("base_url", base_url);
+                    let details = details
+                        .with("parameters", (!parameters.is_empty()).then_some(parameters))
+                        .with("description", (!description.is_empty()).then_some(description));
+                    Some(serde_json::Value::from(details.header).to_string())
                 }
-            };
-            let lines: Vec<String> = paths.iter().filter_map(line).collect();
-            Ok(Reply::new()
-                .with("workflows", lines.len())
-                .with("folder", folder(call.settings()))
-                .line(lines.join("\n")))
-        },
-    )
+                Err(error) => Some(serde_json::json!({ "name": name, "unreadable": error.message }).to_string()),
+            }
+        };
+        let lines: Vec<String> = paths.iter().filter_map(line).collect();
+        Ok(Reply::new().with("workflows", lines.len()).with("folder", folder(call.settings())).line(lines.join("\n")))
+    })
 }

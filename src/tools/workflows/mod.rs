@@ -9,26 +9,20 @@ mod replaying;
 mod runner;
 mod watching;
 
+use std::sync::Arc;
+
 pub use file::Workflow;
+pub(super) use runner::replay;
 pub use runner::{Report, RunOptions, StepReport, Verdict};
 pub use watching::Monitors;
 
-use super::frame::prelude::*;
+use crate::pipeline::Tool;
 
-pub(super) fn tools() -> Vec<Tool> {
-    vec![recorder::save_workflow(), replaying::run_workflow(), library::list_workflows(), monitor::monitor()]
-}
-
-/// A tool of this pack that needs no page and never asks.
-fn housekeeping(name: &'static str, description: &'static str) -> Spec {
-    Spec {
-        name: name.into(),
-        pack: Pack::Workflows,
-        effect: Effect::Reads,
-        gate: Gate::Free,
-        needs: Needs::Nothing,
-        dialogs: Dialogs::DoNotMatter,
-        timeout: Duration::from_secs(58),
-        description: description.into(),
-    }
+pub(super) fn tools(monitors: &Arc<Monitors>) -> Vec<Tool> {
+    vec![
+        recorder::save_workflow(),
+        replaying::run_workflow(),
+        library::list_workflows(),
+        monitor::monitor(monitors.clone()),
+    ]
 }

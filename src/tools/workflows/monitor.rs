@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use super::housekeeping;
-use super::watching::{Condition, Monitor};
+use super::watching::{Condition, Monitor, Monitors};
 use crate::model::text::clip;
 use crate::policy::parse_url;
-use crate::tools::frame::prelude::*;
+use crate::tools::prelude::*;
 
 const DEFAULT_MINUTES: f64 = 15.0;
 const MINUTES: std::ops::RangeInclusive<f64> = 0.05..=10_080.0;
@@ -43,16 +42,15 @@ enum Watched {
     SelectorCount,
 }
 
-pub fn monitor() -> Tool {
-    let description = "Watch a URL, signed out, while the server runs. report gives changed, unchanged, or stale if the last check failed.";
-    Tool::new(Spec { timeout: Duration::from_secs(300), ..housekeeping("monitor", description) }, run)
+pub fn monitor(monitors: Arc<Monitors>) -> Tool {
+    let spec = Spec { name: "monitor".into(), pack: Pack::Workflows, effect: Effect::Reads, gate: Gate::Free, needs: needs::Nothing, dialogs: Dialogs::DoNotMatter, timeout: Duration::from_secs(300), description: "Watch a URL, signed out, while the server runs. report gives changed, unchanged, or stale if the last check failed.".into() };
+    Tool::new(spec, move |call, arguments| run(call, monitors.clone(), arguments))
 }
 
-async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
-    let monitors = &call.toolbox.monitors;
+async fn run(call: Call, monitors: Arc<Monitors>, arguments: Arguments) -> Result<Reply> {
     let deed = arguments.action.unwrap_or(Deed::Report);
     if deed == Deed::Add {
-        return add(&call, arguments).await;
+        return add(&call, &monitors, arguments).await;
     }
     let mut chosen = monitors.all();
     if let Some(wanted) = &arguments.url {
@@ -75,7 +73,7 @@ async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
     Ok(report(&chosen))
 }
 
-async fn add(call: &Call, arguments: Arguments) -> Result<Reply> {
+async fn add(call: &Call, monitors: &Arc<Monitors>, arguments: Arguments) -> Result<Reply> {
     let needs = |what: &str| {
         Error::bad_params(format!("That monitor needs {what}."))
             .hint(r#"monitor(action="add", url="https://example.com")"#)
@@ -94,7 +92,6 @@ async fn add(call: &Call, arguments: Arguments) -> Result<Reply> {
         Some(arguments.check_interval_minutes.unwrap_or(DEFAULT_MINUTES)).filter(|minutes| MINUTES.contains(minutes));
     let minutes = minutes
         .ok_or_else(|| needs(&format!("a `check_interval_minutes` from {} to {}", MINUTES.start(), MINUTES.end())))?;
-    let monitors = &call.toolbox.monitors;
     let monitor =
         monitors.add(call.client(), url, condition, arguments.selector, Duration::from_secs_f64(minutes * 60.0))?;
     monitors.check(call.client(), &monitor).await;

@@ -5,12 +5,12 @@ use url::Url;
 
 use super::file::{Expect, Step, VERSION};
 use super::parameters::{self, Values};
-use super::{Workflow, housekeeping, library};
+use super::{Workflow, library};
 use crate::model::Handle;
 use crate::model::text::shape;
 use crate::policy::MASK;
 use crate::session::Step as Called;
-use crate::tools::frame::prelude::*;
+use crate::tools::prelude::*;
 
 /// Calls that only read are left out; these move or prepare a page without acting on it.
 const KEPT_READS: [&str; 6] = ["navigate", "wait_for", "scroll", "emulate", "load_auth_state", "manage_tabs"];
@@ -27,9 +27,19 @@ struct Arguments {
 }
 
 pub fn save_workflow() -> Tool {
-    let description =
-        "Save your successful steps as a file that replays without a model. wait_for calls become its assertions.";
-    Tool::new(housekeeping("save_workflow", description), save)
+    let spec = Spec {
+        name: "save_workflow".into(),
+        pack: Pack::Workflows,
+        effect: Effect::Reads,
+        gate: Gate::Free,
+        needs: needs::Nothing,
+        dialogs: Dialogs::DoNotMatter,
+        timeout: Duration::from_secs(58),
+        description:
+            "Save your successful steps as a file that replays without a model. wait_for calls become its assertions."
+                .into(),
+    };
+    Tool::new(spec, save)
 }
 
 async fn save(call: Call, arguments: Arguments) -> Result<Reply> {
@@ -93,7 +103,7 @@ fn is_step(call: &Call, called: &Called) -> bool {
         "batch" | "run_workflow" => false,
         "manage_tabs" => action == Some("open"),
         "handle_dialog" => action.is_some_and(|action| action != "status"),
-        _ => KEPT_READS.contains(&tool) || call.toolbox.catalogue.acts(tool, arguments),
+        _ => KEPT_READS.contains(&tool) || call.pipeline.acts(tool, arguments),
     };
     succeeded && replays && !tool.starts_with("browser_") && !tool.starts_with("webmcp_")
 }
@@ -138,7 +148,7 @@ fn step_of(called: &Called, workflow: &Workflow) -> Result<Step> {
         "fill_form" => {
             arguments.shift_remove("location");
             let given = arguments["fields"].as_array().cloned().unwrap_or_default();
-            let fields = crate::tools::act::spelled_out(
+            let fields = crate::tools::common::form_fields::spelled_out(
                 given.into_iter().filter_map(|field| field.as_object().cloned()).collect(),
             );
             let anchored = fields.into_iter().zip(anchors).map(|(field, mut anchored)| {

@@ -3,8 +3,8 @@
 use serde_json::{Map, Value};
 
 use super::runner::{self, RunOptions, Verdict};
-use super::{housekeeping, library, parameters};
-use crate::tools::frame::prelude::*;
+use super::{library, parameters};
+use crate::tools::prelude::*;
 
 const PATIENCE: Duration = Duration::from_secs(5);
 
@@ -18,20 +18,20 @@ struct Arguments {
 }
 
 pub fn run_workflow() -> Tool {
-    let spec = housekeeping("run_workflow", "Replay a saved workflow. Its steps ask for approval as direct calls do.");
-    Tool::new(
-        Spec {
-            effect: Effect::Acts,
-            gate: Gate::ByTarget,
-            needs: Needs::PageOrNew,
-            timeout: Duration::from_secs(1800),
-            ..spec
-        },
-        run,
-    )
+    let spec = Spec {
+        name: "run_workflow".into(),
+        pack: Pack::Workflows,
+        effect: Effect::Acts,
+        gate: Gate::ByTarget,
+        needs: needs::PageOrNew,
+        dialogs: Dialogs::DoNotMatter,
+        timeout: Duration::from_secs(1800),
+        description: "Replay a saved workflow. Its steps ask for approval as direct calls do.".into(),
+    };
+    Tool::new(spec, run)
 }
 
-async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
+async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
     let workflow = library::load(call.settings(), &arguments.name)?;
     let given =
         arguments.parameters.unwrap_or_default().into_iter().map(|(name, value)| (name, parameters::as_text(&value)));
@@ -54,7 +54,7 @@ async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
         return Err(error.page_text(format!("{}. {}\n{cause}", step.number, step.summary).trim_end()));
     }
     if !dry_run {
-        let reading = call.read().await.ok();
+        let reading = call.current().read().await.ok();
         let page = reading.map(|page| {
             format!("# {}\nurl {}\n{}", page.snapshot.title, page.snapshot.url, crate::render::messages(&page.snapshot))
         });

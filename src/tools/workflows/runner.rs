@@ -10,13 +10,14 @@ use url::Url;
 use super::Workflow;
 use super::file::{Expect, Step};
 use super::parameters::{self, Values};
+use crate::pipeline::{Caller, Pipeline};
 use crate::policy::named_secret;
 use crate::session::{Session, Tab};
-use crate::tools::frame::prelude::*;
-use crate::tools::{Caller, Toolbox};
+use crate::tools::prelude::*;
 
 const LOOK_INTERVAL: Duration = Duration::from_millis(100);
 
+#[derive(Clone)]
 pub struct RunOptions {
     pub parameters: Values,
     pub base_url: Option<Url>,
@@ -53,18 +54,14 @@ pub enum Verdict {
     Failed,
 }
 
-impl Toolbox {
-    /// An error means that the workflow could not start; a step that fails is in the report.
-    pub async fn replay(&self, workflow: &Workflow, options: &RunOptions, caller: Caller) -> Result<Report> {
-        let call = self.open_call("run_workflow", caller)?;
-        let (session, tab) = self.client.tab_or_new(None, None).await?;
-        call.enter(session, tab).await?;
-        run(&call, workflow, options).await
-    }
+pub async fn replay(pipeline: &Pipeline, workflow: &Workflow, options: &RunOptions, caller: Caller) -> Result<Report> {
+    let (workflow, options) = (workflow.clone(), options.clone());
+    let running = move |call| async move { run(&call, &workflow, &options).await };
+    pipeline.call_for_value("run_workflow", needs::PageOrNew, caller, running).await
 }
 
 struct Run<'a> {
-    call: &'a Call,
+    call: &'a PageCall,
     session: Arc<Session>,
     options: &'a RunOptions,
     /// In the order that they opened.
@@ -73,7 +70,7 @@ struct Run<'a> {
     seen: Vec<String>,
 }
 
-pub async fn run(call: &Call, workflow: &Workflow, options: &RunOptions) -> Result<Report> {
+pub async fn run(call: &PageCall, workflow: &Workflow, options: &RunOptions) -> Result<Report> {
     let steps = prepare(call, workflow, options)?;
     let entry = |(number, step): (usize, &Step)| StepReport {
         number,
@@ -146,7 +143,7 @@ fn prepare(call: &Call, workflow: &Workflow, options: &RunOptions) -> Result<Vec
             step.arguments.entry("timeout_ms").or_insert((options.patience.as_millis() as u64).into());
         }
         if let Some(tool) = &step.tool {
-            call.toolbox.check(tool, step.arguments.clone())?;
+            call.pipeline.check(tool, step.arguments.clone())?;
         }
         let expected = step.expect.iter().flat_map(|expect| [&expect.visible, &expect.hidden]).flatten().cloned();
         for target in step.targets().into_iter().chain(expected) {
@@ -218,7 +215,7 @@ impl Run<'_> {
             targets.truncate(if step.precheck { usize::MAX } else { usize::from(is_untouched) });
             for target in &targets {
                 self.await_target(step, target).await.map_err(|error| (index, error))?;
-                let url = self.call.tab().url();
+                let url = self.call.current().tab().url();
                 let usable = |name| named_secret(self.call.settings(), name, &url).map(drop);
                 secret_refs(step).into_iter().try_for_each(usable).map_err(|error| (index, error))?;
                 report.steps[index].verdict = Verdict::Resolves;
@@ -238,7 +235,7 @@ impl Run<'_> {
             self.seen.extend(new.iter().map(|tab| tab.name.clone()));
             self.tabs.extend(new);
             match self.tabs.get(wanted) {
-                Some(tab) => return self.call.enter(self.session.clone(), tab.clone()).await,
+                Some(tab) => return self.call.enter(self.session.clone(), tab.clone()).await.map(drop),
                 None if step.is("manage_tabs") => return Ok(()),
                 None if started.elapsed() < self.options.patience => tokio::time::sleep(LOOK_INTERVAL).await,
                 None => return Err(Error::new(Code::NotFound, format!("The run's tab {} never opened.", wanted + 1))),
@@ -251,7 +248,7 @@ impl Run<'_> {
         let (location, started) = (Location::parse(target).map_err(Error::bad_params)?, Instant::now());
         let purpose = if step.is("fill_form") || step.is("type_text") { Purpose::Fill } else { Purpose::Press };
         loop {
-            match self.call.locate_again(&location, purpose).await {
+            match self.call.current().actor().locate_again(&location, purpose).await {
                 Err(error)
                     if matches!(error.code, Code::NotFound | Code::StaleAnchor)
                         && started.elapsed() < self.options.patience =>
@@ -263,9 +260,8 @@ impl Run<'_> {
                         error.message.push_str(" If this session is signed in already, run the workflow in a new one.");
                     }
                     let seen = error.page_text.take().unwrap_or_default();
-                    return Err(
-                        error.page_text(format!("{seen}\nthe page is at {}", self.call.tab().page.url()).trim())
-                    );
+                    return Err(error
+                        .page_text(format!("{seen}\nthe page is at {}", self.call.current().tab().page.url()).trim()));
                 }
                 outcome => return outcome.map(drop),
             }
@@ -278,20 +274,16 @@ impl Run<'_> {
             self.await_target(step, target).await?;
         }
         if let Some(tool) = &step.tool {
-            let was_at = self.call.tab().page.url();
+            let was_at = self.call.current().tab().page.url();
             match self.call.nested(tool, step.arguments.clone()).await {
                 Err(error) if error.code != Code::AuthRequired => return Err(error),
                 Ok(reply)
-                    if reply
-                        .header
-                        .get("status")
-                        .and_then(Value::as_u64)
-                        .is_some_and(|status| status >= 500 || status == 404)
+                    if reply.status().is_some_and(|status| status >= 500 || status == 404)
                         && step.expect.as_ref().is_none_or(|expect| expect.text.is_none()) =>
                 {
-                    let message = format!("The site answered with status {}.", reply.header["status"]);
+                    let message = format!("The site answered with status {}.", reply.status().unwrap_or_default());
                     return Err(Error::new(Code::PageUnreachable, message)
-                        .page_text(format!("from {was_at}\nto {}", self.call.tab().page.url())));
+                        .page_text(format!("from {was_at}\nto {}", self.call.current().tab().page.url())));
                 }
                 _ => {}
             }
@@ -313,10 +305,10 @@ impl Run<'_> {
         let prefix = self.options.base_url.as_ref().map_or("", |base| base.path().trim_end_matches('/'));
         let started = Instant::now();
         while let Some(pattern) =
-            expect.path.as_ref().filter(|pattern| !is_path(&self.call.tab().url(), prefix, pattern))
+            expect.path.as_ref().filter(|pattern| !is_path(&self.call.current().tab().url(), prefix, pattern))
         {
             if started.elapsed() > self.options.patience {
-                return Err(unmet(format!("the path {pattern}"), &self.call.tab()));
+                return Err(unmet(format!("the path {pattern}"), &self.call.current().tab()));
             }
             tokio::time::sleep(LOOK_INTERVAL).await;
         }
@@ -338,7 +330,7 @@ impl Run<'_> {
             ]);
             match self.call.nested("wait_for", arguments).await {
                 Err(error) if error.code == Code::Timeout => {
-                    return Err(unmet(format!("{condition} {value}"), &self.call.tab()));
+                    return Err(unmet(format!("{condition} {value}"), &self.call.current().tab()));
                 }
                 outcome => drop(outcome?),
             }

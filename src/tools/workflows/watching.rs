@@ -10,11 +10,12 @@ use serde_json::Map;
 use tokio_util::task::AbortOnDropHandle;
 use url::Url;
 
+use crate::config::Lane;
 use crate::model::text::{clip, fold};
+use crate::pipeline::{Caller, Pipeline};
 use crate::render::markdown;
-use crate::session::Client;
-use crate::tools::frame::prelude::*;
-use crate::tools::{Caller, Toolbox};
+use crate::session::{Client, SessionOptions};
+use crate::tools::prelude::*;
 
 const MAX_MONITORS: usize = 20;
 const BUDGET_WINDOW: Duration = Duration::from_secs(3600);
@@ -50,14 +51,26 @@ pub struct State {
     pub change: Option<String>,
 }
 
-#[derive(Default)]
+/// What one check looks at.
+struct Watched {
+    url: Url,
+    condition: Condition,
+    selector: Option<String>,
+}
+
 pub struct Monitors {
+    /// Gives a check's own client its tools.
+    tools_for: fn(Arc<Client>) -> Pipeline,
     list: Mutex<(u32, Vec<Arc<Monitor>>)>,
     /// When the checks of the last hour began. Held during a check, so that only one page loads at a time.
     checks: tokio::sync::Mutex<VecDeque<Instant>>,
 }
 
 impl Monitors {
+    pub(crate) fn new(tools_for: fn(Arc<Client>) -> Pipeline) -> Self {
+        Self { tools_for, list: Mutex::default(), checks: Default::default() }
+    }
+
     pub fn all(&self) -> Vec<Arc<Monitor>> {
         self.list.lock().1.clone()
     }
@@ -117,7 +130,7 @@ impl Monitors {
             return;
         }
         checks.push_back(Instant::now());
-        let seen = look(client, monitor).await;
+        let seen = self.look_as_stranger(client, monitor).await;
         let mut state = monitor.state.lock();
         match seen {
             Err(error) => state.failure = Some(error),
@@ -131,6 +144,17 @@ impl Monitors {
                 };
             }
         }
+    }
+
+    async fn look_as_stranger(&self, owner: &Client, monitor: &Monitor) -> Result<String> {
+        let pipeline = (self.tools_for)(Client::new(owner.host.clone()));
+        pipeline.client.consent.tighten(owner.consent.scope())?;
+        let watched = Watched {
+            url: monitor.url.clone(),
+            condition: monitor.condition.clone(),
+            selector: monitor.selector.clone(),
+        };
+        pipeline.call_for_value("monitor", needs::Nothing, Caller::default(), |call| look(call, watched)).await
     }
 }
 
@@ -146,23 +170,26 @@ async fn keep_checking(monitors: Weak<Monitors>, client: Weak<Client>, monitor: 
 }
 
 /// Nobody can be asked, so a page behind a gate fails its check.
-async fn look(owner: &Client, monitor: &Monitor) -> Result<String> {
-    let toolbox = Toolbox::new(Client::new(owner.host.clone()));
-    toolbox.client.consent.tighten(owner.consent.scope())?;
-    let call = toolbox.open_call("monitor", Caller::default())?;
+async fn look(call: Call, monitor: Watched) -> Result<String> {
+    let mut options = SessionOptions::from_settings(call.settings());
+    if options.lane == Lane::Attach {
+        // The person's browser would send their cookies.
+        options.lane = Lane::Chromium;
+    }
+    let session = call.starting(call.client().open_session(options)).await?;
+    let call = call.enter(session.clone(), session.open_tab().await?).await?;
     let arrival = call.nested("navigate", Map::from_iter([("url".to_owned(), monitor.url.as_str().into())])).await;
     // A wall's page stays open only in this check's own session.
     let arrival = arrival.map_err(|error| Error {
         message: error.message.split(" Its page").next().unwrap_or_default().to_owned(),
         ..error
     })?;
-    if let Some(status) =
-        arrival.header.get("status").and_then(|status| status.as_u64()).filter(|status| *status >= 400)
-    {
+    if let Some(status) = arrival.status().filter(|status| *status >= 400) {
         return Err(Error::new(Code::PageUnreachable, format!("The site answered with status {status}.")));
     }
     let (reading, parts) = match &monitor.selector {
         Some(css) => call
+            .actor()
             .locate_all(&Location { css: Some(css.clone()), ..Location::default() })
             .await
             .map(|(reading, found)| (reading, Some(found)))?,

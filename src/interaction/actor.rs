@@ -1,0 +1,70 @@
+//! Whoever acts on one tab, and the supervisor that they answer to.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use futures::future::BoxFuture;
+
+use super::Intent;
+use crate::browser::Page;
+use crate::config::Settings;
+use crate::error::Result;
+use crate::policy::{Permit, Request, Spend, Vault};
+use crate::refs::Anchor;
+use crate::session::{Reading, Session, Tab};
+
+/// What acting needs of the call that it is a part of: consent, and a place in the audit.
+pub trait Supervisor: Send + Sync {
+    /// While a person is asked the page is unlocked, so whatever was read before must be checked again.
+    fn authorise(&self, intent: Intent) -> BoxFuture<'_, Result<Arc<Permit>>>;
+
+    /// Whether authorising this would put a question to a person.
+    fn would_ask(&self, request: &Request) -> bool;
+
+    /// What a refusal calls the action.
+    fn action_name(&self) -> &str;
+
+    /// Equal for two calls that ask for the same.
+    fn fingerprint(&self) -> String;
+
+    /// `came_later` says that the element was not on the page until something was done there.
+    fn record_anchor(&self, anchor: Anchor, came_later: bool);
+
+    /// Keeps what is typed out of the audit.
+    fn withhold_values(&self);
+}
+
+/// Cheap to clone.
+#[derive(Clone)]
+pub struct Actor {
+    pub session: Arc<Session>,
+    pub tab: Arc<Tab>,
+    pub supervisor: Arc<dyn Supervisor>,
+}
+
+impl Actor {
+    pub fn page(&self) -> &Page {
+        &self.tab.page
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.session.host.settings
+    }
+
+    pub fn vault(&self) -> &Vault {
+        &self.session.host.vault
+    }
+
+    pub async fn read(&self) -> Result<Arc<Reading>> {
+        self.session.read(&self.tab).await
+    }
+
+    pub fn spend(&self, spend: Spend) -> Result<()> {
+        self.session.budgets.lock().spend(spend, Instant::now())
+    }
+
+    /// Refuses an action that keeps meeting the same state.
+    pub(super) fn check_for_loop(&self, state: impl std::hash::Hash) -> Result<()> {
+        self.session.loops.lock().observe((self.supervisor.fingerprint(), &self.tab.name), state)
+    }
+}

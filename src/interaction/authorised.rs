@@ -1,0 +1,163 @@
+//! The second stage of an action: judges a target, asks if need be, and checks it again just before acting.
+//!
+//! The permit never leaves this file, so input takes nothing less than an [`AuthorisedAction`].
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use url::Url;
+
+use super::summary::{describe, is_unchanged, sent_values};
+use super::target::Target;
+use super::write_review::WriteReview;
+use super::{Actor, Element, Gesture, Intent};
+use crate::browser::{Button, Caret, Page, Point};
+use crate::config::GateClass;
+use crate::error::{Code, Error, Reason, Result};
+use crate::policy::classify::{self, Finding};
+use crate::policy::{Permit, Request};
+
+/// A permit for one gesture on one target. Keys for whatever has the focus have `()` for a target.
+pub struct AuthorisedAction<T = Target> {
+    pub target: T,
+    page: Page,
+    permit: Arc<Permit>,
+}
+
+impl Actor {
+    /// `earlier` is a try that the page swallowed; its permit holds while the target is unchanged.
+    pub(super) async fn authorise(
+        &self,
+        element: Element,
+        gesture: &Gesture,
+        earlier: Option<&AuthorisedAction>,
+    ) -> Result<AuthorisedAction> {
+        let target = self.reach(element, gesture.approach).await?;
+        let (request, finding) = self.judge(&target, gesture)?;
+        let authorised = |target, permit| AuthorisedAction { target, page: self.page().clone(), permit };
+        if let Some(earlier) = earlier.filter(|earlier| is_unchanged(&earlier.target, &target)) {
+            return Ok(authorised(target, earlier.permit.clone()));
+        }
+        let asks = self.supervisor.would_ask(&request);
+        let offlist = request.classes.contains(&GateClass::NavigationOfflist);
+        if asks {
+            self.page().release_guard().await?;
+        }
+        let mut values = gesture.values.clone();
+        if gesture.activates.is_some() {
+            values.push_line(sent_values(&target).join("\n"));
+        }
+        let verb = if gesture.activates.is_some() && target.facts.submits { "submit a form" } else { gesture.verb };
+        let intent = Intent::new(request, verb).target(describe(&target)).values(values).found(finding);
+        let permit = self.supervisor.authorise(intent).await?;
+        if let (true, Ok(link)) = (offlist, Url::parse(&target.facts.href)) {
+            self.session.reach.open(&link, &permit);
+        }
+        Ok(authorised(if asks { self.recheck(&target, gesture).await? } else { target }, permit))
+    }
+
+    pub(super) async fn authorise_keys(&self, intent: Intent) -> Result<AuthorisedAction<()>> {
+        Ok(AuthorisedAction { target: (), page: self.page().clone(), permit: self.supervisor.authorise(intent).await? })
+    }
+
+    fn judge(&self, target: &Target, gesture: &Gesture) -> Result<(Request, Option<Finding>)> {
+        let finding = gesture.activates.and_then(|kind| classify::action(&target.action_facts(kind, &gesture.key)));
+        let link = Url::parse(&target.facts.href)
+            .ok()
+            .filter(|link| gesture.activates.is_some() && link.scheme().starts_with("http"));
+        let offlist = link
+            .map(|link| self.session.reach.check_navigation(&link).map_err(|error| error.page_text(link.as_str())))
+            .transpose()?;
+        let request = Request::new(gesture.activity, &self.tab.url()).with(gesture.classes.iter().copied());
+        Ok((request.with(finding.map(|finding| finding.class)).with(offlist.flatten()), finding))
+    }
+
+    /// The page ran on while the person was asked.
+    async fn recheck(&self, shown: &Target, gesture: &Gesture) -> Result<Target> {
+        let swapped = |now: String| {
+            let message = "The target or its form changed while the person was asked, so nothing was done.";
+            Error::new(Code::TargetChanged, message).because(Reason::Swapped).page_text(now)
+        };
+        let element = match self.refind(&shown.element).await {
+            Err(error) if matches!(error.code, Code::StaleAnchor | Code::TargetChanged) => {
+                return Err(swapped(error.page_text.unwrap_or_default().into()));
+            }
+            outcome => outcome?,
+        };
+        let now = self.reach(element, gesture.approach).await?;
+        if !is_unchanged(shown, &now) {
+            self.page().release_guard().await?;
+            return Err(swapped(format!("now: {}", now.element.line())));
+        }
+        Ok(now)
+    }
+}
+
+impl<T> AuthorisedAction<T> {
+    /// Lets the writes go that this action's permit covers.
+    pub(super) fn cover_writes(&self, review: &mut WriteReview, secrets: &[String]) {
+        review.allow(self.permit.clone(), secrets);
+    }
+
+    pub(super) async fn press(&self, chord: &str) -> Result<()> {
+        self.page.key_press(&self.permit, chord).await
+    }
+}
+
+impl AuthorisedAction {
+    pub(super) async fn click(&self, button: Button, count: u32, modifiers: &[String]) -> Result<()> {
+        let _held = self.page.hold_keys(&self.permit, modifiers).await?;
+        self.page.mouse_click(&self.permit, self.target.point, button, count).await
+    }
+
+    pub(super) async fn move_pointer(&self, to: Point, steps: u32) -> Result<()> {
+        self.page.mouse_move(&self.permit, to, steps).await
+    }
+
+    pub(super) async fn turn_wheel(&self, pixels: f64) -> Result<()> {
+        self.page.mouse_wheel(&self.permit, 0.0, pixels).await
+    }
+
+    pub(super) async fn press_button(&self) -> Result<()> {
+        self.page.mouse_down(&self.permit, Button::Left).await
+    }
+
+    pub(super) async fn release_button(&self) -> Result<()> {
+        self.page.mouse_up(&self.permit, Button::Left).await
+    }
+
+    pub(super) async fn lift(&self, at: Point) -> Result<()> {
+        self.page.lift_drag(&self.permit, at).await
+    }
+
+    pub(super) async fn drop_at(&self, at: Point) -> Result<()> {
+        self.page.drop_drag(&self.permit, at).await
+    }
+
+    /// Also guards the target for the next key.
+    pub(super) async fn focus(&self, caret: Caret) -> Result<()> {
+        if self.page.focus(&self.permit, &self.target.expected, caret).await? {
+            return Ok(());
+        }
+        let message = "The target does not take the keyboard's focus, so nothing was typed.";
+        let refusal = Error::new(Code::ValidationFailed, message).because(Reason::NotFocusable);
+        Err(refusal.page_text(self.target.element.line()))
+    }
+
+    pub(super) async fn type_keys(&self, text: &str, delay: Duration) -> Result<()> {
+        self.page.type_text(&self.permit, text, delay).await
+    }
+
+    pub(super) async fn insert_text(&self, text: &str) -> Result<()> {
+        self.page.insert_text(&self.permit, text).await
+    }
+
+    pub(super) async fn select(&self, indexes: &[usize]) -> Result<()> {
+        self.page.select(&self.permit, self.target.expected.id, indexes).await
+    }
+
+    /// Whether the field took the value.
+    pub(super) async fn set_value(&self, value: &str) -> Result<bool> {
+        self.page.set_value(&self.permit, self.target.expected.id, value).await
+    }
+}

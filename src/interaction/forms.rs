@@ -1,0 +1,72 @@
+//! A form as a whole: one question for all of it, and its submission.
+
+use super::{Actor, Click, Element, Intent, Interaction};
+use crate::browser::Approach;
+use crate::config::GateClass;
+use crate::error::{Code, Error, Reason, Result};
+use crate::policy::classify::{self, ActionKind};
+use crate::policy::{Activity, Request};
+
+impl Actor {
+    /// If filling needs a person's yes, asks now for all of the call, its submission included. Returns the first field, found afresh.
+    pub async fn ask_once(
+        &self,
+        fields: &[(Element, String)],
+        class: Option<GateClass>,
+        submits: bool,
+    ) -> Result<Element> {
+        let request = Request::new(Activity::Fill, &self.tab.url()).with(class);
+        let (first, last) = (&fields[0].0, &fields[fields.len() - 1].0);
+        if !self.supervisor.would_ask(&request) {
+            return Ok(first.clone());
+        }
+        first.handle();
+        let before = self.reach(last.clone(), Approach::Keys).await?;
+        let mut facts = before.action_facts(ActionKind::Submit, "");
+        facts.form.iter_mut().flat_map(|form| &mut form.fields).for_each(|field| field.filled |= field.is_password());
+        let finding = classify::action(&facts).filter(|_| submits);
+        let destination = facts.form.as_ref().map(|form| format!("{} {}", form.method.to_uppercase(), form.action));
+        let intent = Intent::new(
+            request.with(finding.map(|finding| finding.class)),
+            if submits { "fill in and submit a form" } else { "fill in a form" },
+        );
+        let intent = intent.target([facts.heading.clone(), destination.clone().unwrap_or_default()].join("\n").trim());
+        self.supervisor
+            .authorise(intent.values(fields.iter().map(|(_, shown)| shown.as_str()).collect::<Vec<_>>().join("\n")))
+            .await?;
+        let now = self.reach(self.refind(&before.element).await?, Approach::Keys).await?;
+        if now.facts.form != before.facts.form {
+            return Err(Error::new(
+                Code::TargetChanged,
+                "The form changed while the person was asked, so nothing was done.",
+            )
+            .because(Reason::Swapped));
+        }
+        self.refind(first).await
+    }
+}
+
+impl Interaction {
+    /// Submits the form of a field: by its button if it shows one, else by Enter.
+    pub async fn submit(&mut self, field: &Element) -> Result<()> {
+        // A click on the button would leave the field anyway; Enter would not.
+        let id = self.actor.refind(field).await?.node().id;
+        if !self.typed.is_empty() && self.actor.page().submit_button(id).await?.is_some() {
+            self.commit_field().await?;
+        }
+        self.check_typed().await?;
+        let target = self.actor.reach(self.actor.refind(field).await?, Approach::Keys).await?;
+        if !target.facts.invalid.is_empty() {
+            let message = "The form has an invalid field, so it was not submitted.";
+            return Err(Error::new(Code::ValidationFailed, message)
+                .because(Reason::InvalidForm)
+                .page_text(target.facts.invalid));
+        }
+        let field = target.element;
+        let button = self.actor.page().submit_button(field.node().id).await?;
+        match button.and_then(|id| field.reading.snapshot.by_id(id)) {
+            Some(button) => self.click(field.at(button), &Click::default()).await,
+            None => self.press(field, "Enter", ActionKind::Enter).await,
+        }
+    }
+}

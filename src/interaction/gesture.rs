@@ -1,0 +1,32 @@
+//! What is about to be done to a target.
+
+use crate::browser::Approach;
+use crate::config::GateClass;
+use crate::policy::classify::ActionKind;
+use crate::policy::{Activity, PageText};
+
+pub struct Gesture {
+    pub approach: Approach,
+    pub activity: Activity,
+    /// `None` for input that activates nothing by itself, such as typing or hovering.
+    pub activates: Option<ActionKind>,
+    pub key: String,
+    /// For the prompt: "click".
+    pub verb: &'static str,
+    pub classes: Vec<GateClass>,
+    pub values: PageText,
+}
+
+impl Gesture {
+    pub fn new(approach: Approach, activity: Activity, activates: Option<ActionKind>, verb: &'static str) -> Self {
+        Self {
+            approach,
+            activity,
+            activates,
+            key: String::new(),
+            verb,
+            classes: Vec::new(),
+            values: PageText::default(),
+        }
+    }
+}

@@ -1,0 +1,43 @@
+//! What a person does on a page, typed: no JSON, and no tools.
+//!
+//! An action flows one way, and each stage's type is made only by the stage before it:
+//!
+//! ```text
+//! Location -> Target -> AuthorisedAction -> Performed -> ActionOutcome
+//!           resolve    judge, ask, recheck   send input   settle, read back
+//! ```
+
+mod actor;
+mod authorised;
+mod dialogs;
+mod element;
+mod entry;
+mod fields;
+mod forms;
+mod gesture;
+mod intent;
+mod keyboard;
+pub mod keys;
+mod locating;
+mod misses;
+mod navigation;
+mod observation;
+mod outcome;
+mod pointer;
+mod sequence;
+mod settling;
+mod summary;
+mod target;
+mod walls;
+mod write_review;
+
+pub use actor::{Actor, Supervisor};
+pub use element::Element;
+pub use entry::{Entry, literal_password};
+pub use gesture::Gesture;
+pub use intent::Intent;
+pub use misses::ambiguous;
+pub use observation::Observation;
+pub use outcome::{ActionOutcome, PageChange};
+pub use pointer::{Click, Destination};
+pub use sequence::Interaction;

@@ -1,0 +1,85 @@
+//! Waits until a page has answered an action.
+
+use std::time::Duration;
+
+use futures::FutureExt;
+use tokio::time::Instant;
+
+use super::observation::{MAX_LOAD_WAIT, Observation, is_page_load};
+use super::write_review::WriteReview;
+use crate::browser::{LoadState, Pulse};
+use crate::error::{Code, Error, Result};
+
+/// For a write or a window that the page asked for, but that the browser may have refused by itself.
+const MAX_DEPARTURE_WAIT: Duration = Duration::from_secs(3);
+const MAX_SETTLE: Duration = Duration::from_secs(5);
+/// A page that never stops changing is read after this many frames without other work.
+const MAX_RESTLESS_ROUNDS: u32 = 3;
+const PULSE_INTERVAL: Duration = Duration::from_millis(8);
+
+impl Observation {
+    /// Waits until the requests, timers and animations that the action started are over, and the DOM rests for a frame.
+    pub async fn settle(&mut self) -> Result<()> {
+        let outcome = if self.unsettled { self.wait_for_rest().await } else { Ok(()) };
+        self.unsettled = false;
+        outcome
+    }
+
+    async fn wait_for_rest(&mut self) -> Result<()> {
+        let page = self.actor.tab.page.clone();
+        let mut since = Instant::now();
+        let mut resting: Option<(Pulse, Instant)> = None;
+        let mut restless_rounds = 0;
+        loop {
+            if self.is_waiting_for(is_page_load) {
+                since = Instant::now();
+            } else if self.awaited.values().any(|(request, _)| is_page_load(request)) {
+                return Err(Error::new(
+                    Code::Timeout,
+                    "The action began a navigation that the server has not answered.",
+                )
+                .hint(r#"navigate(action="stop")"#));
+            } else {
+                let asked_before = self.review.as_ref().map(WriteReview::decisions);
+                let pulse =
+                    self.unless_leaving(page.pulse()).await?.unwrap_or(Pulse { loading: true, ..Pulse::default() });
+                if asked_before != self.review.as_ref().map(WriteReview::decisions) {
+                    since = Instant::now();
+                }
+                let awaits_load =
+                    self.navigated && !page.has_reached(LoadState::Load) && since.elapsed() < MAX_LOAD_WAIT;
+                let is_announced = |review: &WriteReview| {
+                    pulse.writes > review.held || pulse.windows > self.opened.len() + self.downloads.len() + review.held
+                };
+                let awaits_departure =
+                    self.review.as_ref().is_some_and(is_announced) && since.elapsed() < MAX_DEPARTURE_WAIT;
+                let busy = pulse.loading
+                    || awaits_departure
+                    || pulse.timers > 0
+                    || pulse.animating
+                    || awaits_load
+                    || self.is_waiting_for(|_| true);
+                match &resting {
+                    _ if since.elapsed() > MAX_SETTLE => return Ok(()),
+                    _ if busy => resting = None,
+                    // A first frame of a large page takes long, and shows nothing that its load did not.
+                    None if self.navigated && page.has_reached(LoadState::Load) => return self.drain().await,
+                    // A tab in the background draws no frames.
+                    Some((last, at))
+                        if last.frames == pulse.frames
+                            && at.elapsed() < Duration::from_millis(if pulse.hidden { 20 } else { 150 }) => {}
+                    Some((last, _)) if last.mutations == pulse.mutations || restless_rounds == MAX_RESTLESS_ROUNDS => {
+                        return self.drain().await;
+                    }
+                    _ => {
+                        restless_rounds += u32::from(resting.is_some());
+                        resting = Some((pulse, Instant::now()));
+                    }
+                }
+            }
+            if self.run(tokio::time::sleep(PULSE_INTERVAL).map(Ok)).await?.is_none() || page.loss().is_some() {
+                return Ok(());
+            }
+        }
+    }
+}

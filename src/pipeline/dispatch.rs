@@ -1,0 +1,221 @@
+//! The path itself: from a tool's name and arguments to its sealed result.
+
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::FutureExt;
+use futures::future::BoxFuture;
+use serde_json::{Map, Value};
+
+use super::arguments::{self, Common};
+use super::audit::AuditIfCancelled;
+use super::call::{Dispatcher, Inner, Shared};
+use super::needs::Need;
+use super::seal::seal;
+use super::tool::{Prepared, prepared};
+use super::{Call, Caller, Catalogue, Dialogs, FORWARDED_PREFIX, Gate, Listing, Outcome, Reply, Tool};
+use crate::config::Surface;
+use crate::error::{Code, Error, Reason, Result};
+use crate::session::{Client, Tab};
+
+const MAX_TIMEOUT_MS: u64 = 600_000;
+
+/// One client's way to its tools. Cheap to clone.
+#[derive(Clone)]
+pub struct Pipeline {
+    pub client: Arc<Client>,
+    pub catalogue: Arc<Catalogue>,
+}
+
+/// A call that was looked up and whose arguments were read.
+struct Parsed {
+    tool: Arc<Tool>,
+    common: Common,
+    arguments: Value,
+    prepared: Prepared,
+}
+
+impl Pipeline {
+    /// Dropping the future cancels the call.
+    pub async fn call(&self, tool: &str, arguments: Map<String, Value>, caller: Caller) -> Outcome {
+        let shared = Arc::new(Shared { caller, ..Shared::default() });
+        let (call, outcome) = self.dispatch(tool, arguments, shared, false).await;
+        if let Some(call) = &call {
+            call.audit(outcome.as_ref().err());
+            // The page's lock is not needed to look at its tools.
+            drop(call.shared.lock.lock().take());
+            self.catalogue.refresh_page_tools(&self.client).await;
+        }
+        seal(&self.client.host, call.as_ref(), outcome)
+    }
+
+    /// A call of this tool for a caller that wants a value, not text: `work` stands in for the tool's handler.
+    pub async fn call_for_value<N: Need, T: Send + 'static, F>(
+        &self,
+        tool: &str,
+        _: N,
+        caller: Caller,
+        work: impl FnOnce(N::Call) -> F + Send + 'static,
+    ) -> Result<T>
+    where
+        F: Future<Output = Result<T>> + Send + 'static,
+    {
+        let (sender, value) = tokio::sync::oneshot::channel();
+        let prepared = prepared::<N, _>(|call| async {
+            drop(sender.send(work(call).await?));
+            Ok(Reply::new())
+        });
+        let (tool, arguments) = (self.catalogue.find(tool)?, Map::new().into());
+        let parsed = Parsed { tool, common: Common::default(), arguments, prepared };
+        let (call, outcome) = self.run(parsed, Arc::new(Shared { caller, ..Shared::default() }), true).await;
+        call.audit(outcome.as_ref().err());
+        outcome?;
+        value.await.map_err(|_| internal_error())
+    }
+
+    fn parse(&self, tool: &str, arguments: Map<String, Value>) -> Result<Parsed> {
+        let tool = self.catalogue.find(tool)?;
+        let (common, arguments) = arguments::read(&tool, arguments)?;
+        self.catalogue.check_action(&tool, &arguments)?;
+        Ok(Parsed { prepared: tool.prepare(&arguments)?, tool, common, arguments })
+    }
+
+    /// The only place where a call is made.
+    async fn run(&self, parsed: Parsed, shared: Arc<Shared>, nested: bool) -> (Call, Result<Reply>) {
+        let Parsed { tool, common, arguments, prepared } = parsed;
+        let (pipeline, tool) = (Arc::new(self.clone()), tool.declaration.clone());
+        let call =
+            Call(Arc::new(Inner { pipeline, tool, arguments, common, nested, shared, notes: Default::default() }));
+        let outcome = call.run_to_end(prepared).await;
+        (call, outcome)
+    }
+}
+
+impl Dispatcher for Pipeline {
+    fn client(&self) -> &Arc<Client> {
+        &self.client
+    }
+
+    fn dispatch<'a>(
+        &'a self,
+        tool: &'a str,
+        arguments: Map<String, Value>,
+        shared: Arc<Shared>,
+        nested: bool,
+    ) -> BoxFuture<'a, (Option<Call>, Result<Reply>)> {
+        async move {
+            arguments.values().for_each(|value| self.client.host.vault.offer_urls(&value.to_string()));
+            if tool.starts_with(FORWARDED_PREFIX)
+                && let Err(error) = self.catalogue.load_forwarded(&self.client.host).await
+            {
+                return (None, Err(error));
+            }
+            match self.parse(tool, arguments) {
+                Ok(parsed) => {
+                    let (call, outcome) = self.run(parsed, shared, nested).await;
+                    (Some(call), outcome)
+                }
+                Err(error) => (None, Err(error)),
+            }
+        }
+        .boxed()
+    }
+
+    fn check(&self, tool: &str, arguments: Map<String, Value>) -> Result<()> {
+        self.parse(tool, arguments).map(drop)
+    }
+
+    fn acts(&self, tool: &str, arguments: &Value) -> bool {
+        self.catalogue.acts(tool, arguments)
+    }
+
+    fn tool_count(&self) -> usize {
+        self.catalogue.listings().len()
+    }
+
+    fn listings(&self) -> BoxFuture<'_, Result<Vec<Listing>>> {
+        async {
+            match self.catalogue.load_forwarded(&self.client.host).await {
+                Err(error) if self.client.host.settings.surface == Surface::Playwright => return Err(error),
+                Err(error) => tracing::warn!("Playwright MCP's tools are not listed: {error}"),
+                Ok(()) => {}
+            }
+            Ok(self.catalogue.listings_for(self.client.is_tagged()))
+        }
+        .boxed()
+    }
+}
+
+fn internal_error() -> Error {
+    Error::new(Code::Conflict, "Porthole hit a fault of its own; the details are on its stderr.")
+        .because(Reason::InternalError)
+}
+
+impl Call {
+    async fn run_to_end(&self, prepared: Prepared) -> Result<Reply> {
+        let mut unfinished = AuditIfCancelled(Some(self.clone()));
+        let outcome =
+            AssertUnwindSafe(self.run(prepared)).catch_unwind().await.unwrap_or_else(|_| Err(internal_error()));
+        self.notes.lock().writing = None;
+        let outcome = self.check_final_url().await.and(outcome);
+        self.hold_if_unanswered();
+        let session = self.notes.lock().session.clone();
+        let _in_use = session.as_ref().map(|session| session.in_use());
+        // A tool without a session of its own may list any session's tabs.
+        for session in session.map_or_else(|| self.client().sessions(), |session| vec![session]) {
+            session.gather_secrets().await;
+        }
+        unfinished.0 = None;
+        outcome
+    }
+
+    async fn run(&self, prepared: Prepared) -> Result<Reply> {
+        let spec = &self.tool.spec;
+        let handler = prepared(self.clone()).await?;
+        if self.writes() {
+            // The agent has moved on.
+            self.client().held.lock().take();
+        }
+        let _in_use = self.notes.lock().session.as_ref().map(|session| session.in_use());
+        let _own_input = self.forwarded_input();
+        let asked_for = self.arguments["timeout_ms"].as_u64().unwrap_or(0);
+        if asked_for > MAX_TIMEOUT_MS {
+            return Err(Error::bad_params(format!("`timeout_ms` is at most {MAX_TIMEOUT_MS}.")));
+        }
+        let timeout = spec.timeout + Duration::from_millis(asked_for);
+        let work = async {
+            self.decide_parked_writes().await;
+            self.clear_dialog().await?;
+            if let Gate::Upfront(..) = spec.gate {
+                self.permit().await?;
+            }
+            handler.await
+        };
+        tokio::select! {
+            outcome = work => outcome,
+            error = self.page_hangs() => Err(error),
+            error = self.tab_is_taken_back() => Err(error),
+            () = self.shared.clock.run_for(timeout) => {
+                Err(Error::new(Code::Timeout, format!("{} did not finish within {} s.", spec.name, timeout.as_secs())).retryable())
+            }
+        }
+    }
+
+    async fn clear_dialog(&self) -> Result<()> {
+        let tab = self.notes.lock().tab.clone();
+        let Some((tab, dialog)) = tab.and_then(|tab| tab.open_dialog().map(|dialog| (tab, dialog))) else {
+            return Ok(());
+        };
+        match self.tool.spec.dialogs {
+            Dialogs::DoNotMatter => Ok(()),
+            Dialogs::Block => Err(Tab::blocked_by(&dialog)),
+            Dialogs::AreDismissed if !tab.is_driven() => Err(Tab::blocked_by(&dialog)),
+            Dialogs::AreDismissed => {
+                tab.dialog.send_replace(None);
+                tab.notify(format!("{} was dismissed", Tab::describe(&dialog)));
+                dialog.dismiss().await
+            }
+        }
+    }
+}

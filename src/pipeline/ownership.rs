@@ -1,0 +1,133 @@
+//! The pipeline's rules for browsers that we did not launch: who may write to a tab, and where a tab may end up.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::Call;
+use crate::browser::{LoadState, Tie};
+use crate::config::{Lane, Pack};
+use crate::error::{Code, Error, Reason, Result};
+use crate::interaction::Intent;
+use crate::policy::{Activity, Request};
+use crate::session::{Owner, Session, Tab};
+
+/// Writes wait until the person has left a tab alone for this long.
+const QUIET: Duration = Duration::from_secs(10);
+const BLANK_TIMEOUT: Duration = Duration::from_secs(5);
+
+impl Call {
+    pub(super) fn writes(&self) -> bool {
+        self.tool.spec.effect.writes(self.arguments["action"].as_str())
+    }
+
+    /// The person's tabs can be listed and read without a `navigate` first.
+    pub(super) async fn attach_if_wanted(&self) -> Result<()> {
+        let client = self.client();
+        if self.settings().lane == Lane::Attach && client.sessions().is_empty() {
+            self.starting(client.session_or_new(None)).await?;
+        }
+        Ok(())
+    }
+
+    /// For a call that names no page while the person has only one.
+    pub(super) fn only_tab(&self) -> Option<(Arc<Session>, Arc<Tab>)> {
+        let session = self.client().session(self.common.session.as_deref()).ok()?;
+        let [tab] = <[_; 1]>::try_from(session.tabs()).ok()?;
+        (self.common.page.is_none() && tab.owner() == Owner::Person).then_some((session, tab))
+    }
+
+    /// Refuses a call that would write to a tab that is not the agent's, or that the person is using.
+    pub(super) async fn check_owner(&self, session: &Session, tab: &Tab) -> Result<()> {
+        if !session.is_attached() || !self.writes() {
+            return Ok(());
+        }
+        match session.owner_of(tab).await {
+            Owner::Agent | Owner::Lent => {}
+            Owner::Person if session.may_write_persons_tabs() => {}
+            owner => return Err(Tab::not_yours(&tab.name, &self.deed(), owner)),
+        }
+        let Some(since) = tab.page.since_persons_input().filter(|since| *since < QUIET) else { return Ok(()) };
+        let left = QUIET - since;
+        let message = format!(
+            "The person is using tab {}, so {} must wait: {} more quiet seconds. Reading goes on.",
+            tab.name,
+            self.deed(),
+            left.as_secs() + 1
+        );
+        let hint = format!(r#"wait_for(condition="time", value="{}")"#, left.as_millis() + 1);
+        Err(Error::new(Code::Conflict, message).because(Reason::UserActive).retryable().hint(hint))
+    }
+
+    /// Readies the call's tab for its write, once the call has the lock.
+    pub(super) async fn begin_writing(&self, session: &Session, tab: &Arc<Tab>) -> Result<()> {
+        if !session.is_attached() || !self.writes() {
+            return Ok(());
+        }
+        self.check_owner(session, tab).await?;
+        self.notes.lock().writing = Some(tab.begin_writing());
+        if tab.owner() == Owner::Person {
+            let permit = self.authorise(Intent::new(Request::new(Activity::Read, &tab.url()), "use a tab")).await?;
+            session.reach.open(&tab.url(), &permit);
+        }
+        // Work on a page gives way to its dialog, which the call's own declaration deals with.
+        tab.unless_dialog(tab.page.take_charge()).await.or_else(|error| tab.open_dialog().map(drop).ok_or(error))
+    }
+
+    /// Playwright's tools send their input past us, so all that arrives while one of them writes is taken for theirs.
+    pub(super) fn forwarded_input(&self) -> Option<impl Drop + Send + use<>> {
+        let tab = self.notes.lock().tab.clone().filter(|_| self.tool.spec.pack == Pack::Playwright && self.writes());
+        tab.map(|tab| tab.page.own_input())
+    }
+
+    /// Ends only if the person takes back the tab that the call is writing to.
+    pub(super) async fn tab_is_taken_back(&self) -> Error {
+        let tab = self.notes.lock().tab.clone().filter(|tab| self.writes() && tab.owner() == Owner::Lent);
+        let Some(tab) = tab else { return std::future::pending().await };
+        tab.taken_back().await;
+        let mut error = Tab::not_yours(&tab.name, &self.deed(), Owner::Person);
+        error.message.push_str(" They took it back while the call ran, so a part of it may have been done.");
+        error
+    }
+
+    /// Without the proxy a redirect cannot be stopped, so the address where the call's tab stands is judged.
+    pub(super) async fn check_final_url(&self) -> Result<()> {
+        let (session, tab, began_at) = {
+            let notes = self.notes.lock();
+            let (Some(session), Some(tab)) = (notes.session.clone(), notes.tab.clone()) else { return Ok(()) };
+            (session, tab, notes.url.as_ref().and_then(|url| url.parse::<url::Url>().ok()))
+        };
+        if session.context.tie() == Tie::Launched || tab.page.loss().is_some() {
+            return Ok(());
+        }
+        if session.is_off_limits(&tab) {
+            self.notes.lock().tab = None;
+            let message = "The tab went to a page that no tool may see.";
+            return Err(Error::new(Code::NotFound, message).hint(r#"manage_tabs(action="list")"#));
+        }
+        let (url, is_agents) = (tab.url(), tab.owner() == Owner::Agent);
+        let was_moved = self.writes() && began_at.is_some_and(|began| began.origin() != url.origin());
+        let Some(mut error) = session.failure_for(&url).filter(|_| is_agents || was_moved) else { return Ok(()) };
+        if is_agents {
+            tab.page.goto("about:blank", LoadState::Commit, BLANK_TIMEOUT).await.ok();
+        }
+        error.message =
+            "The tab was taken to an address that this session may not reach. This lane has no proxy, so the \
+                         request may have been made; its page is withheld."
+                .to_owned();
+        Err(error.page_text(url.origin().ascii_serialization()))
+    }
+
+    /// `navigate(reload)`. An action that the schema does not list is the agent's text, and is left out.
+    fn deed(&self) -> String {
+        let listed = self
+            .tool
+            .schema
+            .get("properties")
+            .and_then(|own| own.get("action"))
+            .and_then(|action| action["enum"].as_array());
+        let action = self.arguments["action"]
+            .as_str()
+            .filter(|action| listed.is_some_and(|all| all.iter().any(|it| it == action)));
+        action.map_or(self.name().to_owned(), |action| format!("{}({action})", self.name()))
+    }
+}

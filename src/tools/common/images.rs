@@ -1,0 +1,90 @@
+//! Pictures of a page: its secrets covered, and their size fitted to what clients accept.
+
+use std::io::Cursor;
+
+use image::codecs::jpeg::JpegEncoder;
+use image::{DynamicImage, ImageFormat};
+
+use crate::browser::Veil;
+use crate::config::Images;
+use crate::pipeline::Image;
+use crate::tools::prelude::*;
+
+/// A larger image can break every later request of a conversation.
+pub const MAX_SIDE: u32 = 1568;
+/// 700 KB once it is base64.
+const MAX_BYTES: usize = 512 * 1024;
+const DEFAULT_QUALITY: u8 = 80;
+
+#[derive(Deserialize, JsonSchema, Clone, Copy, PartialEq)]
+#[serde(rename_all = "snake_case")]
+pub enum Format {
+    Png,
+    #[serde(alias = "jpg")]
+    Jpeg,
+}
+
+pub fn refuse_if_images_are_off(call: &Call) -> Result<()> {
+    if call.settings().images == Images::Off {
+        let message = "Screenshots are off. A person can relaunch with --images inline or --images file.";
+        return Err(Error::new(Code::UnsupportedContent, message).because(Reason::ImagesOff));
+    }
+    Ok(())
+}
+
+/// Covers the page's secrets, the ones that it received a moment ago included.
+pub async fn veil(call: &PageCall) -> Result<Veil> {
+    call.read().await?;
+    call.session().gather_secrets().await;
+    let tab = call.tab();
+    tab.unless_dialog(tab.page.veil(call.vault())).await
+}
+
+/// The image in a format and its size in pixels. With `bounded`, it is scaled and compressed until it is within limits.
+pub fn encode(
+    png: Vec<u8>,
+    format: Format,
+    quality: Option<u8>,
+    bounded: bool,
+) -> image::ImageResult<(Image, u32, u32)> {
+    let reader = || image::ImageReader::with_format(Cursor::new(&png), ImageFormat::Png);
+    let (width, height) = reader().into_dimensions()?;
+    let fits = |bytes: &[u8]| !bounded || bytes.len() <= MAX_BYTES;
+    let mut side = if bounded { width.max(height).min(MAX_SIDE) } else { width.max(height) };
+    if format == Format::Png && fits(&png) && side == width.max(height) {
+        return Ok((Image { mime_type: "image/png", bytes: png }, width, height));
+    }
+    let mut picture = DynamicImage::from(reader().decode()?.into_rgb8());
+    let mut format = format;
+    loop {
+        if picture.width().max(picture.height()) > side {
+            picture = picture.thumbnail(side, side);
+        }
+        let mut bytes = Vec::new();
+        match format {
+            Format::Png => picture.write_to(Cursor::new(&mut bytes), ImageFormat::Png)?,
+            Format::Jpeg => picture
+                .write_with_encoder(JpegEncoder::new_with_quality(&mut bytes, quality.unwrap_or(DEFAULT_QUALITY)))?,
+        }
+        if fits(&bytes) {
+            let mime_type = if format == Format::Png { "image/png" } else { "image/jpeg" };
+            return Ok((Image { mime_type, bytes }, picture.width(), picture.height()));
+        }
+        if std::mem::replace(&mut format, Format::Jpeg) == Format::Jpeg {
+            side = side * 3 / 4;
+        }
+    }
+}
+
+/// An image that another tool made, scaled if need be. `None` for one that is over the limits and cannot be decoded.
+pub fn within_limits(image: Image) -> Option<Image> {
+    let reader = || image::ImageReader::new(Cursor::new(&image.bytes)).with_guessed_format().ok();
+    let side = reader()?.into_dimensions().map_or(0, |(width, height)| width.max(height));
+    if side <= MAX_SIDE && image.bytes.len() <= MAX_BYTES {
+        return Some(image);
+    }
+    let mut png = Vec::new();
+    reader()?.decode().ok()?.thumbnail(MAX_SIDE, MAX_SIDE).write_to(Cursor::new(&mut png), ImageFormat::Png).ok()?;
+    let format = if image.mime_type == "image/png" { Format::Png } else { Format::Jpeg };
+    encode(png, format, None, true).ok().map(|(image, ..)| image)
+}

@@ -1,0 +1,115 @@
+//! Puts the packs together, as one client's tools.
+
+use std::sync::Arc;
+
+use futures::FutureExt;
+use futures::future::BoxFuture;
+use serde_json::{Map, Value};
+
+use super::workflows::{self, Monitors, Report, RunOptions, Workflow};
+use super::{accessibility, act, capture, diagnostics, extract, files, lite, network, playwright, storage, webmcp};
+use crate::config::Settings;
+use crate::error::{Error, Result};
+use crate::pipeline::{self, Caller, Catalogue, Dispatcher, Listing, Outcome, Pipeline, RuntimeTools, Tool};
+use crate::session::{Client, Host};
+
+/// One client's tools. Cheap to clone.
+#[derive(Clone)]
+pub struct Toolbox {
+    pub client: Arc<Client>,
+    pub catalogue: Arc<Catalogue>,
+    pub monitors: Arc<Monitors>,
+}
+
+impl Toolbox {
+    pub fn new(client: Arc<Client>) -> Self {
+        let monitors = new_monitors();
+        Self { catalogue: Arc::new(catalogue(client.host.settings.clone(), &monitors)), client, monitors }
+    }
+
+    /// Dropping the future cancels the call.
+    pub async fn call(&self, tool: &str, arguments: Map<String, Value>, caller: Caller) -> Outcome {
+        self.pipeline().call(tool, arguments, caller).await
+    }
+
+    /// An error means that the workflow could not start; a step that fails is in the report.
+    pub async fn replay(&self, workflow: &Workflow, options: &RunOptions, caller: Caller) -> Result<Report> {
+        workflows::replay(&self.pipeline(), workflow, options, caller).await
+    }
+
+    /// What `tools/list` answers.
+    pub async fn listings(&self) -> Result<Vec<Listing>> {
+        self.pipeline().listings().await
+    }
+
+    /// Whether a call or a subscription holds another clone.
+    pub fn is_in_use(&self) -> bool {
+        Arc::strong_count(&self.catalogue) > 1
+    }
+
+    /// A refusal that no tool had a part in.
+    pub fn refuse(host: &Host, error: Error) -> Outcome {
+        pipeline::refuse(host, error)
+    }
+
+    /// Whether a call is well formed, without running it.
+    pub fn check(&self, tool: &str, arguments: Map<String, Value>) -> Result<()> {
+        self.pipeline().check(tool, arguments)
+    }
+
+    fn pipeline(&self) -> Pipeline {
+        Pipeline { client: self.client.clone(), catalogue: self.catalogue.clone() }
+    }
+}
+
+impl Catalogue {
+    pub fn new(settings: Arc<Settings>) -> Self {
+        catalogue(settings, &new_monitors())
+    }
+}
+
+/// The text of `docs/tools.md`.
+pub fn reference() -> String {
+    pipeline::reference(&declared(&new_monitors()))
+}
+
+fn new_monitors() -> Arc<Monitors> {
+    Arc::new(Monitors::new(|client| Toolbox::new(client).pipeline()))
+}
+
+fn catalogue(settings: Arc<Settings>, monitors: &Arc<Monitors>) -> Catalogue {
+    Catalogue::of(settings, declared(monitors), Box::<OthersTools>::default())
+}
+
+/// Every tool that Porthole declares, whatever was launched.
+fn declared(monitors: &Arc<Monitors>) -> Vec<Tool> {
+    [
+        lite::tools(),
+        act::tools(),
+        extract::tools(),
+        capture::tools(),
+        network::tools(),
+        storage::tools(),
+        files::tools(),
+        diagnostics::tools(),
+        workflows::tools(monitors),
+        accessibility::tools(),
+        playwright::tools(),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
+}
+
+#[derive(Default)]
+struct OthersTools(Arc<webmcp::Collector>);
+
+impl RuntimeTools for OthersTools {
+    fn forwarded<'a>(&'a self, host: &'a Host) -> BoxFuture<'a, Result<Vec<Tool>>> {
+        playwright::forwarded(host).boxed()
+    }
+
+    fn refresh_page_tools<'a>(&'a self, client: &'a Arc<Client>, catalogue: &'a Arc<Catalogue>) -> BoxFuture<'a, ()> {
+        self.0.collect(client, catalogue).boxed()
+    }
+}
