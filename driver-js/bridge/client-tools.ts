@@ -14,7 +14,7 @@ export interface Setup {
   style: string;
   capabilities: string[];
   /** In a person's browser: the agent's own tabs, and the others that it may see. */
-  guest: { own: string[]; seen: string[] } | null;
+  attached: { own: string[]; seen: string[] } | null;
 }
 
 export interface ToolCall {
@@ -73,7 +73,7 @@ export class ClientTools {
     const { _onPageCreated: take } = backend._context;
     const tools = new ClientTools(browser, setup, config, backend, take.bind(backend._context));
     backend._context._onPageCreated = (page, isolated) => {
-      if (!setup.guest || tools.isOpening) tools.take(page, isolated);
+      if (!setup.attached || tools.isOpening) tools.take(page, isolated);
     };
     await backend._context.ensureBrowserContext();
     return tools;

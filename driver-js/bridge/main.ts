@@ -24,12 +24,12 @@ function inTurn({ id, guid, params }: Message, method: ClientMethod): Promise<un
   waiting.add(id);
   const turn = client.last.then(async () => {
     if (!waiting.delete(id)) return {};
-    const [tools, { guest }] = [await client.tools, params.setup];
-    if (guest) await tools.keepTo([...guest.own, ...guest.seen]);
+    const [tools, { attached }] = [await client.tools, params.setup];
+    if (attached) await tools.keepTo([...attached.own, ...attached.seen]);
     try {
       return await tools[method](params as never);
     } finally {
-      if (guest && method !== "openTab") await tools.keepTo(guest.own);
+      if (attached && method !== "openTab") await tools.keepTo(attached.own);
     }
   });
   client.last = turn.catch(() => {});

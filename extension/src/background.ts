@@ -1,5 +1,5 @@
 // Keeps the count of waiting questions on the toolbar's badge.
-import { POLL_MS } from "./desk";
+import { POLL_MS } from "./api";
 import { paired, pairWithOpenTab } from "./pairing";
 
 let next: ReturnType<typeof setTimeout> | undefined;

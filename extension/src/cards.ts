@@ -1,5 +1,5 @@
 // Draws the questions and the lent tabs, for the control page and the popup. Every word goes in as a text node.
-import { type Desk, type Loan, POLL_MS, type Question, type State } from "./desk";
+import { type ControlApi, type Loan, POLL_MS, type Question, type State } from "./api";
 
 const TOPICS = { approval: "Approval", tab: "Tab request", help: "Help wanted" };
 const QUOTE = "  > ";
@@ -31,14 +31,14 @@ function button(label: string, className: string, act: () => Promise<void>): HTM
   return made;
 }
 
-function questionCard(question: Question, desk: Desk, refresh: () => Promise<void>): HTMLElement {
+function questionCard(question: Question, api: ControlApi, refresh: () => Promise<void>): HTMLElement {
   const [title = "", ...lines] = question.message.split("\n");
   const draw = (line: string, index: number): HTMLElement =>
     line.startsWith(QUOTE)
       ? element("blockquote", "", line.slice(QUOTE.length))
       : element("p", lines[index + 1]?.startsWith(QUOTE) ? "source" : "", line);
   const remember = Object.assign(element("input", ""), { type: "checkbox" });
-  const answer = (agreed: boolean) => () => desk.answer(question, agreed, remember.checked).then(refresh);
+  const answer = (agreed: boolean) => () => api.answer(question, agreed, remember.checked).then(refresh);
   const [refuse, agree] = question.choices;
   const choices = element("div", "choices", button(refuse, "", answer(false)), button(agree, "agree", answer(true)));
   if (question.can_remember) choices.prepend(element("label", "", remember, " Remember on this site for 30 minutes"));
@@ -46,9 +46,9 @@ function questionCard(question: Question, desk: Desk, refresh: () => Promise<voi
   return element("article", "card question", ...heading, ...lines.map(draw), choices);
 }
 
-function loanCard(loan: Loan, desk: Desk, refresh: () => Promise<void>): HTMLElement {
+function loanCard(loan: Loan, api: ControlApi, refresh: () => Promise<void>): HTMLElement {
   const name = element("strong", "", loan.title || `Tab ${loan.page}`);
-  const takeBack = button("Take back", "", () => desk.takeBack(loan).then(refresh));
+  const takeBack = button("Take back", "", () => api.takeBack(loan).then(refresh));
   return element("article", "card loan", element("div", "", name, element("div", "aside", loan.url)), takeBack);
 }
 
@@ -78,18 +78,18 @@ function holdAgreement(holder: HTMLElement): void {
 }
 
 /** Keeps the document current. `lost` is the status while no server answers; `also` draws the rest of the page. */
-export function follow(find: () => Promise<Desk | undefined>, lost: string, also: (state?: State) => void): void {
+export function follow(find: () => Promise<ControlApi | undefined>, lost: string, also: (state?: State) => void): void {
   const refresh = async (): Promise<void> => {
-    const desk = await find();
-    const state = await desk?.state();
+    const api = await find();
+    const state = await api?.state();
     const [status, questions, loans] = [byId("status"), byId("questions"), byId("loans")];
     const words = state ? `Connected, ${state.acting ? "acting allowed" : "read-only"}` : lost;
     if (status.textContent !== words) status.textContent = words;
     status.classList.toggle("connected", state !== undefined);
-    if (desk) {
-      if (reconcile(questions, state?.questions ?? [], (it) => questionCard(it, desk, refresh)))
+    if (api) {
+      if (reconcile(questions, state?.questions ?? [], (it) => questionCard(it, api, refresh)))
         holdAgreement(questions);
-      reconcile(loans, state?.loans ?? [], (it) => loanCard(it, desk, refresh));
+      reconcile(loans, state?.loans ?? [], (it) => loanCard(it, api, refresh));
     }
     also(state);
   };

@@ -1,6 +1,6 @@
 // The control page's script, which the server embeds.
 import { byId, element, follow, reconcile } from "./cards";
-import { type Call, Desk } from "./desk";
+import { type Call, ControlApi } from "./api";
 
 const MANNERS: Record<string, string> = {
   control_page: "you, here",
@@ -30,7 +30,7 @@ function row(call: Call): HTMLElement {
 }
 
 follow(
-  async () => Desk.at(location.href),
+  async () => ControlApi.at(location.href),
   "Not connected. Open the whole address that Porthole printed when it last started.",
   (state) => {
     document.title = state?.questions.length ? `(${state.questions.length}) Porthole` : "Porthole";

@@ -1,13 +1,13 @@
 // Which server the extension follows. The address is kept in memory only, and goes with the browser.
-import { Desk } from "./desk";
+import { ControlApi } from "./api";
 
-export async function paired(): Promise<Desk | undefined> {
-  return Desk.at((await chrome.storage.session.get("address")).address);
+export async function paired(): Promise<ControlApi | undefined> {
+  return ControlApi.at((await chrome.storage.session.get("address")).address);
 }
 
 /** Keeps an address if a control page answers there. */
 export async function pair(address: string): Promise<boolean> {
-  if (!(await Desk.at(address)?.state())) return false;
+  if (!(await ControlApi.at(address)?.state())) return false;
   await chrome.storage.session.set({ address });
   return true;
 }

@@ -14,5 +14,5 @@ byId("pairing").addEventListener("submit", async (event) => {
 
 follow(paired, "Not connected", (state) => {
   byId("pairing").hidden = state !== undefined;
-  byId("desk").hidden = state === undefined;
+  byId("paired").hidden = state === undefined;
 });

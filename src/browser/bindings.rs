@@ -5,7 +5,15 @@ use std::fmt::Display;
 use serde_json::json;
 use ts_rs::{Config, TS};
 
-use super::*;
+use super::bridge::Identity;
+use super::page::capture::{Areas, Rect};
+use super::page::input::Point;
+use super::reader::extraction::VisibleHtml;
+use super::reader::files::FileInput;
+use super::reader::reading::{Activity, Matches, Scroll, Scrolled};
+use super::reader::scripts::{Audit, Evaluated, JobOutcome, Place, Violation};
+use super::reader::targeting::{Caret, ElementFacts, InputKind, Prepared, Problem, SelectOption};
+use super::wire::injected::{INPUT_MARK, SECRETS_MARK};
 use crate::model::packed::{Has, Packed, RISE_SHIFT, SEPARATOR};
 use crate::model::{Extra, Flags, Kind, Metadata, Relation, ScrollPosition, Snapshot};
 use crate::policy::classify::{FieldFacts, FormFacts};
@@ -45,8 +53,8 @@ fn bindings() -> String {
         bits::<Has>("Has"),
         constant("RISE_SHIFT", RISE_SHIFT),
         constant("SEPARATOR", SEPARATOR).replace('\x7f', r"\x7f"),
-        constant("INPUT_MARK", charge::INPUT_MARK),
-        constant("SECRETS_MARK", secrets::KEEPS_MARK),
+        constant("INPUT_MARK", INPUT_MARK),
+        constant("SECRETS_MARK", SECRETS_MARK),
         declaration::<Snapshot>(),
         declaration::<Packed>(),
         declaration::<Extra>(),
@@ -54,8 +62,8 @@ fn bindings() -> String {
         declaration::<Scroll>(),
         declaration::<Scrolled>(),
         declaration::<Matches>(),
-        declaration::<Pulse>(),
-        declaration::<Approach>(),
+        declaration::<Activity>(),
+        declaration::<InputKind>(),
         declaration::<Caret>(),
         declaration::<Prepared>(),
         declaration::<Problem>(),
@@ -63,19 +71,19 @@ fn bindings() -> String {
         declaration::<ElementFacts>(),
         declaration::<FormFacts>(),
         declaration::<FieldFacts>(),
-        declaration::<targeting::SelectOption>(),
+        declaration::<SelectOption>(),
         declaration::<Identity>(),
         declaration::<Metadata>(),
         declaration::<Relation>(),
-        declaration::<extraction::VisibleHtml>(),
+        declaration::<VisibleHtml>(),
         declaration::<Areas>(),
         declaration::<Rect>(),
         declaration::<FileInput>(),
         declaration::<Audit>(),
         declaration::<Violation>(),
-        declaration::<scripts::Place>(),
+        declaration::<Place>(),
         declaration::<Evaluated>(),
-        declaration::<scripts::JobOutcome<()>>(),
+        declaration::<JobOutcome<()>>(),
     ]
     .join("\n")
 }

@@ -1,4 +1,4 @@
-//! Playwright MCP's own tools on our browsers: one sidecar for each browser, and in it one desk for each client.
+//! Playwright MCP's own tools on our browsers: one sidecar for each browser, and in it one instance for each client.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -10,8 +10,15 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::remote::PROMPT_ANSWER;
-use super::{Browsers, Context, ElementFacts, Page, Point, capture, reader};
+use super::context::Context;
+use super::page::Page;
+use super::page::capture::secret_fields_style;
+use super::page::input::Point;
+use super::pool::Browsers;
+use super::reader::reading::Matches;
+use super::reader::targeting::ElementFacts;
+use super::wire::injected;
+use super::wire::remote::PROMPT_ANSWER;
 use crate::config::Settings;
 use crate::driver::{CallError, Guid, Sidecar, VERSION, setup_error};
 use crate::error::{Code, Error, Result};
@@ -36,7 +43,7 @@ pub struct UpstreamTool {
 pub struct Bridges(tokio::sync::Mutex<HashMap<Guid, Arc<Sidecar>>>);
 
 /// One instance of upstream's tools, with its tab list and logs. It knows only the contexts that it was given.
-pub struct Desk {
+pub struct UpstreamClient {
     id: String,
     setup: Mutex<Value>,
     browser: Guid,
@@ -74,7 +81,7 @@ pub enum Block {
     Image { data: String, mime_type: String },
 }
 
-/// How a desk names a page.
+/// How upstream names a page.
 #[derive(Deserialize)]
 pub struct PageKey(Guid);
 
@@ -135,7 +142,7 @@ fn not_started(cause: impl std::fmt::Display) -> Error {
     setup_error("Playwright MCP's tools could not be started on this browser.").page_text(cause.to_string())
 }
 
-impl Desk {
+impl UpstreamClient {
     /// Starts nothing.
     pub fn new(browsers: &Browsers, context: &Context, capabilities: &[String]) -> Result<Self> {
         let remote = context.remote();
@@ -144,8 +151,8 @@ impl Desk {
             let message = "Playwright MCP's tools cannot run on a Playwright server's browser. Connect over CDP.";
             Error::new(Code::LaneUnsupported, message)
         })?;
-        let id = format!("desk-{:016x}", rand::random::<u64>());
-        let (scratch, style) = (driver.scratch(), capture::secret_fields_style());
+        let id = format!("client-{:016x}", rand::random::<u64>());
+        let (scratch, style) = (driver.scratch(), secret_fields_style());
         let folder = scratch.join(&id);
         let setup = json!({ "context": remote.guid, "folder": folder, "scratch": scratch, "style": style, "capabilities": capabilities });
         Ok(Self { id, setup: setup.into(), browser, folder, sidecar: Mutex::default() })
@@ -154,7 +161,7 @@ impl Desk {
     /// In a person's browser: upstream keeps only the agent's `own` tabs, and meets those `seen` during a call.
     pub fn keep_to(&self, own: &[Page], seen: &[Page]) {
         let guids = |pages: &[Page]| pages.iter().map(|page| page.remote.guid.clone()).collect::<Vec<_>>();
-        self.setup.lock()["guest"] = json!({ "own": guids(own), "seen": guids(seen) });
+        self.setup.lock()["attached"] = json!({ "own": guids(own), "seen": guids(seen) });
     }
 
     pub fn folder(&self) -> &Path {
@@ -198,7 +205,7 @@ impl Desk {
         self.ask("pages", json!({})).await
     }
 
-    /// Opens a tab in the desk's first context, or in the one that it is to know by a name.
+    /// Opens a tab in its first context, or in the one that it is to know by a name.
     pub async fn open_tab(&self, isolated: Option<(&str, &Context)>) -> Result<PageKey> {
         let (name, context) = isolated.map(|(name, context)| (name, &context.remote().guid)).unzip();
         self.ask("openTab", json!({ "isolated": name, "context": context })).await
@@ -213,7 +220,7 @@ impl Desk {
         };
         let finding: Finding = self.ask("find", json!({ "page": page.remote.guid, "target": target })).await?;
         let Some(Place { frame, selector }) = finding.found else { return Ok(finding.refusal.map_or(Ok(None), Err)) };
-        let command = reader::selector(&json!({ "op": "identify", "byKey": by_key, "point": point }));
+        let command = injected::selector(&json!({ "op": "identify", "byKey": by_key, "point": point }));
         page.answer_at(&page.remote.sibling(frame), &format!("{selector} >> {command}"), PROMPT_ANSWER).await.map(Ok)
     }
 
@@ -230,7 +237,7 @@ impl Desk {
     }
 }
 
-impl Drop for Desk {
+impl Drop for UpstreamClient {
     fn drop(&mut self) {
         self.sidecar.lock().iter().for_each(|sidecar| sidecar.0.fire(&self.id, "close", json!({})));
         std::fs::remove_dir_all(&self.folder).ok();
@@ -241,7 +248,7 @@ impl Page {
     /// The reader's id of an element, which the next snapshot includes. `None` where the reader does not go.
     pub async fn pin(&self, identity: &Identity) -> Result<Option<u32>> {
         let Some(path) = &identity.path else { return Ok(None) };
-        let matches: super::Matches = self.reader(&json!({ "op": "query", "path": path }), PROMPT_ANSWER).await?;
+        let matches: Matches = self.reader(&json!({ "op": "query", "path": path }), PROMPT_ANSWER).await?;
         Ok(matches.ids.first().copied())
     }
 }

@@ -1,66 +1,51 @@
 //! Typed browsers, contexts, pages, input and network over the driver. The driver's guids never leave this module.
+//!
+//! Each part imports only from those before it: `wire`, `launch`, `page`, `reader`, `attached`, `events`, `context`,
+//! `pool`, `bridge`.
 
+mod attached;
 #[cfg(test)]
 mod bindings;
 mod bridge;
-mod capture;
-mod cdp;
-mod charge;
-mod chromium_features;
-mod commands;
-mod connect;
-mod console;
 mod context;
-mod event;
-mod extraction;
-mod failure;
-mod files;
-mod input;
-mod lanes;
+mod deprecated;
+mod events;
 mod launch;
-mod lazy;
-mod managed_cdp;
-mod navigation;
-mod network;
-mod options;
 mod page;
 mod pool;
-mod prompts;
 mod reader;
-mod remote;
-mod rescue;
-mod scripts;
-mod secrets;
-mod storage;
-mod targeting;
-mod translator;
-mod visit;
-mod webmcp;
+mod wire;
 
 pub use bridge::{
-    Aim, Block, Bridges, Desk, Forwarded, Identity, PageKey, UpstreamResult, UpstreamTool, upstream_tools,
+    Aim, Block, Bridges, Forwarded, Identity, PageKey, UpstreamClient, UpstreamResult, UpstreamTool, upstream_tools,
 };
-pub use capture::{Areas, Media, Rect, Veil};
-pub use cdp::{Conditions, Throttle};
-pub use commands::{Matches, Pulse, Scroll, Scrolled};
 pub use context::Context;
-pub use event::{ConsoleMessage, Event, Events, PageError};
-pub use failure::Loss;
-pub use files::FileInput;
-pub use input::{Button, Point};
-pub use lanes::{Engine, Installed, InstalledBrowser, Tie};
-pub use launch::BrowserInfo;
-pub use managed_cdp::CdpStatus;
-pub use navigation::{LoadState, Navigation};
-pub use network::{Headers, Request, RequestId, Response, Route};
-pub use options::{ContextOptions, Viewport};
-pub use page::{Page, PageId};
+pub use context::options::ContextOptions;
+#[allow(deprecated)]
+pub use deprecated::{Approach, Desk, Pulse, Tie, Veil};
+pub use events::network::{Request, RequestId, Response, Route};
+pub use events::prompts::{Dialog, DialogKind, Download, FileChooser};
+pub use events::{ConsoleMessage, Event, Events, PageError};
+pub use launch::lanes::{Installed, InstalledBrowser};
+pub use launch::local::BrowserInfo;
+pub use launch::managed_cdp::CdpStatus;
+pub use page::capture::{Areas, MaskedPage, Media, Rect};
+pub use page::cdp::{Conditions, Throttle};
+pub use page::input::{Button, Point};
+pub use page::navigation::Navigation;
+pub use page::storage::StorageKind;
+pub use page::webmcp::PageTool;
+pub use page::{LoadState, Page, PageId, Viewport};
 pub use pool::Browsers;
-pub use prompts::{Dialog, DialogKind, Download, FileChooser};
-pub use scripts::{Audit, Evaluated, Violation};
-pub use secrets::offer_state;
-pub use storage::{Cookie, CookieFilter, NameValue, OriginStorage, StorageKind, StorageState};
-pub use targeting::{Approach, Caret, ElementFacts, Expected, Prepared, Problem};
-pub use webmcp::PageTool;
+pub use reader::files::FileInput;
+pub use reader::reading::{Activity, Matches, Scroll, Scrolled};
+pub use reader::scripts::{Audit, Evaluated, Violation};
+pub use reader::targeting::{Caret, ElementFacts, Expected, InputKind, Prepared, Problem};
+pub use wire::engine::Engine;
+pub use wire::failure::Loss;
+pub use wire::headers::Headers;
+pub use wire::mode::ConnectionMode;
+pub use wire::secrets::offer_state;
+pub use wire::storage::{Cookie, CookieFilter, NameValue, OriginStorage, StorageState};
 
 pub use crate::driver::Progress;

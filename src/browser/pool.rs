@@ -8,15 +8,18 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use tokio::sync::watch;
 
-use super::connect;
+use super::attached;
 use super::context::Context;
-use super::event::Events;
-use super::lanes::{Installed, Plan, Tie};
-use super::launch::{Browser, BrowserInfo, Downloads, Launch};
-use super::lazy::{Background, Lazy};
-use super::managed_cdp::{CdpStatus, DebuggingPort, ManagedCdp};
-use super::options::ContextOptions;
-use super::visit::Visit;
+use super::context::connection::BrowserConnection;
+use super::context::options::ContextOptions;
+use super::events::Events;
+use super::launch::connect;
+use super::launch::lanes::{Installed, Plan};
+use super::launch::lazy::{Background, Lazy};
+use super::launch::local::{Browser, BrowserInfo, Downloads, Launch};
+use super::launch::managed_cdp::{CdpStatus, DebuggingPort, ManagedCdp};
+use super::wire::engine::Engine;
+use super::wire::mode::ConnectionMode;
 use crate::config::{Cdp, Lane, Pack, Settings};
 use crate::driver::{Driver, Installation, Progress, Reporter, setup_error};
 use crate::error::Result;
@@ -33,7 +36,7 @@ struct Pool {
     own_ports: OwnPorts,
     cdp: tokio::sync::OnceCell<Arc<ManagedCdp>>,
     browsers: Mutex<HashMap<Key, Arc<Lazy<Browser>>>>,
-    visits: Mutex<Vec<Arc<Visit>>>,
+    connections: Mutex<Vec<Arc<BrowserConnection>>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -45,16 +48,16 @@ struct Key {
 impl Browsers {
     /// Starts nothing.
     pub fn new(settings: Arc<Settings>) -> Self {
-        let (reporter, background, driver, browsers, visits, own_ports, cdp) = Default::default();
-        Self(Arc::new(Pool { settings, reporter, background, driver, browsers, visits, own_ports, cdp }))
+        let (reporter, background, driver, browsers, connections, own_ports, cdp) = Default::default();
+        Self(Arc::new(Pool { settings, reporter, background, driver, browsers, connections, own_ports, cdp }))
     }
 
     /// Opens a context with a fresh profile. An install or launch that this begins goes on if the future is dropped.
     pub async fn new_context(&self, options: ContextOptions) -> Result<(Context, Events)> {
         let pool = self.clone();
         let open = async move {
-            if Tie::of(options.lane) != Tie::Launched {
-                return pool.visit(&options).await;
+            if ConnectionMode::of(options.lane) != ConnectionMode::Launched {
+                return pool.connect(&options).await;
             }
             let key = Key { lane: options.lane, headed: options.headed };
             let browser = pool.browser(key).await?;
@@ -68,15 +71,15 @@ impl Browsers {
     }
 
     /// Each context has a connection of its own, so that closing it leaves nothing of ours in that browser.
-    async fn visit(&self, options: &ContextOptions) -> Result<(Context, Events)> {
+    async fn connect(&self, options: &ContextOptions) -> Result<(Context, Events)> {
         let endpoints = connect::endpoints(options.lane, &self.0.settings)?;
-        options.check_for_lane()?;
+        attached::check_options(options.lane, options.profile_options())?;
         let connected =
             connect::connect(&self.running_driver().await?, options.lane, options.headed, &endpoints).await?;
         let (context, events) = Context::join(&connected, options).await?;
-        let mut visits = self.0.visits.lock();
-        visits.retain(|visit| !visit.has_left());
-        visits.extend(context.visit().cloned());
+        let mut connections = self.0.connections.lock();
+        connections.retain(|connection| !connection.has_left());
+        connections.extend(context.connection().cloned());
         Ok((context, events))
     }
 
@@ -138,7 +141,7 @@ impl Browsers {
     /// `None` if CDP is off. Starts the first browser, but does not replace one that has died.
     pub async fn cdp_status(&self) -> Result<Option<CdpStatus>> {
         let Some(cdp) = self.managed_cdp().await? else { return Ok(None) };
-        if !cdp.has_begun() && Tie::of(self.0.settings.lane) == Tie::Launched {
+        if !cdp.has_begun() && ConnectionMode::of(self.0.settings.lane) == ConnectionMode::Launched {
             self.browser(self.default_key()).await?;
         }
         Ok(Some(cdp.status()))
@@ -168,8 +171,8 @@ impl Browsers {
     /// Returns once no process or profile is left. Nothing starts afterwards.
     pub async fn shutdown(&self) {
         self.0.background.stop().await;
-        let visits = std::mem::take(&mut *self.0.visits.lock());
-        futures::future::join_all(visits.iter().map(|visit| visit.leave())).await;
+        let connections = std::mem::take(&mut *self.0.connections.lock());
+        futures::future::join_all(connections.iter().map(|connection| connection.leave())).await;
         if let Some(driver) = self.driver() {
             driver.shutdown().await;
         }
@@ -196,7 +199,7 @@ impl Browsers {
             let debugging_port = port.as_ref().map(|port| port.address.port());
             let launch = Launch { driver, headed: key.headed, downloads, reporter, webmcp, debugging_port };
             let browser = launch.run(plan).await?;
-            if let Some((cdp, port)) = cdp.zip(port).filter(|_| browser.info.engine == super::Engine::Chromium) {
+            if let Some((cdp, port)) = cdp.zip(port).filter(|_| browser.info.engine == Engine::Chromium) {
                 cdp.point_at(&browser, port);
             }
             Ok(browser)

@@ -1,4 +1,4 @@
-//! What the control page and the extension ask of the server. `extension/src/desk.ts` is the other side.
+//! What the control page and the extension ask of the server. `extension/src/api.ts` is the other side.
 
 use std::sync::Arc;
 

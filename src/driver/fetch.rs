@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use url::Url;
 
+use super::child::command;
 use super::pins::{Package, VERSION};
-use super::process::command;
 use super::progress::{Reporter, Step};
 
 /// Three times the largest wheel.

@@ -8,8 +8,8 @@ use std::time::Duration;
 use url::Url;
 
 use super::cache::{Cache, Install};
+use super::child::command;
 use super::pins::{Package, VERSION, WHEEL_DRIVER_VERSION};
-use super::process::command;
 use super::progress::Reporter;
 use super::{fetch, setup_error};
 use crate::config::Settings;

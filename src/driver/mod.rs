@@ -3,6 +3,7 @@
 mod axe;
 mod browser_download;
 mod cache;
+mod child;
 mod connection;
 mod fetch;
 mod framing;
@@ -21,13 +22,14 @@ mod update;
 
 pub use axe::{AXE_VERSION, axe_source};
 pub use browser_download::BrowserBuild;
+pub use child::command;
 pub use connection::{CallError, Connection};
 pub use framing::repair_surrogates;
 pub use http::ProxiedResponse;
 pub use locate::{Installation, system_node};
 pub use objects::{Guid, Handle, Listener, Objects};
 pub use pins::VERSION;
-pub use process::{Driver, command};
+pub use process::Driver;
 pub use progress::{Progress, Reporter};
 pub use sidecar::Sidecar;
 pub use system_browsers::{Brand, debugging_endpoints, find_browser};

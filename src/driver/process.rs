@@ -1,6 +1,5 @@
 //! The driver's process: started without our secrets, watched, and cleaned up after however it ends.
 
-use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::time::Duration;
@@ -8,7 +7,7 @@ use std::time::Duration;
 use futures::StreamExt;
 use serde::Deserialize;
 use serde_json::json;
-use tokio::process::{Child, ChildStderr, Command};
+use tokio::process::{Child, ChildStderr};
 use tokio_util::codec::{FramedRead, LinesCodec};
 use tokio_util::sync::CancellationToken;
 
@@ -18,7 +17,6 @@ use super::locate::Installation;
 use super::objects::{Guid, Handle};
 use super::scratch::Scratch;
 use super::setup_error;
-use crate::config::is_secret_variable;
 use crate::error::Result;
 
 const START_TIMEOUT: Duration = Duration::from_secs(60);
@@ -103,21 +101,6 @@ impl Drop for Driver {
     fn drop(&mut self) {
         self.connection.hang_up();
     }
-}
-
-/// A child process that gets neither our input, which is the protocol, nor the user's named secrets.
-pub fn command(program: impl AsRef<OsStr>) -> Command {
-    let mut command = Command::new(program);
-    command.stdin(Stdio::null()).kill_on_drop(true);
-    for (name, _) in std::env::vars_os().filter(|(name, _)| is_secret_variable(&name.to_string_lossy())) {
-        command.env_remove(name);
-    }
-    #[cfg(windows)]
-    {
-        const CREATE_NO_WINDOW: u32 = 0x0800_0000;
-        command.creation_flags(CREATE_NO_WINDOW);
-    }
-    command
 }
 
 async fn supervise(mut child: Child, scratch: Scratch, connection: Connection, cleaned_up: CancellationToken) {

@@ -9,7 +9,7 @@ use tokio::{
 };
 use url::Host;
 
-use super::dial::Endpoint;
+use super::endpoint::Endpoint;
 use crate::config::ProxyServer;
 
 const LONGEST_ANSWER: usize = 16 * 1024;

@@ -9,11 +9,11 @@ use std::{
 
 use futures::{FutureExt, StreamExt, future::BoxFuture, stream::FuturesUnordered};
 use tokio::{net::TcpStream, time::timeout};
-use url::{Host, Url};
+use url::Host;
 
-use super::chain;
+use super::{chain, endpoint::Endpoint};
 use crate::{
-    config::{ProxyServer, Upstream, normal_host},
+    config::{ProxyServer, Upstream},
     error::{Code, Error, Reason, Result},
     policy::Reach,
 };
@@ -31,28 +31,6 @@ pub fn system_resolver() -> Resolver {
     Arc::new(|name| {
         async move { Ok(tokio::net::lookup_host((name, 0)).await?.map(|found| found.ip()).collect()) }.boxed()
     })
-}
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub(super) struct Endpoint {
-    pub host: Host,
-    pub port: u16,
-}
-
-impl Endpoint {
-    pub fn of_url(url: &Url) -> Option<Self> {
-        Some(Self { host: normal_host(&url.host()?), port: url.port_or_known_default()? })
-    }
-
-    pub fn of_uri(uri: &hyper::Uri) -> Option<Self> {
-        Some(Self { host: normal_host(&Host::parse(uri.host()?).ok()?), port: uri.port_u16().unwrap_or(80) })
-    }
-}
-
-impl fmt::Display for Endpoint {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}", self.host, self.port)
-    }
 }
 
 #[derive(Clone, Copy, PartialEq)]

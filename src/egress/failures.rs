@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use parking_lot::Mutex;
 
-use super::dial::Endpoint;
+use super::endpoint::Endpoint;
 use crate::error::Error;
 
 const MOST_KEPT: usize = 256;

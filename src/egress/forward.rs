@@ -18,7 +18,8 @@ use tokio::{
 
 use super::{
     MOST_HEADERS, Shared, chain,
-    dial::{Endpoint, Traffic, proxy_failed, unreachable},
+    dial::{Traffic, proxy_failed, unreachable},
+    endpoint::Endpoint,
     pool::{Body, Sender},
 };
 use crate::error::{Error, Reason, Result};

@@ -5,6 +5,7 @@
 
 mod chain;
 mod dial;
+mod endpoint;
 mod failures;
 mod forward;
 mod pool;
@@ -23,11 +24,7 @@ use tokio::{net::TcpListener, sync::Semaphore};
 use tokio_util::sync::{CancellationToken, DropGuard};
 use url::Url;
 
-use self::{
-    dial::{Dialer, Endpoint},
-    failures::Failures,
-    pool::Pool,
-};
+use self::{dial::Dialer, endpoint::Endpoint, failures::Failures, pool::Pool};
 pub use self::{
     dial::{Resolver, system_resolver},
     failures::{Failure, Mark},

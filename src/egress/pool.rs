@@ -10,7 +10,7 @@ use http_body_util::{Either, Empty};
 use hyper::{body::Incoming, client::conn::http1::SendRequest};
 use parking_lot::Mutex;
 
-use super::dial::Endpoint;
+use super::endpoint::Endpoint;
 
 const MOST_IDLE: usize = 64;
 const LONGEST_IDLE: Duration = Duration::from_secs(60);

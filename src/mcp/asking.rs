@@ -17,20 +17,12 @@ use tokio::sync::mpsc;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::handler::{Handler, is_sessionless, result};
+use super::parked::Running;
 use crate::error::{Code, Error, Reason};
-use crate::policy::{APPROVAL_LIFE, Approval, CallDigest, SingleUse};
-use crate::tools::{Answer, Caller, Outcome, Progress, Question, Toolbox};
+use crate::policy::{APPROVAL_LIFE, Approval, CallDigest};
+use crate::tools::{Answer, Caller, Progress, Question, Toolbox};
 
 const QUESTION_KEY: &str = "confirm";
-
-pub(super) type Parked = SingleUse<(Running, Question)>;
-
-/// Dropping it cancels the call.
-pub(super) struct Running {
-    task: AbortOnDropHandle<Outcome>,
-    questions: mpsc::Receiver<Question>,
-    progress: mpsc::Receiver<Progress>,
-}
 
 impl Handler {
     pub(super) async fn run_call(

@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use regex::Regex;
 use serde_json::Value;
 
-use super::asking::Parked;
+use super::parked::Parked;
 use crate::error::{Code, Error, Result};
 use crate::session::{Client, Host};
 use crate::tools::Toolbox;
@@ -20,15 +20,15 @@ const REMEMBERED_FOR: Duration = Duration::from_secs(30 * 60);
 const MAX_REMEMBERED: usize = 1024;
 
 /// One client's tools. Its browser sessions close with it.
-pub(super) struct Seat(pub Toolbox);
+pub(super) struct ClientTools(pub Toolbox);
 
-impl Seat {
+impl ClientTools {
     pub fn new(client: Arc<Client>) -> Arc<Self> {
         Arc::new(Self(Toolbox::new(client)))
     }
 }
 
-impl Drop for Seat {
+impl Drop for ClientTools {
     fn drop(&mut self) {
         let client = self.0.client.clone();
         tokio::runtime::Handle::try_current().map(|runtime| runtime.spawn(async move { client.leave().await })).ok();
@@ -45,39 +45,39 @@ pub(super) struct Clients {
     pub host: Arc<Host>,
     /// Each request has a handler of its own, so calls that wait for an answer are kept here.
     pub parked: Arc<Parked>,
-    seats: Mutex<HashMap<Name, (Arc<Seat>, Instant)>>,
+    known: Mutex<HashMap<Name, (Arc<ClientTools>, Instant)>>,
 }
 
 impl Clients {
     pub fn new(host: Arc<Host>) -> Self {
-        Self { host, parked: Arc::default(), seats: Mutex::default() }
+        Self { host, parked: Arc::default(), known: Mutex::default() }
     }
 
     /// The client with this key, or whose handle the arguments hold. A request with neither is a new client's.
-    pub fn seat(&self, key: Option<&str>, arguments: &Value) -> Result<Arc<Seat>> {
-        let mut seats = self.seats.lock();
-        let is_busy = |seat: &Seat| !seat.0.client.sessions().is_empty() || seat.0.is_in_use();
-        seats.retain(|_, (seat, used)| used.elapsed() < REMEMBERED_FOR || is_busy(seat));
-        if seats.len() >= MAX_REMEMBERED {
-            seats.retain(|_, (seat, _)| is_busy(seat));
+    pub fn find_or_add(&self, key: Option<&str>, arguments: &Value) -> Result<Arc<ClientTools>> {
+        let mut known = self.known.lock();
+        let is_busy = |tools: &ClientTools| !tools.0.client.sessions().is_empty() || tools.0.is_in_use();
+        known.retain(|_, (tools, used)| used.elapsed() < REMEMBERED_FOR || is_busy(tools));
+        if known.len() >= MAX_REMEMBERED {
+            known.retain(|_, (tools, _)| is_busy(tools));
         }
-        let (seat, used) = match (key, tag_in(arguments)) {
+        let (tools, used) = match (key, tag_in(arguments)) {
             (Some(key), _) => {
-                let arrive = || (Seat::new(Client::new(self.host.clone())), Instant::now());
-                seats.entry(Name::Key(key.to_owned())).or_insert_with(arrive)
+                let arrive = || (ClientTools::new(Client::new(self.host.clone())), Instant::now());
+                known.entry(Name::Key(key.to_owned())).or_insert_with(arrive)
             }
-            (None, Some(tag)) => seats.get_mut(&Name::Tag(tag)).ok_or_else(|| {
+            (None, Some(tag)) => known.get_mut(&Name::Tag(tag)).ok_or_else(|| {
                 Error::new(Code::NotFound, "There is no such page or session.")
                     .hint(r#"navigate(url="https://example.com")"#)
             })?,
             (None, None) => {
                 let tag: String = (0..TAG_DIGITS).map(|_| char::from(rand::random_range(b'0'..=b'9'))).collect();
-                let seat = Seat::new(Client::tagged(self.host.clone(), &tag));
-                seats.entry(Name::Tag(tag)).or_insert((seat, Instant::now()))
+                let tools = ClientTools::new(Client::tagged(self.host.clone(), &tag));
+                known.entry(Name::Tag(tag)).or_insert((tools, Instant::now()))
             }
         };
         *used = Instant::now();
-        Ok(seat.clone())
+        Ok(tools.clone())
     }
 }
 

@@ -12,9 +12,9 @@ use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::Value;
 
-use super::asking::Parked;
-use super::clients::{Clients, Seat};
-use super::http::Identity;
+use super::clients::{ClientTools, Clients};
+use super::identity::Identity;
+use super::parked::Parked;
 use crate::config::{Pack, Surface, UserTabs};
 use crate::error::Result;
 use crate::session::{Client, Host};
@@ -31,7 +31,7 @@ pub struct Handler {
     /// Over HTTP.
     clients: Option<Arc<Clients>>,
     /// The client of the connection or the MCP session. rmcp also makes handlers that never need one.
-    own: Arc<OnceLock<Arc<Seat>>>,
+    own: Arc<OnceLock<Arc<ClientTools>>>,
     parked: Arc<Parked>,
 }
 
@@ -44,8 +44,8 @@ impl Handler {
         Self { clients: Some(clients.clone()), ..Self::new(clients.host.clone()) }
     }
 
-    fn own(&self) -> &Arc<Seat> {
-        self.own.get_or_init(|| Seat::new(Client::new(self.host.clone())))
+    fn own(&self) -> &Arc<ClientTools> {
+        self.own.get_or_init(|| ClientTools::new(Client::new(self.host.clone())))
     }
 
     fn strangers(&self, context: &RequestContext<RoleServer>) -> Option<&Clients> {
@@ -59,14 +59,14 @@ impl Handler {
     pub(super) fn toolbox(&self, context: &RequestContext<RoleServer>, arguments: &Value) -> Result<Toolbox> {
         let request = context.extensions.get::<axum::http::request::Parts>();
         let identity = request.and_then(|request| request.extensions.get::<Identity>()).cloned().unwrap_or_default();
-        let seat = match self.strangers(context) {
-            Some(clients) => clients.seat(identity.key.as_deref(), arguments)?,
+        let tools = match self.strangers(context) {
+            Some(clients) => clients.find_or_add(identity.key.as_deref(), arguments)?,
             None => self.own().clone(),
         };
         if identity.user_tabs == Some(UserTabs::ReadOnly) {
-            seat.0.client.spare_persons_tabs();
+            tools.0.client.spare_persons_tabs();
         }
-        Ok(seat.0.clone())
+        Ok(tools.0.clone())
     }
 
     fn has_page_tools(&self) -> bool {

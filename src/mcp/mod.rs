@@ -4,7 +4,9 @@ mod asking;
 mod clients;
 mod handler;
 mod http;
+mod identity;
 mod lines;
+mod parked;
 mod stdio;
 
 pub use handler::Handler;

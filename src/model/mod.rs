@@ -9,11 +9,12 @@ pub(crate) mod packed;
 pub mod sample;
 mod snapshot;
 pub mod text;
+mod twin_context;
 mod twins;
 
 pub use handle::{Handle, HandleKind};
 pub use location::{Location, Nth, Point};
 pub use metadata::{Metadata, Relation};
-pub use node::{Extra, Flags, Kind, Node};
-pub use snapshot::{NodeIx, ScrollPosition, Snapshot};
+pub use node::{Extra, Flags, Kind, Node, NodeIx};
+pub use snapshot::{ScrollPosition, Snapshot};
 pub use twins::Twins;

@@ -4,6 +4,9 @@ use bitflags::bitflags;
 use num_enum::TryFromPrimitive;
 use serde::Deserialize;
 
+/// A position in [`Snapshot::nodes`](super::Snapshot::nodes). A node's descendants follow it directly.
+pub type NodeIx = usize;
+
 #[derive(Debug, Clone, Default)]
 pub struct Node {
     pub kind: Kind,
@@ -28,6 +31,10 @@ impl Node {
     pub fn extra(&self) -> &Extra {
         static NONE: std::sync::LazyLock<Extra> = std::sync::LazyLock::new(Extra::default);
         self.extra.as_deref().unwrap_or(&NONE)
+    }
+
+    pub(super) fn identity_name(&self) -> &str {
+        if self.name.is_empty() && !self.is_field() { &self.extra().hint } else { &self.name }
     }
 
     pub fn is_link(&self) -> bool {

@@ -8,10 +8,7 @@ use serde::Deserialize;
 use url::Url;
 
 use super::text::push_words;
-use super::{Flags, Kind, Node, Twins};
-
-/// A position in [`Snapshot::nodes`]. A node's descendants follow it directly.
-pub type NodeIx = usize;
+use super::{Flags, Kind, Node, NodeIx, Twins};
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
@@ -82,7 +79,7 @@ impl Snapshot {
     }
 
     pub fn twins(&self) -> &Twins {
-        self.twins.get_or_init(|| Twins::new(self))
+        self.twins.get_or_init(|| Twins::new(&self.nodes))
     }
 
     pub fn all(&self) -> Range<NodeIx> {

@@ -6,7 +6,8 @@ use std::time::{Duration, Instant};
 
 use similar::{Algorithm, DiffTag};
 
-use super::layout::{Layout, Line, LineKind};
+use super::layout::Layout;
+use super::line::{Line, LineKind};
 use super::{Namer, meter};
 use crate::model::text::{clip, counted};
 use crate::model::{Flags, Handle, NodeIx, Snapshot};

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::layout::{Layout, Line, LineKind};
+use super::layout::Layout;
+use super::line::{Line, LineKind};
 use super::{Namer, describe};
 use crate::model::text::{clip, fold, fold_char};
 use crate::model::{Kind, NodeIx, Snapshot};

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::layout::{Line, LineKind};
+use super::line::{Line, LineKind};
 use crate::model::text::{prefix, push_words};
 use crate::model::{Flags, Kind, NodeIx, Snapshot};
 

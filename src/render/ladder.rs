@@ -2,7 +2,8 @@
 
 use serde::Deserialize;
 
-use super::layout::{Layout, Line, LineKind};
+use super::layout::Layout;
+use super::line::{Line, LineKind};
 use crate::model::{Flags, Kind, Node, Snapshot};
 
 pub const RUNGS: u8 = Rung::Pictures as u8;

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::layout::{Layout, Line, LineKind};
+use super::layout::Layout;
+use super::line::{Line, LineKind};
 use super::{describe, footer};
 use crate::model::{Flags, Kind, NodeIx, Snapshot};
 

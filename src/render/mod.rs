@@ -7,6 +7,7 @@ mod flow;
 mod footer;
 mod ladder;
 mod layout;
+mod line;
 pub mod markdown;
 mod messages;
 pub mod meter;

@@ -1,6 +1,6 @@
 //! What reading a set of lines would cost.
 
-use super::layout::Line;
+use super::line::Line;
 use crate::model::Snapshot;
 
 /// Beyond this many bytes the cost is scaled up from an even sample, so that a huge page is priced quickly.

@@ -1,6 +1,6 @@
 //! Marks the lines that repeat what a line beside them says.
 
-use super::layout::{Line, LineKind};
+use super::line::{Line, LineKind};
 use crate::model::Snapshot;
 use crate::model::text::shape;
 

@@ -5,7 +5,8 @@ use std::fmt::Write;
 use std::ops::Range;
 
 use super::ladder::{self, RUNGS, Rung, View};
-use super::layout::{Layout, Line, LineKind};
+use super::layout::Layout;
+use super::line::{Line, LineKind};
 use super::{Namer, describe, footer, markdown, meter, price};
 use crate::model::text::counted;
 use crate::model::{Flags, Handle, NodeIx, Snapshot};

@@ -5,7 +5,7 @@ use std::sync::{Arc, Weak};
 use std::time::Instant;
 
 use super::{Happening, Owner, Session, Tab};
-use crate::browser::{Dialog, DialogKind, Event, Events, Page, PageId, Request, Route, Tie};
+use crate::browser::{ConnectionMode, Dialog, DialogKind, Event, Events, Page, PageId, Request, Route};
 use crate::config::Pack;
 use crate::model::text::clip;
 
@@ -147,7 +147,7 @@ impl Session {
     }
 
     fn route(self: &Arc<Self>, route: Route) {
-        if self.context.tie() != Tie::Launched {
+        if self.context.connection_mode() != ConnectionMode::Launched {
             if route.request.page.and_then(|page| self.tab_of(page)).is_some_and(|tab| !tab.is_governed()) {
                 return route.resume();
             }

@@ -10,7 +10,7 @@ use tokio::sync::watch;
 use url::Url;
 
 use super::{Host, Session, Tab};
-use crate::browser::Tie;
+use crate::browser::ConnectionMode;
 use crate::config::UserTabs;
 use crate::error::{Code, Error, Reason, Result};
 use crate::policy::Permit;
@@ -111,13 +111,13 @@ impl Tab {
             .ok();
         let page = self.page.clone();
         // It goes on behind a dialog.
-        tokio::time::timeout(WRITERS_WAIT, tokio::spawn(async move { page.give_up_charge().await })).await.ok();
+        tokio::time::timeout(WRITERS_WAIT, tokio::spawn(async move { page.remove_instrumentation().await })).await.ok();
     }
 }
 
 impl Session {
     pub fn is_attached(&self) -> bool {
-        self.context.tie() == Tie::Attached
+        self.context.connection_mode() == ConnectionMode::Attached
     }
 
     pub fn may_write_persons_tabs(&self) -> bool {
@@ -184,7 +184,7 @@ impl Session {
             let id = last_id.fetch_add(1, Ordering::Relaxed) + 1;
             list.push(Holding { id, target, session: Arc::downgrade(self), tab: Arc::downgrade(tab) });
         }
-        tab.unless_dialog(tab.page.take_charge()).await
+        tab.unless_dialog(tab.page.instrument()).await
     }
 
     /// Why a load of this address failed, if the proxy or the routing that stands in for it was the cause.
@@ -193,9 +193,9 @@ impl Session {
             let blocked = Error::new(Code::NavigationBlocked, "A rule from set_routing blocks that address.");
             return Some(blocked.because(Reason::RoutingRule).hint(r#"set_routing(action="clear")"#));
         }
-        match self.context.tie() {
-            Tie::Launched => self.proxy.failure_for(url),
-            Tie::Remote | Tie::Attached => self.reach.check_url(url).err(),
+        match self.context.connection_mode() {
+            ConnectionMode::Launched => self.proxy.failure_for(url),
+            ConnectionMode::Remote | ConnectionMode::Attached => self.reach.check_url(url).err(),
         }
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::{Client, Session, SessionOptions, Tab};
-use crate::browser::{LoadState, Tie};
+use crate::browser::{ConnectionMode, LoadState};
 use crate::error::{Code, Error, Result};
 
 const LOAD_TIMEOUT: Duration = Duration::from_secs(15);
@@ -13,7 +13,7 @@ impl Client {
     /// Replaces a session by one with a window, and the same cookies, storage, budgets, rules and addresses.
     /// If no window can be opened, the old session stays as it is. Returns the tab that stands for `wanted`.
     pub async fn reopen_with_window(&self, old: &Arc<Session>, wanted: &Arc<Tab>) -> Result<(Arc<Session>, Arc<Tab>)> {
-        if old.context.tie() != Tie::Launched {
+        if old.context.connection_mode() != ConnectionMode::Launched {
             return Err(Error::new(
                 Code::LaneUnsupported,
                 "Only a browser that Porthole launched can be given a window.",

@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use super::secrets::Harvest;
 use super::watch::Watchers;
 use super::{Client, Host, Owner, Tab, events, idle};
-use crate::browser::{Context, ContextOptions, Page, PageId, StorageState, Tie, Viewport};
+use crate::browser::{ConnectionMode, Context, ContextOptions, Page, PageId, StorageState, Viewport};
 use crate::config::{Lane, Pack, Settings};
 use crate::egress::Proxy;
 use crate::error::{Code, Error, Reason, Result};
@@ -136,7 +136,7 @@ impl Session {
             session.apply(event);
         }
         tokio::spawn(events::run(Arc::downgrade(&session), events));
-        if session.context.tie() == Tie::Remote {
+        if session.context.connection_mode() == ConnectionMode::Remote {
             session.ensure_routing().await?;
         }
         if let Some(limit) = client.host.settings.limits.idle_close {

@@ -7,12 +7,12 @@ use std::sync::{Arc, Weak};
 use parking_lot::Mutex;
 
 use super::{Owner, Session, Tab};
-use crate::browser::{Desk, Point};
+use crate::browser::{Point, UpstreamClient};
 use crate::error::Result;
 
 /// A session shares it with those that `browser_tabs` opened from it as isolated contexts.
 pub struct Upstream {
-    pub desk: Desk,
+    pub desk: UpstreamClient,
     pub isolated: Mutex<HashMap<String, Weak<Session>>>,
     /// Where a call asked for a file that upstream has yet to write.
     pub wanted: Mutex<HashMap<PathBuf, String>>,
@@ -25,7 +25,7 @@ impl Session {
     pub async fn upstream(&self) -> Result<Arc<Upstream>> {
         let host = &self.host;
         let make = || async {
-            let desk = Desk::new(&host.browsers, &self.context, &host.settings.playwright_mcp_caps)?;
+            let desk = UpstreamClient::new(&host.browsers, &self.context, &host.settings.playwright_mcp_caps)?;
             let (isolated, wanted, logs) = Default::default();
             Result::<_>::Ok(Arc::new(Upstream {
                 desk,

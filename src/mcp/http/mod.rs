@@ -1,6 +1,6 @@
 //! Streamable HTTP, for protocol versions with sessions and without.
 
-mod door;
+mod auth;
 mod presence;
 
 use std::net::SocketAddr;
@@ -17,7 +17,6 @@ use super::clients::Clients;
 use super::lines::MAX_MESSAGE_BYTES;
 use crate::error::{Error, Result};
 use crate::session::Host;
-pub(super) use door::Identity;
 
 const PATH: &str = "/mcp";
 /// How long a silent client is kept where sessions never close by themselves.
@@ -56,7 +55,7 @@ pub async fn serve_http(host: Arc<Host>, HttpOptions { address, hosts, origins }
     let app = Router::new()
         .route_service(PATH, service)
         .layer(middleware::from_fn_with_state(presence::Presence::new(sessions), presence::track))
-        .layer(middleware::from_fn_with_state(host.clone(), door::admit));
+        .layer(middleware::from_fn_with_state(host.clone(), auth::admit));
     eprintln!("porthole: listening on http://{address}{PATH}");
     host.warm_up();
     axum::serve(listener, app).await.map_err(failed)

@@ -1,0 +1,76 @@
+//! The tabs that we opened in the person's browser. Leaving closes these, and no others.
+
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use serde_json::{Value, json};
+use tokio::sync::OnceCell;
+
+use crate::browser::page::{OpenPages, Page, PageId};
+use crate::browser::wire::failure::timed_out;
+use crate::browser::wire::remote::{PROMPT_ANSWER, Remote};
+use crate::error::Result;
+
+const NEW_PAGE_POLL: Duration = Duration::from_millis(10);
+
+pub(in crate::browser) struct OwnTabs {
+    browser: Remote,
+    pages: OpenPages,
+    own: Mutex<Vec<Page>>,
+    devtools: OnceCell<Remote>,
+}
+
+impl OwnTabs {
+    /// `None` in a profile of our own, where every tab is ours.
+    pub fn of(browser: &Remote, pages: &OpenPages) -> Option<Self> {
+        let (browser, pages) = (browser.clone(), pages.clone());
+        (!browser.owns_profile()).then(|| Self { browser, pages, own: Mutex::default(), devtools: OnceCell::new() })
+    }
+
+    /// The driver's own way to open a page would put it in front of the one that the person is looking at.
+    pub async fn open_behind(&self) -> Result<Page> {
+        let attach = async || -> Result<Remote> {
+            let answer: Value = self.browser.call("newBrowserCDPSession", json!({}), PROMPT_ANSWER).await?;
+            Ok(self.browser.sibling(answer["session"]["guid"].as_str().unwrap_or_default().into()))
+        };
+        let devtools = self.devtools.get_or_try_init(attach).await?;
+        let earlier: Vec<PageId> = self.open_pages().iter().map(Page::id).collect();
+        // A browser without a window, as on macOS, has nothing to open a tab behind.
+        let params = json!({ "url": "about:blank", "background": !earlier.is_empty() });
+        let created: Value =
+            devtools.call("send", json!({ "method": "Target.createTarget", "params": params }), PROMPT_ANSWER).await?;
+        let appears = async {
+            loop {
+                for page in self.open_pages().into_iter().filter(|page| !earlier.contains(&page.id())) {
+                    if page.target().await.is_ok_and(|target| created["result"]["targetId"] == target) {
+                        return page;
+                    }
+                }
+                tokio::time::sleep(NEW_PAGE_POLL).await;
+            }
+        };
+        let page = tokio::time::timeout(PROMPT_ANSWER, appears).await;
+        page.inspect(|page| self.keep(page)).map_err(|_| timed_out("The new tab did not open", PROMPT_ANSWER))
+    }
+
+    /// Notes a page as one to close on leaving.
+    pub fn keep(&self, page: &Page) {
+        let mut own = self.own.lock();
+        own.retain(|other| other.status.borrow().loss.is_none() && other.id() != page.id());
+        own.push(page.clone());
+    }
+
+    pub async fn close(&self) {
+        let mut own = std::mem::take(&mut *self.own.lock());
+        own.retain(|page| page.status.borrow().loss.is_none());
+        if own.len() == self.open_pages().len() {
+            // A browser exits with its last tab.
+            own.pop();
+        }
+        futures::future::join_all(own.iter().map(Page::close)).await;
+    }
+
+    fn open_pages(&self) -> Vec<Page> {
+        self.pages.lock().values().cloned().collect()
+    }
+}

@@ -1,0 +1,101 @@
+//! What a context reports, in wire order, and the queue that never makes the wire wait.
+
+mod console;
+pub(super) mod network;
+pub(super) mod prompts;
+pub(super) mod translator;
+
+use std::sync::Arc;
+
+use tokio::sync::mpsc;
+
+use self::network::{Request, Response, Route};
+use self::prompts::{Dialog, Download, FileChooser};
+use super::page::{LoadState, Page, PageId};
+use super::wire::failure::Loss;
+
+const QUEUE_CAPACITY: usize = 1 << 16;
+/// The part of the queue that a flood of console lines and requests cannot take from the other events.
+const RESERVED: usize = QUEUE_CAPACITY / 2;
+
+pub type Events = mpsc::Receiver<Event>;
+
+#[derive(Debug)]
+pub enum Event {
+    /// Comes before any other event of that page, for `new_page` too.
+    PageOpened {
+        page: Page,
+        opener: Option<PageId>,
+    },
+    PageClosed(PageId),
+    PageCrashed(PageId),
+    Navigated {
+        page: PageId,
+        main_frame: bool,
+        url: String,
+        new_document: bool,
+    },
+    /// The main frame has come this far.
+    LoadState {
+        page: PageId,
+        state: LoadState,
+    },
+    Dialog(Dialog),
+    /// The page's dialog was answered, by us or by a person, or it went with its document.
+    DialogClosed(PageId),
+    Request(Arc<Request>),
+    Response(Response),
+    RequestFinished(Arc<Request>),
+    RequestFailed {
+        request: Arc<Request>,
+        error: String,
+    },
+    Console(ConsoleMessage),
+    PageError(PageError),
+    Download(Download),
+    FileChooser(FileChooser),
+    Route(Route),
+    /// The last event. `cause` is `None` when we closed the context. A dying browser closes its pages first.
+    Closed {
+        cause: Option<Loss>,
+    },
+}
+
+#[derive(Debug, Clone)]
+pub struct ConsoleMessage {
+    /// `None` for a service worker's.
+    pub page: Option<PageId>,
+    /// The console method, such as `log`, `warning` or `error`.
+    pub level: String,
+    pub text: String,
+    pub url: String,
+    /// From 0.
+    pub line: i64,
+}
+
+/// An exception that the page did not catch.
+#[derive(Debug, Clone)]
+pub struct PageError {
+    pub page: PageId,
+    pub name: String,
+    pub message: String,
+    pub stack: String,
+}
+
+pub(super) struct Outbox(mpsc::Sender<Event>);
+
+pub(super) fn channel() -> (Outbox, Events) {
+    let (sender, events) = mpsc::channel(QUEUE_CAPACITY);
+    (Outbox(sender), events)
+}
+
+impl Outbox {
+    pub fn send(&self, event: Event) {
+        let is_chatter =
+            matches!(event, Event::Console(_) | Event::PageError(_) | Event::Request(_) | Event::Response(_));
+        if !is_chatter || self.0.capacity() > RESERVED {
+            // With nobody listening, or nobody reading, there is nobody to tell.
+            self.0.try_send(event).ok();
+        }
+    }
+}

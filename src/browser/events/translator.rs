@@ -1,0 +1,296 @@
+//! Turns one context's wire events into typed events, keeps its pages' state current, and disposes of what the events
+//! create. It runs on the wire's task and never waits.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use base64::prelude::{BASE64_STANDARD, Engine as _};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::network::{Request, RequestId, Response, Route};
+use super::prompts::{Dialog, DialogKind, Download, FileChooser};
+use super::{ConsoleMessage, Event, Outbox, PageError, console};
+use crate::browser::page::{LoadState, OpenPages, Page, Status};
+use crate::browser::wire::failure::Loss;
+use crate::browser::wire::headers::{Headers, ResponseHead};
+use crate::browser::wire::injected::{INPUT_MARK, READING_MARK, SECRETS_MARK};
+use crate::browser::wire::remote::Remote;
+use crate::browser::wire::secrets;
+use crate::driver::{Guid, Handle, Listener, Objects};
+
+pub struct Translator {
+    context: Remote,
+    pages: OpenPages,
+    /// The addresses of the frames that have navigated since they were created.
+    frame_urls: HashMap<Guid, String>,
+    in_flight: HashMap<Guid, Arc<Request>>,
+    outbox: Outbox,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct FrameInit {
+    url: String,
+    parent_frame: Option<Handle>,
+    load_states: Vec<LoadState>,
+}
+
+impl Listener for Translator {
+    fn started(&mut self, objects: &mut Objects) {
+        for page in objects.children(&self.context.guid).iter().filter(|child| child.starts_with("page@")) {
+            self.page(objects, page);
+        }
+    }
+
+    fn event(&mut self, objects: &mut Objects, guid: &str, method: &str, params: &str) {
+        let Ok(params) = serde_json::from_str(params) else { return };
+        if let Some(event) = self.translate(objects, guid, method, &params) {
+            self.outbox.send(event);
+        }
+    }
+
+    fn disposed(&mut self, guid: &str) {
+        self.frame_urls.remove(guid);
+        self.in_flight.remove(guid);
+    }
+}
+
+impl Translator {
+    pub fn new(context: Remote, pages: OpenPages, outbox: Outbox) -> Self {
+        Self { context, pages, frame_urls: HashMap::new(), in_flight: HashMap::new(), outbox }
+    }
+
+    fn translate(&mut self, objects: &mut Objects, guid: &str, method: &str, params: &Value) -> Option<Event> {
+        let named = |name: &str| guid_in(&params[name]);
+        Some(match method {
+            // Seeing a page for the first time announces it.
+            "page" => return self.page(objects, named("page")?).and(None),
+            "close" => {
+                let page = self.pages.lock().remove(guid)?;
+                lose(&page, Loss::PageClosed);
+                Event::PageClosed(page.id())
+            }
+            "crash" => {
+                let page = self.page(objects, guid)?;
+                lose(&page, Loss::RendererCrashed);
+                Event::PageCrashed(page.id())
+            }
+            "navigated" if params["error"].is_null() => self.navigated(objects, guid, params)?,
+            "loadstate" => self.load_state(guid, params)?,
+            "dialog" => Event::Dialog(self.dialog(objects, named("dialog")?)?),
+            "dialogClosed" => Event::DialogClosed(self.dialog(objects, named("dialog")?)?.page),
+            "request" => Event::Request(self.request(objects, named("request")?)?),
+            "response" => {
+                let ResponseHead { request, status, status_text, headers } = objects.initializer(named("response")?)?;
+                secrets::offer_headers(&self.context.link.vault, &headers);
+                let (request, remote) = (self.request(objects, &request.guid)?, self.remote(named("response")?));
+                Event::Response(Response { request, status, status_text, headers, remote })
+            }
+            "requestFinished" => Event::RequestFinished(self.in_flight.remove(named("request")?)?),
+            "requestFailed" => {
+                let request = self.in_flight.remove(named("request")?)?;
+                Event::RequestFailed { request, error: text(&params["failureText"]) }
+            }
+            "route" => {
+                let route: Value = objects.initializer(named("route")?)?;
+                let request = self.request(objects, guid_in(&route["request"])?)?;
+                Event::Route(Route { request, undecided: Some(self.remote(named("route")?)) })
+            }
+            "console" => Event::Console(self.console(objects, params)?),
+            "pageError" => Event::PageError(page_error(&self.page(objects, named("page")?)?, &params["error"])),
+            // A download that is dropped is cancelled, and the person's are not ours to cancel.
+            "download" if self.context.owns_profile() => Event::Download(Download {
+                page: self.page(objects, guid)?.id(),
+                url: text(&params["url"]),
+                suggested_name: text(&params["suggestedFilename"]),
+                artifact: self.remote(named("artifact")?),
+            }),
+            "fileChooser" => Event::FileChooser(FileChooser {
+                page: self.page(objects, guid)?.id(),
+                multiple: params["isMultiple"] == true,
+                input: self.remote(named("element")?),
+            }),
+            _ => return None,
+        })
+    }
+
+    fn remote(&self, guid: &str) -> Remote {
+        self.context.sibling(guid.into())
+    }
+
+    fn page(&mut self, objects: &mut Objects, guid: &str) -> Option<Page> {
+        if let Some(page) = self.pages.lock().get(guid) {
+            return Some(page.clone());
+        }
+        // Taken, so that a page that has closed is never announced again.
+        let page: Value = objects.take_initializer(guid)?;
+        let main_frame = guid_in(&page["mainFrame"])?;
+        let frame: FrameInit = objects.initializer(main_frame)?;
+        let opener = guid_in(&page["opener"]).and_then(|opener| self.page(objects, opener)).map(|opener| opener.id());
+        let url = self.frame_urls.get(main_frame).cloned().unwrap_or(frame.url);
+        let status = Status { url, reached: frame.load_states, ..Status::default() };
+
+        let page = Page::new(self.remote(guid), self.remote(main_frame), status);
+        self.context.link.vault.offer_text(&page.url());
+        if self.context.owns_profile() {
+            page.remote.fire("updateSubscription", json!({ "event": "fileChooser", "enabled": true }));
+        }
+        self.pages.lock().insert(guid.into(), page.clone());
+        self.outbox.send(Event::PageOpened { page: page.clone(), opener });
+        Some(page)
+    }
+
+    fn page_with_main_frame(&self, frame: &str) -> Option<Page> {
+        self.pages.lock().values().find(|page| *page.main_frame.guid == *frame).cloned()
+    }
+
+    fn page_of_frame(&self, objects: &Objects, frame: &str) -> Option<Page> {
+        self.page_with_main_frame(frame)
+            .or_else(|| self.page_of_frame(objects, &objects.initializer::<FrameInit>(frame)?.parent_frame?.guid))
+    }
+
+    fn navigated(&mut self, objects: &Objects, frame: &str, params: &Value) -> Option<Event> {
+        let url = text(&params["url"]);
+        self.context.link.vault.offer_text(&url);
+        self.frame_urls.insert(frame.into(), url.clone());
+        let page = self.page_of_frame(objects, frame)?;
+        let main_frame = *page.main_frame.guid == *frame;
+        if main_frame {
+            page.status.send_modify(|status| {
+                status.url.clone_from(&url);
+                status.navigations += 1;
+            });
+        }
+        Some(Event::Navigated { page: page.id(), main_frame, url, new_document: params["newDocument"].is_object() })
+    }
+
+    fn load_state(&self, frame: &str, params: &Value) -> Option<Event> {
+        let page = self.page_with_main_frame(frame)?;
+        let [added, removed] = ["add", "remove"].map(|change| LoadState::deserialize(&params[change]).ok());
+        page.status.send_modify(|status| {
+            status.reached.retain(|state| Some(*state) != removed && Some(*state) != added);
+            status.reached.extend(added);
+        });
+        Some(Event::LoadState { page: page.id(), state: added? })
+    }
+
+    fn dialog(&mut self, objects: &mut Objects, guid: &str) -> Option<Dialog> {
+        let (dialog, remote): (Value, _) = (objects.initializer(guid)?, self.remote(guid));
+        let Some(page) = guid_in(&dialog["page"]).and_then(|page| self.page(objects, page)) else {
+            // A popup that shows a dialog before its first document would otherwise never open, and hang its opener.
+            if self.context.owns_profile() {
+                remote.fire("dismiss", json!({}));
+            }
+            return None;
+        };
+        let kind = DialogKind::deserialize(&dialog["type"]).unwrap_or(DialogKind::Alert);
+        let (message, default_value) = (text(&dialog["message"]), text(&dialog["defaultValue"]));
+        Some(Dialog { page: page.id(), kind, message, default_value, remote })
+    }
+
+    fn request(&mut self, objects: &mut Objects, guid: &str) -> Option<Arc<Request>> {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct RequestInit {
+            frame: Option<Handle>,
+            url: String,
+            resource_type: String,
+            method: String,
+            post_data: Option<String>,
+            headers: Headers,
+            is_navigation_request: bool,
+            redirected_from: Option<Handle>,
+        }
+        if let Some(request) = self.in_flight.get(guid) {
+            return Some(request.clone());
+        }
+        let init: RequestInit = objects.take_initializer(guid)?;
+        self.context.link.vault.offer_text(&init.url);
+        secrets::offer_headers(&self.context.link.vault, &init.headers);
+        let frame = init.frame.and_then(|it| Some((objects.initializer::<FrameInit>(&it.guid)?, it.guid)));
+        let request = Arc::new(Request {
+            id: RequestId(objects.serial(guid)?),
+            page: frame.as_ref().and_then(|(_, guid)| self.page_of_frame(objects, guid)).map(|page| page.id()),
+            url: init.url,
+            method: init.method,
+            resource_type: init.resource_type,
+            headers: init.headers,
+            post_data: init.post_data.and_then(|data| BASE64_STANDARD.decode(data).ok()),
+            is_navigation: init.is_navigation_request,
+            is_main_frame: frame.as_ref().is_some_and(|(frame, _)| frame.parent_frame.is_none()),
+            frame_url: frame.map(|(frame, guid)| self.frame_urls.get(&guid).cloned().unwrap_or(frame.url)),
+            redirected_from: init.redirected_from.and_then(|earlier| objects.serial(&earlier.guid)).map(RequestId),
+            remote: self.remote(guid),
+        });
+        self.in_flight.insert(guid.into(), request.clone());
+        Some(request)
+    }
+
+    /// `None` for a line that our own script wrote.
+    fn console(&mut self, objects: &mut Objects, params: &Value) -> Option<ConsoleMessage> {
+        let line = params["text"].as_str().unwrap_or_default();
+        let may_be_pattern = line.contains('%');
+        let mut previews = Vec::new();
+        for argument in params["args"].as_array().into_iter().flatten().filter_map(guid_in) {
+            let handle = may_be_pattern.then(|| objects.initializer::<Value>(argument)).flatten();
+            previews.extend(handle.map(|handle| text(&handle["preview"])));
+            self.context.link.connection.fire(argument, "dispose", json!({}));
+        }
+        let page = guid_in(&params["page"]).and_then(|page| self.page(objects, page));
+        if let Some(report) = line.strip_prefix(SECRETS_MARK) {
+            secrets::offer_kept(&self.context.link.vault, report);
+            return None;
+        }
+        if line == INPUT_MARK {
+            page?.status.send_modify(|status| status.input.note());
+            return None;
+        }
+        if line == READING_MARK {
+            page?.status.send_modify(|status| status.is_being_read = true);
+            return None;
+        }
+        self.context.link.vault.offer_text(line);
+        Some(ConsoleMessage {
+            page: page.map(|page| page.id()),
+            level: text(&params["type"]),
+            text: console::formatted(&previews).unwrap_or_else(|| line.to_owned()),
+            url: text(&params["location"]["url"]),
+            line: params["location"]["lineNumber"].as_i64().unwrap_or(0),
+        })
+    }
+}
+
+/// The translator is dropped with its context, or with the driver.
+impl Drop for Translator {
+    fn drop(&mut self) {
+        let link = &self.context.link;
+        let unasked = if link.connection.has_ended() { Loss::DriverExited } else { Loss::BrowserClosed };
+        let cause = link.ended.set(unasked).is_ok().then_some(unasked);
+        for (_, page) in self.pages.lock().drain() {
+            lose(&page, cause.unwrap_or(Loss::PageClosed));
+            self.outbox.send(Event::PageClosed(page.id()));
+        }
+        self.outbox.send(Event::Closed { cause });
+    }
+}
+
+fn lose(page: &Page, loss: Loss) {
+    page.status.send_modify(|status| status.loss = status.loss.or(Some(loss)));
+}
+
+fn page_error(page: &Page, thrown: &Value) -> PageError {
+    let error = &thrown["error"];
+    let message = if error.is_null() { thrown["value"].to_string() } else { text(&error["message"]) };
+    page.remote.link.vault.offer_text(&message);
+    let stack = console::without_own_frames(error["stack"].as_str().unwrap_or_default());
+    PageError { page: page.id(), name: text(&error["name"]), message, stack }
+}
+
+fn guid_in(handle: &Value) -> Option<&str> {
+    handle["guid"].as_str()
+}
+
+fn text(value: &Value) -> String {
+    value.as_str().unwrap_or_default().to_owned()
+}

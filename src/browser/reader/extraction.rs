@@ -1,0 +1,41 @@
+//! The reader's commands for facts that a snapshot leaves out.
+
+use serde::Deserialize;
+use serde_json::json;
+
+use crate::browser::page::Page;
+use crate::browser::wire::remote::PROMPT_ANSWER;
+use crate::error::Result;
+use crate::model::Metadata;
+
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(in crate::browser) struct VisibleHtml {
+    html: String,
+    cut: bool,
+}
+
+impl Page {
+    pub async fn metadata(&self) -> Result<Metadata> {
+        self.reader(&json!({ "op": "metadata" }), PROMPT_ANSWER).await
+    }
+
+    /// HTML of what a person can see, and whether a limit cut it short.
+    pub async fn visible_html(&self) -> Result<(String, bool)> {
+        self.reader(&json!({ "op": "visibleHtml" }), 2 * PROMPT_ANSWER).await.map(|it: VisibleHtml| (it.html, it.cut))
+    }
+
+    /// For each scope (an element, or 0 for the page): class names and ids that hold a word, with their visible text.
+    pub async fn named_values(&self, words: &[&str], scopes: &[u32]) -> Result<Vec<Vec<(String, String)>>> {
+        self.reader(&json!({ "op": "namedValues", "words": words, "scopes": scopes }), PROMPT_ANSWER).await
+    }
+
+    /// The address of each element's first picture; empty if it has none.
+    pub async fn pictures(&self, elements: &[u32]) -> Result<Vec<String>> {
+        self.reader(&json!({ "op": "pictures", "ids": elements }), PROMPT_ANSWER).await
+    }
+
+    pub async fn user_agent(&self) -> Result<String> {
+        self.reader(&json!({ "op": "userAgent" }), PROMPT_ANSWER).await
+    }
+}

@@ -1,0 +1,118 @@
+//! The reader's commands for looking at a page, typed.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use crate::browser::page::Page;
+use crate::browser::wire::remote::PROMPT_ANSWER;
+use crate::error::{Error, Result};
+use crate::model::{Location, ScrollPosition, Snapshot};
+
+/// The walk stops by itself at the limit and says so; the rest of the timeout is for layout and transfer.
+const WALK_LIMIT: Duration = Duration::from_secs(25);
+const SNAPSHOT_TIMEOUT: Duration = Duration::from_secs(50);
+
+/// Whether the page is still working on something.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Activity {
+    pub frames: u64,
+    pub mutations: u64,
+    /// Short timers that the action started and that have yet to fire.
+    pub timers: u32,
+    /// How many writes and new windows the page has asked for since the action began.
+    pub writes: usize,
+    pub windows: usize,
+    pub animating: bool,
+    pub loading: bool,
+    pub hidden: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub enum Scroll {
+    By,
+    Screen,
+    Reveal,
+    Top,
+    End,
+}
+
+#[derive(Debug, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Scrolled {
+    #[serde(flatten)]
+    pub position: ScrollPosition,
+    pub moved: i64,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Matches {
+    pub ids: Vec<u32>,
+    pub total: usize,
+    invalid: Option<String>,
+}
+
+impl Page {
+    /// `None` if the page has not changed since the version that the caller holds.
+    pub async fn snapshot(&self, known: Option<&str>, hidden_text: bool) -> Result<Option<Snapshot>> {
+        let limit = WALK_LIMIT.as_millis() as u64;
+        let command = json!({ "op": "snapshot", "known": known, "hiddenText": hidden_text, "timeLimitMs": limit });
+        self.reader(&command, SNAPSHOT_TIMEOUT).await
+    }
+
+    /// The elements that a location's CSS, XPath, test id or coordinate selects. The next snapshot includes them.
+    pub async fn query(&self, location: &Location) -> Result<Matches> {
+        let Location { css, xpath, testid, coordinate, .. } = location;
+        let mut command = json!({ "op": "query", "css": css, "xpath": xpath, "testid": testid, "point": coordinate });
+        command.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null()));
+        let matches: Matches = self.reader(&command, PROMPT_ANSWER).await?;
+        match matches.invalid {
+            Some(cause) => Err(Error::bad_params("The selector is not valid.").page_text(cause)),
+            None => Ok(matches),
+        }
+    }
+
+    /// Makes the next snapshot include the innermost elements that hold these words.
+    pub async fn pin_words(&self, words: &str) -> Result<()> {
+        self.reader(&json!({ "op": "pinWords", "words": words }), PROMPT_ANSWER).await
+    }
+
+    pub async fn scroll(&self, how: Scroll, element: Option<u32>, amount: Option<f64>) -> Result<Scrolled> {
+        self.reader(&json!({ "op": "scroll", "how": how, "id": element, "amount": amount }), PROMPT_ANSWER).await
+    }
+
+    pub async fn title(&self) -> Result<String> {
+        if let Some(title) = self.title_in_persons_browser().await {
+            return title;
+        }
+        self.reader(&json!({ "op": "title" }), Duration::from_secs(1)).await
+    }
+
+    /// Puts the credentials in its local and session storage into the vault.
+    pub async fn vault_storage(&self) -> Result<()> {
+        let stored: Vec<(String, String)> = self.reader(&json!({ "op": "storedValues" }), PROMPT_ANSWER).await?;
+        stored.iter().for_each(|(key, value)| self.remote.link.vault.offer_storage(key, value));
+        Ok(())
+    }
+
+    /// The page's inputs; one that cannot be seen has the type `hidden`.
+    pub async fn fields(&self) -> Result<Vec<crate::policy::classify::FieldFacts>> {
+        self.reader(&json!({ "op": "fields" }), PROMPT_ANSWER).await
+    }
+
+    pub async fn activity(&self) -> Result<Activity> {
+        self.reader(&json!({ "op": "activity" }), PROMPT_ANSWER).await
+    }
+
+    /// From now on, the timers that the page starts count as owed.
+    pub async fn start_action(&self) -> Result<()> {
+        self.reader(&json!({ "op": "startAction" }), PROMPT_ANSWER).await
+    }
+}

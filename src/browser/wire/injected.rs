@@ -1,0 +1,48 @@
+//! The scripts that we put into pages, and the console lines by which they report.
+
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::{Value, json};
+
+pub(in crate::browser) const ENGINE_NAME: &str = "porthole";
+/// The console line by which the engine says that a long command has begun, so that its silence is no hang.
+pub(in crate::browser) const READING_MARK: &str = "porthole:reading";
+/// The console line of `driver-js/src/isolated/presence.ts`.
+pub(in crate::browser) const INPUT_MARK: &str = "porthole:input";
+/// Opens the console lines of `driver-js/src/page/hooks/secrets.ts`.
+pub(in crate::browser) const SECRETS_MARK: &str = "porthole:keeps ";
+const READER: &str = include_str!("../../../driver-js/dist/reader.js");
+const HOOKS: &str = include_str!("../../../driver-js/dist/hooks.js");
+
+/// Makes a selector engine of a function that loads the reader.
+const ENGINE: &str = r#"(readingMark, load) => {
+  let reader;
+  // The driver calls getAttribute on what a selector finds. A real attribute would cost a copy into the DOM, and
+  // another pass when the driver previews the element for its log.
+  const carry = (answer) =>
+    Object.defineProperty(Document.prototype.createElement.call(document, "i"), "getAttribute", { value: () => answer });
+  const query = (root, command) => {
+    if (command === "stop") window.stop();
+    if (command === "stop" || command === "ping") return carry("null");
+    const isLong = command.startsWith("long-");
+    if (isLong) console.debug(readingMark);
+    reader ??= load();
+    const answer = reader.run(decodeURIComponent(isLong ? command.slice(5) : command), root);
+    return typeof answer === "string" ? carry(answer) : answer;
+  };
+  return { query, queryAll: (root, command) => [query(root, command)] };
+}"#;
+
+pub(in crate::browser) fn selector_engine() -> Value {
+    let source = format!("({ENGINE})({READING_MARK:?}, () => {{\n{READER}\nreturn porthole;\n}})");
+    json!({ "name": ENGINE_NAME, "source": source, "contentScript": true })
+}
+
+/// The script that runs in the page's own world before any of the page's.
+pub(in crate::browser) fn hooks() -> &'static str {
+    HOOKS
+}
+
+/// Selects the element that a command answers with.
+pub(in crate::browser) fn selector(command: &Value) -> String {
+    format!("{ENGINE_NAME}={}", utf8_percent_encode(&command.to_string(), NON_ALPHANUMERIC))
+}

@@ -1,0 +1,45 @@
+//! Feeds the vault from the wire's own task, so that a secret is in it before any later reply or event is seen.
+
+use serde::Deserialize;
+
+use super::headers::Headers;
+use super::storage::{Cookie, StorageState};
+use crate::driver::repair_surrogates;
+use crate::policy::Vault;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Place {
+    Cookie,
+    Storage,
+    Field,
+}
+
+/// A page can forge such a line, and gains nothing that storing the value would not give it.
+pub(in crate::browser) fn offer_kept(vault: &Vault, report: &str) {
+    let mut json = report.as_bytes().to_vec();
+    repair_surrogates(&mut json);
+    for (place, name, value) in serde_json::from_slice::<Vec<(Place, String, String)>>(&json).unwrap_or_default() {
+        match place {
+            Place::Cookie => vault.offer_header("set-cookie", &value),
+            Place::Storage => vault.offer_storage(&name, &value),
+            Place::Field => vault.insert(&value),
+        }
+    }
+}
+
+pub(in crate::browser) fn offer_headers(vault: &Vault, headers: &Headers) {
+    headers.iter().for_each(|(name, value)| vault.offer_header(name, value));
+}
+
+pub(in crate::browser) fn offer_cookies(vault: &Vault, cookies: &[Cookie]) {
+    cookies.iter().for_each(|cookie| vault.offer_cookie(&cookie.name, &cookie.value, cookie.http_only));
+}
+
+pub fn offer_state(vault: &Vault, state: &StorageState) {
+    offer_cookies(vault, &state.cookies);
+    for origin in &state.origins {
+        origin.local_storage.iter().for_each(|item| vault.offer_storage(&item.name, &item.value));
+        origin.indexed_db.iter().for_each(|databases| vault.offer_storage("", &databases.to_string()));
+    }
+}
