@@ -97,7 +97,7 @@ async fn every_answer(asking: Asking) {
             json!({ "action": "accept", "content": {} }),
             json!({ "action": "cancel" }),
         ];
-        // One case of each net meets every kind of refusal.
+        // One case of each gate meets every kind of refusal.
         for response in refusals.into_iter().take(if index < 2 { 3 } else { 1 }) {
             porthole.open(&site, html).await;
             porthole.respond(move || std::future::ready(response.clone()));

@@ -4,6 +4,7 @@ pub mod support;
 
 mod acting;
 mod attached;
+mod circles;
 mod data_capture;
 mod data_extract;
 mod data_files;

@@ -1,6 +1,7 @@
 // The control page's script, which the server embeds.
-import { byId, element, follow, reconcile } from "./cards";
+
 import { type Call, ControlApi } from "./api";
+import { byId, element, follow, reconcile } from "./cards";
 
 const MANNERS: Record<string, string> = {
   control_page: "you, here",

@@ -10,7 +10,7 @@ use super::page::capture::{Areas, Rect};
 use super::page::input::Point;
 use super::reader::extraction::VisibleHtml;
 use super::reader::files::FileInput;
-use super::reader::reading::{Activity, Matches, Scroll, Scrolled};
+use super::reader::reading::{Matches, PageActivity, Scroll, Scrolled};
 use super::reader::scripts::{Audit, Evaluated, JobOutcome, Place, Violation};
 use super::reader::targeting::{Caret, ElementFacts, InputKind, Prepared, Problem, SelectOption};
 use super::wire::injected::{INPUT_MARK, SECRETS_MARK};
@@ -62,7 +62,7 @@ fn bindings() -> String {
         declaration::<Scroll>(),
         declaration::<Scrolled>(),
         declaration::<Matches>(),
-        declaration::<Activity>(),
+        declaration::<PageActivity>(),
         declaration::<InputKind>(),
         declaration::<Caret>(),
         declaration::<Prepared>(),

@@ -1,6 +1,6 @@
 //! Former names.
 
-use super::{Activity, ConnectionMode, Context, InputKind, MaskedPage, Page, UpstreamClient};
+use super::{ConnectionMode, Context, InputKind, MaskedPage, Page, PageActivity, UpstreamClient};
 use crate::error::Result;
 use crate::policy::Vault;
 
@@ -8,8 +8,8 @@ use crate::policy::Vault;
 pub type Approach = InputKind;
 #[deprecated(note = "renamed to `UpstreamClient`")]
 pub type Desk = UpstreamClient;
-#[deprecated(note = "renamed to `Activity`")]
-pub type Pulse = Activity;
+#[deprecated(note = "renamed to `PageActivity`")]
+pub type Pulse = PageActivity;
 #[deprecated(note = "renamed to `ConnectionMode`")]
 pub type Tie = ConnectionMode;
 #[deprecated(note = "renamed to `MaskedPage`")]
@@ -24,7 +24,7 @@ impl Context {
 
 impl Page {
     #[deprecated(note = "renamed to `activity`")]
-    pub async fn pulse(&self) -> Result<Activity> {
+    pub async fn pulse(&self) -> Result<PageActivity> {
         self.activity().await
     }
 

@@ -38,7 +38,7 @@ pub use page::webmcp::PageTool;
 pub use page::{LoadState, Page, PageId, Viewport};
 pub use pool::Browsers;
 pub use reader::files::FileInput;
-pub use reader::reading::{Activity, Matches, Scroll, Scrolled};
+pub use reader::reading::{Matches, PageActivity, Scroll, Scrolled};
 pub use reader::scripts::{Audit, Evaluated, Violation};
 pub use reader::targeting::{Caret, ElementFacts, Expected, InputKind, Prepared, Problem};
 pub use wire::engine::Engine;

@@ -5,9 +5,11 @@ use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 
 use parking_lot::Mutex;
 
-use super::{Host, Session, SessionOptions, Tab, Trail};
+use super::host::Host;
+use super::session::{Session, SessionOptions};
+use super::state::trail::Trail;
+use super::tab::Tab;
 use crate::browser::Loss;
-use crate::config::Lane;
 use crate::error::{Code, Error, Result};
 use crate::policy::Consent;
 
@@ -169,11 +171,8 @@ impl Client {
 
     pub async fn open_session(&self, options: SessionOptions) -> Result<Arc<Session>> {
         let limit = self.host.settings.limits.max_sessions;
-        if options.lane == Lane::Attach && self.sessions().iter().any(|session| session.is_attached()) {
-            let message = "A session in the person's browser is open already.";
-            return Err(Error::new(Code::Conflict, message).hint(r#"manage_tabs(action="list")"#));
-        }
-        let session = self.host.cap.admit(limit, Session::open(self, || self.next_session_name(), options)).await?;
+        self.refuse_second_attachment(options.lane)?;
+        let session = self.host.cap.admit(limit, self.start_session(options), |session| &session.lifetime).await?;
         self.register(&session);
         Ok(session)
     }

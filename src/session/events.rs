@@ -4,7 +4,10 @@ use std::sync::atomic::Ordering;
 use std::sync::{Arc, Weak};
 use std::time::Instant;
 
-use super::{Happening, Owner, Session, Tab};
+use super::session::Session;
+use super::tab::happenings::Happening;
+use super::tab::owner::Owner;
+use super::tab::{Armed, Tab};
 use crate::browser::{ConnectionMode, Dialog, DialogKind, Event, Events, Page, PageId, Request, Route};
 use crate::config::Pack;
 use crate::model::text::clip;
@@ -20,10 +23,10 @@ pub(super) async fn run(session: Weak<Session>, mut events: Events) {
 
 impl Session {
     pub(super) fn apply(self: &Arc<Self>, event: Event) {
-        if self.is_attached() && self.is_private(&event) {
+        if self.is_private(&event) {
             return;
         }
-        self.tape.note(&event);
+        self.recording().note(&event);
         if self.host.settings.packs.contains(&Pack::Network) {
             self.traffic.lock().note(&event);
         }
@@ -79,21 +82,6 @@ impl Session {
         }
     }
 
-    /// What happens in a tab that is off limits, or between the control page and an extension, is not recorded.
-    fn is_private(&self, event: &Event) -> bool {
-        let (page, address) = match event {
-            Event::Request(request) => (request.page, Some(&request.url)),
-            Event::Response(response) => (response.request.page, Some(&response.request.url)),
-            Event::Console(message) => (message.page, Some(&message.url)),
-            Event::PageError(error) => (Some(error.page), None),
-            _ => return false,
-        };
-        let tab = page.and_then(|page| self.tab_of(page));
-        let url = address.and_then(|address| address.parse().ok());
-        tab.as_ref().is_some_and(|tab| self.is_off_limits(tab))
-            || !tab.is_some_and(|tab| tab.is_governed()) && url.is_some_and(|url| self.is_off_limits_address(&url))
-    }
-
     fn with_tab(&self, page: Option<PageId>, work: impl FnOnce(&Tab)) {
         if let Some(tab) = page.and_then(|page| self.tab_of(page)) {
             work(&tab);
@@ -101,23 +89,14 @@ impl Session {
     }
 
     fn page_opened(self: &Arc<Self>, page: Page, opener: Option<PageId>) {
-        if self.is_attached() && !opener.and_then(|opener| self.tab_of(opener)).is_some_and(|tab| tab.is_driven()) {
-            self.adopt(page.clone(), opener);
-            if self.may_write_persons_tabs() {
-                tokio::spawn(async move { page.watch_input().await });
-            }
-            return;
+        if self.is_persons_page(opener) {
+            return self.adopt_persons_page(page, opener);
         }
         if opener.is_some() && self.is_full() {
             return close_in_background(page);
         }
         let tab = self.adopt(page.clone(), opener);
-        if self.is_attached() {
-            tab.owner.send_replace(Owner::Agent);
-            self.context.keep(&page);
-            let (session, tab) = (self.clone(), tab.clone());
-            tokio::spawn(async move { session.hold(&tab, Owner::Agent).await });
-        }
+        self.keep_popup(&tab);
         tokio::spawn(async move { page.prepare_for_hangs().await });
         if opener.is_some() && self.report(opener, Happening::Opened(tab.clone())).is_some() {
             self.with_tab(opener, |opener| {
@@ -163,7 +142,7 @@ impl Session {
 
     /// Lets a request go on, once no gate stands in its way.
     pub fn release(self: &Arc<Self>, route: Route) {
-        if let Some(route) = self.apply_rules(route).and_then(|route| self.answer_from_tape(route)) {
+        if let Some(route) = self.apply_rules(route).and_then(|route| self.answer_from_recording(route)) {
             route.resume();
         }
     }
@@ -171,7 +150,7 @@ impl Session {
     /// An alert asks nothing, and a page with no input has nothing to lose; other dialogs wait for an answer.
     fn dialog_opened(&self, dialog: Dialog) {
         let Some(tab) = self.tab_of(dialog.page) else {
-            if !self.is_attached() {
+            if self.first_owner() == Owner::Agent {
                 tokio::spawn(async move { dialog.dismiss().await });
             }
             return;
@@ -197,7 +176,7 @@ impl Session {
         tab.notify(format!("{} was {outcome}", Tab::describe(&dialog)));
         tokio::spawn(async move {
             match armed {
-                Some(super::Armed { accept: Some(permit), prompt_text, .. }) => {
+                Some(Armed { accept: Some(permit), prompt_text, .. }) => {
                     dialog.accept(&permit, prompt_text.as_deref()).await
                 }
                 None if leaves_freely => dialog.leave().await,

@@ -2,7 +2,7 @@
 
 use url::Url;
 
-use super::Session;
+use super::session::Session;
 use crate::browser::Headers;
 use crate::driver::ProxiedResponse;
 use crate::error::{Code, Error, Reason, Result};

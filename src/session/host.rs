@@ -3,6 +3,9 @@
 use std::sync::Arc;
 use std::time::Instant;
 
+use super::state::cap::SessionCap;
+use super::state::holdings::Holdings;
+use super::state::inbox::Inbox;
 use crate::browser::Browsers;
 use crate::config::Settings;
 use crate::policy::{OwnPorts, Vault};
@@ -14,11 +17,12 @@ pub struct Host {
     pub vault: Arc<Vault>,
     pub own_ports: OwnPorts,
     pub audit: AuditLog,
-    pub desk: super::Desk,
+    #[deprecated(note = "use `inbox()`")]
+    pub desk: Inbox,
     pub started: Instant,
     pub(super) bridges: crate::browser::Bridges,
-    pub(super) cap: super::cap::SessionCap,
-    pub(super) holdings: super::ownership::Holdings,
+    pub(super) cap: SessionCap,
+    pub(super) holdings: Holdings,
 }
 
 impl Host {
@@ -26,6 +30,7 @@ impl Host {
     pub fn new(settings: Settings) -> Arc<Self> {
         let settings = Arc::new(settings);
         let browsers = Browsers::new(settings.clone());
+        #[allow(deprecated)]
         Arc::new(Self {
             vault: Arc::new(Vault::new(&settings)),
             own_ports: browsers.own_ports(),
@@ -33,7 +38,7 @@ impl Host {
             bridges: Default::default(),
             cap: Default::default(),
             audit: AuditLog::new(&settings.state_dir),
-            desk: super::Desk::default(),
+            desk: Inbox::default(),
             started: Instant::now(),
             holdings: Default::default(),
             settings,

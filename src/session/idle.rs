@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use tokio::sync::watch;
 
-use super::Session;
+use super::session::Session;
 
 /// Keeps its session open for as long as it lives.
 pub struct InUse(watch::Sender<usize>);

@@ -3,45 +3,43 @@
 //! One [`Host`] serves the process. Each [`Client`] of it has sessions; each [`Session`] is a browser context with
 //! its own proxy and budgets; each [`Tab`] has its refs and its lock.
 
-mod cap;
+mod attached;
 mod client;
-mod console;
-mod desk;
+mod deprecated;
+mod downloads;
 mod events;
 mod fetch;
 mod host;
 mod idle;
-mod offers;
-mod ownership;
+mod opening;
 mod reading;
 mod reopening;
+mod replay;
 mod routing;
 mod secrets;
 #[allow(clippy::module_inception)]
 mod session;
+mod state;
 mod tab;
-mod tape;
-mod traffic;
-mod trail;
 mod upstream;
-mod watch;
-mod write_gate;
-mod write_policy;
+mod watching;
 mod writes;
 
+pub use attached::{Loan, Writing};
 pub use client::{Client, HeldCall};
-pub use console::{Console, Line, Severity};
-pub use desk::{Desk, Posted, Topic, Verdict};
+#[allow(deprecated)]
+pub use deprecated::Desk;
 pub use fetch::Fetched;
 pub use host::Host;
-pub use ownership::{Loan, Owner, Writing};
-pub use reading::Reading;
-pub use routing::{Handling, Pattern, Rule, Rules};
-pub use session::{Session, SessionOptions};
+pub use session::{Session, SessionOptions, Upstream};
+pub use state::console::{Console, Line, Severity};
+pub use state::inbox::{Inbox, Posted, Topic, Verdict};
+pub use state::rules::{Handling, Pattern, Rule, Rules};
+pub use state::traffic::{Exchange, Traffic};
+pub use state::trail::{Step, Trail};
+pub use tab::happenings::{Happening, Watch};
+pub use tab::owner::Owner;
+pub use tab::reading::Reading;
+pub(crate) use tab::write_policy::{WritePolicy, describe_write};
 pub use tab::{Armed, Tab};
-pub use traffic::{Exchange, Traffic};
-pub use trail::{Step, Trail};
-pub use upstream::Upstream;
-pub use watch::{Happening, Watch};
-pub(crate) use write_policy::{WritePolicy, describe_write};
 pub(crate) use writes::Ending;

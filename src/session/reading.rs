@@ -1,52 +1,20 @@
 //! Takes a tab's snapshot, with its secrets vaulted and masked, and keeps the reads that `since` can name.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 use std::sync::atomic::Ordering;
-use std::sync::{Arc, OnceLock};
 
-use super::{Session, Tab};
+use super::session::Session;
+use super::tab::Tab;
+use super::tab::reading::Reading;
 use crate::error::Result;
-use crate::model::{Handle, NodeIx, Snapshot};
+use crate::model::Snapshot;
 use crate::policy::Vault;
 use crate::refs::Refs;
-use crate::render::delta::{self, Delta, Side};
-use crate::render::{Layout, describe};
 
 const MAX_MARKED_READS: usize = 16;
 /// Older reads are dropped sooner on a large page.
 const MAX_MARKED_NODES: usize = 150_000;
-
-pub struct Reading {
-    pub snapshot: Snapshot,
-    pub refs: Refs,
-    layout: OnceLock<Layout>,
-}
-
-impl Reading {
-    pub fn layout(&self) -> &Layout {
-        self.layout.get_or_init(|| Layout::of_page(&self.snapshot))
-    }
-
-    /// The node's ref, minted if it has none.
-    pub fn name(&self, ix: NodeIx) -> Handle {
-        self.refs.name(&self.snapshot, ix)
-    }
-
-    /// `e12 button "Remove" (Anvil)`
-    pub fn line(&self, ix: NodeIx) -> String {
-        format!("{} {}", self.name(ix), describe::node(&self.snapshot, ix))
-    }
-
-    pub fn digest(&self) -> u64 {
-        delta::digest(&self.snapshot, self.layout())
-    }
-
-    pub fn changes_since(&self, earlier: &Self, budget: usize) -> Delta {
-        let old = Side { snapshot: &earlier.snapshot, layout: earlier.layout(), known: &|ix| earlier.refs.shown(ix) };
-        let new = Side { snapshot: &self.snapshot, layout: self.layout(), known: &|ix| self.refs.shown(ix) };
-        delta::between(&old, &new, budget, &mut |ix| self.name(ix))
-    }
-}
 
 impl Session {
     /// The page as it is now. Costs one short round trip if it has not changed.
@@ -78,7 +46,7 @@ impl Session {
         tab.untouched
             .lock()
             .take_if(|first| (&first.snapshot.document, &first.snapshot.url) != (&snapshot.document, &snapshot.url));
-        let reading = Arc::new(Reading { snapshot, refs, layout: OnceLock::new() });
+        let reading = Arc::new(Reading::new(snapshot, refs));
         *tab.latest.lock() = Some(reading.clone());
         Ok(reading)
     }

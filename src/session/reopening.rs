@@ -3,7 +3,9 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Client, Session, SessionOptions, Tab};
+use super::client::Client;
+use super::session::{Session, SessionOptions};
+use super::tab::Tab;
 use crate::browser::{ConnectionMode, LoadState};
 use crate::error::{Code, Error, Result};
 
@@ -21,7 +23,7 @@ impl Client {
         }
         let storage_state = Some(old.context.full_storage_state().await?);
         let options = SessionOptions { headed: true, storage_state, ..old.options.clone() };
-        let session = Session::open(self, || self.next_session_name(), options).await?;
+        let session = self.start_session(options).await?;
         let _in_use = session.in_use();
         session.reach.inherit(&old.reach);
         let mut others = old.tabs();

@@ -1,90 +1,17 @@
-//! The rules that block, mock or add headers to a session's requests, once the gates have let them go.
+//! Applies a session's rules to its requests, once the gates have let them go.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use regex::{Regex, RegexBuilder};
-use url::{Origin, Url};
+use url::Url;
 
-use super::Session;
-use crate::browser::{Headers, PageId, Request, Route, Throttle};
-use crate::error::{Code, Error, Result};
+use super::session::Session;
+use super::state::rules::Handling;
+use crate::browser::{ConnectionMode, Headers, Route};
+use crate::error::{Code, Error, Reason, Result};
 
 const MAX_RELAYED_BYTES: usize = 32 << 20;
 const RELAY_TIMEOUT: Duration = Duration::from_secs(60);
-
-#[derive(Default)]
-pub struct Rules {
-    /// Of the blocks and mocks that fit a request, the last wins.
-    pub list: Vec<Rule>,
-    pub offline: bool,
-    pub throttles: HashMap<PageId, Throttle>,
-}
-
-pub struct Rule {
-    /// None means every address.
-    pub patterns: Vec<Pattern>,
-    /// None means every type.
-    pub resource_types: &'static [&'static str],
-    pub origin: Option<Origin>,
-    pub handling: Handling,
-    pub hits: u64,
-}
-
-pub enum Handling {
-    Block,
-    Mock {
-        status: u16,
-        headers: Headers,
-        body: String,
-    },
-    /// Secret ones never follow a redirect.
-    AddHeaders {
-        headers: Headers,
-        secret: bool,
-    },
-}
-
-/// Text that an address must contain, or with `*` a glob for the whole of it, with or without its query.
-pub struct Pattern {
-    pub text: String,
-    regex: Regex,
-}
-
-impl Pattern {
-    pub fn parse(text: &str) -> Result<Self> {
-        let literal: Vec<String> = text.trim().split('*').map(regex::escape).collect();
-        let ending = if literal.len() > 1 { "([?#].*)?$" } else { "" };
-        match RegexBuilder::new(&(literal.join(".*") + ending)).case_insensitive(true).build() {
-            Ok(regex) if !text.trim().is_empty() => Ok(Self { text: text.to_owned(), regex }),
-            _ => Err(Error::bad_params("A pattern is a part of an address, or a glob such as \"*/api/*.json\".")),
-        }
-    }
-
-    pub fn matches(&self, text: &str) -> bool {
-        self.regex.is_match(text)
-    }
-}
-
-impl Rules {
-    pub(super) fn blocks_page(&self, url: &Url) -> bool {
-        let fits =
-            |rule: &Rule| rule.resource_types.is_empty() && rule.patterns.iter().any(|it| it.matches(url.as_str()));
-        self.list.iter().any(|rule| matches!(rule.handling, Handling::Block) && fits(rule))
-    }
-}
-
-impl Rule {
-    fn fits(&self, request: &Request) -> bool {
-        (self.patterns.is_empty() || self.patterns.iter().any(|pattern| pattern.matches(&request.url)))
-            && (self.resource_types.is_empty() || self.resource_types.contains(&request.resource_type.as_str()))
-            && self
-                .origin
-                .as_ref()
-                .is_none_or(|origin| Url::parse(&request.url).is_ok_and(|url| url.origin() == *origin))
-    }
-}
 
 impl Session {
     /// Gives the route back if no rule has anything to say about it.
@@ -122,6 +49,18 @@ impl Session {
             route.resume_with_headers(&headers);
         }
         None
+    }
+
+    /// Why a load of this address failed, if the proxy or the routing that stands in for it was the cause.
+    pub fn failure_for(&self, url: &Url) -> Option<Error> {
+        if self.rules.lock().blocks_page(url) {
+            let blocked = Error::new(Code::NavigationBlocked, "A rule from set_routing blocks that address.");
+            return Some(blocked.because(Reason::RoutingRule).hint(r#"set_routing(action="clear")"#));
+        }
+        match self.context.connection_mode() {
+            ConnectionMode::Launched => self.proxy.failure_for(url),
+            ConnectionMode::Remote | ConnectionMode::Attached => self.reach.check_url(url).err(),
+        }
     }
 
     /// The driver would repeat a request's headers to wherever it is redirected, so one with a secret is made from here.

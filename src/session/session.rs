@@ -1,18 +1,26 @@
 //! One browser context with its proxy, its budgets and its tabs.
 
-use std::sync::Arc;
+use std::collections::HashMap;
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
-use std::time::Instant;
+use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
 
-use super::secrets::Harvest;
-use super::watch::Watchers;
-use super::{Client, Host, Owner, Tab, events, idle};
-use crate::browser::{ConnectionMode, Context, ContextOptions, Page, PageId, StorageState, Viewport};
-use crate::config::{Lane, Pack, Settings};
+use super::host::Host;
+use super::state::console::Console;
+use super::state::harvest::Harvest;
+use super::state::offers::Offers;
+use super::state::recording::RecordReplay;
+use super::state::rules::Rules;
+use super::state::traffic::Traffic;
+use super::tab::Tab;
+use super::tab::happenings::Watchers;
+use super::tab::owner::Owner;
+use crate::browser::{Context, Page, PageId, Point, StorageState, UpstreamClient, Viewport};
+use crate::config::{Lane, Settings};
 use crate::egress::Proxy;
-use crate::error::{Code, Error, Reason, Result};
+use crate::error::{Code, Error, Result};
 use crate::policy::{Budgets, LoopDetector, OwnPort, Reach};
 use crate::refs::Counters;
 
@@ -50,101 +58,50 @@ pub struct Session {
     pub host: Arc<Host>,
     pub options: SessionOptions,
     pub context: Context,
+    /// Lives as long as the session, so that the host can track it without keeping it open.
+    pub(super) lifetime: Arc<Context>,
     pub reach: Arc<Reach>,
     pub proxy: Proxy,
     pub budgets: Mutex<Budgets>,
     pub loops: Mutex<LoopDetector>,
-    pub traffic: Mutex<super::Traffic>,
-    pub console: Mutex<super::Console>,
-    pub rules: Mutex<super::Rules>,
-    pub(super) offers: Arc<Mutex<super::offers::Offers>>,
-    pub tape: super::tape::Tape,
+    pub traffic: Mutex<Traffic>,
+    pub console: Mutex<Console>,
+    pub rules: Mutex<Rules>,
+    pub(super) offers: Arc<Mutex<Offers>>,
+    #[deprecated(note = "use `recording()`")]
+    pub tape: RecordReplay,
     pub(super) watchers: Watchers,
     pub(super) harvest: Harvest,
     /// How many calls are using it.
     pub(super) users: tokio::sync::watch::Sender<usize>,
     /// The current one is last.
-    tabs: Mutex<Vec<Arc<Tab>>>,
-    routing: tokio::sync::OnceCell<()>,
+    pub(super) tabs: Mutex<Vec<Arc<Tab>>>,
+    pub(super) routing: tokio::sync::OnceCell<()>,
     /// A page that reached the debugging endpoint could list and close the browser's tabs.
-    _endpoint: Option<OwnPort>,
-    note_given: AtomicBool,
-    pages_opened: Arc<AtomicU32>,
-    handle_suffix: String,
+    pub(super) _endpoint: Option<OwnPort>,
+    pub(super) note_given: AtomicBool,
+    pub(super) pages_opened: Arc<AtomicU32>,
+    pub(super) handle_suffix: String,
     pub(super) spares_persons_tabs: Arc<AtomicBool>,
-    pub(super) upstream: tokio::sync::OnceCell<Arc<super::Upstream>>,
-    ref_counters: Arc<Counters>,
+    pub(super) upstream: tokio::sync::OnceCell<Arc<Upstream>>,
+    pub(super) ref_counters: Arc<Counters>,
     pub(super) read_tokens: AtomicU32,
 }
 
-impl Session {
-    pub(super) async fn open(
-        client: &Client,
-        name: impl FnOnce() -> String,
-        options: SessionOptions,
-    ) -> Result<Arc<Self>> {
-        let host = client.host.clone();
-        let settings = &host.settings;
-        let reach = Arc::new(Reach::new(settings, host.own_ports.clone()));
-        let proxy = Proxy::start(reach.clone(), settings.proxy.clone())?;
-        let SessionOptions { lane, headed, device, viewport, locale, timezone, storage_state } = options.clone();
-        let accept_downloads = settings.allow_acting
-            && (settings.packs.contains(&Pack::Files) || settings.packs.contains(&Pack::Playwright));
-        let wanted = ContextOptions {
-            lane,
-            headed,
-            proxy: proxy.address(),
-            viewport,
-            device,
-            locale,
-            timezone,
-            storage_state,
-            accept_downloads,
-            vault: host.vault.clone(),
-        };
-        let (context, mut events) = host.browsers.new_context(wanted).await?;
-        let session = Arc::new(Self {
-            name: name(),
-            _endpoint: context.endpoint().map(|address| host.own_ports.claim(address)),
-            options,
-            context,
-            reach,
-            proxy,
-            budgets: Mutex::new(Budgets::new(settings.limits, Instant::now())),
-            loops: Mutex::new(LoopDetector::new(settings.limits)),
-            traffic: Mutex::default(),
-            console: Mutex::default(),
-            rules: Mutex::default(),
-            offers: Arc::default(),
-            tape: Default::default(),
-            watchers: Watchers::default(),
-            harvest: Harvest::default(),
-            users: Default::default(),
-            tabs: Mutex::default(),
-            routing: tokio::sync::OnceCell::new(),
-            note_given: AtomicBool::default(),
-            pages_opened: client.pages_opened.clone(),
-            handle_suffix: client.handle_suffix.clone(),
-            spares_persons_tabs: client.spares_persons_tabs.clone(),
-            upstream: Default::default(),
-            ref_counters: Arc::default(),
-            read_tokens: AtomicU32::default(),
-            host,
-        });
-        // The tabs that were open already are known before the first call looks for them.
-        while let Ok(event) = events.try_recv() {
-            session.apply(event);
-        }
-        tokio::spawn(events::run(Arc::downgrade(&session), events));
-        if session.context.connection_mode() == ConnectionMode::Remote {
-            session.ensure_routing().await?;
-        }
-        if let Some(limit) = client.host.settings.limits.idle_close {
-            tokio::spawn(idle::close_when_idle(Arc::downgrade(&session), session.users.subscribe(), limit));
-        }
-        Ok(session)
-    }
+/// What a session keeps between calls of Playwright MCP's tools. It shares this with the sessions
+/// that `browser_tabs` opened from it as isolated contexts.
+pub struct Upstream {
+    #[deprecated(note = "use `client()`")]
+    pub desk: UpstreamClient,
+    pub isolated: Mutex<HashMap<String, Weak<Session>>>,
+    /// Where a call asked for a file that upstream has yet to write.
+    pub wanted: Mutex<HashMap<PathBuf, String>>,
+    /// The copy of each log that upstream still appends to.
+    pub logs: Mutex<HashMap<PathBuf, PathBuf>>,
+    pub pointer: Mutex<Point>,
+}
 
+impl Session {
     /// The open tabs, oldest first.
     pub fn tabs(&self) -> Vec<Arc<Tab>> {
         let mut tabs: Vec<_> = self.tabs.lock().iter().filter(|tab| tab.page.loss().is_none()).cloned().collect();
@@ -173,14 +130,7 @@ impl Session {
     /// If the current tab was lost, says so once; the next call gets the tab used before it, if there is one.
     pub fn current_tab(&self) -> Result<Arc<Tab>> {
         let mut tabs = self.tabs.lock();
-        let none_open = || match self.is_attached() {
-            true => {
-                Error::new(Code::NotFound, "No tab is selected. Name a `page`, or navigate to open one of your own.")
-                    .hint(r#"manage_tabs(action="list")"#)
-            }
-            false => Error::new(Code::NotFound, "No page is open.").hint(r#"navigate(url="https://example.com")"#),
-        };
-        let tab = tabs.iter().rfind(|tab| self.can_be_current(tab)).cloned().ok_or_else(none_open)?;
+        let tab = tabs.iter().rfind(|tab| self.can_be_current(tab)).cloned().ok_or_else(|| self.no_current_tab())?;
         let Some(loss) = tab.page.loss() else { return Ok(tab) };
         tabs.sort_by_key(|tab| tab.page.loss().is_none());
         Err(loss.into())
@@ -209,21 +159,12 @@ impl Session {
         }
         let _in_use = self.in_use();
         let tab = self.adopt(self.context.new_page().await?, None);
-        if self.is_attached() {
-            self.hold(&tab, Owner::Agent).await?;
-        }
+        self.make_own(&tab).await?;
         Ok(tab)
     }
 
     pub async fn close_tab(&self, tab: &Arc<Tab>) -> Result<()> {
-        if self.is_attached()
-            && self.tabs.lock().iter().all(|other| Arc::ptr_eq(other, tab) || other.page.loss().is_some())
-        {
-            let message = "That is the last tab of the person's browser, which would exit with it.";
-            return Err(Error::new(Code::Conflict, message)
-                .because(Reason::LastTab)
-                .hint(r#"navigate(url="about:blank")"#));
-        }
+        self.spare_last_tab(tab)?;
         self.tabs.lock().retain(|other| !Arc::ptr_eq(other, tab));
         tab.page.close().await
     }
@@ -240,9 +181,7 @@ impl Session {
             tabs.iter_mut().filter(|tab| Arc::ptr_eq(tab, old)).for_each(|tab| *tab = fresh.clone());
         }
         old.page.close().await.ok();
-        if self.is_attached() {
-            self.hold(&fresh, Owner::Agent).await?;
-        }
+        self.make_own(&fresh).await?;
         Ok(fresh)
     }
 
@@ -256,7 +195,7 @@ impl Session {
             tabs.retain(|tab| tab.page.loss().is_none());
         }
         let number = self.pages_opened.fetch_add(1, Ordering::Relaxed) + 1;
-        let owner = if self.is_attached() { Owner::Person } else { Owner::Agent };
+        let owner = self.first_owner();
         let tab = Arc::new(Tab::new(number, &self.handle_suffix, page, opener, owner, self.ref_counters.clone()));
         tabs.insert(0, tab.clone());
         tab

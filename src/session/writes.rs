@@ -7,9 +7,12 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
-use super::write_gate::Admission;
-use super::write_policy::{Trailing, WritePolicy, describe_write};
-use super::{Owner, Session, Tab, Watch};
+use super::session::Session;
+use super::tab::Tab;
+use super::tab::happenings::Watch;
+use super::tab::owner::Owner;
+use super::tab::write_gate::Admission;
+use super::tab::write_policy::{Trailing, WritePolicy, describe_write};
 use crate::browser::{Request, Route};
 use crate::config::Tier;
 use crate::policy::APPROVAL_LIFE;

@@ -135,7 +135,7 @@ export type Matches = { ids: Array<number>, total: number, invalid: string | nul
 /**
  * Whether the page is still working on something.
  */
-export type Activity = { frames: number, mutations: number,
+export type PageActivity = { frames: number, mutations: number,
 /**
  * Short timers that the action started and that have yet to fire.
  */

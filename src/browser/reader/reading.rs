@@ -18,7 +18,7 @@ const SNAPSHOT_TIMEOUT: Duration = Duration::from_secs(50);
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default)]
 #[cfg_attr(test, derive(ts_rs::TS))]
-pub struct Activity {
+pub struct PageActivity {
     pub frames: u64,
     pub mutations: u64,
     /// Short timers that the action started and that have yet to fire.
@@ -107,7 +107,7 @@ impl Page {
         self.reader(&json!({ "op": "fields" }), PROMPT_ANSWER).await
     }
 
-    pub async fn activity(&self) -> Result<Activity> {
+    pub async fn activity(&self) -> Result<PageActivity> {
         self.reader(&json!({ "op": "activity" }), PROMPT_ANSWER).await
     }
 

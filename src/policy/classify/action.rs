@@ -1,4 +1,4 @@
-//! The first net: judges an action by its target, before anything happens.
+//! The action gate: judges an action by its target, before anything happens.
 
 use url::Url;
 
@@ -78,7 +78,7 @@ enum Gesture {
     EnterInField,
 }
 
-/// `None` for a key that activates nothing; what a shortcut sends is the second net's to hold.
+/// `None` for a key that activates nothing; what a shortcut sends is the write gate's to hold.
 fn gesture(facts: &ActionFacts) -> Option<Gesture> {
     let in_field = listed(TEXT_ROLES, &facts.role);
     let key = facts.key.rsplit('+').next().unwrap_or_default().to_ascii_lowercase();

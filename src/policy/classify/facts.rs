@@ -1,4 +1,4 @@
-//! What the nets are told. Every fact is optional on the wire, and none is a judgement.
+//! What the classifiers are told. Every fact is optional on the wire, and none is a judgement.
 
 use serde::Deserialize;
 use url::Url;

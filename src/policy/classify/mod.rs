@@ -1,4 +1,4 @@
-//! The two nets that find an action's gate class: [`action`] by what the target is, [`request`] by what it sends.
+//! The two classifiers that find an action's gate class: [`action`] by what the target is, [`request`] by what it sends.
 //!
 //! Each collects every finding and keeps the gravest, so words on a page can raise a class and never lower one.
 

@@ -1,4 +1,4 @@
-//! The second net: judges a request that an action caused, while the browser holds it.
+//! For the write gate: judges a request that an action caused, while the browser holds it.
 
 use super::{
     Finding, Gravest, RequestFacts,

@@ -1,6 +1,6 @@
 // The `activity` command: whether the page is still working on what an action started.
 
-import type { Activity } from "../../shared/bindings";
+import type { PageActivity } from "../../shared/bindings";
 import { finiteAnimations, mutationCount, windows } from "../dom/changes";
 import { announceAction, hookStatus } from "../dom/hook-client";
 
@@ -14,7 +14,7 @@ export function startAction(): void {
   for (const view of windows()) announceAction(view);
 }
 
-export function activity(): Activity {
+export function activity(): PageActivity {
   if (!frameRequested) {
     frameRequested = true;
     requestAnimationFrame(() => {

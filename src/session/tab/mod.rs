@@ -1,5 +1,11 @@
 //! One page, with its lock, its refs, its dialog, and what happened to it between calls.
 
+pub(super) mod happenings;
+pub(super) mod owner;
+pub(super) mod reading;
+pub(super) mod write_gate;
+pub(super) mod write_policy;
+
 use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32};
@@ -9,9 +15,10 @@ use parking_lot::Mutex;
 use tokio::sync::watch;
 use url::Url;
 
-use super::write_gate::WriteGate;
-use super::write_policy::Trailing;
-use super::{Owner, Reading};
+use self::owner::Owner;
+use self::reading::Reading;
+use self::write_gate::WriteGate;
+use self::write_policy::Trailing;
 use crate::browser::{Dialog, Page, PageId, Route};
 use crate::error::{Code, Error, Reason, Result};
 use crate::model::text::clip;

@@ -1,59 +1,14 @@
-//! Lets a running call see what its page does meanwhile, and hold the writes that it causes.
+//! Starts a call's watch of a tab, and passes on what happens there.
 
-use std::sync::Arc;
-
-use futures::future::OptionFuture;
-use parking_lot::Mutex;
 use tokio::sync::mpsc;
 
-use super::write_gate::Turn;
-use super::write_policy::Trailing;
-use super::{Session, Tab};
-use crate::browser::{Download, FileChooser, PageId, Request, Response, Route};
+use super::session::Session;
+use super::tab::Tab;
+use super::tab::happenings::{Happening, Watch};
+use crate::browser::PageId;
 
 /// A page that floods a call with more than this loses the excess.
 const BACKLOG: usize = 4096;
-
-pub enum Happening {
-    /// A write that waits in the browser for a decision.
-    Held(Route),
-    Started(Arc<Request>),
-    Answered(Response),
-    Ended {
-        request: Arc<Request>,
-        failed: bool,
-    },
-    Navigated {
-        new_document: bool,
-    },
-    Opened(Arc<Tab>),
-    Download(Arc<Download>),
-    FileChooser(Arc<FileChooser>),
-}
-
-pub struct Watch {
-    happenings: mpsc::Receiver<Happening>,
-    /// At the tab's write gate, for a watch that holds writes.
-    pub(super) turn: Option<Turn<Route, Trailing>>,
-}
-
-#[derive(Default)]
-pub(super) struct Watchers(Mutex<Vec<(PageId, mpsc::Sender<Happening>)>>);
-
-impl Watch {
-    pub async fn next(&mut self) -> Happening {
-        tokio::select! {
-            biased;
-            Some(happening) = self.happenings.recv() => happening,
-            Some(route) = OptionFuture::from(self.turn.as_ref().map(Turn::next)) => Happening::Held(route),
-            else => std::future::pending().await,
-        }
-    }
-
-    pub fn waiting(&mut self) -> Option<Happening> {
-        self.happenings.try_recv().ok().or_else(|| self.turn.as_ref()?.waiting().map(Happening::Held))
-    }
-}
 
 impl Session {
     /// Watches a tab until the watch is dropped. Holding writes needs [`Self::ensure_routing`].

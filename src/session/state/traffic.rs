@@ -42,7 +42,7 @@ impl Traffic {
         self.exchanges.iter()
     }
 
-    pub(super) fn note(&mut self, event: &Event) {
+    pub(in crate::session) fn note(&mut self, event: &Event) {
         match event {
             Event::Request(request) => self.start(request),
             Event::Route(route) => self.start(&route.request),
@@ -57,7 +57,7 @@ impl Traffic {
         }
     }
 
-    pub(super) fn update(&mut self, id: RequestId, change: impl FnOnce(&mut Exchange)) {
+    pub(in crate::session) fn update(&mut self, id: RequestId, change: impl FnOnce(&mut Exchange)) {
         if let Some(exchange) = self.exchanges.iter_mut().rfind(|exchange| exchange.request.id == id) {
             change(exchange);
         }

@@ -1,20 +1,14 @@
-//! Downloads and file choosers that pages have offered, kept a while for the tool that takes them up.
+//! Keeps offered downloads and file choosers a while, for the tool that takes them up.
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::Session;
+use super::session::Session;
 use crate::browser::{Download, FileChooser, PageId};
 
 const MAX_DOWNLOADS: usize = 8;
 /// After this an unclaimed download is cancelled and its temporary file deleted.
 const DOWNLOAD_LIFE: Duration = Duration::from_secs(180);
-
-#[derive(Default)]
-pub(super) struct Offers {
-    downloads: Vec<Arc<Download>>,
-    chooser: Option<Arc<FileChooser>>,
-}
 
 impl Session {
     pub(super) fn keep_download(&self, download: Download) -> Arc<Download> {

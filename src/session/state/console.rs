@@ -42,7 +42,7 @@ struct Log {
 }
 
 impl Console {
-    pub(super) fn note(&mut self, event: &Event) {
+    pub(in crate::session) fn note(&mut self, event: &Event) {
         match event {
             Event::Console(message) => {
                 let severity = match message.level.as_str() {

@@ -12,7 +12,7 @@ use crate::store::Record;
 const MAX_RECORDS: usize = 100;
 
 #[derive(Default)]
-pub struct Desk {
+pub struct Inbox {
     is_open: AtomicBool,
     last_id: AtomicU64,
     waiting: Mutex<Vec<(Posted, oneshot::Sender<Verdict>)>>,
@@ -46,7 +46,7 @@ pub struct Verdict {
     pub remember: bool,
 }
 
-impl Desk {
+impl Inbox {
     /// Says that a control page is being served.
     pub fn open(&self) {
         self.is_open.store(true, Ordering::Relaxed);

@@ -1,0 +1,86 @@
+//! Starts a session: its proxy, its browser context and its tasks.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU32};
+use std::time::Instant;
+
+use parking_lot::Mutex;
+
+use super::client::Client;
+use super::session::{Session, SessionOptions};
+use super::state::harvest::Harvest;
+use super::tab::happenings::Watchers;
+use super::{events, idle};
+use crate::browser::{ConnectionMode, ContextOptions};
+use crate::config::Pack;
+use crate::egress::Proxy;
+use crate::error::Result;
+use crate::policy::{Budgets, LoopDetector, Reach};
+
+impl Client {
+    /// The session is not yet among the client's own.
+    pub(super) async fn start_session(&self, options: SessionOptions) -> Result<Arc<Session>> {
+        let host = self.host.clone();
+        let settings = &host.settings;
+        let reach = Arc::new(Reach::new(settings, host.own_ports.clone()));
+        let proxy = Proxy::start(reach.clone(), settings.proxy.clone())?;
+        let SessionOptions { lane, headed, device, viewport, locale, timezone, storage_state } = options.clone();
+        let accept_downloads = settings.allow_acting
+            && (settings.packs.contains(&Pack::Files) || settings.packs.contains(&Pack::Playwright));
+        let wanted = ContextOptions {
+            lane,
+            headed,
+            proxy: proxy.address(),
+            viewport,
+            device,
+            locale,
+            timezone,
+            storage_state,
+            accept_downloads,
+            vault: host.vault.clone(),
+        };
+        let (context, mut events) = host.browsers.new_context(wanted).await?;
+        #[allow(deprecated)]
+        let session = Arc::new(Session {
+            name: self.next_session_name(),
+            lifetime: Arc::new(context.clone()),
+            _endpoint: context.endpoint().map(|address| host.own_ports.claim(address)),
+            options,
+            context,
+            reach,
+            proxy,
+            budgets: Mutex::new(Budgets::new(settings.limits, Instant::now())),
+            loops: Mutex::new(LoopDetector::new(settings.limits)),
+            traffic: Mutex::default(),
+            console: Mutex::default(),
+            rules: Mutex::default(),
+            offers: Arc::default(),
+            tape: Default::default(),
+            watchers: Watchers::default(),
+            harvest: Harvest::default(),
+            users: Default::default(),
+            tabs: Mutex::default(),
+            routing: tokio::sync::OnceCell::new(),
+            note_given: AtomicBool::default(),
+            pages_opened: self.pages_opened.clone(),
+            handle_suffix: self.handle_suffix.clone(),
+            spares_persons_tabs: self.spares_persons_tabs.clone(),
+            upstream: Default::default(),
+            ref_counters: Arc::default(),
+            read_tokens: AtomicU32::default(),
+            host,
+        });
+        // The tabs that were open already are known before the first call looks for them.
+        while let Ok(event) = events.try_recv() {
+            session.apply(event);
+        }
+        tokio::spawn(events::run(Arc::downgrade(&session), events));
+        if session.context.connection_mode() == ConnectionMode::Remote {
+            session.ensure_routing().await?;
+        }
+        if let Some(limit) = self.host.settings.limits.idle_close {
+            tokio::spawn(idle::close_when_idle(Arc::downgrade(&session), session.users.subscribe(), limit));
+        }
+        Ok(session)
+    }
+}

@@ -1,0 +1,37 @@
+//! Records a session's traffic, or answers all of it from a recording.
+
+use super::session::Session;
+use super::state::recording::player::Player;
+use super::state::recording::recorder::{Recorder, redact};
+use crate::browser::Route;
+use crate::error::Result;
+use crate::store::Recording;
+
+impl Session {
+    pub async fn start_recording(&self) -> Result<()> {
+        *self.recording().recorder.lock() = Some(Recorder::default());
+        // With routing on there is no cache, so every response is seen whole.
+        self.ensure_routing().await
+    }
+
+    pub async fn finish_recording(&self, origin: String) -> Recording {
+        let recorder = self.recording().recorder.lock().take().unwrap_or_default();
+        let exchanges = recorder.finish().await;
+        self.gather_secrets().await;
+        Recording::new(origin, redact(exchanges, &self.host.vault))
+    }
+
+    /// Seals the proxy first, so that what routing misses cannot leave either.
+    pub async fn play(&self, recording: Recording, origin: &str) -> Result<()> {
+        self.proxy.set_sealed(true);
+        *self.recording().player.lock() = Some(Player::new(recording, origin));
+        self.ensure_routing().await
+    }
+
+    /// Gives the route back if no recording is playing.
+    pub(super) fn answer_from_recording(&self, route: Route) -> Option<Route> {
+        let Some(player) = &mut *self.recording().player.lock() else { return Some(route) };
+        player.answer(route, &self.host.vault);
+        None
+    }
+}

@@ -1,0 +1,12 @@
+//! What the host, its clients and their sessions keep. Nothing here knows a session.
+
+pub(super) mod cap;
+pub(super) mod console;
+pub(super) mod harvest;
+pub(super) mod holdings;
+pub(super) mod inbox;
+pub(super) mod offers;
+pub(super) mod recording;
+pub(super) mod rules;
+pub(super) mod traffic;
+pub(super) mod trail;

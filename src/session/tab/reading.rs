@@ -1,0 +1,44 @@
+//! A snapshot of a tab, with its refs and its lines.
+
+use std::sync::OnceLock;
+
+use crate::model::{Handle, NodeIx, Snapshot};
+use crate::refs::Refs;
+use crate::render::delta::{self, Delta, Side};
+use crate::render::{Layout, describe};
+
+pub struct Reading {
+    pub snapshot: Snapshot,
+    pub refs: Refs,
+    layout: OnceLock<Layout>,
+}
+
+impl Reading {
+    pub(in crate::session) fn new(snapshot: Snapshot, refs: Refs) -> Self {
+        Self { snapshot, refs, layout: OnceLock::new() }
+    }
+
+    pub fn layout(&self) -> &Layout {
+        self.layout.get_or_init(|| Layout::of_page(&self.snapshot))
+    }
+
+    /// The node's ref, minted if it has none.
+    pub fn name(&self, ix: NodeIx) -> Handle {
+        self.refs.name(&self.snapshot, ix)
+    }
+
+    /// `e12 button "Remove" (Anvil)`
+    pub fn line(&self, ix: NodeIx) -> String {
+        format!("{} {}", self.name(ix), describe::node(&self.snapshot, ix))
+    }
+
+    pub fn digest(&self) -> u64 {
+        delta::digest(&self.snapshot, self.layout())
+    }
+
+    pub fn changes_since(&self, earlier: &Self, budget: usize) -> Delta {
+        let old = Side { snapshot: &earlier.snapshot, layout: earlier.layout(), known: &|ix| earlier.refs.shown(ix) };
+        let new = Side { snapshot: &self.snapshot, layout: self.layout(), known: &|ix| self.refs.shown(ix) };
+        delta::between(&old, &new, budget, &mut |ix| self.name(ix))
+    }
+}
