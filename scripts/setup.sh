@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Installs what a fresh machine lacks. Sourced by scripts/try and scripts/test; each function does nothing when its
+# Installs what a fresh machine lacks. Sourced by the scripts beside it; each function does nothing when its
 # need is already met.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
@@ -46,6 +46,10 @@ need_rust() {
 
 need_rust_linters() {
   { cargo fmt --version && cargo clippy --version; } >/dev/null 2>&1 || rustup component add rustfmt clippy
+}
+
+need_semver_checks() {
+  has cargo-semver-checks || { say "Installing cargo-semver-checks"; cargo install --locked cargo-semver-checks; }
 }
 
 # The driver comes through npm or pip.
