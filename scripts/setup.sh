@@ -61,10 +61,11 @@ need_node() {
 }
 
 # npm's own record of an install is newer than the lock file that it followed.
-need_node_modules() {
-  [ "$root/node_modules/.package-lock.json" -nt "$root/package-lock.json" ] ||
-    (cd "$root" && npm ci --no-audit --no-fund >&2)
+npm_install() {
+  [ "$1/node_modules/.package-lock.json" -nt "$1/package-lock.json" ] || (cd "$1" && npm ci --no-audit --no-fund >&2)
 }
+need_node_modules() { npm_install "$root"; }
+need_widgets() { npm_install "$root/fixtures/widgets"; }
 
 need_chromium() { has_chromium || system_install Chromium "chromium fonts-liberation" chromium "--cask google-chrome"; }
 

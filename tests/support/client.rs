@@ -180,6 +180,11 @@ impl Porthole {
         self.call("get_page_view", json!({})).await.ok()
     }
 
+    /// The value of a script, for a client that has the diagnostics pack.
+    pub async fn evaluate(&self, script: &str) -> Value {
+        self.call("evaluate_script", json!({ "script": script })).await.ok().json()
+    }
+
     /// The person picks this choice at every later prompt.
     pub fn decide(&self, choice: &str) {
         let response = json!({ "action": "accept", "content": { "decision": choice } });

@@ -6,6 +6,7 @@ mod reply;
 pub mod roster;
 mod site;
 mod transcript;
+mod widget;
 
 pub use client::{Asking, Porthole};
 pub use person::{Person, chromium};
@@ -13,6 +14,7 @@ pub use reply::{Reply, tokens};
 pub use serde_json::{Value, json};
 pub use site::Site;
 pub use transcript::Transcript;
+pub use widget::Widgets;
 
 /// Polls a condition that no event announces.
 pub async fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
