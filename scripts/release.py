@@ -50,7 +50,9 @@ def unpack_driver(into: Path, scratch: Path) -> None:
 
 
 def manifest(package: dict[str, str]) -> dict[str, object]:
-    switches = {"allow_acting": ("Allow acting", "Let the agent click and type. Sending, paying and deleting still ask you.")}
+    switches = {
+        "allow_acting": ("Allow acting", "Let the agent click and type. Sending, paying and deleting still ask you.")
+    }
     switches |= {f"pack_{name}": (f"Pack: {name}", about) for name, about in PACKS.items()}
     return {
         "manifest_version": "0.3",
