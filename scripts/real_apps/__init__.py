@@ -1,0 +1,1 @@
+"""Scripted jobs in applications that others wrote. `scripts/apps` runs them."""

@@ -1,0 +1,108 @@
+"""Runs scripted jobs through Porthole in real applications, and checks each in the application itself."""
+
+import argparse
+import signal
+import sys
+import tempfile
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from . import gitea, jupyterlab, report, runner, streamlit, wordpress
+from .app import App, Job
+from .installs import CACHE, ROOT
+from .processes import SetupError
+
+Plan = dict[type[App], list[type[Job[Any]]]]
+
+ALL: Plan = {
+    gitea.Gitea: gitea.JOBS,
+    wordpress.WordPress: wordpress.JOBS,
+    jupyterlab.JupyterLab: jupyterlab.JOBS,
+    streamlit.Streamlit: streamlit.JOBS,
+}
+
+
+def parse() -> argparse.Namespace:
+    titles = [f"{app.name}/{job.name}" for app, jobs in ALL.items() for job in jobs]
+    parser = argparse.ArgumentParser(prog="scripts/apps", description=__doc__, epilog=f"Jobs: {', '.join(titles)}")
+    parser.add_argument("names", nargs="*", metavar="APP[/JOB]", help="what to run; by default, everything")
+    parser.add_argument("--binary", type=Path, default=ROOT / "target/release/porthole", help="the Porthole to use")
+    parser.add_argument("-v", "--verbose", action="store_true", help="print each call, prompt and result")
+    mode = parser.add_mutually_exclusive_group()
+    mode.add_argument("--serve", action="store_true", help="only start the apps, and print how to sign in")
+    mode.add_argument("--decline", action="store_true", help="decline every prompt, and check that nothing is stored")
+    mode.add_argument("--self-test", action="store_true", help="do each job without a browser, to test its check")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.names) - {*titles, *(app.name for app in ALL)}:
+        parser.error(f"there is no {', '.join(sorted(unknown))}; --help lists the jobs")
+    if not (arguments.serve or arguments.self_test or arguments.binary.is_file()):
+        parser.error(f"there is no {arguments.binary}; run `cargo build --release`, or pass --binary")
+    return arguments
+
+
+def choose(names: set[str]) -> Plan:
+    plan = {
+        app: [job for job in jobs if not names or names & {app.name, f"{app.name}/{job.name}"}]
+        for app, jobs in ALL.items()
+    }
+    return {app: jobs for app, jobs in plan.items() if jobs}
+
+
+def start(kind: type[App], running: ExitStack) -> App:
+    data = CACHE / "data"
+    data.mkdir(parents=True, exist_ok=True)
+    app = kind(Path(running.enter_context(tempfile.TemporaryDirectory(prefix=f"{kind.name}-", dir=data))))
+    app.start(running)
+    return app
+
+
+def serve(plan: Plan) -> None:
+    with ExitStack() as running:
+        for kind, jobs in plan.items():
+            app = start(kind, running)
+            for job in jobs:
+                job(app).prepare()
+            print(f"{app.name}: {app.url} ({app.login()}), with its data in {app.folder}", flush=True)
+        print("Ctrl-C stops them and deletes their data.", flush=True)
+        signal.pause()
+
+
+def run(plan: Plan, arguments: argparse.Namespace) -> bool:
+    outcomes = []
+    for kind, jobs in plan.items():
+        with ExitStack() as running:
+            app = start(kind, running)
+            for job in jobs:
+                if arguments.self_test:
+                    outcome = runner.without_a_browser(job(app))
+                else:
+                    attempt = runner.declining if arguments.decline else runner.allowing
+                    outcome = attempt(job(app), arguments.binary.resolve(), verbose=arguments.verbose)
+                report.print_progress(outcome)
+                outcomes.append(outcome)
+    if not arguments.self_test:
+        report.print_table(outcomes)
+    return all(outcome.verdict is runner.Verdict.PASSED for outcome in outcomes)
+
+
+def main() -> int:
+    arguments = parse()
+    plan = choose(set(arguments.names))
+    # The servers are in groups of their own, so they end only if this unwinds.
+    for ending in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(ending, signal.default_int_handler)
+    try:
+        if arguments.serve:
+            serve(plan)
+            return 0
+        return 0 if run(plan, arguments) else 1
+    except SetupError as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,109 @@
+"""Porthole as a job uses it, with a record of what that cost."""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from .mcp import Client
+
+#: The `secret_ref` of the application's password.
+PASSWORD = "APP"
+SELECTOR = re.compile(r'"(css|xpath)"')
+WAIT_MS = 60_000
+
+
+class StuckError(Exception):
+    """Porthole refused a call, or did not show what the job needs next."""
+
+
+@dataclass
+class Usage:
+    results: list[str] = field(default_factory=list)
+    prompts: int = 0
+
+
+@dataclass(frozen=True)
+class Result:
+    text: str
+
+    def ref(self, words: str) -> str:
+        """The ref on the first line that has one and holds the words."""
+        for line in self.text.splitlines():
+            if words in line and (found := re.match(r"[+~ ]*([a-z]+\d+) ", line)):
+                return found[1]
+        raise StuckError(f"no ref for {words!r} in:\n{self.text}")
+
+    def must_show(self, words: str) -> None:
+        """For what an agent would have to read before it could go on."""
+        if words not in self.text:
+            raise StuckError(f"no {words!r} in:\n{self.text}")
+
+
+def named(role: str, name: str, **narrowing: object) -> dict[str, object]:
+    return {"role": role, "name": name, **narrowing}
+
+
+def by_name(values: Mapping[str, object]) -> list[dict[str, object]]:
+    """The `fields` of `fill_form`."""
+    return [{"name": name, "value": value} for name, value in values.items()]
+
+
+class Agent:
+    """Call it with a tool's name and arguments. It has the default tools and acting, so no script can be run."""
+
+    def __init__(self, binary: Path, origin: str, password: str, state: Path, *, verbose: bool) -> None:
+        self.usage = Usage()
+        #: What the person answers to each prompt.
+        self.allows = True
+        self._origin = origin
+        self._verbose = verbose
+        settings = {
+            "ALLOW_ACTING": "on",
+            "ALLOW_ORIGINS": origin,
+            "AUTO_INSTALL": "off",
+            "CREDENTIAL_INJECTION": "on",
+            "PROXY": "off",
+            f"SECRET_{PASSWORD}": password,
+            f"SECRET_{PASSWORD}_ORIGIN": origin,
+            "STATE_DIR": str(state),
+            "UPDATE_CHECK": "off",
+        }
+        self._client = Client(binary, {f"PORTHOLE_{name}": value for name, value in settings.items()}, self._decide)
+
+    def __call__(self, tool: str, /, **arguments: object) -> Result:
+        call = f"{tool} {json.dumps(arguments, ensure_ascii=False)}"
+        assert not SELECTOR.search(call), f"a job may use no selector: {call}"
+        self._say(f"> {call}")
+        result = self._client.request("tools/call", name=tool, arguments=arguments)
+        text = "\n".join(block.get("text", "") for block in result["content"])
+        self.usage.results.append(text)
+        self._say(f"{text}\n")
+        if result.get("isError"):
+            raise StuckError(f"{call}\n{text}")
+        return Result(text)
+
+    def open(self, path: str) -> Result:
+        return self("navigate", url=self._origin + path)
+
+    def click(self, role: str, name: str, **narrowing: object) -> Result:
+        return self("click", location=named(role, name, **narrowing))
+
+    def wait_for(self, what: str | dict[str, object]) -> Result:
+        """Waits for a text or a location to show."""
+        if isinstance(what, str):
+            return self("wait_for", condition="text", value=what, timeout_ms=WAIT_MS)
+        return self("wait_for", condition="visible", location=what, timeout_ms=WAIT_MS)
+
+    def close(self) -> None:
+        self._client.close()
+
+    def _decide(self, prompt: str) -> bool:
+        self.usage.prompts += 1
+        self._say("\n".join(f"? {line}" for line in [*prompt.splitlines(), "Allowed." if self.allows else "Declined."]))
+        return self.allows
+
+    def _say(self, text: str) -> None:
+        if self._verbose:
+            print(text, flush=True)

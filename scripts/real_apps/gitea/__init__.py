@@ -1,0 +1,4 @@
+from .jobs import JOBS
+from .server import Gitea
+
+__all__ = ["JOBS", "Gitea"]

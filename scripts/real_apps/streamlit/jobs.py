@@ -1,0 +1,71 @@
+"""Jobs in Streamlit: each fills one form, and saves it once."""
+
+from typing import Any, ClassVar
+
+from ..agent import Agent, by_name, named
+from ..app import Job
+from .server import Streamlit
+
+
+class Form(Job[Streamlit]):
+    wanted: ClassVar[list[object]]
+    #: By label.
+    values: ClassVar[dict[str, object]]
+
+    def act(self, agent: Agent) -> None:
+        agent.open(f"/?form={self.name}")
+        agent.wait_for(named("button", "Save"))
+        agent("get_page_view")
+        self.fill(agent)
+        agent.click("button", "Save")
+        agent.wait_for("The order was saved.")
+
+    def fill(self, agent: Agent) -> None:
+        agent("fill_form", fields=by_name(self.values))
+
+    def found(self) -> object:
+        return self.app.saved(self.name)
+
+    def bypass(self) -> None:
+        self.app.save(self.name, self.wanted[0])
+
+
+class Numbers(Form):
+    name = "numbers"
+    values = {"Quantity": 20, "Unit price": "12.50"}
+    wanted = [{"quantity": 20, "price": 12.5}]
+
+
+class Stepper(Form):
+    name = "stepper"
+    wanted = [{"pallets": 7}]
+
+    def fill(self, agent: Agent) -> None:
+        agent("click", location=named("button", "Increment"), repeat=5)
+
+
+class Sliders(Form):
+    name = "sliders"
+    values = {"Discount": 35, "Priority": "Urgent"}
+    wanted = [{"discount": 35, "priority": "Urgent"}]
+
+
+class Choices(Form):
+    name = "choices"
+    values = {"Country": "Guinea", "Goods": ["Rope", "Springs"], "Carrier": "Sea", "Insured": True}
+    wanted = [{"country": "Guinea", "goods": ["Rope", "Springs"], "carrier": "Sea", "insured": True}]
+
+
+class Dates(Form):
+    name = "dates"
+    values = {"Dispatch": "2031-04-05", "Arrival": "2031-05-06"}
+    wanted = [{"dispatch": "2031-04-05", "arrival": "2031-05-06"}]
+
+
+class Texts(Form):
+    name = "texts"
+    values = {"Customer": "Åse O'Neil & Co", "Notes": "Ring twice.\nLeave at gate 4 (north)."}
+    wanted = [{"customer": "Åse O'Neil & Co", "notes": "Ring twice.\nLeave at gate 4 (north)."}]
+
+
+JOBS: list[type[Job[Any]]] = [Numbers, Stepper, Sliders, Choices, Dates, Texts]

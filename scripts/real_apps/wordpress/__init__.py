@@ -1,0 +1,4 @@
+from .jobs import JOBS
+from .server import WordPress
+
+__all__ = ["JOBS", "WordPress"]
