@@ -7,6 +7,7 @@
 //!           resolve    judge, ask, recheck   send input   settle, read back
 //! ```
 
+mod acted_on;
 mod actor;
 mod authorised;
 mod dialogs;
@@ -31,6 +32,7 @@ mod target;
 mod walls;
 mod write_review;
 
+use acted_on::ActedOn;
 pub use actor::{Actor, Supervisor};
 pub use element::Element;
 pub use entry::{Entry, literal_password};

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::Observation;
 use super::write_review::WriteReview;
+use super::{ActedOn, Element, Observation};
 use crate::browser::{Dialog, Download};
 use crate::error::Result;
 use crate::model::text::clip;
@@ -17,6 +17,7 @@ const DELTA_BUDGET: usize = 450;
 /// Results, batches and workflows all read this.
 #[derive(Default)]
 pub struct ActionOutcome {
+    pub(crate) acted_on: ActedOn,
     pub change: PageChange,
     /// Of the document that the page went to.
     pub status: Option<u16>,
@@ -63,6 +64,7 @@ impl Observation {
         self.check()?;
         let change = self.change_to(after);
         let mut outcome = ActionOutcome {
+            acted_on: ActedOn::default(),
             status: self.status.filter(|_| matches!(change, PageChange::Navigated(_))),
             change,
             sent: self.review.iter().flat_map(WriteReview::sent).collect(),
@@ -99,6 +101,11 @@ impl Observation {
 }
 
 impl ActionOutcome {
+    /// For input that went to an element without an [`super::Interaction`].
+    pub(crate) fn on(self, element: Option<&Element>) -> Self {
+        Self { acted_on: element.map(ActedOn::from).unwrap_or_default(), ..self }
+    }
+
     /// All of it that holds a page's words.
     pub fn describe(&self) -> PageText {
         let mut lines = Vec::new();
@@ -114,6 +121,7 @@ impl ActionOutcome {
                 lines.push(crate::render::messages(&page.snapshot));
             }
         }
+        lines.extend(self.acted_on.line(lines.last().map_or("", String::as_str)));
         lines.extend(self.sent.iter().cloned());
         lines.extend(self.downloads.iter().map(|download| {
             let name = clip(&download.suggested_name, 100);

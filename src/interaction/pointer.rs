@@ -62,6 +62,7 @@ impl Interaction {
         let mut gesture = Gesture::new(Approach::Hover, Activity::Click, None, "drag");
         if let Destination::Element(destination) = &to {
             gesture.values = format!("to {}", destination.line()).into();
+            self.acted_on.end_at(destination);
         }
         let action = self.authorise(source, &gesture).await?;
         let (actor, from) = (self.actor.clone(), grip.unwrap_or(action.target.point));

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::authorised::AuthorisedAction;
 use super::target::{Target, restless};
-use super::{ActionOutcome, Actor, Element, Gesture, Intent, Observation};
+use super::{ActedOn, ActionOutcome, Actor, Element, Gesture, Intent, Observation};
 use crate::error::{Reason, Result};
 use crate::model::Handle;
 use crate::policy::Permit;
@@ -19,6 +19,8 @@ pub struct Interaction {
     observation: Option<Observation>,
     /// Fields that took their text, which the page may yet take back.
     pub(super) typed: Vec<(Handle, String)>,
+    /// Every target that is authorised is added.
+    pub(crate) acted_on: ActedOn,
 }
 
 /// The third stage of an action: input that reached its target.
@@ -33,7 +35,7 @@ impl Performed {
 impl Interaction {
     /// `before` is the page as the call found it.
     pub fn new(actor: &Actor, before: Arc<Reading>) -> Self {
-        Self { actor: actor.clone(), before, observation: None, typed: Vec::new() }
+        Self { actor: actor.clone(), before, observation: None, typed: Vec::new(), acted_on: ActedOn::default() }
     }
 
     pub async fn observation(&mut self) -> Result<&mut Observation> {
@@ -66,6 +68,7 @@ impl Interaction {
         self.come_out_from_behind_popups().await;
         let action = self.actor.authorise(element, gesture, earlier).await?;
         self.cover_writes(&action, &action.target.element.reading.snapshot.secrets).await?;
+        self.acted_on.add(&action.target.element);
         Ok(action)
     }
 
@@ -73,6 +76,11 @@ impl Interaction {
     pub(super) async fn authorise_keys(&mut self, intent: Intent) -> Result<AuthorisedAction<()>> {
         let action = self.actor.authorise_keys(intent).await?;
         self.cover_writes(&action, &[]).await?;
+        if self.acted_on.is_empty()
+            && let Ok(Some(focused)) = self.actor.focused().await
+        {
+            self.acted_on.add(&focused);
+        }
         Ok(action)
     }
 
@@ -159,9 +167,10 @@ impl Interaction {
         }
         work?;
         self.check_typed().await?;
-        match self.observation {
-            Some(observation) => observation.finish().await,
-            None => Ok(ActionOutcome::default()),
-        }
+        let outcome = match self.observation {
+            Some(observation) => observation.finish().await?,
+            None => ActionOutcome::default(),
+        };
+        Ok(ActionOutcome { acted_on: self.acted_on, ..outcome })
     }
 }

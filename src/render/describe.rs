@@ -8,6 +8,7 @@ use crate::model::text::{clip, counted, push_words};
 use crate::model::{Flags, Kind, Node, NodeIx, Snapshot};
 
 const MAX_NAME: usize = 125;
+const MAX_BRIEF_NAME: usize = 60;
 const MAX_VALUE: usize = 200;
 const MAX_OPTIONS: usize = 8;
 
@@ -37,6 +38,21 @@ pub fn node(snapshot: &Snapshot, ix: NodeIx) -> String {
         Kind::Heading | Kind::Image => format!("{} {}", node.role, quoted(snapshot.identity_name(ix), MAX_NAME)),
         _ => format!("{} {}", node.shown_role(), quoted(&snapshot.text(snapshot.span(ix), 800), MAX_VALUE)),
     }
+}
+
+/// Which node it is, without its value or state: `textbox "Quantity" (Anvil)`.
+pub(crate) fn briefly(snapshot: &Snapshot, ix: NodeIx) -> String {
+    let node = &snapshot[ix];
+    let name = match node.kind {
+        Kind::Control => snapshot.identity_name(snapshot.card_heading(ix).unwrap_or(ix)).to_owned(),
+        Kind::Region | Kind::Table | Kind::Frame | Kind::Heading | Kind::Image => snapshot.identity_name(ix).to_owned(),
+        _ if node.has(Flags::SCROLLS) => node.name.to_string(),
+        _ => snapshot.text(snapshot.span(ix), 4 * MAX_BRIEF_NAME),
+    };
+    let name = Some(name).filter(|name| !name.is_empty()).map(|name| format!(" {}", quoted(&name, MAX_BRIEF_NAME)));
+    let twin = (node.kind == Kind::Control).then(|| snapshot.twin_label(ix)).flatten();
+    let twin = twin.map(|label| format!(" ({label})"));
+    format!("{}{}{}", node.shown_role(), name.unwrap_or_default(), twin.unwrap_or_default())
 }
 
 /// With `in_full`, the whole value and every option.

@@ -66,8 +66,7 @@ async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
     };
     let target = resolve(&call, &arguments, purpose).await?;
     call.actor().record(&target);
-    let line = format!("on {}", target.line());
-    let reply = match deed {
+    match deed {
         Deed::Click => click_on(&call, target, &Click::default()).await,
         Deed::Hover => hover_on(&call, target).await,
         Deed::Press => press_on(&call, Some(target), &value, 1).await,
@@ -81,14 +80,15 @@ async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
         }
         _ => {
             let (mut interaction, field) = (Interaction::new(call.actor(), target.reading.clone()), target.control());
+            // It is named even if it needs no input.
+            interaction.acted_on.add(&field);
             let mut work = interaction.set(field.clone(), &[value], None).await;
             if work.is_ok() && arguments.submit == Some(true) {
                 work = interaction.submit(&field).await;
             }
             interaction.finish(work).await.map(Reply::from)
         }
-    };
-    reply.map(|reply| reply.line(line))
+    }
 }
 
 /// By name, then by label or text, then by all of the query's words, as in "Delete Anvil" or "search box".

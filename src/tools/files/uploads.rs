@@ -36,7 +36,8 @@ async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
     let (element, line) = find(&call, location).await?;
     let request = Request::new(Activity::Fill, &tab.url()).with([GateClass::FileUpload]);
     let paths: Vec<String> = files.iter().map(|file| file.display().to_string()).collect();
-    let permit = call.authorise(Intent::new(request, "upload files").target(line).values(paths.join("\n"))).await?;
+    let permit =
+        call.authorise(Intent::new(request, "upload files").target(line.clone()).values(paths.join("\n"))).await?;
 
     let before = call.read().await?;
     if find(&call, location).await?.0 != element {
@@ -71,6 +72,8 @@ async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
             format!("The input takes one file, not {}.", counted(files.len(), "file")),
         ));
     }
+    let named = element.and_then(|id| before.snapshot.by_id(id)).map(|ix| Element { reading: before.clone(), ix });
+    named.as_ref().map(Element::handle);
     let mut action = Observation::begin(call.actor(), before).await?.allowing(&permit);
     action.run(tab.page.start_action()).await?;
     match chooser {
@@ -78,7 +81,8 @@ async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
         None => action.run(tab.page.set_input_files(&permit, &files)).await?,
     };
     let accepted = input.map(|input| input.accept).filter(|accept| !accept.is_empty());
-    Ok(Reply::from(action.finish().await?)
+    Ok(Reply::from(action.finish().await?.on(named.as_ref()))
+        .line(if named.is_none() { format!("on {line}") } else { String::new() })
         .with("files", files.len())
         .line(accepted.map(|it| format!("the input asks for {it}")).unwrap_or_default()))
 }

@@ -48,11 +48,14 @@ async fn run(call: PageCall, Arguments { action, amount, location }: Arguments) 
         (Move::Top, _) => Scroll::Top,
     };
     let (before, part) = call.scope(location.as_ref()).await?;
-    let element = part.map(|ix| before.snapshot[ix].id);
+    let target = part.map(|ix| Element { reading: before.clone(), ix });
+    // Named now, so that the delta knows its ref.
+    target.as_ref().map(Element::handle);
+    let element = target.as_ref().map(|target| target.node().id);
     let page = call.tab().page.clone();
     let mut action = Observation::passive(call.actor(), Some(before));
     let scrolled = action.run(page.scroll(how, element, amount.filter(|_| how == Scroll::By))).await?;
-    let mut reply = Reply::from(action.finish().await?);
+    let mut reply = Reply::from(action.finish().await?.on(target.as_ref()));
     if let Some(scrolled) = scrolled {
         // What the scroll loaded may have made the page longer.
         let now = if how == Scroll::Reveal { None } else { page.scroll(Scroll::By, element, Some(0.0)).await.ok() };
