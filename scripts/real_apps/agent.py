@@ -28,12 +28,12 @@ class Usage:
 class Result:
     text: str
 
-    def ref(self, words: str) -> str:
-        """The ref on the first line that has one and holds the words."""
+    def ref(self, role: str, words: str = "") -> str:
+        """The ref of the first control of that role whose line holds the words. For one that has no name."""
         for line in self.text.splitlines():
-            if words in line and (found := re.match(r"[+~ ]*([a-z]+\d+) ", line)):
+            if words in line and (found := re.match(rf"[+~ ]*([a-z]+\d+) {role}\b", line)):
                 return found[1]
-        raise StuckError(f"no ref for {words!r} in:\n{self.text}")
+        raise StuckError(f"no {role} with {words!r} in:\n{self.text}")
 
     def must_show(self, words: str) -> None:
         """For what an agent would have to read before it could go on."""

@@ -3,7 +3,7 @@
 import base64
 from typing import Any
 
-from ..agent import Agent, by_name, named
+from ..agent import Agent, Result, by_name, named
 from ..app import Job
 from .server import Gitea
 
@@ -50,9 +50,9 @@ class InRepository(Job[Gitea]):
     def api(self, method: str, path: str, **body: object) -> Any:
         return self.app.api(method, f"/repos/{self.app.user}/{self.name}{path}", **body)
 
-    def open(self, agent: Agent, path: str) -> None:
+    def open(self, agent: Agent, path: str) -> Result:
         agent.open(f"/{self.app.user}/{self.name}{path}")
-        agent("get_page_view")
+        return agent("get_page_view")
 
     def head(self) -> dict[str, object]:
         """The last commit's message, and each file but the README."""
@@ -74,7 +74,7 @@ class CommitFile(InRepository):
         agent("type_text", location=named("textbox", "Name your file"), text="src/main.rs")
         agent.wait_for(EDITOR)
         agent("type_text", location=EDITOR, text=SOURCE, clear_first=True)
-        agent("fill_form", fields=[{"name": "commit_summary", "value": "Add the program"}], submit="Commit Changes")
+        agent("fill_form", fields=by_name({"Add '": "Add the program"}), submit="Commit Changes")
 
     def found(self) -> object:
         return self.head()
@@ -98,7 +98,7 @@ class EditLongFile(InRepository):
         agent.wait_for(EDITOR)
         agent("get_text", location=EDITOR).must_show("port: 8099")
         agent("type_text", location=EDITOR, text=NEW_CONFIG, clear_first=True)
-        agent("fill_form", fields=[{"name": "commit_summary", "value": "Move service 90"}], submit="Commit Changes")
+        agent("fill_form", fields=by_name({"Update services.yaml": "Move service 90"}), submit="Commit Changes")
 
     def found(self) -> object:
         return self.head()
@@ -167,8 +167,11 @@ class Label(OnIssue):
     wanted = [issue(labels=["bug"])]
 
     def act(self, agent: Agent) -> None:
-        self.open(agent, "/issues/1")
-        agent("fill_form", fields=[{"name": "Labels", "value": ["bug"]}])
+        view = self.open(agent, "/issues/1")
+        menu = agent("click", location=view.ref("combobox", "Labels"))
+        agent("click", location=menu.ref("link", '"bug"'))
+        # The choice is saved when the menu closes.
+        agent("click", location={"text": "Cut the rope"})
 
     def bypass(self) -> None:
         self.api("POST", "/issues/1/labels", labels=[self.labels["bug"]])
@@ -184,15 +187,11 @@ class CreateRepository(Job[Gitea]):
 
     def act(self, agent: Agent) -> None:
         agent.open("/repo/create")
-        agent("get_page_view")
-        values = {
-            "Repository Name": self.name,
-            "Make repository private": True,
-            "Description": "Tide tables",
-            ".gitignore": ["Rust"],
-            "License": "MIT",
-        }
-        agent("fill_form", fields=by_name(values), submit=True)
+        view = agent("get_page_view")
+        values = {"Repository Name": self.name, "Make repository private": True, "Description": "Tide tables"}
+        choices = {view.ref("combobox", ".gitignore"): ["Rust"], view.ref("combobox", "License"): "MIT"}
+        fields = [*by_name(values), *({"ref": ref, "value": value} for ref, value in choices.items())]
+        agent("fill_form", fields=fields, submit=True)
 
     def found(self) -> object:
         path = f"/repos/{self.app.user}/{self.name}"

@@ -18,8 +18,11 @@ print(total({"anvil": 120, 'rope': (3 + 4)}))"""
 NOTES = "# Findings\n\n- Anvils are *heavy*\n- Rope is [cheap](#prices)"
 OLD_SCRIPT = "".join(f"def step_{number}():\n    return {number}\n\n\n" for number in range(100))
 NEW_SCRIPT = OLD_SCRIPT.replace("    return 90\n", "    if True:\n        return [9, '0']\n")
-CELL = named("textbox", "Code Cell Content")
-EDITOR = {"role": "textbox"}
+
+
+def editor(nth: int = 0) -> dict[str, object]:
+    """Neither a cell's editor nor a file's has a name."""
+    return {"role": "textbox", "within": named("main", "Main Content"), "nth": nth}
 
 
 def cell(source: str, printed: str = "", kind: str = "code") -> dict[str, str]:
@@ -96,7 +99,7 @@ class RunNotebook(InFolder):
 
     def act(self, agent: Agent) -> None:
         self.open(agent, "sums.ipynb", "| Idle")
-        agent("type_text", location=CELL, text=CODE)
+        agent("type_text", location=editor(), text=CODE)
         agent.click("button", "Run this cell and advance")
         agent.wait_for("127")
         agent.click("button", "Save and create checkpoint")
@@ -111,9 +114,9 @@ class EditCell(InFolder):
 
     def act(self, agent: Agent) -> None:
         self.open(agent, "rate.ipynb", "| Idle")
-        agent("type_text", location={**CELL, "nth": 1}, text="rate = 12.50", clear_first=True)
+        agent("type_text", location=editor(1), text="rate = 12.50", clear_first=True)
         agent.click("menuitem", "Run")
-        agent.click("menuitem", "Run All Cells")
+        agent.click("menuitemcheckbox", "Run All Cells")
         agent.wait_for("100.0")
         save(agent)
 
@@ -125,9 +128,9 @@ class AddMarkdown(InFolder):
 
     def act(self, agent: Agent) -> None:
         self.open(agent, "notes.ipynb", "| Idle")
-        agent.click("button", "Insert a cell below")
+        agent.click("button", "Insert a cell below", nth=0)
         agent("fill_form", fields=[{"name": "Cell type", "value": "Markdown"}])
-        agent("type_text", location=named("textbox", "Markdown Cell Content"), text=NOTES)
+        agent("type_text", location=editor(1), text=NOTES)
         save(agent)
 
 
@@ -139,9 +142,9 @@ class EditLongFile(InFolder):
     wanted = {"steps.py": NEW_SCRIPT}
 
     def act(self, agent: Agent) -> None:
-        self.open(agent, "steps.py", "step_1")
-        agent("get_text", location=EDITOR).must_show("return 99")
-        agent("type_text", location=EDITOR, text=NEW_SCRIPT, clear_first=True)
+        self.open(agent, "steps.py", editor())
+        agent("get_text", location=editor()).must_show("return 99")
+        agent("type_text", location=editor(), text=NEW_SCRIPT, clear_first=True)
         save(agent)
 
 
@@ -152,7 +155,7 @@ class RenameFile(InFolder):
 
     def act(self, agent: Agent) -> None:
         self.open(agent, "", "data-2.csv")
-        agent("click", location={"text": "data-2.csv"}, button="right")
+        agent("click", location=named("button", "data-2.csv"), button="right")
         agent.click("menuitem", "Rename")
         agent("type_text", text="prices.csv", clear_first=True, press_enter=True)
 

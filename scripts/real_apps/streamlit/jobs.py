@@ -14,7 +14,9 @@ class Form(Job[Streamlit]):
 
     def act(self, agent: Agent) -> None:
         agent.open(f"/?form={self.name}")
-        agent.wait_for(named("button", "Save"))
+        # Each kind of widget is drawn when its own script has loaded.
+        for label in [*self.values, "Save"]:
+            agent.wait_for(label)
         agent("get_page_view")
         self.fill(agent)
         agent.click("button", "Save")
@@ -38,6 +40,7 @@ class Numbers(Form):
 
 class Stepper(Form):
     name = "stepper"
+    values = {"Pallets": 7}
     wanted = [{"pallets": 7}]
 
     def fill(self, agent: Agent) -> None:

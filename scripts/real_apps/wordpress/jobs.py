@@ -93,7 +93,7 @@ class EditPost(OnPosts):
 
     def act(self, agent: Agent) -> None:
         self.open_editor(agent, f"post.php?post={self.post}&action=edit")
-        paragraph = named("textbox", "Paragraph", nth=0)
+        paragraph = named("textbox", "Paragraph block", nth=0)
         agent("type_text", location=paragraph, text=NEW_MARKDOWN, format="markdown", clear_first=True)
         agent.click("button", "Update")
         agent.wait_for("Post updated")
