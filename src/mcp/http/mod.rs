@@ -7,6 +7,7 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
+use axum::serve::ListenerExt;
 use axum::{Router, middleware};
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
@@ -58,6 +59,8 @@ pub async fn serve_http(host: Arc<Host>, HttpOptions { address, hosts, origins }
         .layer(middleware::from_fn_with_state(host.clone(), auth::admit));
     eprintln!("porthole: listening on http://{address}{PATH}");
     host.warm_up();
+    // A reply is several small writes, and each would wait 40 ms for the client to acknowledge the last.
+    let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
     axum::serve(listener, app).await.map_err(failed)
 }
 
