@@ -17,6 +17,7 @@
 //! this.
 
 pub mod error;
+mod runtime;
 
 pub mod config;
 pub mod model;

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 /// A module imports only from the rows above its own.
 const ROWS: [&[&str]; 11] = [
-    &["error"],
+    &["error", "runtime"],
     &["config", "model"],
     &["refs", "render", "policy", "extract"],
     &["driver", "egress", "store"],
@@ -17,7 +17,7 @@ const ROWS: [&[&str]; 11] = [
     &["cli"],
 ];
 
-const SOLE_USERS: [(&str, &[&str]); 7] = [
+const SOLE_USERS: [(&str, &[&str]); 8] = [
     ("tiktoken_rs::", &["render"]),
     ("jsonrpsee::", &["driver"]),
     ("zip::", &["driver"]),
@@ -25,6 +25,7 @@ const SOLE_USERS: [(&str, &[&str]); 7] = [
     ("rmcp::", &["mcp"]),
     ("axum::", &["mcp", "control"]),
     ("clap::", &["cli"]),
+    ("libc::", &["runtime"]),
 ];
 
 fn sources(path: &Path) -> Vec<PathBuf> {

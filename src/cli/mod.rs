@@ -72,6 +72,7 @@ fn command() -> clap::Command {
 }
 
 pub fn main() -> ExitCode {
+    crate::runtime::memory::configure();
     let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(start).expect("threads can be started");
     thread.join().unwrap_or(ExitCode::FAILURE)
 }
@@ -102,7 +103,7 @@ fn start() -> ExitCode {
     }
     let host = Host::new(settings);
     logging::start(host.vault.clone());
-    // Rendering a huge page keeps a worker busy, and events must go on meanwhile.
+    // Calls compute in `runtime::blocking`, so the workers are for messages and events, which come in bursts.
     let workers = std::thread::available_parallelism().map_or(4, |cores| cores.get().clamp(4, 8));
     let runtime = tokio::runtime::Builder::new_multi_thread()
         .worker_threads(workers)

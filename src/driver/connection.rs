@@ -48,7 +48,7 @@ impl Connection {
         output: impl AsyncWrite + Send + Unpin + 'static,
         frame_limit: usize,
     ) -> Self {
-        let wire = Wire::start(output);
+        let wire = Wire::start(output, frame_limit);
         let client = ClientBuilder::default()
             .request_timeout(LONGEST_CALL + GRACE)
             .build_with_tokio(Sender(wire.clone()), Receiver::new(input, wire.clone(), frame_limit));
@@ -75,7 +75,9 @@ impl Connection {
             () = tokio::time::sleep(timeout + GRACE) => Err(CallError::Timeout),
         };
         tracing::debug!("{method} took {:?}", started.elapsed());
-        outcome
+        let result: Box<RawValue> = outcome?;
+        let result = self.wire.take_large_result(call.id).unwrap_or(result);
+        serde_json::from_str(result.get()).map_err(|error| RpcError::ParseError(error).into())
     }
 
     /// Sends a call and ignores its reply. It never waits, so a [`Listener`] may use it.

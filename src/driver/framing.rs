@@ -5,6 +5,10 @@ use tokio_util::codec::Decoder;
 
 /// Far above any real page, and below the longest string that Node can build.
 pub const MAX_FRAME_BYTES: usize = 256 << 20;
+/// From this size on, a frame takes long enough to parse that it would hold up other tasks.
+pub const LARGE_FRAME_BYTES: usize = 1 << 20;
+/// The size of a pipe's buffer on most systems.
+pub const READ_BYTES: usize = 64 << 10;
 const LENGTH_BYTES: usize = 4;
 /// Enough of an oversized frame to tell which call it answers.
 const HEAD_BYTES: usize = 32;
@@ -48,6 +52,11 @@ impl Decoder for FrameDecoder {
         buffer.advance(LENGTH_BYTES);
         self.to_skip = length - kept;
         let bytes = buffer.split_to(kept);
+        if kept >= LARGE_FRAME_BYTES {
+            // The two share an allocation, which the buffer would keep for good.
+            let rest = std::mem::replace(buffer, BytesMut::with_capacity(READ_BYTES));
+            buffer.extend_from_slice(&rest);
+        }
         Ok(Some(if fits { Frame::Whole(bytes) } else { Frame::Oversized(bytes) }))
     }
 }
@@ -99,6 +108,15 @@ mod tests {
             assert!(buffer.len() < LENGTH_BYTES + LIMIT);
         }
         frames
+    }
+
+    #[test]
+    fn a_large_frame_takes_its_memory_with_it() {
+        let stream = [encode(&"x".repeat(LARGE_FRAME_BYTES)), encode("next")].concat();
+        let (mut decoder, mut buffer) = (FrameDecoder::new(MAX_FRAME_BYTES), BytesMut::from(&stream[..]));
+        decoder.decode(&mut buffer).unwrap();
+        assert_eq!(decoder.decode(&mut buffer).unwrap(), Some(Frame::Whole("next".into())));
+        assert!(!buffer.try_reclaim(LARGE_FRAME_BYTES));
     }
 
     proptest! {

@@ -1,6 +1,7 @@
 //! Playwright's driver: getting it, running it and speaking its wire protocol. Nothing here knows what a page is.
 
 mod axe;
+mod backlog;
 mod browser_download;
 mod cache;
 mod child;

@@ -6,22 +6,21 @@ use std::io;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use futures::StreamExt;
+use futures::{Stream, StreamExt};
 use jsonrpsee::core::client::{ReceivedMessage, TransportReceiverT, TransportSenderT};
 use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
-use tokio::sync::mpsc;
 use tokio_util::codec::FramedRead;
 use tokio_util::sync::CancellationToken;
 
-use super::framing::{self, Frame, FrameDecoder};
+use super::backlog::Backlog;
+use super::framing::{self, Frame, FrameDecoder, LARGE_FRAME_BYTES, READ_BYTES};
 use super::objects::Tree;
+use crate::runtime::blocking;
 
-/// The size of a pipe's buffer on most systems.
-const READ_BYTES: usize = 64 << 10;
 /// A guid that names nothing. The driver answers a call to it at once, with an error.
 pub const NO_OBJECT: &str = "none";
 
@@ -34,28 +33,37 @@ pub struct Wire {
     pub hung_up: CancellationToken,
     /// Unanswered calls by wire id, each with jsonrpsee's id once it has been written.
     pending: Mutex<HashMap<u64, Option<u64>>>,
+    /// A place for each waiting call's result, used if that is large: jsonrpsee would copy and scan it on a worker.
+    large_results: Mutex<HashMap<u64, Option<Box<RawValue>>>>,
     last_id: AtomicU64,
-    outgoing: mpsc::UnboundedSender<Vec<u8>>,
+    outgoing: Backlog,
 }
 
 impl Wire {
-    pub fn start(output: impl AsyncWrite + Send + Unpin + 'static) -> Arc<Self> {
-        let (outgoing, frames) = mpsc::unbounded_channel();
+    pub fn start(output: impl AsyncWrite + Send + Unpin + 'static, frame_limit: usize) -> Arc<Self> {
+        let (outgoing, frames) = Backlog::new(frame_limit);
         let hung_up = CancellationToken::new();
         tokio::spawn(hung_up.clone().run_until_cancelled_owned(write_frames(frames, output)));
-        let (tree, ended, pending, last_id) = Default::default();
-        Arc::new(Self { tree, ended, hung_up, pending, last_id, outgoing })
+        let (tree, ended, pending, large_results, last_id) = Default::default();
+        Arc::new(Self { tree, ended, hung_up, pending, large_results, last_id, outgoing })
     }
 
     /// Takes the id for a call whose reply is wanted.
     pub fn begin_call(&self) -> u64 {
         let id = self.next_id();
         self.pending.lock().insert(id, None);
+        self.large_results.lock().insert(id, None);
         id
+    }
+
+    /// The call's result, if it went around jsonrpsee.
+    pub fn take_large_result(&self, id: u64) -> Option<Box<RawValue>> {
+        self.large_results.lock().remove(&id)?
     }
 
     /// Ends a call that has no reply yet: unwritten, it never will be written; written, it is aborted.
     pub fn abandon_call(&self, id: u64, guid: &str) {
+        drop(self.take_large_result(id));
         let mut pending = self.pending.lock();
         match pending.get(&id) {
             Some(Some(_)) => self.fire(guid, "__abort__", json!({ "id": id, "reason": "cancelled" })),
@@ -73,8 +81,11 @@ impl Wire {
     }
 
     fn write(&self, json: &str) {
-        // A driver that is gone is reported by the reading half.
-        self.outgoing.send(framing::encode(json)).ok();
+        if self.outgoing.push(framing::encode(json)).is_err() && !self.hung_up.is_cancelled() {
+            tracing::warn!("the driver has stopped reading its input");
+            // The reading half then reports it as gone.
+            self.hung_up.cancel();
+        }
     }
 }
 
@@ -90,10 +101,10 @@ pub fn message(id: u64, guid: &str, method: &str, mut params: Value, metadata: V
 }
 
 async fn write_frames(
-    mut frames: mpsc::UnboundedReceiver<Vec<u8>>,
+    mut frames: impl Stream<Item = Vec<u8>> + Unpin,
     mut output: impl AsyncWrite + Unpin,
 ) -> io::Result<()> {
-    while let Some(frame) = frames.recv().await {
+    while let Some(frame) = frames.next().await {
         output.write_all(&frame).await?;
         output.flush().await?;
     }
@@ -161,8 +172,19 @@ impl<R: AsyncRead> Receiver<R> {
                 let field = |name: &str| thrown["error"][name].as_str();
                 self.refusal(id, field("name").unwrap_or("Error"), field("message").unwrap_or("a value was thrown"))
             }
-            None => self.reply(id, "result", incoming.result.map_or("{}", RawValue::get)),
+            None => self.result(id, incoming.result),
         })
+    }
+
+    fn result(&self, id: u64, result: Option<&RawValue>) -> Option<String> {
+        let Some(large) = result.filter(|result| result.get().len() >= LARGE_FRAME_BYTES) else {
+            return self.reply(id, "result", result.map_or("{}", RawValue::get));
+        };
+        let large = large.to_owned();
+        if let Some(place) = self.wire.large_results.lock().get_mut(&id) {
+            *place = Some(large);
+        }
+        self.reply(id, "result", "null")
     }
 
     fn refuse_oversized(&self, head: &[u8]) -> Option<String> {
@@ -188,14 +210,14 @@ impl<R: AsyncRead + Send + Unpin + 'static> TransportReceiverT for Receiver<R> {
     async fn receive(&mut self) -> io::Result<ReceivedMessage> {
         loop {
             let reply = match self.frames.next().await.ok_or(io::ErrorKind::UnexpectedEof)?? {
-                Frame::Oversized(head) => self.refuse_oversized(&head),
-                Frame::Whole(mut json) => self.accept(&mut json).unwrap_or_else(|error| {
-                    tracing::warn!("skipped a malformed message from the driver: {error}");
-                    None
-                }),
+                Frame::Oversized(head) => Ok(self.refuse_oversized(&head)),
+                Frame::Whole(mut json) if json.len() < LARGE_FRAME_BYTES => self.accept(&mut json),
+                Frame::Whole(mut json) => blocking::run(|| self.accept(&mut json)),
             };
-            if let Some(reply) = reply {
-                return Ok(ReceivedMessage::Text(reply));
+            match reply {
+                Ok(Some(reply)) => return Ok(ReceivedMessage::Text(reply)),
+                Ok(None) => {}
+                Err(error) => tracing::warn!("skipped a malformed message from the driver: {error}"),
             }
         }
     }

@@ -4,13 +4,13 @@ use std::io;
 
 use bytes::Bytes;
 use futures::StreamExt;
-use futures::channel::mpsc;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use tokio_util::codec::FramedRead;
 use tokio_util::io::StreamReader;
 
+use super::backlog::Backlog;
 use super::connection::Connection;
 use super::framing::{self, Frame, FrameDecoder, MAX_FRAME_BYTES};
 use super::objects::{Guid, Listener, Objects};
@@ -20,8 +20,8 @@ const BUFFER_BYTES: usize = 64 << 10;
 impl Connection {
     /// Speaks the wire protocol through one of the driver's `JsonPipe` objects. Hanging up closes the pipe.
     pub fn tunnel(&self, pipe: Guid) -> Self {
-        let (inbox, incoming) = mpsc::unbounded();
-        self.listen(pipe.clone(), Inbox(inbox));
+        let (inbox, incoming) = Backlog::new(MAX_FRAME_BYTES);
+        self.listen(pipe.clone(), Inbox(Some(inbox)));
         let (output, outgoing) = tokio::io::duplex(BUFFER_BYTES);
         let outer = self.clone();
         tokio::spawn(async move {
@@ -32,12 +32,13 @@ impl Connection {
             }
             outer.fire(&pipe, "close", json!({}));
         });
+        let incoming = incoming.map(|frame| io::Result::Ok(Bytes::from(frame)));
         Self::new(StreamReader::new(incoming), output, MAX_FRAME_BYTES)
     }
 }
 
-/// Is dropped with the pipe, which ends the inner connection.
-struct Inbox(mpsc::UnboundedSender<io::Result<Bytes>>);
+/// Its backlog is dropped with the pipe, or when it overflows, and that ends the inner connection.
+struct Inbox(Option<Backlog>);
 
 impl Listener for Inbox {
     fn event(&mut self, _: &mut Objects, _: &str, method: &str, params: &str) {
@@ -47,7 +48,7 @@ impl Listener for Inbox {
             message: &'a RawValue,
         }
         if let ("message", Ok(Carried { message })) = (method, serde_json::from_str(params)) {
-            self.0.unbounded_send(Ok(framing::encode(message.get()).into())).ok();
+            self.0.take_if(|backlog| backlog.push(framing::encode(message.get())).is_err());
         }
     }
 

@@ -20,6 +20,7 @@ use super::handler::{Handler, is_sessionless, result};
 use super::parked::Running;
 use crate::error::{Code, Error, Reason};
 use crate::policy::{APPROVAL_LIFE, Approval, CallDigest};
+use crate::runtime::blocking;
 use crate::tools::{Answer, Caller, Progress, Question, Toolbox};
 
 const QUESTION_KEY: &str = "confirm";
@@ -75,7 +76,7 @@ impl Handler {
         let (ask, questions) = mpsc::channel(1);
         let (tell, progress) = mpsc::channel(16);
         let caller = Caller { questions: can_ask.then_some(ask), progress: Some(tell) };
-        let task = tokio::spawn(async move { toolbox.call(&tool, arguments, caller).await });
+        let task = tokio::spawn(blocking::drive(async move { toolbox.call(&tool, arguments, caller).await }));
         Running { task: AbortOnDropHandle::new(task), questions, progress }
     }
 

@@ -14,9 +14,13 @@ struct Script(DuplexStream);
 
 impl Script {
     fn start() -> (Connection, Self) {
+        Self::with_frame_limit(1000)
+    }
+
+    fn with_frame_limit(bytes: usize) -> (Connection, Self) {
         let (ours, theirs) = tokio::io::duplex(4096);
         let (input, output) = tokio::io::split(ours);
-        (Connection::new(input, output, 1000), Self(theirs))
+        (Connection::new(input, output, bytes), Self(theirs))
     }
 
     async fn read(&mut self) -> Value {
@@ -84,6 +88,24 @@ async fn a_dropped_or_overdue_call_is_aborted_and_an_unwritten_one_never_runs() 
     assert!(connection.call::<Value>("frame", "click", json!({}), LONG).now_or_never().is_none());
     assert_eq!(script.read().await["guid"], NO_OBJECT);
     script.settle(&connection).await;
+}
+
+#[tokio::test]
+async fn a_large_result_reaches_its_call() {
+    let (connection, mut script) = Script::with_frame_limit(MAX_FRAME_BYTES);
+    let (call, result) = (click(&connection, LONG), json!("x".repeat(framing::LARGE_FRAME_BYTES)));
+    let id = script.read().await["id"].clone();
+    script.write(json!({ "id": id, "result": result })).await;
+    assert!(call.await.unwrap() == Ok(result));
+}
+
+#[tokio::test]
+async fn a_driver_that_stops_reading_is_hung_up_on() {
+    let (connection, _script) = Script::start();
+    connection.fire("route", "continue", json!({}));
+    assert!(connection.hung_up().now_or_never().is_none());
+    (0..100).for_each(|_| connection.fire("route", "continue", json!({})));
+    assert!(connection.hung_up().now_or_never().is_some());
 }
 
 #[tokio::test]

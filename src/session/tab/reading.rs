@@ -1,11 +1,16 @@
 //! A snapshot of a tab, with its refs and its lines.
 
+use std::mem::take;
 use std::sync::OnceLock;
 
 use crate::model::{Handle, NodeIx, Snapshot};
 use crate::refs::Refs;
 use crate::render::delta::{self, Delta, Side};
 use crate::render::{Layout, describe};
+use crate::runtime::memory;
+
+/// Some megabytes, in as many allocations as there are texts.
+const LARGE_READING_NODES: usize = 20_000;
 
 pub struct Reading {
     pub snapshot: Snapshot,
@@ -40,5 +45,13 @@ impl Reading {
         let old = Side { snapshot: &earlier.snapshot, layout: earlier.layout(), known: &|ix| earlier.refs.shown(ix) };
         let new = Side { snapshot: &self.snapshot, layout: self.layout(), known: &|ix| self.refs.shown(ix) };
         delta::between(&old, &new, budget, &mut |ix| self.name(ix))
+    }
+}
+
+impl Drop for Reading {
+    fn drop(&mut self) {
+        if self.snapshot.nodes.len() >= LARGE_READING_NODES {
+            memory::discard((take(&mut self.snapshot), take(&mut self.refs.surroundings), self.layout.take()));
+        }
     }
 }

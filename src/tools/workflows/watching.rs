@@ -14,6 +14,7 @@ use crate::config::Lane;
 use crate::model::text::{clip, fold};
 use crate::pipeline::{Caller, Pipeline};
 use crate::render::markdown;
+use crate::runtime::blocking;
 use crate::session::{Client, SessionOptions};
 use crate::tools::prelude::*;
 
@@ -106,12 +107,12 @@ impl Monitors {
             state: Mutex::default(),
             timer: Mutex::default(),
         });
-        let timer = tokio::spawn(keep_checking(
+        let timer = tokio::spawn(blocking::drive(keep_checking(
             Arc::downgrade(self),
             Arc::downgrade(client),
             Arc::downgrade(&monitor),
             interval,
-        ));
+        )));
         *monitor.timer.lock() = Some(AbortOnDropHandle::new(timer));
         list.push(monitor.clone());
         Ok(monitor)
