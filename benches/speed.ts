@@ -5,6 +5,7 @@ import { parseArgs } from "node:util";
 import { type Contender, contenders } from "./lib/contenders.ts";
 import { peakOf, totalOf } from "./lib/memory.ts";
 import { pagesIn, serve, tokens } from "./lib/setup.ts";
+import { table } from "./lib/table.ts";
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -22,11 +23,6 @@ const bySize = [...pages].sort((a, b) => a[1].length - b[1].length).map(([name])
 const news = values.news ?? bySize[Math.floor(bySize.length / 2)] ?? "";
 const long = values.long ?? bySize.at(-1) ?? "";
 
-function table(rows: number): string {
-  const row = (index: number): string =>
-    `<tr><td>${index}<td><a href="/item/${index}">Item ${index}</a><td>Group ${index % 37}<td>${(index * 7.31).toFixed(2)}<td>In stock`;
-  return `<!doctype html><title>Table</title><table><tr><th>Id<th>Name<th>Group<th>Price<th>State</tr>${Array.from({ length: rows }, (_, index) => row(index)).join("")}</table>`;
-}
 pages.set(
   "counter",
   `<!doctype html><title>Counter</title><p id=out>Total 0</p><button onclick="out.textContent = 'Total ' + ++n">Add one</button><script>n = 0</script>`,

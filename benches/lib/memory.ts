@@ -25,6 +25,11 @@ export function peakOf(pid: number): number {
   return megabytes(`/proc/${pid}/status`, "VmHWM");
 }
 
+/** What the server's own process holds now. */
+export function residentOf(pid: number): number {
+  return megabytes(`/proc/${pid}/status`, "VmRSS");
+}
+
 /** What the server, its driver and its browser hold now, with shared pages divided among them. */
 export function totalOf(pid: number): number {
   const members = family(pid);
