@@ -155,7 +155,7 @@ class RenameFile(InFolder):
 
     def act(self, agent: Agent) -> None:
         self.open(agent, "", "data-2.csv")
-        agent("click", location=named("button", "data-2.csv"), button="right")
+        agent("click", location={"text": "data-2.csv"}, button="right")
         agent.click("menuitem", "Rename")
         agent("type_text", text="prices.csv", clear_first=True, press_enter=True)
 
