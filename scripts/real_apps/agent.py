@@ -76,11 +76,14 @@ class Agent:
         call = f"{tool} {json.dumps(arguments, ensure_ascii=False)}"
         assert not SELECTOR.search(call), f"a job may use no selector: {call}"
         self._say(f"> {call}")
+        prompts = self.usage.prompts
         result = self._client.request("tools/call", name=tool, arguments=arguments)
         text = "\n".join(block.get("text", "") for block in result["content"])
         self.usage.results.append(text)
         self._say(f"{text}\n")
-        if result.get("isError"):
+        # The prompt may have been for a write in the background, so the job goes on to try its own.
+        was_declined = not self.allows and self.usage.prompts > prompts
+        if result.get("isError") and not was_declined:
             raise StuckError(f"{call}\n{text}")
         return Result(text)
 
