@@ -26,5 +26,6 @@ mod resilience;
 mod secrets;
 mod server;
 mod snapshots;
+mod twins;
 mod walls;
 mod workflows;

@@ -68,6 +68,8 @@ impl Interaction {
         self.come_out_from_behind_popups().await;
         let action = self.actor.authorise(element, gesture, earlier).await?;
         self.cover_writes(&action, &action.target.element.reading.snapshot.secrets).await?;
+        let Element { reading, ix } = &action.target.element;
+        reading.refs.note_input(&reading.snapshot, *ix, gesture.activates.is_some());
         self.acted_on.add(&action.target.element);
         Ok(action)
     }

@@ -24,6 +24,10 @@ impl Snapshot {
         let top = self.own_ancestors(ix, group).last().unwrap_or(ix);
         let shared = self.parent(top).map_or(self.all(), |parent| self.inside(parent));
         let (before, after) = self.neighbours(ix, group);
+        // What shares a wrapper with a twin is that twin's.
+        let wrapper =
+            |twin: NodeIx| self.ancestors(twin).take_while(|above| shared.contains(above)).last().unwrap_or(twin);
+        let (before, after) = (before.map(wrapper), after.map(wrapper));
         let within = &group
             [group.partition_point(|&twin| twin < shared.start)..group.partition_point(|&twin| twin < shared.end)];
         let is_word = |at: NodeIx| self[at].kind == Kind::Text && self[at].name.chars().any(char::is_alphanumeric);

@@ -29,6 +29,19 @@ const REMOVAL_WORDS: [&str; 16] = [
     "삭제",
 ];
 
+const PAGING_WORDS: [&str; 6] = ["next", "previous", "prev", "newer", "older", "today"];
+
+pub(super) fn removes(name: &Phrase) -> bool {
+    name.words().any(|word| REMOVAL_WORDS.iter().any(|removal| word.starts_with(removal)))
+}
+
+/// Whether it is a pager's button, which is there to change the title beside it. An arrow is no word.
+pub(super) fn pages(name: &Phrase) -> bool {
+    let written = String::from(name.clone());
+    let is_arrow = !written.is_empty() && written.chars().all(|c| "<>‹›«»←→◀▶❮❯ ".contains(c));
+    is_arrow || name.words().any(|word| PAGING_WORDS.contains(&word)) && !removes(name)
+}
+
 /// The stored form, in audit records and workflows, has `{}` for each number that is free to change.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -77,8 +90,11 @@ impl Anchor {
     }
 
     fn alone(mut self, snapshot: &Snapshot, ix: NodeIx, member: &Member, had_twins: bool) -> Self {
-        let removes = self.name.words().any(|word| REMOVAL_WORDS.iter().any(|removal| word.starts_with(removal)));
-        let dialog = snapshot.enclosing(ix, |above| above.is_dialog()).filter(|_| &*snapshot[ix].role == "button");
+        let removes = removes(&self.name);
+        // A wizard's bare "Next" sends the step that it stands in.
+        let turns_page = pages(&self.name) && !self.name.words().eq(["next"]);
+        let is_bound_button = &*snapshot[ix].role == "button" && !turns_page;
+        let dialog = snapshot.enclosing(ix, |above| above.is_dialog()).filter(|_| is_bound_button);
         let nearest = || member.rows.iter().find(|row| !row.text.is_empty() && (had_twins || row.node.is_some()));
         let row = member
             .row()
@@ -93,11 +109,7 @@ impl Anchor {
             snapshot.all().any(|at| !snapshot.span(above).contains(&at) && snapshot[at].kind == Kind::Control)
         };
         let pane = snapshot.heading_over(ix).and_then(|heading| snapshot.ancestors(ix).find(|&above| above < heading));
-        if self.row.is_empty()
-            && self.sections.is_empty()
-            && &*snapshot[ix].role == "button"
-            && pane.is_some_and(is_pane)
-        {
+        if self.row.is_empty() && self.sections.is_empty() && is_bound_button && pane.is_some_and(is_pane) {
             self.sections.extend(member.sections.first().map(|nearest| Phrase::clone(nearest)));
         }
         if had_twins || removes {
@@ -108,7 +120,7 @@ impl Anchor {
 
     /// Takes in more of the surroundings, and fixes more numbers, until no twin fits.
     fn among_twins(self, snapshot: &Snapshot, group: &Group, ix: NodeIx, member: &Member) -> Self {
-        let position = group.nodes.partition_point(|&twin| twin < ix);
+        let position = group.position(ix);
         let row = member.row();
         let mut anchor = Self { row: row.map(|row| copied(&row.text)).unwrap_or_default(), ..self };
         if member.has_more {
@@ -124,7 +136,7 @@ impl Anchor {
             token.sort == Sort::Bare
                 && token.text.parse().is_ok_and(|number: usize| number == position || number == position + 1)
         };
-        for step in 0..4 {
+        for step in 0..5 {
             match step {
                 1 => anchor.details = row.map(|row| copied(&row.details)).unwrap_or_default(),
                 2 => anchor.sections = copied(&member.sections),
@@ -143,7 +155,10 @@ impl Anchor {
             loop {
                 rivals.retain(|twin| anchor.fits_exactly(twin, Phrase::admits));
                 let may_fix = |(index, token): &(usize, &mut Token)| {
-                    token.free && (step == 3 || token.sort != Sort::Running) && (*index < in_name || !is_place(token))
+                    // A row's number changes when the rows are sorted, so it counts only where nothing else does.
+                    token.free
+                        && (step >= 3 || token.sort != Sort::Running)
+                        && (step == 4 || *index < in_name || !is_place(token))
                 };
                 match anchor.tokens().enumerate().find(may_fix) {
                     Some((_, token)) if !rivals.is_empty() => token.free = false,
@@ -170,6 +185,12 @@ impl Anchor {
         let phrases =
             [&mut self.name].into_iter().chain(&mut self.row).chain(&mut self.details).chain(&mut self.sections);
         phrases.flat_map(|phrase| &mut phrase.tokens)
+    }
+
+    /// If its row is known by its place in the list, whether the list counts from 0 or from 1.
+    pub(super) fn counts_from(&self, position: usize) -> Option<usize> {
+        let numbers = self.row.iter().flat_map(|piece| &piece.tokens).filter(|it| it.sort == Sort::Bare && !it.free);
+        numbers.filter_map(|token| token.text.parse::<usize>().ok()?.checked_sub(position)).find(|first| *first <= 1)
     }
 
     pub(super) fn key(&self) -> GroupKey {

@@ -1,6 +1,6 @@
 //! The content around an element that tells it from its twins: its row, and the sections above that.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
@@ -20,6 +20,8 @@ const LEAD_PIECES: usize = 2;
 pub struct Surroundings {
     groups: Mutex<HashMap<GroupKey, Arc<Group>>>,
     pieces: Arc<Pieces>,
+    /// The words by which the page's lists and links offer records.
+    pub(super) listed: OnceLock<HashSet<String>>,
 }
 
 /// Each text as a phrase, made once: it lies in the rows of every control near it, at every size of row.
@@ -93,6 +95,10 @@ impl Surroundings {
 }
 
 impl Group {
+    pub fn position(&self, ix: NodeIx) -> usize {
+        self.nodes.partition_point(|&twin| twin < ix)
+    }
+
     pub fn member(&self, snapshot: &Snapshot, ix: NodeIx) -> Option<&Member> {
         let position = self.nodes.binary_search(&ix).ok()?;
         Some(self.members[position].get_or_init(|| Box::new(Member::new(snapshot, &self.pieces, ix, &self.nodes))))

@@ -5,13 +5,13 @@
 //! 3. The one element with that content but for counters.
 //! 4. Its own DOM node, with content added, or with one piece edited while its twins stood still.
 //!
-//! Position is no rung.
-
-use std::hash::{DefaultHasher, Hash, Hasher};
+//! Position is no rung, and rungs 2 and 3 never lead to a twin that is new.
 
 use super::anchor::Anchor;
-use super::context::{self, Group, Member, Surroundings};
+use super::context::{Group, Member, Surroundings};
 use super::phrase::Phrase;
+use super::sighting::{Sighting, frame_document, twins_digest};
+use super::{subject, succession};
 use crate::model::{Kind, NodeIx, Snapshot};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -26,45 +26,10 @@ pub enum Miss {
     Ambiguous(Vec<NodeIx>),
 }
 
-/// Where an element was last seen.
-#[derive(Debug, Clone)]
-pub(super) struct Sighting {
-    pub element: u32,
-    frame_document: u32,
-    route: String,
-    heading: String,
-    twins: u64,
-}
-
-impl Sighting {
-    pub fn of(snapshot: &Snapshot, surroundings: &Surroundings, ix: NodeIx) -> Self {
-        let group = surroundings.group(snapshot, &context::key_of(snapshot, ix));
-        Self {
-            element: snapshot[ix].id,
-            frame_document: frame_document(snapshot, ix),
-            route: route(&snapshot.url).to_owned(),
-            heading: heading(snapshot, ix),
-            twins: twins_digest(snapshot, &group, ix),
-        }
-    }
-
-    /// A single-page application can show a look-alike page without loading a new document.
-    fn is_same_view(&self, snapshot: &Snapshot, ix: NodeIx) -> bool {
-        let now = route(&snapshot.url);
-        if now == self.route || snapshot.enclosing(ix, |above| above.is_furniture()).is_some() {
-            return true;
-        }
-        let is_live = snapshot[ix].id == self.element;
-        let same_path = now.split('?').next() == self.route.split('?').next();
-        let same_heading = heading(snapshot, ix) == self.heading;
-        if same_path { same_heading || is_live && snapshot[ix].is_field() } else { is_live && same_heading }
-    }
-}
-
 impl Anchor {
     /// Finds the element by content alone, as a replay must.
     pub fn find(&self, snapshot: &Snapshot, surroundings: &Surroundings) -> Result<NodeIx, Miss> {
-        let exact = climb(self, None, snapshot, surroundings);
+        let exact = climb(self, None, false, snapshot, surroundings);
         if exact != Err(Miss::Gone) {
             return exact;
         }
@@ -85,9 +50,11 @@ impl Anchor {
     }
 }
 
+/// `took_input` says that the last action was in the element's row.
 pub(super) fn climb(
     anchor: &Anchor,
     last: Option<&Sighting>,
+    took_input: bool,
     snapshot: &Snapshot,
     surroundings: &Surroundings,
 ) -> Result<NodeIx, Miss> {
@@ -96,11 +63,22 @@ pub(super) fn climb(
     let found = match live {
         // A landmark, table or frame is a place rather than a record: its content may change freely.
         Some(ix) if is_place(snapshot, ix) && snapshot[ix].shown_role() == anchor.role => ix,
-        _ => among(anchor, last, live, snapshot, &group)?,
+        _ => match (among(anchor, last, live, snapshot, &group), last) {
+            (Ok(found), Some(last)) if Some(found) != live => {
+                succession::check(anchor, last, took_input, snapshot, &group, found).map_err(Miss::Recycled)?
+            }
+            (Err(miss @ Miss::Ambiguous(_)), Some(last)) if live.is_none() => {
+                succession::only_blank(last, snapshot, &group).ok_or(miss)?
+            }
+            (found, _) => found?,
+        },
     };
     match last {
         Some(last) if last.frame_document != frame_document(snapshot, found) || !last.is_same_view(snapshot, found) => {
             Err(Miss::Navigated)
+        }
+        Some(Sighting { subject: Some(title), .. }) if !subject::is_shown(snapshot, found, title) => {
+            Err(Miss::Recycled(found))
         }
         _ => Ok(found),
     }
@@ -165,38 +143,4 @@ fn is_place(snapshot: &Snapshot, ix: NodeIx) -> bool {
     let node = &snapshot[ix];
     matches!(node.kind, Kind::Region | Kind::Table | Kind::Frame)
         || node.kind != Kind::Control && node.has(crate::model::Flags::SCROLLS)
-}
-
-fn frame_document(snapshot: &Snapshot, ix: NodeIx) -> u32 {
-    snapshot.enclosing(ix, |above| above.kind == Kind::Frame).map_or(0, |frame| snapshot[frame].extra().document)
-}
-
-fn heading(snapshot: &Snapshot, ix: NodeIx) -> String {
-    snapshot.heading_over(ix).map(|heading| snapshot[heading].name.to_string()).unwrap_or_default()
-}
-
-/// The address without a fragment, unless the fragment is a route.
-fn route(url: &str) -> &str {
-    match url.split_once('#') {
-        Some((page, fragment)) if !fragment.starts_with(['/', '!']) => page,
-        _ => url,
-    }
-}
-
-/// Sums up the nodes and words of an element's nearest twins. Recycling a list changes it; editing one row does not.
-fn twins_digest(snapshot: &Snapshot, group: &Group, ix: NodeIx) -> u64 {
-    let position = group.nodes.partition_point(|&twin| twin < ix);
-    let mut hasher = DefaultHasher::new();
-    group.nodes.len().hash(&mut hasher);
-    for &twin in
-        group.nodes[position.saturating_sub(8)..group.nodes.len().min(position + 9)].iter().filter(|&&twin| twin != ix)
-    {
-        snapshot[twin].id.hash(&mut hasher);
-        let row = group.member(snapshot, twin).and_then(|member| member.row());
-        row.into_iter()
-            .flat_map(|row| &row.text)
-            .flat_map(|piece| piece.fixed())
-            .for_each(|word| word.hash(&mut hasher));
-    }
-    hasher.finish()
 }

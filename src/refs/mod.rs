@@ -2,10 +2,14 @@
 
 mod anchor;
 mod context;
+mod entry;
 mod ladder;
 mod locate;
 mod names;
 mod phrase;
+mod sighting;
+mod subject;
+mod succession;
 mod table;
 
 pub use anchor::Anchor;

@@ -138,6 +138,16 @@ impl Phrase {
         self.tokens.len() == other.tokens.len() && self.tokens.iter().zip(&other.tokens).all(same)
     }
 
+    /// Whether two titles are one record's: "Inbox (3)" and "Inbox (2)" are, and "Server 3" and "Server 2" are not.
+    pub(super) fn names_the_same(one: &str, other: &str) -> bool {
+        one == other || {
+            let mut title = Self::new(one);
+            let has_words = title.has_words();
+            title.tokens.iter_mut().for_each(|token| token.free &= has_words && token.sort != Sort::Labelled);
+            title.admits(&Self::new(other))
+        }
+    }
+
     /// Whether two texts of any length are the same, but for running times.
     pub fn say_the_same(one: &str, other: &str) -> bool {
         let tokens = |text: &str| -> Vec<String> {

@@ -6,10 +6,13 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use parking_lot::Mutex;
 
-use super::anchor::Anchor;
+use super::anchor::{self, Anchor};
 use super::context::{self, GroupKey, Surroundings};
-use super::ladder::{self, Miss, Sighting};
-use crate::model::{Handle, HandleKind, Kind, NodeIx, Snapshot};
+use super::entry::{Entry, Look};
+use super::ladder::Miss;
+use super::phrase::Phrase;
+use super::sighting::Sighting;
+use crate::model::{Handle, HandleKind, Node, NodeIx, Snapshot};
 
 /// The oldest refs of a page that never navigates are forgotten beyond this.
 const MAX_REFS: usize = 20_000;
@@ -24,13 +27,12 @@ pub struct RefTable {
     entries: BTreeMap<Handle, Entry>,
     by_group: HashMap<GroupKey, Vec<Handle>>,
     had_twins: HashSet<GroupKey>,
-}
-
-struct Entry {
-    anchor: Anchor,
-    last: Sighting,
-    /// Its menu has closed. The next to open may be another row's, with the same items.
-    has_closed: bool,
+    /// Refs that were shown as gone, each with the ref that its element got when it came back.
+    renumbered: BTreeMap<Handle, Handle>,
+    /// The numbers of the newest snapshot, and of the newest that a result has shown.
+    newest: u64,
+    shown: u64,
+    input_was_outside: bool,
 }
 
 /// One snapshot's share of a [`RefTable`]: which of its nodes have which handles.
@@ -38,6 +40,7 @@ pub struct Refs {
     table: Arc<Mutex<RefTable>>,
     pub surroundings: Surroundings,
     bound: Mutex<Bound>,
+    number: u64,
 }
 
 #[derive(Default)]
@@ -54,7 +57,34 @@ impl RefTable {
             entries: BTreeMap::new(),
             by_group: HashMap::new(),
             had_twins: HashSet::new(),
+            renumbered: BTreeMap::new(),
+            newest: 0,
+            shown: 0,
+            input_was_outside: false,
         }
+    }
+
+    fn next_handle(&self, kind: HandleKind) -> Handle {
+        Handle { kind, number: self.counters.0[kind as usize].fetch_add(1, Ordering::Relaxed) + 1 }
+    }
+
+    fn current(&self, handle: Handle) -> Handle {
+        std::iter::successors(Some(handle), |old| self.renumbered.get(old).copied()).last().unwrap_or(handle)
+    }
+
+    /// The old ref goes on working, but is never shown again.
+    fn renumber(&mut self, old: Handle) -> Handle {
+        let Some(entry) = self.entries.remove(&old) else { return old };
+        let new = self.next_handle(old.kind);
+        let group = self.by_group.entry(entry.anchor.key()).or_default();
+        group.retain(|handle| *handle != old);
+        group.push(new);
+        self.entries.insert(new, entry);
+        self.renumbered.insert(old, new);
+        if self.renumbered.len() > MAX_REFS {
+            self.renumbered.pop_first();
+        }
+        new
     }
 
     fn forget_oldest(&mut self) {
@@ -80,10 +110,16 @@ impl Refs {
     pub fn new(table: Arc<Mutex<RefTable>>, snapshot: &Snapshot) -> Self {
         let mut held = table.lock();
         if held.document != snapshot.document {
-            *held = RefTable { document: snapshot.document.clone(), ..RefTable::new(held.counters.clone()) };
+            *held = RefTable {
+                document: snapshot.document.clone(),
+                newest: held.newest,
+                ..RefTable::new(held.counters.clone())
+            };
         }
+        held.newest += 1;
+        let number = held.newest;
         drop(held);
-        Self { table, surroundings: Surroundings::default(), bound: Mutex::default() }
+        Self { table, surroundings: Surroundings::default(), bound: Mutex::default(), number }
     }
 
     /// The node's handle: the one that it had before if it is the same element, else a new one.
@@ -97,14 +133,11 @@ impl Refs {
         if table.entries.len() >= MAX_REFS {
             table.forget_oldest();
         }
-        let kind = HandleKind::of(&snapshot[ix]);
-        let handle = Handle { kind, number: table.counters.0[kind as usize].fetch_add(1, Ordering::Relaxed) + 1 };
+        let handle = table.next_handle(HandleKind::of(&snapshot[ix]));
         if self.surroundings.group(snapshot, &key).nodes.len() > 1 {
             table.had_twins.insert(key.clone());
         }
-        table
-            .entries
-            .insert(handle, Entry { anchor, has_closed: false, last: Sighting::of(snapshot, &self.surroundings, ix) });
+        table.entries.insert(handle, Entry::new(anchor, Sighting::of(snapshot, &self.surroundings, ix)));
         table.by_group.entry(key).or_default().push(handle);
         self.bound.lock().handles.insert(ix, handle);
         handle
@@ -138,32 +171,61 @@ impl Refs {
     /// Carries every ref over to this snapshot, so that a later delta can tell which ones were lost.
     pub fn carry_over(&self, snapshot: &Snapshot) {
         let handles: Vec<Handle> = self.table.lock().entries.keys().rev().copied().take(3000).collect();
-        handles.into_iter().for_each(|handle| drop(self.resolve(snapshot, handle)));
+        let mut returned: Vec<(NodeIx, Handle)> = Vec::new();
+        for handle in handles {
+            if let Ok((ix, true)) = self.follow(snapshot, handle) {
+                returned.push((ix, handle));
+            }
+        }
+        returned.sort_unstable();
+        for (ix, old) in returned {
+            if self.shown(ix) == Some(old) {
+                let new = self.table.lock().renumber(old);
+                self.bound.lock().handles.insert(ix, new);
+            }
+        }
     }
 
     pub fn resolve(&self, snapshot: &Snapshot, handle: Handle) -> Result<NodeIx, Miss> {
+        self.follow(snapshot, handle).map(|(ix, _)| ix)
+    }
+
+    /// The node, and whether it is back after a result that showed the page without it.
+    fn follow(&self, snapshot: &Snapshot, handle: Handle) -> Result<(NodeIx, bool), Miss> {
         let mut table = self.table.lock();
         let was_given =
             handle.number > 0 && handle.number <= table.counters.0[handle.kind as usize].load(Ordering::Relaxed);
+        let (handle, is_newest, shown) = (table.current(handle), table.newest == self.number, table.shown);
+        let surroundings = &self.surroundings;
+        let look = Look { snapshot, surroundings, number: self.number, input_was_outside: table.input_was_outside };
         let entry = table.entries.get_mut(&handle).ok_or(if was_given { Miss::Navigated } else { Miss::Unknown })?;
-        let found = match entry.has_closed {
-            true => Err(Miss::Gone),
-            false => ladder::climb(&entry.anchor, Some(&entry.last), snapshot, &self.surroundings),
-        };
-        entry.has_closed = found == Err(Miss::Gone) && entry.anchor.role.starts_with("menuitem");
-        let ix = found?;
-        entry.last = Sighting::of(snapshot, &self.surroundings, ix);
-        let group = self.surroundings.group(snapshot, &entry.anchor.key());
-        let gained_twins = group.nodes.len() > 1 && entry.anchor.row.is_empty() && entry.anchor.sections.is_empty();
-        let was_edited = group.member(snapshot, ix).is_some_and(|member| {
-            !entry.anchor.fits_exactly(member, super::phrase::Phrase::admits)
-                && entry.anchor.missing_pieces(member) != Some(0)
-        });
-        if (gained_twins || was_edited) && snapshot[ix].kind == Kind::Control && !entry.anchor.indistinct {
-            entry.anchor = Anchor::of(snapshot, &self.surroundings, ix, true);
-        }
+        let (ix, absence) = if is_newest { entry.follow(&look)? } else { (entry.find(snapshot, surroundings)?, None) };
         self.bound.lock().handles.entry(ix).or_insert(handle);
-        Ok(ix)
+        Ok((ix, absence.is_some_and(|absence| !absence.was_hidden && absence.since <= shown)))
+    }
+
+    /// A result shows this snapshot, so whoever reads it knows which refs are gone.
+    pub(crate) fn note_shown(&self) {
+        let mut table = self.table.lock();
+        table.shown = table.shown.max(self.number);
+    }
+
+    /// Input is about to go to this node, which explains what happens to its row next.
+    pub(crate) fn note_input(&self, snapshot: &Snapshot, ix: NodeIx, presses: bool) {
+        let group = self.surroundings.group(snapshot, &context::key_of(snapshot, ix));
+        let row = group.member(snapshot, ix).and_then(|member| member.row()?.node).unwrap_or(ix);
+        let removes = presses && !snapshot[ix].is_field() && anchor::removes(&Phrase::new(snapshot.identity_name(ix)));
+        let in_row: Vec<Handle> = snapshot.span(row).take(400).filter_map(|at| self.shown(at)).collect();
+        let is_popup = |node: &Node| node.is_dialog() || matches!(&*node.role, "listbox" | "menu");
+        let mut table = self.table.lock();
+        table.input_was_outside = snapshot.enclosing(ix, is_popup).is_none();
+        table.entries.values_mut().for_each(|entry| entry.took_input = false);
+        for handle in in_row {
+            if let Some(entry) = table.entries.get_mut(&handle) {
+                entry.took_input = true;
+                entry.is_being_removed |= removes && !entry.anchor.row.is_empty();
+            }
+        }
     }
 
     /// How many element refs the session has given out.
@@ -173,6 +235,7 @@ impl Refs {
 
     /// What a ref was given for, to say what was lost.
     pub fn anchor_of(&self, handle: Handle) -> Option<Anchor> {
-        self.table.lock().entries.get(&handle).map(|entry| entry.anchor.clone())
+        let table = self.table.lock();
+        table.entries.get(&table.current(handle)).map(|entry| entry.anchor.clone())
     }
 }

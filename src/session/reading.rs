@@ -53,6 +53,7 @@ impl Session {
 
     /// Gives a read its token.
     pub fn mark(&self, tab: &Tab, reading: &Arc<Reading>) -> String {
+        reading.refs.note_shown();
         let mut marked = tab.marked.lock();
         let number = self.read_tokens.fetch_add(1, Ordering::Relaxed) + 1;
         marked.push_back((number, reading.clone()));

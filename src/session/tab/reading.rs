@@ -42,6 +42,7 @@ impl Reading {
     }
 
     pub fn changes_since(&self, earlier: &Self, budget: usize) -> Delta {
+        self.refs.note_shown();
         let old = Side { snapshot: &earlier.snapshot, layout: earlier.layout(), known: &|ix| earlier.refs.shown(ix) };
         let new = Side { snapshot: &self.snapshot, layout: self.layout(), known: &|ix| self.refs.shown(ix) };
         delta::between(&old, &new, budget, &mut |ix| self.name(ix))
