@@ -10,9 +10,9 @@ use super::page::capture::{Areas, Rect};
 use super::page::input::Point;
 use super::reader::extraction::VisibleHtml;
 use super::reader::files::FileInput;
-use super::reader::reading::{Matches, PageActivity, Scroll, Scrolled};
+use super::reader::reading::{Matches, PageActivity, Poll, Scroll, Scrolled};
 use super::reader::scripts::{Audit, Evaluated, JobOutcome, Place, Violation};
-use super::reader::targeting::{Caret, ElementFacts, InputKind, Prepared, Problem, SelectOption};
+use super::reader::targeting::{Caret, DropPoint, ElementFacts, InputKind, Prepared, Problem, SelectOption};
 use super::wire::injected::{INPUT_MARK, SECRETS_MARK};
 use crate::model::packed::{Has, Packed, RISE_SHIFT, SEPARATOR};
 use crate::model::{Extra, Flags, Kind, Metadata, Relation, ScrollPosition, Snapshot};
@@ -63,9 +63,11 @@ fn bindings() -> String {
         declaration::<Scrolled>(),
         declaration::<Matches>(),
         declaration::<PageActivity>(),
+        declaration::<Poll>(),
         declaration::<InputKind>(),
         declaration::<Caret>(),
         declaration::<Prepared>(),
+        declaration::<DropPoint>(),
         declaration::<Problem>(),
         declaration::<Point>(),
         declaration::<ElementFacts>(),

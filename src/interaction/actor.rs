@@ -21,6 +21,9 @@ pub trait Supervisor: Send + Sync {
     /// Whether authorising this would put a question to a person.
     fn would_ask(&self, request: &Request) -> bool;
 
+    /// Whether a person has agreed to something in this call.
+    fn has_asked(&self) -> bool;
+
     /// What a refusal calls the action.
     fn action_name(&self) -> &str;
 

@@ -32,7 +32,7 @@ impl Actor {
         gesture: &Gesture,
         earlier: Option<&AuthorisedAction>,
     ) -> Result<AuthorisedAction> {
-        let target = self.reach(element, gesture.approach).await?;
+        let target = self.reach_at(element, gesture.approach, gesture.point).await?;
         let (request, finding) = self.judge(&target, gesture)?;
         let authorised = |target, permit| AuthorisedAction { target, page: self.page().clone(), permit };
         if let Some(earlier) = earlier.filter(|earlier| is_unchanged(&earlier.target, &target)) {
@@ -84,7 +84,7 @@ impl Actor {
             }
             outcome => outcome?,
         };
-        let now = self.reach(element, gesture.approach).await?;
+        let now = self.reach_at(element, gesture.approach, gesture.point).await?;
         if !is_unchanged(shown, &now) {
             self.page().release_guard().await?;
             return Err(swapped(format!("now: {}", now.element.line())));
@@ -128,6 +128,15 @@ impl AuthorisedAction {
 
     pub(super) async fn lift(&self, at: Point) -> Result<()> {
         self.page.lift_drag(&self.permit, at).await
+    }
+
+    pub(super) async fn carry_to(&self, to: Point, steps: u32) -> Result<()> {
+        self.move_pointer(to, steps).await?;
+        self.page.carry_drag(&self.permit, to).await
+    }
+
+    pub(super) async fn cancel_drag(&self, at: Point) -> Result<()> {
+        self.page.cancel_drag(&self.permit, at).await
     }
 
     pub(super) async fn drop_at(&self, at: Point) -> Result<()> {

@@ -1,12 +1,14 @@
 //! What is about to be done to a target.
 
-use crate::browser::Approach;
+use crate::browser::{Approach, Point};
 use crate::config::GateClass;
 use crate::policy::classify::ActionKind;
 use crate::policy::{Activity, PageText};
 
 pub struct Gesture {
     pub approach: Approach,
+    /// The very point for the pointer, if the caller chose one.
+    pub point: Option<Point>,
     pub activity: Activity,
     /// `None` for input that activates nothing by itself, such as typing or hovering.
     pub activates: Option<ActionKind>,
@@ -21,6 +23,7 @@ impl Gesture {
     pub fn new(approach: Approach, activity: Activity, activates: Option<ActionKind>, verb: &'static str) -> Self {
         Self {
             approach,
+            point: None,
             activity,
             activates,
             key: String::new(),

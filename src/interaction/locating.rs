@@ -142,6 +142,10 @@ fn matches(
     let chosen = match (location.handle, &location.anchor, &selected[0]) {
         (Some(handle), ..) => Some(vec![by_handle(reading, handle, purpose)?]),
         (_, Some(anchor), _) => Some(vec![by_anchor(reading, anchor)?]),
+        // What lies at the point comes first, and then whatever holds it.
+        (_, _, Some(ids)) if location.coordinate.is_some() => {
+            Some(ids.iter().find_map(|&id| snapshot.by_id(id)).into_iter().collect())
+        }
         (_, _, Some(ids)) => {
             let mut nodes: Vec<NodeIx> = ids.iter().filter_map(|&id| snapshot.by_id(id)).collect();
             nodes.sort_unstable();

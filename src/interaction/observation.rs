@@ -8,6 +8,7 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use super::Actor;
+use super::polls::Polls;
 use super::walls::Loads;
 use super::write_review::WriteReview;
 use crate::browser::{Download, FileChooser, Loss, Request, RequestId, Response};
@@ -34,8 +35,9 @@ pub struct Observation {
     pub(super) awaited: HashMap<RequestId, (Arc<Request>, Instant)>,
     /// When the small responses to fetches came. One whose body the page never reads may never be reported as ended.
     answered: HashMap<RequestId, Instant>,
-    /// Addresses that were being polled before the action began.
-    polled: Vec<String>,
+    pub(super) polls: Polls,
+    /// A socket's answer was still coming when the wait for it ended.
+    pub(super) is_streaming: bool,
     pub(super) opened: Vec<Arc<Tab>>,
     pub(super) navigated: bool,
     /// Input went to the page, and its consequences have not been waited for.
@@ -92,7 +94,8 @@ impl Observation {
         Self {
             actor: actor.clone(),
             watch: actor.session.watch(&actor.tab, review.is_some()),
-            polled: under_way.iter().map(|request| without_query(&request.url).to_owned()).collect(),
+            polls: Polls::new(under_way.iter().map(Arc::as_ref)),
+            is_streaming: false,
             downloads: Vec::new(),
             chooser: None,
             review,
@@ -187,13 +190,12 @@ impl Observation {
             url::Url::parse(url).ok()?.host_str().map(|host| psl::domain_str(host).unwrap_or(host).to_owned())
         };
         let draws = matches!(request.resource_type.as_str(), "fetch" | "xhr" | "script" | "stylesheet" | "document");
-        let is_poll = request.method == "GET" && self.polled.iter().any(|url| url == without_query(&request.url));
         // Advertisements keep other sites' frames and scripts busy for ever.
         let is_relevant = || {
             self.review.is_some() && matches!(request.resource_type.as_str(), "fetch" | "xhr")
                 || site(&request.url) == site(&self.actor.tab.page.url())
         };
-        is_page_load(request) || draws && !is_poll && is_relevant()
+        is_page_load(request) || draws && is_relevant()
     }
 
     pub(super) fn is_waiting_for(&self, test: impl Fn(&Request) -> bool) -> bool {
@@ -205,7 +207,9 @@ impl Observation {
 
     pub(super) fn unfinished(&self) -> impl Iterator<Item = &(Arc<Request>, Instant)> {
         let has_come = |id| self.answered.get(&id).is_some_and(|at| at.elapsed() > MAX_SMALL_BODY_WAIT);
-        self.awaited.values().filter(move |(request, _)| !has_come(request.id))
+        self.awaited
+            .values()
+            .filter(move |(request, since)| !has_come(request.id) && !self.polls.includes(request, *since))
     }
 
     /// Whether the page has gone to another document since the action began.
@@ -256,8 +260,4 @@ fn is_whole_at_once(response: &Response) -> bool {
     let length = response.headers.get("content-length").and_then(|length| length.parse::<usize>().ok());
     response.request.resource_type == "fetch"
         && (response.status == 204 || length.is_some_and(|it| it <= SMALL_BODY_BYTES))
-}
-
-fn without_query(url: &str) -> &str {
-    url.split('?').next().unwrap_or(url)
 }

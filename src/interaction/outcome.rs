@@ -72,7 +72,8 @@ impl Observation {
             opened: self.opened.clone(),
             needs_user: None,
             opened_file_chooser: self.chooser.is_some(),
-            is_still_loading: self.unfinished().any(|(request, _)| request.resource_type != "script"),
+            is_still_loading: self.is_streaming
+                || self.unfinished().any(|(request, _)| request.resource_type != "script"),
         };
         if let PageChange::Navigated(after) = &outcome.change {
             let before = self.before.as_ref().map(|before| &before.snapshot);

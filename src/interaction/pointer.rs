@@ -1,36 +1,40 @@
-//! Clicking, hovering and dragging.
+//! Clicking and hovering.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use super::authorised::AuthorisedAction;
 use super::{Element, Gesture, Interaction};
 use crate::browser::{Approach, Button, Point};
-use crate::error::Result;
-use crate::policy::Activity;
+use crate::error::{Error, Result};
+use crate::model::Location;
 use crate::policy::classify::ActionKind;
+use crate::policy::{Activity, Spend};
+use crate::refs::Purpose;
+
+/// How often the pointer follows a target that moves when it arrives.
+const MAX_FOLLOWS: usize = 3;
+/// Repeating ends in time for the call to say how far it came.
+const MAX_REPEATING: Duration = Duration::from_secs(40);
 
 pub struct Click {
     pub button: Button,
     pub count: u32,
     pub modifiers: Vec<String>,
+    pub point: Option<Point>,
 }
 
 impl Default for Click {
     fn default() -> Self {
-        Self { button: Button::Left, count: 1, modifiers: Vec::new() }
+        Self { button: Button::Left, count: 1, modifiers: Vec::new(), point: None }
     }
-}
-
-/// Where a drag ends.
-pub enum Destination {
-    Element(Element),
-    Point(Point),
 }
 
 impl Interaction {
     pub async fn click(&mut self, element: Element, click: &Click) -> Result<()> {
         let activates = (click.button != Button::Right).then_some(ActionKind::Click);
-        let gesture = Gesture::new(Approach::Click, Activity::Click, activates, "click");
+        let gesture =
+            Gesture { point: click.point, ..Gesture::new(Approach::Click, Activity::Click, activates, "click") };
         let press = |action: Arc<AuthorisedAction>| async move {
             action.click(click.button, click.count, &click.modifiers).await
         };
@@ -44,51 +48,72 @@ impl Interaction {
         Ok(())
     }
 
-    pub async fn hover(&mut self, element: Element) -> Result<()> {
-        let action = self.authorise(element, &Gesture::new(Approach::Hover, Activity::Click, None, "hover")).await?;
-        self.run(action.move_pointer(action.target.point, 1)).await?;
-        // Looking again begins a new action in the page, which forgets this one's timers.
-        self.settle().await?;
-        // Leaving the last place can close a menu there, and move the target.
-        let now = self.actor.reach(action.target.element.clone(), Approach::Hover).await.ok();
-        if let Some(moved) = now.filter(|now| now.point != action.target.point) {
-            self.run(action.move_pointer(moved.point, 1)).await?;
+    /// Clicks up to `times` times, and lets the page answer each. Returns how many clicks were made.
+    ///
+    /// It ends early at a dialog, and after a click that a person was asked about, since a yes serves once.
+    pub async fn click_repeatedly(
+        &mut self,
+        mut element: Element,
+        location: &Location,
+        click: &Click,
+        times: usize,
+    ) -> Result<usize> {
+        let began = Instant::now();
+        self.click(element.clone(), click).await?;
+        for made in 1..times {
+            let next = async {
+                self.settle().await?;
+                let actor = &self.actor;
+                let is_stopped = actor.tab.open_dialog().is_some() || actor.page().loss().is_some();
+                if is_stopped || actor.supervisor.has_asked() || began.elapsed() > MAX_REPEATING {
+                    return Ok(false);
+                }
+                // The same element wherever it has moved, or else what the same call would find now.
+                element = match actor.refind(&element).await {
+                    Ok(same) if click.point.is_none() => same,
+                    _ => actor.locate_again(location, Purpose::Press).await?,
+                };
+                actor.spend(Spend::Action)?;
+                self.click(element.clone(), click).await.map(|()| true)
+            };
+            let counted =
+                |error: Error| Error { message: format!("After {made} of {times} clicks: {}", error.message), ..error };
+            if !next.await.map_err(counted)? {
+                return Ok(made);
+            }
         }
-        Ok(())
+        Ok(times)
     }
 
-    /// `grip` is the point of the source to take it by, if that matters.
-    pub async fn drag(&mut self, source: Element, grip: Option<Point>, to: Destination) -> Result<()> {
-        let mut gesture = Gesture::new(Approach::Hover, Activity::Click, None, "drag");
-        if let Destination::Element(destination) = &to {
-            gesture.values = format!("to {}", destination.line()).into();
-            self.acted_on.end_at(destination);
+    pub async fn hover(&mut self, element: Element, point: Option<Point>) -> Result<()> {
+        let gesture = Gesture { point, ..Gesture::new(Approach::Hover, Activity::Click, None, "hover") };
+        let action = self.authorise(element, &gesture).await?;
+        match point {
+            Some(point) => self.run(action.move_pointer(point, 1)).await.map(drop),
+            None => self.move_onto(&action).await.map(drop),
         }
-        let action = self.authorise(source, &gesture).await?;
-        let (actor, from) = (self.actor.clone(), grip.unwrap_or(action.target.point));
-        let carry = async {
-            action.lift(from).await?;
-            // Libraries begin a drag only after the pointer has moved a little.
-            action.move_pointer(Point { x: from.x + 6.0, y: from.y + 6.0 }, 2).await?;
-            let point = match to {
-                Destination::Point(point) => point,
-                Destination::Element(destination) => actor.reach(destination, Approach::Hover).await?.point,
-            };
-            action.move_pointer(point, 6).await?;
-            // A drop target learns of the pointer from a second event over it.
-            action.move_pointer(point, 1).await?;
-            action.drop_at(point).await
-        };
-        let dragging = async {
-            action.move_pointer(from, 1).await?;
-            action.press_button().await?;
-            let carried = carry.await;
-            if carried.is_err() {
-                action.move_pointer(from, 1).await?;
-                action.press("Escape").await?;
+    }
+
+    /// Brings the pointer to rest on the target, and says where. `None` if the target went or was covered meanwhile.
+    pub(super) async fn move_onto(&mut self, action: &AuthorisedAction) -> Result<Option<Point>> {
+        let actor = self.actor.clone();
+        let (mut element, mut point) = (action.target.element.clone(), action.target.point);
+        let mut is_on_target = false;
+        for _ in 0..MAX_FOLLOWS {
+            // An element that was redrawn just now is found again below.
+            drop(self.run(actor.page().guard_hover(element.node().id)).await);
+            self.run(action.move_pointer(point, 1)).await?;
+            // Looking again begins a new action in the page, which forgets this one's timers.
+            self.settle().await?;
+            // Leaving the last place can close a menu there, and entering this one can scroll it.
+            let Ok(now) = actor.reach(element, Approach::Hover).await else { break };
+            is_on_target = now.point == point;
+            (element, point) = (now.element, now.point);
+            if is_on_target {
+                break;
             }
-            action.release_button().await.and(carried)
-        };
-        self.run(dragging).await.map(drop)
+        }
+        self.missed().await?;
+        Ok(is_on_target.then_some(point))
     }
 }

@@ -18,7 +18,7 @@ const MAX_RESTLESS_ROUNDS: u32 = 3;
 const PULSE_INTERVAL: Duration = Duration::from_millis(8);
 
 impl Observation {
-    /// Waits until the requests, timers and animations that the action started are over, and the DOM rests for a frame.
+    /// Waits until the requests, socket messages, timers and animations that the action started are over, and the DOM rests for a frame.
     pub async fn settle(&mut self) -> Result<()> {
         let outcome = if self.unsettled { self.wait_for_rest().await } else { Ok(()) };
         self.unsettled = false;
@@ -43,6 +43,8 @@ impl Observation {
                 let asked_before = self.review.as_ref().map(WriteReview::decisions);
                 let pulse =
                     self.unless_leaving(page.pulse()).await?.unwrap_or(Pulse { loading: true, ..Pulse::default() });
+                self.polls.learn(&pulse.polls);
+                self.is_streaming = pulse.streaming || pulse.sockets > 0;
                 if asked_before != self.review.as_ref().map(WriteReview::decisions) {
                     since = Instant::now();
                 }
@@ -56,6 +58,7 @@ impl Observation {
                 let busy = pulse.loading
                     || awaits_departure
                     || pulse.timers > 0
+                    || pulse.sockets > 0
                     || pulse.animating
                     || awaits_load
                     || self.is_waiting_for(|_| true);

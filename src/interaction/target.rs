@@ -26,7 +26,17 @@ pub struct Target {
 }
 
 impl Actor {
-    pub(super) async fn reach(&self, mut element: Element, approach: Approach) -> Result<Target> {
+    pub(super) async fn reach(&self, element: Element, approach: Approach) -> Result<Target> {
+        self.reach_at(element, approach, None).await
+    }
+
+    /// Without a `point`, one is chosen at which the element would be hit.
+    pub(super) async fn reach_at(
+        &self,
+        mut element: Element,
+        approach: Approach,
+        point: Option<Point>,
+    ) -> Result<Target> {
         let (started, mut redraws) = (Instant::now(), 0);
         element.handle();
         loop {
@@ -35,7 +45,7 @@ impl Actor {
                 return Err(Error::new(Code::UnsupportedContent, message).because(Reason::CrossOrigin));
             }
             let expected = expectation(&element);
-            let mut prepared = self.tab.unless_dialog(self.page().prepare(&expected, approach)).await?;
+            let mut prepared = self.tab.unless_dialog(self.page().prepare_at(&expected, approach, point)).await?;
             if approach == Approach::Keys && is_behind_modal(&element) {
                 prepared.problem = Some(Problem::Covered);
             }

@@ -153,6 +153,10 @@ impl Supervisor for Call {
         Call::would_ask(self, request)
     }
 
+    fn has_asked(&self) -> bool {
+        self.notes.lock().confirmed.is_some()
+    }
+
     fn action_name(&self) -> &str {
         self.name()
     }

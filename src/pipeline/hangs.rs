@@ -13,6 +13,7 @@ const PROBE_INTERVAL: Duration = Duration::from_secs(2);
 const LONGEST_SILENCE: Duration = Duration::from_secs(8);
 /// For a page that has hung before.
 const SHORT_SILENCE: Duration = Duration::from_secs(1);
+const MUTE_TIMEOUT: Duration = Duration::from_secs(3);
 const LONGEST_PROBE: Duration = Duration::from_secs(600);
 
 /// Each call that is at work on a page holds a clone.
@@ -81,6 +82,9 @@ async fn can_be_left(tab: &Tab) -> bool {
     if tab.requests_under_way().iter().any(|request| request.is_navigation && request.is_main_frame) {
         tokio::time::timeout(SHORT_SILENCE, page.stop()).await.ok();
     }
+    if tab.dialogs_opened.load(Ordering::Relaxed) > 0 && !stops_opening_dialogs(tab).await {
+        return false;
+    }
     let answers = async {
         if !tab.has_hung.load(Ordering::Relaxed) {
             return Ok(page.answers_within(longest_silence()).await);
@@ -89,4 +93,21 @@ async fn can_be_left(tab: &Tab) -> bool {
         Ok(page.answers_within(SHORT_SILENCE).await && page.answers_within(SHORT_SILENCE).await)
     };
     tab.unless_dialog(answers).await.unwrap_or(true)
+}
+
+/// A dialog stops a navigation, so a page that opens one after another is muted first. False if it never lets that in.
+async fn stops_opening_dialogs(tab: &Tab) -> bool {
+    let opened = tab.dialogs_opened.load(Ordering::Relaxed);
+    let dismiss_each = async {
+        let mut dialogs = tab.dialog.subscribe();
+        while dialogs.wait_for(Option::is_some).await.is_ok() {
+            if let Some(dialog) = tab.dialog.send_replace(None) {
+                drop(dialog.dismiss().await);
+            }
+        }
+    };
+    tokio::select! {
+        _ = tab.page.mute_dialogs() => true,
+        _ = tokio::time::timeout(MUTE_TIMEOUT, dismiss_each) => tab.dialogs_opened.load(Ordering::Relaxed) < opened + 2,
+    }
 }

@@ -39,6 +39,7 @@ impl Session {
                 if let Some(tab) = self.tab_of(page).filter(|_| new_document) {
                     tab.has_input.store(false, Ordering::Relaxed);
                     tab.has_hung.store(false, Ordering::Relaxed);
+                    tab.dialogs_opened.store(0, Ordering::Relaxed);
                     tab.in_flight.lock().clear();
                     std::mem::take(&mut *tab.parked_writes.lock()).into_iter().for_each(|route| tab.stop_write(route));
                     tab.documents.fetch_add(1, Ordering::Relaxed);
@@ -156,6 +157,7 @@ impl Session {
             return;
         };
         *tab.last_dialog.lock() = Some(dialog.clone());
+        tab.dialogs_opened.fetch_add(1, Ordering::Relaxed);
         // What the person's own use of a tab raises is theirs to answer, and so is whatever could lose their input.
         if !tab.is_driven()
             || self.leaves_dialogs_open() && tab.armed.lock().is_none()

@@ -1,8 +1,9 @@
 // The entry point in the isolated world. It collects facts; every decision is made in Rust.
-import { activity, startAction } from "./acting/activity";
-import { dropDrag, expectDoubleClick, insertText, liftDrag } from "./acting/gestures";
+import { activity, muteDialogs, startAction } from "./acting/activity";
+import { cancelDrag, carryDrag, dropDrag, expectDoubleClick, insertText, liftDrag } from "./acting/gestures";
 import { release } from "./acting/guard";
 import { commit, content, focus, focused, options, prepare, select, setValue, submitButton } from "./acting/input";
+import { dropPoint, guardHover, prepareAt } from "./acting/pointing";
 import { scroll } from "./acting/scroll";
 import { dataCommands } from "./data/commands";
 import { fields } from "./data/field-summaries";
@@ -29,6 +30,12 @@ const commands: Record<string, (command: never, root: Element) => unknown> = {
   fields,
   ...dataCommands,
   activity,
+  cancelDrag,
+  carryDrag,
+  dropPoint,
+  guardHover,
+  muteDialogs,
+  prepareAt,
   release,
   select,
   setValue,

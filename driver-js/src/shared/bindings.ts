@@ -126,7 +126,7 @@ number: number, url: string, document: number, above: number, below: number, };
 
 export type ScrollPosition = { above: number, below: number, height: number, };
 
-export type Scroll = "by" | "screen" | "reveal" | "top" | "end";
+export type Scroll = "by" | "screen" | "reveal" | "top" | "end" | "left" | "right";
 
 export type Scrolled = { moved: number, above: number, below: number, height: number, };
 
@@ -141,9 +141,26 @@ export type PageActivity = { frames: number, mutations: number,
  */
 timers: number,
 /**
+ * Sockets that owe an answer to a message that the action sent.
+ */
+sockets: number,
+/**
+ * Whether such an answer was still coming when the wait for it ended.
+ */
+streaming: boolean, polls: Array<Poll>,
+/**
  * How many writes and new windows the page has asked for since the action began.
  */
 writes: number, windows: number, animating: boolean, loading: boolean, hidden: boolean, };
+
+/**
+ * An address, without its query, that the page's own timers keep asking for.
+ */
+export type Poll = { address: string,
+/**
+ * How often the action has asked for it too.
+ */
+own: number, };
 
 export type InputKind = "click" | "hover" | "keys";
 
@@ -154,6 +171,8 @@ export type Prepared = { problem: Problem | null,
  * What covers the element, innermost first.
  */
 by: Array<number>, point: Point | null, facts: ElementFacts, };
+
+export type DropPoint = { point: Point, covered: boolean, };
 
 export type Problem = "changed" | "covered" | "disabled" | "unreachable";
 

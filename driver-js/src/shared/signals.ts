@@ -8,3 +8,10 @@ export const START_ACTION = "porthole:start-action";
 export const ASK_STATUS = "porthole:ask-status";
 /** Its detail counts the timers still owed, the changes that no observer sees, and the action's writes and new windows. */
 export const STATUS = "porthole:status";
+export const ASK_PENDING = "porthole:ask-pending";
+/**
+ * Its detail's first line counts the timers that the page's load started, the sockets that owe an answer, and those
+ * whose answer outlasted the wait. Each further line is a polled address, after the action's own requests for it.
+ */
+export const PENDING = "porthole:pending";
+export const MUTE_DIALOGS = "porthole:mute-dialogs";

@@ -23,6 +23,12 @@ pub struct Point {
     pub y: f64,
 }
 
+impl From<crate::model::Point> for Point {
+    fn from(crate::model::Point { x, y }: crate::model::Point) -> Self {
+        Self { x, y }
+    }
+}
+
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Button {
@@ -56,6 +62,17 @@ impl Page {
     /// Firefox's automation never completes an HTML drag, so there the reader sends its events. After the press.
     pub async fn lift_drag(&self, _: &Permit, at: Point) -> Result<()> {
         self.help_firefox("liftDrag", at).await
+    }
+
+    /// Takes what [`Self::lift_drag`] lifted along. After each move.
+    pub(crate) async fn carry_drag(&self, _: &Permit, at: Point) -> Result<()> {
+        self.help_firefox("carryDrag", at).await
+    }
+
+    /// Ends a drag without a drop.
+    pub(crate) async fn cancel_drag(&self, permit: &Permit, at: Point) -> Result<()> {
+        self.help_firefox("cancelDrag", at).await?;
+        self.key_press(permit, "Escape").await
     }
 
     /// Ends what [`Self::lift_drag`] began. Before the release.

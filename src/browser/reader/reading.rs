@@ -23,12 +23,26 @@ pub struct PageActivity {
     pub mutations: u64,
     /// Short timers that the action started and that have yet to fire.
     pub timers: u32,
+    /// Sockets that owe an answer to a message that the action sent.
+    pub(crate) sockets: u32,
+    /// Whether such an answer was still coming when the wait for it ended.
+    pub(crate) streaming: bool,
+    pub(crate) polls: Vec<Poll>,
     /// How many writes and new windows the page has asked for since the action began.
     pub writes: usize,
     pub windows: usize,
     pub animating: bool,
     pub loading: bool,
     pub hidden: bool,
+}
+
+/// An address, without its query, that the page's own timers keep asking for.
+#[derive(Debug, Clone, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(crate) struct Poll {
+    pub address: String,
+    /// How often the action has asked for it too.
+    pub own: u32,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -40,11 +54,14 @@ pub enum Scroll {
     Reveal,
     Top,
     End,
+    Left,
+    Right,
 }
 
 #[derive(Debug, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Scrolled {
+    /// After a scroll sideways, `above` is what lies to the left and `below` what lies to the right.
     #[serde(flatten)]
     pub position: ScrollPosition,
     pub moved: i64,
@@ -109,6 +126,11 @@ impl Page {
 
     pub async fn activity(&self) -> Result<PageActivity> {
         self.reader(&json!({ "op": "activity" }), PROMPT_ANSWER).await
+    }
+
+    /// Until the next action, the page's alerts, confirms and prompts answer themselves.
+    pub(crate) async fn mute_dialogs(&self) -> Result<()> {
+        self.reader(&json!({ "op": "muteDialogs" }), PROMPT_ANSWER).await
     }
 
     /// From now on, the timers that the page starts count as owed.

@@ -48,6 +48,13 @@ pub struct Prepared {
     pub facts: ElementFacts,
 }
 
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(crate) struct DropPoint {
+    pub point: Point,
+    pub covered: bool,
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -90,12 +97,35 @@ pub struct SelectOption {
 impl Page {
     /// Scrolls the element within reach. For a click, also guards it: see [`Self::release_guard`].
     pub async fn prepare(&self, element: &Expected, how: InputKind) -> Result<Prepared> {
-        match self.command("prepare", json!(element), ("how", json!(how))).await {
+        self.prepare_at(element, how, None).await
+    }
+
+    /// With a `point`, nothing scrolls, and the element must lie there.
+    pub(crate) async fn prepare_at(
+        &self,
+        element: &Expected,
+        how: InputKind,
+        point: Option<Point>,
+    ) -> Result<Prepared> {
+        let mut command = json!(element);
+        command["point"] = json!(point);
+        let op = if point.is_some() { "prepareAt" } else { "prepare" };
+        match self.command(op, command, ("how", json!(how))).await {
             Err(error) if error.code == Code::StaleAnchor => {
                 Ok(Prepared { problem: Some(Problem::Changed), ..Prepared::default() })
             }
             outcome => outcome,
         }
+    }
+
+    /// Until [`Self::release_guard`], the hover does not pass to a neighbour that slides under the pointer.
+    pub(crate) async fn guard_hover(&self, id: u32) -> Result<()> {
+        self.about("guardHover", id).await
+    }
+
+    /// With the way that a drag has to `travel`, the element is scrolled clear of the edges first.
+    pub(crate) async fn drop_point(&self, id: u32, travel: Option<Point>) -> Result<DropPoint> {
+        self.command("dropPoint", json!({ "id": id }), ("travel", json!(travel))).await
     }
 
     /// Whether the element took the focus. If so it is guarded for the next key.

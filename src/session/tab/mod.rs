@@ -37,6 +37,8 @@ pub struct Tab {
     /// The confirm, prompt or beforeunload dialog that the page is waiting on.
     pub dialog: watch::Sender<Option<Dialog>>,
     pub last_dialog: Mutex<Option<Dialog>>,
+    /// How many dialogs its document has opened.
+    pub(crate) dialogs_opened: AtomicU32,
     pub armed: Mutex<Option<Armed>>,
     /// The permits of an action that a dialog interrupted, and when; they hold for the rest of it.
     pub interrupted: Mutex<Option<(Vec<Arc<Permit>>, Instant)>>,
@@ -95,6 +97,7 @@ impl Tab {
             lock: Arc::default(),
             dialog: watch::Sender::new(None),
             last_dialog: Mutex::default(),
+            dialogs_opened: AtomicU32::default(),
             armed: Mutex::default(),
             interrupted: Mutex::default(),
             parked_writes: Mutex::default(),

@@ -68,7 +68,7 @@ async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
     call.actor().record(&target);
     match deed {
         Deed::Click => click_on(&call, target, &Click::default()).await,
-        Deed::Hover => hover_on(&call, target).await,
+        Deed::Hover => hover_on(&call, target, None).await,
         Deed::Press => press_on(&call, Some(target), &value, 1).await,
         Deed::Type | Deed::Fill if target.node().extra().options.is_empty() => {
             type_into(

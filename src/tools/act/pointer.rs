@@ -5,6 +5,8 @@ use crate::interaction::{Click, Destination, Interaction, keys};
 use crate::model::Flags;
 use crate::tools::prelude::*;
 
+const MAX_REPEATS: usize = 100;
+
 #[derive(Deserialize, JsonSchema)]
 struct ClickArguments {
     /// A ref, or JSON as for get_page_view
@@ -13,6 +15,8 @@ struct ClickArguments {
     click_count: Option<u32>,
     /// Alt, Control, Meta, Shift
     modifiers: Option<Vec<String>>,
+    /// Separate clicks
+    repeat: Option<usize>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -40,6 +44,9 @@ pub fn click() -> Tool {
         if !(1..=3).contains(&count) {
             return Err(Error::bad_params("`click_count` is 1, 2 or 3."));
         }
+        if arguments.repeat.is_some_and(|times| !(1..=MAX_REPEATS).contains(&times)) {
+            return Err(Error::bad_params(format!("`repeat` is from 1 to {MAX_REPEATS}.")));
+        }
         let button = match arguments.button {
             None | Some(Which::Left) => Button::Left,
             Some(Which::Right) => Button::Right,
@@ -48,8 +55,34 @@ pub fn click() -> Tool {
         let modifiers =
             arguments.modifiers.unwrap_or_default().iter().map(|name| keys::modifier(name)).collect::<Result<_>>()?;
         let target = call.locate(&arguments.location, Purpose::Press).await?;
-        click_on(&call, target, &Click { button, count, modifiers }).await
+        let click = Click { button, count, modifiers, point: point_of(&arguments.location) };
+        match arguments.repeat.filter(|times| *times > 1) {
+            Some(times) => click_repeatedly(&call, target, &arguments.location, &click, times).await,
+            None => click_on(&call, target, &click).await,
+        }
     })
+}
+
+fn point_of(location: &Location) -> Option<Point> {
+    location.coordinate.map(Point::from)
+}
+
+async fn click_repeatedly(
+    call: &PageCall,
+    target: Element,
+    location: &Location,
+    click: &Click,
+    times: usize,
+) -> Result<Reply> {
+    let mut interaction = Interaction::new(call.actor(), target.reading.clone());
+    let clicked = interaction.click_repeatedly(target, location, click, times).await;
+    let made = *clicked.as_ref().unwrap_or(&0);
+    let mut reply = Reply::from(interaction.finish(clicked.map(drop)).await?).with("clicks", made);
+    if made < times {
+        let why = if call.actor().supervisor.has_asked() { ", since a person's yes serves once" } else { "" };
+        reply.footer = format!("stopped after {made} of {times} clicks{why}\n{}", reply.footer).trim_end().to_owned();
+    }
+    Ok(reply)
 }
 
 pub async fn click_on(call: &PageCall, target: Element, click: &Click) -> Result<Reply> {
@@ -81,13 +114,13 @@ pub fn hover() -> Tool {
         description: "Move the pointer over an element, and return what appeared.".into(),
     };
     Tool::new(spec, |call: PageCall, HoverArguments { location }| async move {
-        hover_on(&call, call.locate(&location, Purpose::Press).await?).await
+        hover_on(&call, call.locate(&location, Purpose::Press).await?, point_of(&location)).await
     })
 }
 
-pub async fn hover_on(call: &PageCall, target: Element) -> Result<Reply> {
+pub async fn hover_on(call: &PageCall, target: Element, point: Option<Point>) -> Result<Reply> {
     let mut interaction = Interaction::new(call.actor(), target.reading.clone());
-    let hovered = interaction.hover(target).await;
+    let hovered = interaction.hover(target, point).await;
     interaction.finish(hovered).await.map(Reply::from)
 }
 
@@ -115,12 +148,11 @@ pub fn drag() -> Tool {
 async fn run_drag(call: PageCall, DragArguments { location, to }: DragArguments) -> Result<Reply> {
     let source = call.locate(&location, Purpose::Press).await?;
     source.handle();
-    let destination = match to.coordinate {
-        Some(at) => Destination::Point(Point { x: at.x, y: at.y }),
+    let destination = match point_of(&to) {
+        Some(point) => Destination::Point(point),
         None => Destination::Element(call.locate(&to, Purpose::Press).await?),
     };
-    let grip = location.coordinate.map(|at| Point { x: at.x, y: at.y });
     let mut interaction = Interaction::new(call.actor(), source.reading.clone());
-    let dragged = interaction.drag(source, grip, destination).await;
+    let dragged = interaction.drag(source, point_of(&location), destination).await;
     interaction.finish(dragged).await.map(Reply::from)
 }

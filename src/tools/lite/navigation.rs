@@ -1,6 +1,6 @@
 //! `navigate`.
 
-use url::Url;
+use url::{Position, Url};
 
 use crate::browser::{DialogKind, LoadState, Navigation};
 use crate::interaction::ActionOutcome;
@@ -9,6 +9,8 @@ use crate::session::Tab;
 use crate::tools::prelude::*;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
+/// A page that does not answer must still be left.
+const ANNOUNCE_TIMEOUT: Duration = Duration::from_secs(2);
 
 #[derive(Deserialize, JsonSchema, Default)]
 pub struct Arguments {
@@ -93,6 +95,14 @@ pub async fn go_to(call: &PageCall, destination: Option<Url>, named: bool, argum
     let until = arguments.wait_until.map_or(LoadState::DomContentLoaded, LoadState::from);
     let page = &tab.page;
     let moving = async {
+        // A move within the document is answered by the page's script, as a click is.
+        let stays = match &destination {
+            Some(url) => url.fragment().is_some() && url[..Position::AfterQuery] == tab.url()[..Position::AfterQuery],
+            None => arguments.action != Some(Move::Reload),
+        };
+        if stays {
+            drop(tokio::time::timeout(ANNOUNCE_TIMEOUT, page.start_action()).await);
+        }
         match (&destination, arguments.action) {
             (Some(url), _) => page.goto(url.as_str(), until, timeout).await.map(Some),
             (_, Some(Move::Back)) => page.back(until, timeout).await,

@@ -21,6 +21,8 @@ enum Move {
     Top,
     Container,
     Next,
+    Left,
+    Right,
 }
 
 pub fn scroll() -> Tool {
@@ -46,7 +48,10 @@ async fn run(call: PageCall, Arguments { action, amount, location }: Arguments) 
         (Move::Next, _) => Scroll::Screen,
         (Move::End, _) => Scroll::End,
         (Move::Top, _) => Scroll::Top,
+        (Move::Left, _) => Scroll::Left,
+        (Move::Right, _) => Scroll::Right,
     };
+    let is_sideways = matches!(how, Scroll::Left | Scroll::Right);
     let (before, part) = call.scope(location.as_ref()).await?;
     let target = part.map(|ix| Element { reading: before.clone(), ix });
     // Named now, so that the delta knows its ref.
@@ -54,14 +59,15 @@ async fn run(call: PageCall, Arguments { action, amount, location }: Arguments) 
     let element = target.as_ref().map(|target| target.node().id);
     let page = call.tab().page.clone();
     let mut action = Observation::passive(call.actor(), Some(before));
-    let scrolled = action.run(page.scroll(how, element, amount.filter(|_| how == Scroll::By))).await?;
+    let scrolled = action.run(page.scroll(how, element, amount.filter(|_| how == Scroll::By || is_sideways))).await?;
     let mut reply = Reply::from(action.finish().await?.on(target.as_ref()));
     if let Some(scrolled) = scrolled {
         // What the scroll loaded may have made the page longer.
-        let now = if how == Scroll::Reveal { None } else { page.scroll(Scroll::By, element, Some(0.0)).await.ok() };
+        let (look, [behind, ahead]) =
+            if is_sideways { (how, ["left_px", "right_px"]) } else { (Scroll::By, ["above_px", "below_px"]) };
+        let now = if how == Scroll::Reveal { None } else { page.scroll(look, element, Some(0.0)).await.ok() };
         let position = now.map_or(scrolled.position, |now| now.position);
-        reply =
-            reply.with("moved_px", scrolled.moved).with("above_px", position.above).with("below_px", position.below);
+        reply = reply.with("moved_px", scrolled.moved).with(behind, position.above).with(ahead, position.below);
     }
     Ok(reply)
 }

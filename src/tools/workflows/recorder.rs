@@ -12,6 +12,8 @@ use crate::policy::MASK;
 use crate::session::Step as Called;
 use crate::tools::prelude::*;
 
+const PRESSED_ANYWHERE: [&str; 10] =
+    ["button", "link", "checkbox", "radio", "switch", "tab", "menuitem", "option", "textbox", "combobox"];
 /// Calls that only read are left out; these move or prepare a page without acting on it.
 const KEPT_READS: [&str; 6] = ["navigate", "wait_for", "scroll", "emulate", "load_auth_state", "manage_tabs"];
 
@@ -165,9 +167,17 @@ fn step_of(called: &Called, workflow: &Workflow) -> Result<Step> {
                 let is_point = arguments
                     .get(key)
                     .and_then(|value| Location::parse(value).ok())
-                    .is_some_and(|location| key == "to" && location.coordinate.is_some());
-                if (arguments.contains_key(key) || key == "location" && tool == "type_text") && !is_point {
-                    arguments.extend(anchors.next().map(|anchor| (key.to_owned(), anchor)));
+                    .is_some_and(|location| location.coordinate.is_some());
+                if (arguments.contains_key(key) || key == "location" && tool == "type_text")
+                    && !(is_point && key == "to")
+                {
+                    // On a canvas, a map or a slider the point is what was meant; on a button it is only a way there.
+                    let is_button = |anchor: &Value| {
+                        tool != "drag" && PRESSED_ANYWHERE.iter().any(|role| anchor["anchor"]["role"] == *role)
+                    };
+                    let needs_point = is_point && ["click", "hover", "drag"].contains(&tool.as_str());
+                    let anchor = anchors.next().filter(|anchor| !needs_point || is_button(anchor));
+                    arguments.extend(anchor.map(|anchor| (key.to_owned(), anchor)));
                 }
             }
         }

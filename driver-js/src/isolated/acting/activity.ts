@@ -2,16 +2,31 @@
 
 import type { PageActivity } from "../../shared/bindings";
 import { finiteAnimations, mutationCount, windows } from "../dom/changes";
-import { announceAction, hookStatus } from "../dom/hook-client";
+import { announceAction, announceLeaving, hookPending, hookStatus } from "../dom/hook-client";
+import { Walk } from "../snapshot/walk";
 
 /** Longer animations are decoration, not a view on its way in. */
 const MAX_ANIMATION_MS = 1000;
+const MAX_SHELL_ELEMENTS = 300;
+const MAX_SHELL_TEXT = 40;
 
 let frames = 0;
 let frameRequested = false;
 
 export function startAction(): void {
   for (const view of windows()) announceAction(view);
+}
+
+export function muteDialogs(): void {
+  for (const view of windows()) announceLeaving(view);
+}
+
+/** Whether a new document may have its view still to draw. Others are not held up by the timers of their load. */
+function isShell(): boolean {
+  if (/^#[/!]/.test(location.hash)) return true;
+  const view = document.querySelector<HTMLElement>("main,[role=main]") ?? document.body;
+  if (!view || view.getElementsByTagName("*").length > MAX_SHELL_ELEMENTS) return false;
+  return !view.querySelector("a,button,input,textarea,select") && Walk.visibleText(view).length < MAX_SHELL_TEXT;
 }
 
 export function activity(): PageActivity {
@@ -40,10 +55,15 @@ export function activity(): PageActivity {
   const statuses = windows().map(hookStatus);
   const total = (key: "timers" | "writes" | "windows"): number =>
     statuses.reduce((sum, status) => sum + Math.min(Math.abs(Math.trunc(status[key])), 1e6), 0);
+  const pending = windows().map(hookPending);
+  const loadTimers = pending[0]?.loadTimers ?? 0;
   return {
     frames,
     mutations: mutationCount(),
-    timers: total("timers"),
+    timers: total("timers") + (loadTimers > 0 && isShell() ? loadTimers : 0),
+    sockets: pending.reduce((sum, { sockets }) => sum + sockets, 0),
+    streaming: pending.some(({ overdue }) => overdue > 0),
+    polls: pending.flatMap(({ polls }) => polls),
     writes: total("writes"),
     windows: total("windows"),
     animating: finiteAnimations().some(changesView),

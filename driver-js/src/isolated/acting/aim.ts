@@ -30,6 +30,7 @@ export function faceOf(element: Element): Element {
 }
 
 export function reaches(hit: Element | null, element: Element): boolean {
+  if (hit?.localName === "html" && element === hit.ownerDocument.body) return true;
   const label = closestRendered(hit, ({ localName }) => localName === "label") as HTMLLabelElement | null;
   // A drawn select shows its choice over its input.
   if (element.matches("input[role=combobox]") && isWithin(hit, wrapperOf(element))) return true;
@@ -54,7 +55,8 @@ function isOperable(element: Element): boolean {
   return isControl(element) && !element.matches("[role=textbox][aria-readonly=true]");
 }
 
-function search(element: Element): Aim {
+/** Like `aim`, without scrolling. */
+export function search(element: Element): Aim {
   const face = faceOf(element);
   const owner = element.ownerDocument;
   const view = owner.defaultView ?? window;

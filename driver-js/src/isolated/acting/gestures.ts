@@ -1,28 +1,33 @@
 // What Firefox's automation leaves out: it completes no drag and no double click, and inserts no text as a person does.
 
+import type { Point } from "../../shared/bindings";
 import { windows } from "../dom/changes";
-import { closestRendered, elementAt, focusedElement } from "../dom/elements";
+import { closestRendered, focusedElement, hitAt } from "../dom/elements";
 
-interface Point {
-  x: number;
-  y: number;
+interface Drag {
+  source: Element;
+  data: DataTransfer;
+  stop: AbortController;
+  /** What the drag was last over, and whether that would take a drop. */
+  over?: { hit: Element; x: number; y: number; accepts: boolean };
 }
 
-let lifted: { source: Element; data: DataTransfer; stop: AbortController } | undefined;
+let lifted: Drag | undefined;
 
 /** Returns whether the page prevented the event's default. */
-function send(target: Element, type: string, data: DataTransfer, { x, y }: Point): boolean {
-  const init = { bubbles: true, cancelable: true, composed: true, clientX: x, clientY: y, dataTransfer: data };
-  return !target.dispatchEvent(new DragEvent(type, init));
+function send(target: Element, type: string, data: DataTransfer, { x, y }: Point, relatedTarget?: Element): boolean {
+  const init = { bubbles: true, cancelable: true, composed: true, clientX: x, clientY: y, relatedTarget };
+  return !target.dispatchEvent(new DragEvent(type, { ...init, dataTransfer: data }));
 }
 
 /** Begins a drag if what was pressed is draggable. */
-export function liftDrag(at: Point): void {
+export function liftDrag({ x, y }: Point): void {
   lifted?.stop.abort();
   lifted = undefined;
-  const source = closestRendered(elementAt(document, at.x, at.y), (it) => (it as HTMLElement).draggable);
+  const at = hitAt(x, y);
+  const source = closestRendered(at?.hit ?? null, (it) => (it as HTMLElement).draggable);
   const data = new DataTransfer();
-  if (!source || send(source, "dragstart", data, at)) return;
+  if (!at || !source || send(source, "dragstart", data, at)) return;
   lifted = { source, data, stop: new AbortController() };
   const suppress = (event: Event): void => {
     event.preventDefault();
@@ -32,19 +37,37 @@ export function liftDrag(at: Point): void {
   source.ownerDocument.defaultView?.addEventListener("dragstart", suppress, { capture: true, signal });
 }
 
+/** Takes what was lifted over the element at this point. */
+export function carryDrag({ x, y }: Point): void {
+  const at = hitAt(x, y);
+  if (!lifted || !at) return;
+  const { source, data, over } = lifted;
+  send(source, "drag", data, at);
+  if (over?.hit !== at.hit) {
+    send(at.hit, "dragenter", data, at, over?.hit);
+    if (over) send(over.hit, "dragleave", data, at, at.hit);
+  }
+  lifted.over = { ...at, accepts: send(at.hit, "dragover", data, at) };
+}
+
 /** Drops what was lifted, if the element at this point accepts it. */
 export function dropDrag(at: Point): void {
+  carryDrag(at);
+  if (lifted?.over?.accepts) send(lifted.over.hit, "drop", lifted.data, lifted.over);
+  endDrag(lifted?.over?.accepts ?? false);
+}
+
+export function cancelDrag(): void {
+  endDrag(false);
+}
+
+function endDrag(wasDropped: boolean): void {
   if (!lifted) return;
-  const { source, data, stop } = lifted;
+  const { source, data, stop, over } = lifted;
   lifted = undefined;
   stop.abort();
-  send(source, "drag", data, at);
-  const target = elementAt(document, at.x, at.y);
-  if (target) {
-    send(target, "dragenter", data, at);
-    send(target, send(target, "dragover", data, at) ? "drop" : "dragleave", data, at);
-  }
-  send(source, "dragend", data, at);
+  if (over && !wasDropped) send(over.hit, "dragleave", data, over);
+  send(source, "dragend", data, over ?? { x: 0, y: 0 });
 }
 
 let counting: AbortController | undefined;

@@ -24,6 +24,7 @@ const POINTER_EVENTS = [
   "dblclick",
   "contextmenu",
 ];
+const HOVER_EVENTS = ["over", "enter", "move", "out", "leave"].flatMap((name) => [`pointer${name}`, `mouse${name}`]);
 const KEY_EVENTS = ["keydown", "keypress", "beforeinput", "keyup"];
 const MAX_ROW_ELEMENTS = 400;
 const LIFE_MS = 10_000;
@@ -43,7 +44,7 @@ export function showsRow(element: Element, { row, tokens }: Expectation): boolea
   return tokens.flatMap(words).every((word) => shown.has(word));
 }
 
-export function guard(element: Element, expectation: Expectation, input: "pointer" | "keys"): void {
+export function guard(element: Element, expectation: Expectation, input: "pointer" | "hover" | "keys"): void {
   release();
   const label = (): string => (input === "keys" ? "" : (element.textContent ?? "").replace(/[\d\s]+/g, ""));
   const name = label();
@@ -68,11 +69,35 @@ export function guard(element: Element, expectation: Expectation, input: "pointe
     }
   };
   const signal = AbortSignal.any([state.stop.signal, AbortSignal.timeout(LIFE_MS)]);
-  for (const view of windows()) {
-    for (const name of input === "pointer" ? POINTER_EVENTS : KEY_EVENTS)
-      view.addEventListener(name, check, { capture: true, signal });
-  }
+  const listen = (names: string[], listener: (event: Event) => void): void => {
+    for (const view of windows())
+      for (const name of names) view.addEventListener(name, listener, { capture: true, signal });
+  };
+  if (input !== "hover") listen(input === "pointer" ? POINTER_EVENTS : KEY_EVENTS, check);
+  if (input !== "keys")
+    listen(
+      HOVER_EVENTS,
+      keepHover(element, () => state.outcome === "landed"),
+    );
   current = state;
+}
+
+/**
+ * A menu may scroll the item that the pointer enters. If the neighbour that slides under the pointer were entered too,
+ * the menu would scroll again, and never rest. So the page hears of no hover elsewhere until the pointer has followed.
+ */
+function keepHover(element: Element, hasLanded: () => boolean): (event: Event) => void {
+  const place = (): string => JSON.stringify(element.getBoundingClientRect());
+  let entered: string | undefined;
+  return (event) => {
+    if (!event.isTrusted || hasLanded()) return;
+    const under = /out|leave/.test(event.type) ? (event as MouseEvent).relatedTarget : event.composedPath()[0];
+    if (reaches(under as Element | null, element)) entered ??= place();
+    else if (entered && entered !== place()) {
+      const entersAncestor = event.type.endsWith("enter") && isWithin(element, under as Element);
+      if (!entersAncestor) event.stopImmediatePropagation();
+    }
+  };
 }
 
 /** Ends the guard, and says whether it swallowed the input. */

@@ -2,7 +2,7 @@
 
 import type { Scroll, Scrolled } from "../../shared/bindings";
 import { requireElement } from "../dom/elements";
-import { mainScroller, scrollerFor, scrollPosition } from "../dom/scrollers";
+import { mainScroller, scrollerFor, scrollPosition, sidewaysPosition } from "../dom/scrollers";
 import { startAction } from "./activity";
 
 export interface ScrollCommand {
@@ -13,9 +13,17 @@ export interface ScrollCommand {
 
 export function scroll({ how, id, amount }: ScrollCommand): Scrolled {
   const target = id === null ? undefined : requireElement(id);
-  const scroller = target ? scrollerFor(target) : mainScroller();
+  const axis = how === "left" || how === "right" ? "x" : "y";
+  const scroller = target ? scrollerFor(target, axis) : mainScroller(axis);
   if (!scroller) return { ...scrollPosition(null), moved: 0 };
-  startAction();
+  // A scroll by nothing only asks where the box is.
+  if (amount !== 0) startAction();
+  if (how === "left" || how === "right") {
+    const from = scroller.scrollLeft;
+    const distance = Math.abs(amount ?? scroller.clientWidth * 0.9);
+    scroller.scrollBy({ left: how === "left" ? -distance : distance, behavior: "instant" });
+    return { ...sidewaysPosition(scroller), moved: Math.round(scroller.scrollLeft - from) };
+  }
   const before = scroller.scrollTop;
   const distances = {
     by: amount ?? scroller.clientHeight * 0.9,

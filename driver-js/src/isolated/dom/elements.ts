@@ -92,6 +92,16 @@ export function elementAt(owner: Document, x: number, y: number): Element | null
   return hit;
 }
 
+/** The innermost element at a point of the top viewport, through readable frames, and that point in its own frame. */
+export function hitAt(x: number, y: number, owner = document): { hit: Element; x: number; y: number } | undefined {
+  const hit = elementAt(owner, x, y);
+  const inner = hit && isFrame(hit) ? frameDocument(hit) : null;
+  if (!hit || !inner) return hit ? { hit, x, y } : undefined;
+  const origin = frameOrigin(hit);
+  const scale = hit.getBoundingClientRect().width / (hit as HTMLElement).offsetWidth || 1;
+  return hitAt((x - origin.x) / scale, (y - origin.y) / scale, inner) ?? { hit, x, y };
+}
+
 export function focusedElement(): Element | null {
   let focused = document.activeElement;
   while (focused) {

@@ -1,4 +1,5 @@
 // The reader's side of the conversation with the hooks in `page/hooks`.
+import type { Poll } from "../../shared/bindings";
 import * as signal from "../../shared/signals";
 
 export const clickListeners = new WeakSet<Element>();
@@ -31,6 +32,23 @@ export function hookStatus(view: Window): Record<"timers" | "changes" | "writes"
   });
   const [timers, changes, writes, windows] = detail.split(" ").map(Number);
   return { timers: timers || 0, changes: changes || 0, writes: writes || 0, windows: windows || 0 };
+}
+
+export function hookPending(view: Window): Record<"loadTimers" | "sockets" | "overdue", number> & { polls: Poll[] } {
+  let detail = "";
+  ask(view, signal.ASK_PENDING, {
+    [signal.PENDING]: (event) => {
+      detail = String((event as CustomEvent).detail).slice(0, 50_000);
+    },
+  });
+  const count = (text = ""): number => Math.min(Math.abs(Math.trunc(Number(text))), 1e6) || 0;
+  const [first = [], ...rest] = detail.split("\n").map((line) => line.toWellFormed().split(" "));
+  const polls = rest.map(([own, address = ""]) => ({ address, own: count(own) }));
+  return { loadTimers: count(first[0]), sockets: count(first[1]), overdue: count(first[2]), polls };
+}
+
+export function announceLeaving(view: Window): void {
+  ask(view, signal.MUTE_DIALOGS, {});
 }
 
 export function announceAction(view: Window): void {

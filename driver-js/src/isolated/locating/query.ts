@@ -1,8 +1,8 @@
 // The `query` command: elements by CSS, XPath, test id or point, in every readable root.
 
-import type { Identity, Matches } from "../../shared/bindings";
+import type { Identity, Matches, Point } from "../../shared/bindings";
 import { roots } from "../dom/changes";
-import { closestRendered, elementAt, frameDocument, frameOrigin, isFrame, remember } from "../dom/elements";
+import { closestRendered, hitAt, remember, renderedParent } from "../dom/elements";
 import { collapse } from "../dom/text";
 import { isControl } from "../semantics/roles";
 import { pin } from "../snapshot/snapshot";
@@ -12,7 +12,7 @@ export interface QueryCommand {
   css?: string;
   xpath?: string;
   testid?: string;
-  point?: { x: number; y: number };
+  point?: Point;
   path?: Path;
 }
 
@@ -23,19 +23,22 @@ export function query(command: QueryCommand): Partial<Matches> {
   let matches: Element[];
   try {
     if (command.path) matches = atPath(command.path);
-    else if (command.point) matches = atPoint(document, command.point.x, command.point.y);
+    else if (command.point) matches = atPoint(command.point);
     else matches = roots.flatMap((root) => search(root, command));
   } catch (error) {
     return { invalid: (error as Error).message };
   }
   const kept = matches.slice(0, MAX_MATCHES);
   kept.forEach(pin);
+  // What lies at a point may have no node of its own, as a bar in a chart has none. Then what holds it will do.
+  for (let above = command.point && kept[0] && renderedParent(kept[0]); above; above = renderedParent(above))
+    kept.push(above);
   return { ids: kept.map(remember), total: matches.length };
 }
 
 /** Of the element that the selector before this command found, or of the one at a point. */
 export function identify({ byKey, point }: QueryCommand & { byKey: boolean }, root: Element): Identity | undefined {
-  const [element] = point ? atPoint(document, point.x, point.y) : [root];
+  const [element] = point ? atPoint(point) : [root];
   return element && identity(element, byKey);
 }
 
@@ -78,11 +81,9 @@ function isPassword(element: Element): boolean {
   return (element as HTMLInputElement).type === "password";
 }
 
-function atPoint(owner: Document, x: number, y: number): Element[] {
-  const hit = elementAt(owner, x, y);
-  const inner = hit && isFrame(hit) ? frameDocument(hit) : null;
+function atPoint({ x, y }: Point): Element[] {
+  const hit = hitAt(x, y)?.hit;
   if (!hit) return [];
-  if (!inner) return [closestRendered(hit, isControl) ?? hit];
-  const origin = frameOrigin(hit);
-  return atPoint(inner, x - origin.x, y - origin.y);
+  const { body, documentElement } = hit.ownerDocument;
+  return [closestRendered(hit, isControl) ?? (hit === documentElement && body ? body : hit)];
 }

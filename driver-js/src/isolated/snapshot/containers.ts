@@ -9,6 +9,7 @@ import { addFlag, type PageNode, textOf } from "../semantics/nodes";
 
 /** How frameworks mark the outcome of a form, where they give it no role. */
 const MESSAGE_CLASS = /(^|[\s_-])(success|error(note|list)?|flash|alert|toast|messagelist|invalid-feedback)($|[\s_-])/;
+const MIN_AREA_PX = 24;
 
 export function describeContainer(layout: Layout, node: PageNode, visibleText: VisibleText): void {
   const { element } = layout;
@@ -58,6 +59,14 @@ export function describeContainer(layout: Layout, node: PageNode, visibleText: V
     if (modal) addFlag(node, Flag.Modal);
     if (modal || layout.position === "fixed" || layout.position === "absolute") addFlag(node, Flag.Cover);
   }
+}
+
+/** A place with a name and a size counts even while it is empty, as a board's column does: things are dropped there. */
+export function isNamedArea(layout: Layout, kind: number | undefined): boolean {
+  if ((kind !== Kind.Region && kind !== Kind.List && kind !== Kind.Block) || !layout.hasAttributes) return false;
+  if (!layout.element.matches("[aria-label],[aria-labelledby]")) return false;
+  const { left, right, top, bottom } = layout.box;
+  return !layout.unseen && Math.min(right - left, bottom - top) >= MIN_AREA_PX;
 }
 
 function legendOf(element: Element, visibleText: VisibleText): string {

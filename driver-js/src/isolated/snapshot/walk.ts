@@ -16,7 +16,7 @@ import { computeLayout, documentLayout, layoutOf } from "../layout/visibility";
 import { ariaName, attribute, iconHint, rawText } from "../semantics/names";
 import { addFlag, findDescendant, hasFlag, namesIn, newNode, type PageNode, textOf } from "../semantics/nodes";
 import { impliedRole, kindOf, roleOf } from "../semantics/roles";
-import { describeContainer, describeScrolling } from "./containers";
+import { describeContainer, describeScrolling, isNamedArea } from "./containers";
 import { addGeneratedText, addNotation } from "./notation";
 import { floats, type Layer } from "./overlays";
 import { findPseudoContent } from "./pseudo-content";
@@ -239,7 +239,7 @@ export class Walk {
       children = kind === Kind.Row ? [...children, control] : [control];
     }
     const isLayer = floats(layout);
-    const isSpecial = isLayer || layout.scrolls || pinned.has(element);
+    const isSpecial = isLayer || layout.scrolls || pinned.has(element) || isNamedArea(layout, kind);
     const empty = children.every(
       ({ k, n }) => k === Kind.Hidden || k === Kind.Break || (k === Kind.Text && isBlank(n ?? "")),
     );

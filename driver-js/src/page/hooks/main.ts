@@ -1,12 +1,16 @@
 // Runs in the page's own world before its scripts, and notes what an isolated world cannot see: click listeners,
-// closed shadow roots, former password fields, and the timers that an action starts.
+// closed shadow roots, former password fields, and the timers, requests and messages that an action starts.
 // A page can lie to these hooks, so nothing that grants an action depends on them.
 
 import * as signal from "../../shared/signals";
+import { action, watchCauses } from "./causes";
+import { muteDialogsWhenAsked } from "./dialogs";
 import { unseenChangeCount, watchElements } from "./elements";
 import { listen } from "./listeners";
 import { watchOutgoing } from "./outgoing";
+import { watchPolls } from "./polls";
 import { watchSecrets } from "./secrets";
+import { watchSockets } from "./sockets";
 import { watchTimers } from "./timers";
 
 // Taken now, because the page may replace any of them later.
@@ -14,12 +18,23 @@ const { apply } = Reflect;
 const { dispatchEvent: dispatch } = EventTarget.prototype;
 const { CustomEvent: NativeCustomEvent } = window;
 
+function answer(question: string, name: string, detail: () => string): void {
+  listen(question, () => apply(dispatch, window, [new NativeCustomEvent(name, { detail: detail() })]));
+}
+
+watchCauses();
 const outgoing = watchOutgoing();
 const owedTimers = watchTimers();
-listen(signal.ASK_STATUS, () =>
-  apply(dispatch, window, [
-    new NativeCustomEvent(signal.STATUS, { detail: `${owedTimers()} ${unseenChangeCount()} ${outgoing()}` }),
-  ]),
+const polls = watchPolls();
+const sockets = watchSockets();
+answer(
+  signal.ASK_STATUS,
+  signal.STATUS,
+  () => `${action.isLoad ? 0 : owedTimers()} ${unseenChangeCount()} ${outgoing()}`,
 );
+answer(signal.ASK_PENDING, signal.PENDING, () =>
+  [`${action.isLoad ? owedTimers() : 0} ${sockets()}`, ...polls()].join("\n"),
+);
+muteDialogsWhenAsked();
 watchElements();
 watchSecrets();

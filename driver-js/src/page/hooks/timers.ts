@@ -1,33 +1,32 @@
 // Counts the timers that an action started and that have yet to fire.
 
 import * as signal from "../../shared/signals";
+import { ACTION_WINDOW_MS, action, MAX_OWED_MS, now, runAs } from "./causes";
 import { type Callable, observed } from "./intercept";
 import { listen } from "./listeners";
+import { resumedLoop } from "./polls";
 
 // Taken now, because the page may replace any of them later.
 const { apply } = Reflect;
 const { Proxy: NativeProxy } = window;
-const now = performance.now.bind(performance);
 
-/** Longer timers dismiss toasts and poll servers; they do not draw an action's result. */
-const MAX_OWED_MS = 1000;
 const RENEWAL_MS = 50;
 const INPUT_EVENT = /^(click|dblclick|pointer|mouse|key|input|change|submit)/;
-const ACTION_WINDOW_MS = 10_000;
 
 export function watchTimers(): () => number {
-  let actionStart = Number.POSITIVE_INFINITY;
   /** Until when each timer that the action started is waited for. */
   let owed: Record<string, number> = {};
   /** The running timer's pace, and when the first timer of its line was set. */
   let running: { pace: string; start: number } | undefined;
   const lastFired: Record<string, { at: number; start: number }> = {};
   const lineOf = (pace: string): { start: number; renews: boolean } => {
+    if (!running && INPUT_EVENT.test(window.event?.type ?? "")) return { start: now(), renews: false };
+    const loop = resumedLoop(pace);
     if (running) return { start: running.start, renews: running.pace === pace };
     // A loop may set its next timer from a promise or a render, just after the last one fired.
     const last = lastFired[pace];
-    const renews = last !== undefined && now() - last.at < RENEWAL_MS && !INPUT_EVENT.test(window.event?.type ?? "");
-    return { start: renews ? last.start : now(), renews };
+    const start = last !== undefined && now() - last.at < RENEWAL_MS ? last.start : loop;
+    return { start: start ?? now(), renews: start !== undefined };
   };
   const wrap = (original: Callable, kind: "timer" | "interval" | "frame"): Callable =>
     new NativeProxy(original, {
@@ -37,11 +36,14 @@ export function watchTimers(): () => number {
         const delay = kind === "frame" ? 0 : Number(parameters[1]) || 0;
         const pace = `${kind}${Math.min(Math.round(delay), MAX_OWED_MS + 1)}`;
         const { start, renews } = lineOf(pace);
+        const repeats = renews || kind === "interval";
         parameters[0] = function (this: unknown, ...passed: unknown[]): unknown {
           if (kind !== "interval") delete owed[key];
           running = { pace, start };
           try {
-            return apply(callback, this, passed);
+            const run = (): unknown => apply(callback, this, passed);
+            // A loop of frames draws whatever an action changed, and may send it too.
+            return kind === "frame" ? run() : runAs({ pace, start, repeats }, run);
           } finally {
             running = undefined;
             lastFired[pace] = { at: now(), start };
@@ -50,9 +52,9 @@ export function watchTimers(): () => number {
         const handle = apply(target, self, parameters);
         const key = `${kind === "frame"}${handle}`;
         // What repeats is waited for only during its first second: it may be a clock.
-        const repeats = renews || kind === "interval";
         const isSoon = delay <= MAX_OWED_MS && now() + (repeats ? delay : 0) - start < MAX_OWED_MS;
-        if (start >= actionStart && start - actionStart < ACTION_WINDOW_MS && isSoon) {
+        const isOwn = start >= action.start && start - action.start < ACTION_WINDOW_MS;
+        if (isOwn && isSoon && !(action.isLoad && (repeats || kind === "frame"))) {
           owed[key] = kind === "interval" ? start + MAX_OWED_MS : now() + delay + MAX_OWED_MS;
         }
         return handle;
@@ -68,7 +70,6 @@ export function watchTimers(): () => number {
     timers[clear] = observed(timers[clear] as Callable, (_, [handle]) => delete owed[`${kind === "frame"}${handle}`]);
   }
   listen(signal.START_ACTION, () => {
-    actionStart = now();
     owed = {};
   });
   const { values } = Object;
