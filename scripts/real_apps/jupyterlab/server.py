@@ -19,6 +19,8 @@ OPTIONS = [
     "--LabApp.extension_manager=readonly",
     "--LabApp.news_url=None",
     "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+    # Or each page load runs yarn, to see whether extensions need building.
+    "--ServerApp.tornado_settings={'page_config_data': {'buildCheck': False, 'buildAvailable': False}}",
 ]
 
 
