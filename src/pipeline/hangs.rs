@@ -13,7 +13,8 @@ const PROBE_INTERVAL: Duration = Duration::from_secs(2);
 const LONGEST_SILENCE: Duration = Duration::from_secs(8);
 /// For a page that has hung before.
 const SHORT_SILENCE: Duration = Duration::from_secs(1);
-const MUTE_TIMEOUT: Duration = Duration::from_secs(3);
+const MUTE_TIMEOUT: Duration = Duration::from_secs(4);
+const DIALOG_LAG: Duration = Duration::from_millis(100);
 const LONGEST_PROBE: Duration = Duration::from_secs(600);
 
 /// Each call that is at work on a page holds a clone.
@@ -97,7 +98,19 @@ async fn can_be_left(tab: &Tab) -> bool {
 
 /// A dialog stops a navigation, so a page that opens one after another is muted first. False if it never lets that in.
 async fn stops_opening_dialogs(tab: &Tab) -> bool {
-    let opened = tab.dialogs_opened.load(Ordering::Relaxed);
+    let opened = || tab.dialogs_opened.load(Ordering::Relaxed);
+    let answered = opened().saturating_sub(tab.open_dialog().is_some().into());
+    let mute = async {
+        drop(tab.page.mute_dialogs().await);
+        // Firefox takes the command while a dialog is open, or about to be.
+        loop {
+            let before = opened();
+            tokio::time::sleep(DIALOG_LAG).await;
+            if tab.page.answers_within(MUTE_TIMEOUT).await && opened() == before && tab.open_dialog().is_none() {
+                break;
+            }
+        }
+    };
     let dismiss_each = async {
         let mut dialogs = tab.dialog.subscribe();
         while dialogs.wait_for(Option::is_some).await.is_ok() {
@@ -107,7 +120,7 @@ async fn stops_opening_dialogs(tab: &Tab) -> bool {
         }
     };
     tokio::select! {
-        _ = tab.page.mute_dialogs() => true,
-        _ = tokio::time::timeout(MUTE_TIMEOUT, dismiss_each) => tab.dialogs_opened.load(Ordering::Relaxed) < opened + 2,
+        () = mute => true,
+        _ = tokio::time::timeout(MUTE_TIMEOUT, dismiss_each) => opened() == answered,
     }
 }

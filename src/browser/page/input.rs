@@ -52,9 +52,13 @@ impl Page {
         self.run("mouseUp", json!({ "button": button })).await
     }
 
-    pub async fn mouse_click(&self, _: &Permit, at: Point, button: Button, count: u32) -> Result<()> {
+    pub async fn mouse_click(&self, permit: &Permit, at: Point, button: Button, count: u32) -> Result<()> {
         if count > 1 && button == Button::Left {
             self.help_firefox("expectDoubleClick", at).await?;
+        }
+        if self.engine() == Engine::Firefox {
+            // It sends no move to where the pointer already is, though something else may have scrolled under it.
+            self.mouse_move(permit, Point { x: (at.x - 1.0).abs(), ..at }, 1).await?;
         }
         self.run("mouseClick", json!({ "x": at.x, "y": at.y, "button": button, "clickCount": count })).await
     }

@@ -2,7 +2,7 @@
 // and input that would reach another element, or another row's content, is swallowed instead.
 
 import { windows } from "../dom/changes";
-import { closestRendered, findElement, isWithin } from "../dom/elements";
+import { closestRendered, elementAt, findElement, isWithin } from "../dom/elements";
 import { isControl } from "../semantics/roles";
 import { Walk } from "../snapshot/walk";
 import { reaches } from "./aim";
@@ -29,7 +29,24 @@ const KEY_EVENTS = ["keydown", "keypress", "beforeinput", "keyup"];
 const MAX_ROW_ELEMENTS = 400;
 const LIFE_MS = 10_000;
 
-let current: { outcome?: "landed" | "missed"; stop: AbortController } | undefined;
+/** Time enough to find a target again after a miss. */
+const RETRY_MS = 2000;
+
+interface Hover {
+  element: Element;
+  keep(event: Event): void;
+  hasMoved(): boolean;
+  hasSlidAway(event: Event): boolean;
+}
+
+let current: { outcome?: "landed" | "missed"; stop: AbortController; hover: Hover } | undefined;
+/** The hover of a target that slid away from a click, kept until the next try. */
+let kept: { hover: Hover; stop: AbortController; signal: AbortSignal } | undefined;
+
+function listen(names: string[], listener: (event: Event) => void, signal: AbortSignal): void {
+  for (const view of windows())
+    for (const name of names) view.addEventListener(name, listener, { capture: true, signal });
+}
 
 function words(text: string): string[] {
   return text.toLowerCase().match(/\p{L}+|\d+/gu) ?? [];
@@ -46,16 +63,18 @@ export function showsRow(element: Element, { row, tokens }: Expectation): boolea
 
 export function guard(element: Element, expectation: Expectation, input: "pointer" | "hover" | "keys"): void {
   release();
+  const hover = kept?.hover.element === element && !kept.signal.aborted ? kept.hover : watchHover(element);
+  kept?.stop.abort();
   const label = (): string => (input === "keys" ? "" : (element.textContent ?? "").replace(/[\d\s]+/g, ""));
   const name = label();
   const isSameRow = (): boolean => showsRow(element, expectation);
-  const state: NonNullable<typeof current> = { stop: new AbortController() };
+  const state: NonNullable<typeof current> = { stop: new AbortController(), hover };
   const check = (event: Event): void => {
     if (!event.isTrusted) return;
     const target = event.composedPath()[0] as Element;
     const reached = reaches(target, element);
     if (!state.outcome) {
-      state.outcome = reached && label() === name && isSameRow() ? "landed" : "missed";
+      state.outcome = reached && !hover.hasSlidAway(event) && label() === name && isSameRow() ? "landed" : "missed";
     } else if (event.type === "click" && state.outcome === "landed") {
       // The page redrew between the press and the release.
       if (reached ? !isSameRow() : closestRendered(target, isControl) !== null && element.isConnected)
@@ -69,16 +88,8 @@ export function guard(element: Element, expectation: Expectation, input: "pointe
     }
   };
   const signal = AbortSignal.any([state.stop.signal, AbortSignal.timeout(LIFE_MS)]);
-  const listen = (names: string[], listener: (event: Event) => void): void => {
-    for (const view of windows())
-      for (const name of names) view.addEventListener(name, listener, { capture: true, signal });
-  };
-  if (input !== "hover") listen(input === "pointer" ? POINTER_EVENTS : KEY_EVENTS, check);
-  if (input !== "keys")
-    listen(
-      HOVER_EVENTS,
-      keepHover(element, () => state.outcome === "landed"),
-    );
+  if (input !== "hover") listen(input === "pointer" ? POINTER_EVENTS : KEY_EVENTS, check, signal);
+  if (input !== "keys") listen(HOVER_EVENTS, hover.keep, signal);
   current = state;
 }
 
@@ -86,17 +97,27 @@ export function guard(element: Element, expectation: Expectation, input: "pointe
  * A menu may scroll the item that the pointer enters. If the neighbour that slides under the pointer were entered too,
  * the menu would scroll again, and never rest. So the page hears of no hover elsewhere until the pointer has followed.
  */
-function keepHover(element: Element, hasLanded: () => boolean): (event: Event) => void {
+function watchHover(element: Element): Hover {
   const place = (): string => JSON.stringify(element.getBoundingClientRect());
   let entered: string | undefined;
-  return (event) => {
-    if (!event.isTrusted || hasLanded()) return;
-    const under = /out|leave/.test(event.type) ? (event as MouseEvent).relatedTarget : event.composedPath()[0];
-    if (reaches(under as Element | null, element)) entered ??= place();
-    else if (entered && entered !== place()) {
-      const entersAncestor = event.type.endsWith("enter") && isWithin(element, under as Element);
-      if (!entersAncestor) event.stopImmediatePropagation();
-    }
+  const hasMoved = (): boolean => entered !== undefined && entered !== place();
+  return {
+    element,
+    hasMoved,
+    keep(event) {
+      if (!event.isTrusted) return;
+      const under = /out|leave/.test(event.type) ? (event as MouseEvent).relatedTarget : event.composedPath()[0];
+      if (reaches(under as Element | null, element)) entered ??= place();
+      else if (hasMoved()) {
+        const entersAncestor = event.type.endsWith("enter") && isWithin(element, under as Element);
+        if (!entersAncestor) event.stopImmediatePropagation();
+      }
+    },
+    // A browser may choose the target of a press before the hover that comes with it has moved that target.
+    hasSlidAway(event) {
+      const { clientX, clientY } = event as MouseEvent;
+      return hasMoved() && !reaches(elementAt(element.ownerDocument, clientX, clientY), element);
+    },
   };
 }
 
@@ -104,6 +125,11 @@ function keepHover(element: Element, hasLanded: () => boolean): (event: Event) =
 export function release(): boolean {
   const missed = current?.outcome === "missed";
   current?.stop.abort();
+  if (missed && current?.hover.hasMoved()) {
+    const stop = new AbortController();
+    kept = { hover: current.hover, stop, signal: AbortSignal.any([stop.signal, AbortSignal.timeout(RETRY_MS)]) };
+    listen(HOVER_EVENTS, kept.hover.keep, kept.signal);
+  }
   current = undefined;
   return missed;
 }
