@@ -188,7 +188,7 @@ async fn widgets_work_as_they_do_for_a_person() {
         { "label": "Name", "value": "Åse 🙂" }, { "label": "Phone", "value": "5551234" }, { "label": "Day", "value": "2031-04-05" },
         { "label": "Size", "value": "large" }, { "label": "Toppings", "value": ["Ham", "Olives"] }, { "label": "Styled", "value": true },
         { "label": "Speed", "value": "Express" }, { "label": "Volume", "value": 80 }, { "label": "Heat", "value": 37 },
-        { "label": "Fruit", "value": "Pear" }, { "label": "Town", "value": "Berg" }, { "label": "Story", "value": "Once upon a time" },
+        { "label": "Fruit", "value": "Pear" }, { "label": "Town", "value": "Bergen" }, { "label": "Story", "value": "Once upon a time" },
         { "label": "In shadow", "value": "dark" }, { "label": "Effort", "value": 30 },
     ]);
     porthole.call("fill_form", json!({ "fields": fields })).await.ok();
@@ -351,7 +351,7 @@ async fn slots_panes_and_forms_do_not_pass_for_success() {
     }
     let fill = async |fields: Value| porthole.call("fill_form", json!({ "fields": fields })).await;
     fill(json!({ "Kids": "No", "Notes": "one\ntwo" })).await.has("\"No\" checked").has("=\"one\\ntwo\"");
-    fill(json!({ "Fickle": "new", "Town": "Oslo" })).await.refused("VALIDATION_FAILED").has("\"old\"");
+    fill(json!({ "Fickle": "new", "Town": "Oslo" })).await.refused("VALIDATION_FAILED").has("kept \"old\"");
     fill(json!({ "Count": "1,5" })).await.refused("VALIDATION_FAILED");
     fill(json!({ "Country": "Guinea" })).await.refused("NOT_FOUND");
     porthole

@@ -33,7 +33,7 @@ async fn drawn_fields_go_by_their_labels_and_a_value_that_is_undone_is_no_succes
     let view = porthole.view().await.has(r#"combobox "City" ="Oslo""#).has(r#"combobox "Zone" ="South""#);
     view.has(r#"switch "Instant" checked"#).lacks("readonly");
     fill(json!({ "Juice": "Durian" }), false).await.refused("NOT_FOUND").has("no_such_option");
-    fill(json!({ "Count": 50 }), false).await.refused("VALIDATION_FAILED").has(r#"="10""#);
+    fill(json!({ "Count": 50 }), false).await.refused("VALIDATION_FAILED").has(r#"it kept "10""#);
     fill(json!({ "Day": "soon" }), true).await.refused("VALIDATION_FAILED");
     assert_eq!(site.writes(), Vec::<String>::new());
     fill(json!({ "Day": "2027-01-20" }), true).await.ok();

@@ -9,6 +9,7 @@ use super::bridge::Identity;
 use super::page::capture::{Areas, Rect};
 use super::page::input::Point;
 use super::reader::extraction::VisibleHtml;
+use super::reader::fields::{Commit, FieldContent};
 use super::reader::files::FileInput;
 use super::reader::reading::{Matches, PageActivity, Poll, Scroll, Scrolled};
 use super::reader::scripts::{Audit, Evaluated, JobOutcome, Place, Violation};
@@ -66,6 +67,8 @@ fn bindings() -> String {
         declaration::<Poll>(),
         declaration::<InputKind>(),
         declaration::<Caret>(),
+        declaration::<Commit>(),
+        declaration::<FieldContent>(),
         declaration::<Prepared>(),
         declaration::<DropPoint>(),
         declaration::<Problem>(),

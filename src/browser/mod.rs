@@ -37,6 +37,7 @@ pub use page::storage::StorageKind;
 pub use page::webmcp::PageTool;
 pub use page::{LoadState, Page, PageId, Viewport};
 pub use pool::Browsers;
+pub(crate) use reader::fields::{Commit, Stroke};
 pub use reader::files::FileInput;
 pub(crate) use reader::reading::Poll;
 pub use reader::reading::{Matches, PageActivity, Scroll, Scrolled};

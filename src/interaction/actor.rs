@@ -33,6 +33,9 @@ pub trait Supervisor: Send + Sync {
     /// `came_later` says that the element was not on the page until something was done there.
     fn record_anchor(&self, anchor: Anchor, came_later: bool);
 
+    /// A value was taken for the option with this label.
+    fn record_completion(&self, value: &str, label: &str);
+
     /// Keeps what is typed out of the audit.
     fn withhold_values(&self);
 }

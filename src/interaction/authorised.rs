@@ -11,7 +11,7 @@ use super::summary::{describe, is_unchanged, sent_values};
 use super::target::Target;
 use super::write_review::WriteReview;
 use super::{Actor, Element, Gesture, Intent};
-use crate::browser::{Button, Caret, Page, Point};
+use crate::browser::{Button, Caret, Page, Point, Stroke};
 use crate::config::GateClass;
 use crate::error::{Code, Error, Reason, Result};
 use crate::policy::classify::{self, Finding};
@@ -153,12 +153,22 @@ impl AuthorisedAction {
         Err(refusal.page_text(self.target.element.line()))
     }
 
-    pub(super) async fn type_keys(&self, text: &str, delay: Duration) -> Result<()> {
-        self.page.type_text(&self.permit, text, delay).await
+    /// How many of the stroke's bytes reached the target, or `None` if the document was replaced meanwhile.
+    pub(super) async fn strike(&self, stroke: Stroke<'_>, delay: Option<Duration>) -> Result<Option<usize>> {
+        self.page.strike(&self.permit, self.target.expected.id, stroke, delay.unwrap_or_default()).await
     }
 
-    pub(super) async fn insert_text(&self, text: &str) -> Result<()> {
-        self.page.insert_text(&self.permit, text).await
+    pub(super) async fn strike_anywhere(&self, stroke: Stroke<'_>, delay: Option<Duration>) -> Result<()> {
+        self.page.strike_anywhere(&self.permit, stroke, delay.unwrap_or_default()).await.map(drop)
+    }
+
+    /// Whether the target still had the focus, and so took it.
+    pub(super) async fn paste(&self, text: &str, html: &str, formatted: bool) -> Result<bool> {
+        self.page.paste(&self.permit, self.target.expected.id, text, html, formatted).await
+    }
+
+    pub(super) async fn reset_block(&self) -> Result<()> {
+        self.page.reset_block(&self.permit, self.target.expected.id).await
     }
 
     pub(super) async fn select(&self, indexes: &[usize]) -> Result<()> {

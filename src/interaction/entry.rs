@@ -11,38 +11,76 @@ use crate::model::Flags;
 use crate::model::text::clip;
 use crate::policy::named_secret;
 
+const MAX_CHARS: usize = 1_000_000;
+
 #[derive(Clone)]
 pub struct Entry {
-    pub(super) text: String,
-    /// The name of the secret that `text` is.
+    /// One, except for a multiple choice.
+    pub(super) values: Vec<String>,
+    /// The name of the secret that the value is.
     pub(super) secret: Option<String>,
     pub replace: bool,
-    /// Key by key, at this pace.
+    /// The field is to end up with the value: an option is chosen for it, and a text is committed. Else it is only typed.
+    pub fills: bool,
+    /// Between keys.
     pub delay: Option<Duration>,
-    /// As one paste, without a closing key.
-    pub(super) at_once: bool,
+    pub format: Format,
+    /// It is what the field itself held, so it may go into a password field.
+    pub(super) is_restored: bool,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub enum Format {
+    #[default]
+    Text,
+    /// For rich text. Other fields get its source.
+    Markdown,
+    /// At once, without keys.
+    Paste,
 }
 
 impl Entry {
     /// Literal text never goes into a password field, and a secret goes nowhere but its own origin.
-    pub fn new(actor: &Actor, field: &Element, text: Option<String>, secret_ref: Option<String>) -> Result<Self> {
-        let entry = |text, secret| Self { text, secret, replace: true, delay: None, at_once: false };
-        match (text.filter(|text| secret_ref.is_none() || !text.is_empty()), secret_ref) {
-            (Some(text), None) => {
-                if field.node().has(Flags::SECRET) {
-                    actor.supervisor.withhold_values();
-                    refuse_literal_password(field, &text)?;
-                    actor.vault().insert(&text);
-                }
-                Ok(entry(text, None))
-            }
-            (None, Some(name)) => {
-                let secret = named_secret(actor.settings(), &name, &actor.tab.url())
-                    .map_err(|error| error.hint("get_server_info()"))?;
-                Ok(entry(secret.expose_secret().to_owned(), Some(name)))
-            }
-            _ => Err(Error::bad_params("Give the text, or a `secret_ref`, but not both.")),
+    pub fn new(actor: &Actor, field: &Element, values: Option<Vec<String>>, secret: Option<String>) -> Result<Self> {
+        let values = match (values.filter(|values| secret.is_none() || !values.concat().is_empty()), &secret) {
+            (Some(values), None) => values,
+            (None, Some(name)) => vec![reveal(actor, name)?],
+            _ => return Err(Error::bad_params("Give the text, or a `secret_ref`, but not both.")),
+        };
+        if values.iter().map(|value| value.chars().count()).sum::<usize>() > MAX_CHARS {
+            return Err(Error::bad_params(format!("A field takes at most {MAX_CHARS} characters in one call.")));
         }
+        let entry =
+            Self { values, secret, replace: true, fills: false, delay: None, format: Format::Text, is_restored: false };
+        entry.check(actor, field).map(|()| entry)
+    }
+
+    /// Whether it may go into that field, on the page as it is now.
+    pub(super) fn check(&self, actor: &Actor, field: &Element) -> Result<()> {
+        match &self.secret {
+            Some(name) => reveal(actor, name).map(drop),
+            None if field.node().has(Flags::SECRET) && !self.is_restored => {
+                actor.supervisor.withhold_values();
+                refuse_literal_password(field, &self.text())?;
+                actor.vault().insert(&self.text());
+                Ok(())
+            }
+            None => Ok(()),
+        }
+    }
+
+    pub(super) fn restoring(&self, earlier: &[String]) -> Self {
+        let (values, format) = (earlier.to_vec(), Format::Text);
+        Self { values, secret: None, replace: true, fills: self.fills, delay: None, format, is_restored: true }
+    }
+
+    pub(super) fn text(&self) -> String {
+        self.values.join(", ")
+    }
+
+    /// Whether it may name an option or a state. A secret is only ever typed.
+    pub(super) fn is_choice(&self) -> bool {
+        self.fills && self.secret.is_none()
     }
 
     pub fn class(&self) -> Option<GateClass> {
@@ -54,10 +92,16 @@ impl Entry {
         let value = match &self.secret {
             Some(name) => format!("the secret {}", clip(name, 40)),
             None if field.node().has(Flags::SECRET) => crate::policy::MASK.to_owned(),
-            None => self.text.replace('\n', " "),
+            None => self.text().replace('\n', " "),
         };
         format!("{} = {value}", field.node().name.trim_end_matches(':'))
     }
+}
+
+fn reveal(actor: &Actor, name: &str) -> Result<String> {
+    let secret =
+        named_secret(actor.settings(), name, &actor.tab.url()).map_err(|error| error.hint("get_server_info()"))?;
+    Ok(secret.expose_secret().to_owned())
 }
 
 pub fn refuse_literal_password(field: &Element, text: &str) -> Result<()> {

@@ -1,7 +1,7 @@
-//! A form as a whole: one question for all of it, and its submission.
+//! One question for a whole form.
 
-use super::{Actor, Click, Element, Intent, Interaction};
-use crate::browser::Approach;
+use super::{Actor, Element, Intent};
+use crate::browser::InputKind;
 use crate::config::GateClass;
 use crate::error::{Code, Error, Reason, Result};
 use crate::policy::classify::{self, ActionKind};
@@ -21,7 +21,7 @@ impl Actor {
             return Ok(first.clone());
         }
         first.handle();
-        let before = self.reach(last.clone(), Approach::Keys).await?;
+        let before = self.reach(last.clone(), InputKind::Keys).await?;
         let mut facts = before.action_facts(ActionKind::Submit, "");
         facts.form.iter_mut().flat_map(|form| &mut form.fields).for_each(|field| field.filled |= field.is_password());
         let finding = classify::action(&facts).filter(|_| submits);
@@ -34,7 +34,7 @@ impl Actor {
         self.supervisor
             .authorise(intent.values(fields.iter().map(|(_, shown)| shown.as_str()).collect::<Vec<_>>().join("\n")))
             .await?;
-        let now = self.reach(self.refind(&before.element).await?, Approach::Keys).await?;
+        let now = self.reach(self.refind(&before.element).await?, InputKind::Keys).await?;
         if now.facts.form != before.facts.form {
             return Err(Error::new(
                 Code::TargetChanged,
@@ -43,30 +43,5 @@ impl Actor {
             .because(Reason::Swapped));
         }
         self.refind(first).await
-    }
-}
-
-impl Interaction {
-    /// Submits the form of a field: by its button if it shows one, else by Enter.
-    pub async fn submit(&mut self, field: &Element) -> Result<()> {
-        // A click on the button would leave the field anyway; Enter would not.
-        let id = self.actor.refind(field).await?.node().id;
-        if !self.typed.is_empty() && self.actor.page().submit_button(id).await?.is_some() {
-            self.commit_field().await?;
-        }
-        self.check_typed().await?;
-        let target = self.actor.reach(self.actor.refind(field).await?, Approach::Keys).await?;
-        if !target.facts.invalid.is_empty() {
-            let message = "The form has an invalid field, so it was not submitted.";
-            return Err(Error::new(Code::ValidationFailed, message)
-                .because(Reason::InvalidForm)
-                .page_text(target.facts.invalid));
-        }
-        let field = target.element;
-        let button = self.actor.page().submit_button(field.node().id).await?;
-        match button.and_then(|id| field.reading.snapshot.by_id(id)) {
-            Some(button) => self.click(field.at(button), &Click::default()).await,
-            None => self.press(field, "Enter", ActionKind::Enter).await,
-        }
     }
 }

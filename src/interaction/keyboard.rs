@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::authorised::AuthorisedAction;
 use super::entry::refuse_literal_password;
 use super::{Element, Gesture, Intent, Interaction, keys};
-use crate::browser::{Approach, Caret};
+use crate::browser::{Caret, InputKind};
 use crate::error::Result;
 use crate::policy::classify::ActionKind;
 use crate::policy::{Activity, Request};
@@ -13,10 +13,15 @@ use crate::policy::{Activity, Request};
 impl Interaction {
     /// Each key is judged by what has the focus when its turn comes, so Tab and then Enter cannot slip past the gate.
     pub async fn press_keys(&mut self, mut element: Option<Element>, chords: &[String], repeat: usize) -> Result<()> {
+        let mut last: Option<Element> = None;
         for (index, chord) in chords.iter().cycle().take(chords.len() * repeat).enumerate() {
             let activates = ["Enter", "Space"].iter().any(|key| chord.ends_with(key));
             if index > 0 && activates {
                 self.settle().await?;
+            }
+            let earlier = last.take();
+            if let Some(pressed) = &earlier {
+                element = self.redrawn(pressed).await?;
             }
             let receiver = match element.take() {
                 None if activates || keys::types_character(chord) => self.actor.focused().await?,
@@ -25,6 +30,8 @@ impl Interaction {
             if let Some(field) = receiver.as_ref().filter(|_| keys::types_character(chord)) {
                 refuse_literal_password(field, chord)?;
             }
+            // What has the focus goes on getting the keys.
+            last = receiver.clone().or(earlier).filter(|_| !chord.ends_with("Tab"));
             match receiver {
                 Some(receiver) => self.press(receiver, chord, ActionKind::Key).await?,
                 None => self.press_on_page(chord).await?,
@@ -33,15 +40,27 @@ impl Interaction {
         Ok(())
     }
 
+    /// The element again, if the page dropped the focus by drawing it anew.
+    async fn redrawn(&mut self, pressed: &Element) -> Result<Option<Element>> {
+        let actor = self.actor.clone();
+        if self.unless_leaving(actor.page().focused()).await?.is_none_or(|focused| focused.is_some()) {
+            return Ok(None);
+        }
+        self.settle().await?;
+        let now = self.unless_leaving(actor.same_field(pressed)).await?.flatten();
+        Ok(now.filter(|now| now.node().id != pressed.node().id))
+    }
+
     pub async fn press_enter(&mut self, field: &Element) -> Result<()> {
-        self.press(self.actor.refind(field).await?, "Enter", ActionKind::Enter).await
+        // Afterwards the field may rightly be empty, as in a chat.
+        self.check_written().await?;
+        let field = self.still_there(field).await?;
+        self.press(field, "Enter", ActionKind::Enter).await
     }
 
     pub(super) async fn press(&mut self, element: Element, chord: &str, kind: ActionKind) -> Result<()> {
-        // A key may rightly clear the field, as Enter does in a chat.
-        self.typed.clear();
         let verb = if kind == ActionKind::Key { "press a key" } else { "press Enter" };
-        let mut gesture = Gesture::new(Approach::Keys, Activity::Key, Some(kind), verb);
+        let mut gesture = Gesture::new(InputKind::Keys, Activity::Key, Some(kind), verb);
         gesture.key = chord.to_owned();
         if kind == ActionKind::Key {
             gesture.values = format!("key = {chord}").into();

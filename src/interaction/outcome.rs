@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::remarks::Remarks;
 use super::write_review::WriteReview;
 use super::{ActedOn, Element, Observation};
 use crate::browser::{Dialog, Download};
@@ -18,6 +19,7 @@ const DELTA_BUDGET: usize = 450;
 #[derive(Default)]
 pub struct ActionOutcome {
     pub(crate) acted_on: ActedOn,
+    pub(crate) remarks: Remarks,
     pub change: PageChange,
     /// Of the document that the page went to.
     pub status: Option<u16>,
@@ -65,6 +67,7 @@ impl Observation {
         let change = self.change_to(after);
         let mut outcome = ActionOutcome {
             acted_on: ActedOn::default(),
+            remarks: Remarks::default(),
             status: self.status.filter(|_| matches!(change, PageChange::Navigated(_))),
             change,
             sent: self.review.iter().flat_map(WriteReview::sent).collect(),
@@ -123,6 +126,7 @@ impl ActionOutcome {
             }
         }
         lines.extend(self.acted_on.line(lines.last().map_or("", String::as_str)));
+        lines.extend(self.remarks.lines());
         lines.extend(self.sent.iter().cloned());
         lines.extend(self.downloads.iter().map(|download| {
             let name = clip(&download.suggested_name, 100);

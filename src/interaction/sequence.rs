@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use super::authorised::AuthorisedAction;
+use super::fields::Written;
+use super::remarks::Remarks;
 use super::target::{Target, restless};
 use super::{ActedOn, ActionOutcome, Actor, Element, Gesture, Intent, Observation};
 use crate::error::{Reason, Result};
-use crate::model::Handle;
 use crate::policy::Permit;
 use crate::session::Reading;
 
@@ -17,8 +18,9 @@ pub struct Interaction {
     before: Arc<Reading>,
     /// From the first permit on.
     observation: Option<Observation>,
-    /// Fields that took their text, which the page may yet take back.
-    pub(super) typed: Vec<(Handle, String)>,
+    /// Fields that took their value, which the page may yet take back.
+    pub(super) written: Vec<Written>,
+    pub(super) remarks: Remarks,
     /// Every target that is authorised is added.
     pub(crate) acted_on: ActedOn,
 }
@@ -35,7 +37,14 @@ impl Performed {
 impl Interaction {
     /// `before` is the page as the call found it.
     pub fn new(actor: &Actor, before: Arc<Reading>) -> Self {
-        Self { actor: actor.clone(), before, observation: None, typed: Vec::new(), acted_on: ActedOn::default() }
+        Self {
+            actor: actor.clone(),
+            before,
+            observation: None,
+            written: Vec::new(),
+            remarks: Remarks::default(),
+            acted_on: ActedOn::default(),
+        }
     }
 
     pub async fn observation(&mut self) -> Result<&mut Observation> {
@@ -168,11 +177,11 @@ impl Interaction {
             drop(self.settle().await);
         }
         work?;
-        self.check_typed().await?;
+        self.check_written().await?;
         let outcome = match self.observation {
             Some(observation) => observation.finish().await?,
             None => ActionOutcome::default(),
         };
-        Ok(ActionOutcome { acted_on: self.acted_on, ..outcome })
+        Ok(ActionOutcome { acted_on: self.acted_on, remarks: self.remarks, ..outcome })
     }
 }

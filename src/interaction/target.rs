@@ -96,7 +96,7 @@ fn expectation(element: &Element) -> Expected {
         (&element.reading.snapshot, element.reading.refs.anchor_of(element.handle()).unwrap_or_default());
     let row = anchor
         .row_node(snapshot, &element.reading.refs.surroundings, element.ix)
-        .filter(|&row| !matches!(snapshot[row].kind, Kind::Frame));
+        .filter(|&row| !matches!(snapshot[row].kind, Kind::Frame) && snapshot.span(row).contains(&element.ix));
     // Only words that the row itself shows can be looked for in it.
     let pieces = row
         .into_iter()

@@ -87,6 +87,13 @@ pub struct Extra {
     #[serde(rename = "type")]
     pub input_type: String,
     pub options: Vec<String>,
+    /// What a multiple choice holds, where the page draws it.
+    pub chosen: Vec<String>,
+    /// How many characters fit a box that may be one of several for one value. -1 if only its width says so.
+    pub room: i8,
+    /// Enter adds a line to it.
+    #[serde(rename = "lines")]
+    pub has_lines: bool,
     pub min: String,
     pub max: String,
     pub placeholder: String,

@@ -17,6 +17,9 @@ pub struct Common {
 /// Arguments for which the empty string is a value, not an omission.
 const MAY_BE_EMPTY: [&str; 4] = ["text", "value", "body", "prompt_text"];
 
+/// Switches that also take a name, which a flat schema cannot say.
+const MAY_NAME: [&str; 1] = ["submit"];
+
 pub(super) fn read(tool: &Declaration, given: Map<String, Value>) -> Result<(Common, Value)> {
     if tool.annotations.is_none() {
         return normalise(&tool.schema, given);
@@ -43,7 +46,9 @@ fn normalise(schema: &Map<String, Value>, mut given: Map<String, Value>) -> Resu
     let mut arguments = Map::new();
     for (name, value) in given.into_iter().filter(|(_, value)| !value.is_null()) {
         let Some(property) = properties.get(&name) else { return Err(unknown(&name, properties)) };
-        if value != "" || MAY_BE_EMPTY.contains(&name.as_str()) {
+        if MAY_NAME.contains(&name.as_str()) && value.is_string() {
+            arguments.insert(name, value);
+        } else if value != "" || MAY_BE_EMPTY.contains(&name.as_str()) {
             let value =
                 coerce(property, value).map_err(|wanted| Error::bad_params(format!("`{name}` takes {wanted}.")))?;
             arguments.insert(name, value);

@@ -56,7 +56,17 @@ impl Call {
         let url_after = notes.tab.as_ref().map(|tab| vault.redact(&tab.page.url()).into_owned());
         let left_page = !anchors.is_empty() && notes.tab.as_ref().is_some_and(|tab| tab.untouched.lock().is_none());
         let was_there_at_first = !anchors.is_empty() && !notes.target_came_later;
-        self.client().trail.push(Step { index: 0, record, anchors, was_there_at_first, left_page, url_after, is_cut });
+        let completions = notes.completions.clone();
+        self.client().trail.push(Step {
+            index: 0,
+            record,
+            anchors,
+            completions,
+            was_there_at_first,
+            left_page,
+            url_after,
+            is_cut,
+        });
     }
 }
 

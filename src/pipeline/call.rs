@@ -80,6 +80,7 @@ pub(super) struct Notes {
     /// Where the page was when the call began.
     pub url: Option<String>,
     pub anchors: Vec<Anchor>,
+    pub completions: Vec<crate::session::Completion>,
     /// Whether a target was not on the page until something was done there.
     pub target_came_later: bool,
     pub approvals: Vec<(Option<GateClass>, Approval)>,

@@ -12,6 +12,7 @@ use crate::interaction::{Intent, Supervisor};
 use crate::model::text::clip;
 use crate::policy::{Activity, Approval, CallDigest, Decision, Pending, Permit, Request, parse_url};
 use crate::refs::Anchor;
+use crate::session::Completion;
 use crate::session::Topic;
 
 const CHOICES: [&str; 2] = ["Don't allow", "Allow"];
@@ -169,6 +170,16 @@ impl Supervisor for Call {
         let mut notes = self.notes.lock();
         notes.anchors.push(anchor);
         notes.target_came_later |= came_later;
+    }
+
+    fn record_completion(&self, value: &str, label: &str) {
+        let mut notes = self.notes.lock();
+        let field = notes.anchors.len().saturating_sub(1);
+        notes.completions.push(Completion {
+            field,
+            value: value.to_owned(),
+            label: self.vault().redact(label).into_owned(),
+        });
     }
 
     fn withhold_values(&self) {

@@ -104,6 +104,7 @@ impl From<ActionOutcome> for Reply {
             .with("new_page", outcome.opened.last().map(|tab| &tab.name))
             .with("needs_user", outcome.needs_user)
             .with("file_chooser", outcome.opened_file_chooser)
+            .with("unverified", outcome.remarks.is_unverified)
             .with("still_loading", outcome.is_still_loading)
             .line(outcome.describe());
         Self { outcome: Some(outcome), ..reply }

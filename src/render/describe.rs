@@ -33,7 +33,7 @@ pub fn node(snapshot: &Snapshot, ix: NodeIx) -> String {
     match node.kind {
         Kind::Control => control(snapshot, ix, false),
         Kind::Region | Kind::Table | Kind::Frame => container(snapshot, ix),
-        _ if node.has(Flags::SCROLLS) => container(snapshot, ix),
+        _ if node.has(Flags::SCROLLS) || node.kind == Kind::Block && !node.name.is_empty() => container(snapshot, ix),
         Kind::Image if snapshot.identity_name(ix).is_empty() => node.role.to_string(),
         Kind::Heading | Kind::Image => format!("{} {}", node.role, quoted(snapshot.identity_name(ix), MAX_NAME)),
         _ => format!("{} {}", node.shown_role(), quoted(&snapshot.text(snapshot.span(ix), 800), MAX_VALUE)),
@@ -46,7 +46,7 @@ pub(crate) fn briefly(snapshot: &Snapshot, ix: NodeIx) -> String {
     let name = match node.kind {
         Kind::Control => snapshot.identity_name(snapshot.card_heading(ix).unwrap_or(ix)).to_owned(),
         Kind::Region | Kind::Table | Kind::Frame | Kind::Heading | Kind::Image => snapshot.identity_name(ix).to_owned(),
-        _ if node.has(Flags::SCROLLS) => node.name.to_string(),
+        _ if node.has(Flags::SCROLLS) || node.kind == Kind::Block && !node.name.is_empty() => node.name.to_string(),
         _ => snapshot.text(snapshot.span(ix), 4 * MAX_BRIEF_NAME),
     };
     let name = Some(name).filter(|name| !name.is_empty()).map(|name| format!(" {}", quoted(&name, MAX_BRIEF_NAME)));
@@ -85,7 +85,12 @@ pub fn control(snapshot: &Snapshot, ix: NodeIx, in_full: bool) -> String {
     match &node.value {
         _ if node.has(Flags::SECRET) => line.push_str(if node.has(Flags::FILLED) { " =[filled]" } else { " =\"\"" }),
         Some(value) if !node.is_link() => {
-            let _ = write!(line, " ={}", quoted(&value.replace('\n', "\\n"), if in_full { 20_000 } else { MAX_VALUE }));
+            let (value, limit) = (value.replace('\n', "\\n"), if in_full { 20_000 } else { MAX_VALUE });
+            // Indentation is a part of code.
+            let _ = match extra.has_lines && value.contains("\\n") {
+                true => write!(line, " =\"{}\"", as_written(&clip(&value, limit))),
+                false => write!(line, " ={}", quoted(&value, limit)),
+            };
         }
         _ => {}
     }
@@ -183,6 +188,10 @@ pub fn quoted(text: &str, limit: usize) -> String {
     let mut line = String::new();
     push_words(&mut line, &clip(text, limit));
     format!("\"{}\"", line.replace('"', "\\\""))
+}
+
+fn as_written(text: &str) -> String {
+    text.replace('"', "\\\"").replace('\t', "\\t").replace(char::is_whitespace, " ")
 }
 
 /// A cell's words. Its buttons and fields have lines of their own, and an icon is named in brackets.

@@ -36,6 +36,7 @@ pub use state::console::{Console, Line, Severity};
 pub use state::inbox::{Inbox, Posted, Topic, Verdict};
 pub use state::rules::{Handling, Pattern, Rule, Rules};
 pub use state::traffic::{Exchange, Traffic};
+pub(crate) use state::trail::Completion;
 pub use state::trail::{Step, Trail};
 pub use tab::happenings::{Happening, Watch};
 pub use tab::owner::Owner;

@@ -1,10 +1,23 @@
 // The entry point in the isolated world. It collects facts; every decision is made in Rust.
 import { activity, muteDialogs, startAction } from "./acting/activity";
+import { editorsContent, fieldContent } from "./acting/field-content";
 import { cancelDrag, carryDrag, dropDrag, expectDoubleClick, insertText, liftDrag } from "./acting/gestures";
 import { release } from "./acting/guard";
-import { commit, content, focus, focused, options, prepare, select, setValue, submitButton } from "./acting/input";
+import {
+  commit,
+  content,
+  focus,
+  focused,
+  options,
+  prepare,
+  select,
+  setValue,
+  submitButton,
+  submitButtons,
+} from "./acting/input";
 import { dropPoint, guardHover, prepareAt } from "./acting/pointing";
 import { scroll } from "./acting/scroll";
+import { insertLines, landedKeys, paste, resetBlock, watchKeys } from "./acting/typing";
 import { dataCommands } from "./data/commands";
 import { fields } from "./data/field-summaries";
 import { storedValues } from "./dom/storage";
@@ -16,6 +29,14 @@ import { snapshot } from "./snapshot/snapshot";
 const commands: Record<string, (command: never, root: Element) => unknown> = {
   commit,
   content,
+  editorsContent,
+  fieldContent,
+  insertLines,
+  landedKeys,
+  paste,
+  resetBlock,
+  submitButtons,
+  watchKeys,
   dropDrag,
   expectDoubleClick,
   insertText,

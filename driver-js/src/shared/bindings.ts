@@ -102,7 +102,7 @@ export type Extra = { level: number,
 /**
  * An input's type, where its role does not tell it.
  */
-type: string, options: Array<string>, min: string, max: string, placeholder: string,
+type: string, options: Array<string>, chosen: Array<string>, room: number, lines: boolean, min: string, max: string, placeholder: string,
 /**
  * What markup suggests that a nameless control or icon is.
  */
@@ -166,6 +166,8 @@ export type InputKind = "click" | "hover" | "keys";
 
 export type Caret = "all" | "end" | "keep";
 
+export type Commit = "always" | "ifEntered" | "leave" | "dismiss";
+export type FieldContent = { text: string, isExact: boolean, endsInCompletion: boolean, formats: Array<string>, };
 export type Prepared = { problem: Problem | null,
 /**
  * What covers the element, innermost first.

@@ -15,3 +15,9 @@ export const ASK_PENDING = "porthole:ask-pending";
  */
 export const PENDING = "porthole:pending";
 export const MUTE_DIALOGS = "porthole:mute-dialogs";
+/** Sent at a code editor's field. Its detail is "copy" where the editor may be made to copy its text. */
+export const ASK_CODE = "porthole:ask-code";
+/** Its detail is the editor's whole text. */
+export const CODE = "porthole:code";
+/** Sent at what has the focus, with `{ text, html }` as JSON. Its default is prevented if the page took the paste. */
+export const PASTE = "porthole:paste";

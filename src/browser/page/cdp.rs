@@ -1,4 +1,6 @@
-//! What only Chromium's own protocol can do: MHTML and throttling.
+//! What only Chromium's own protocol can do: MHTML, throttling, and keys of any alphabet.
+
+use std::time::Duration;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -69,6 +71,17 @@ impl Page {
     pub(in crate::browser) async fn mhtml(&self) -> Result<String> {
         let answer = self.cdp("MHTML").await?.send("Page.captureSnapshot", json!({ "format": "mhtml" })).await?;
         Ok(answer["data"].as_str().unwrap_or_default().to_owned())
+    }
+
+    /// Presses a key for each character. False, with nothing sent, where the browser has no way to.
+    pub(in crate::browser) async fn type_foreign_keys(&self, _: &Permit, text: &str, delay: Duration) -> Result<bool> {
+        let Ok(session) = self.cdp("Typing").await else { return Ok(false) };
+        for key in text.chars() {
+            session.send("Input.dispatchKeyEvent", json!({ "type": "keyDown", "key": key, "text": key })).await?;
+            session.send("Input.dispatchKeyEvent", json!({ "type": "keyUp", "key": key })).await?;
+            tokio::time::sleep(delay).await;
+        }
+        Ok(true)
     }
 
     pub async fn throttle(&self, _: &Permit, conditions: Conditions) -> Result<Throttle> {

@@ -2,6 +2,7 @@
 //! with it: a command goes in as a selector, and one JSON string comes back.
 
 pub(super) mod extraction;
+pub(super) mod fields;
 pub(super) mod files;
 pub(super) mod reading;
 pub(super) mod scripts;

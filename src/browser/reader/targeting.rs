@@ -169,11 +169,11 @@ impl Page {
         self.command("setValue", json!({ "id": id }), ("value", json!(value))).await
     }
 
-    async fn about<T: DeserializeOwned>(&self, op: &str, id: u32) -> Result<T> {
+    pub(super) async fn about<T: DeserializeOwned>(&self, op: &str, id: u32) -> Result<T> {
         self.command(op, json!({}), ("id", json!(id))).await
     }
 
-    async fn command<T: DeserializeOwned>(
+    pub(super) async fn command<T: DeserializeOwned>(
         &self,
         op: &str,
         mut command: Value,

@@ -17,6 +17,7 @@ pub struct Step {
     pub record: Record,
     /// Each element that the call named, in the order of its arguments.
     pub anchors: Vec<Anchor>,
+    pub(crate) completions: Vec<Completion>,
     /// Whether those elements were there before anything was done on their page.
     pub was_there_at_first: bool,
     /// Whether it acted, and the page then showed another document or address.
@@ -24,6 +25,15 @@ pub struct Step {
     pub url_after: Option<String>,
     /// Whether a value was too long to be kept whole.
     pub is_cut: bool,
+}
+
+/// An option that was chosen by a part of its text.
+#[derive(Clone)]
+pub(crate) struct Completion {
+    /// Its field's place among the anchors.
+    pub field: usize,
+    pub value: String,
+    pub label: String,
 }
 
 #[derive(Default)]

@@ -1,9 +1,10 @@
 //! `find_and_act`.
 
+use super::form::fill_one;
 use super::keyboard::{Typing, press_on, type_into};
 use super::pointer::{click_on, hover_on};
-use crate::interaction::ambiguous;
-use crate::interaction::{Click, Interaction};
+use super::submit;
+use crate::interaction::{Click, ambiguous};
 use crate::model::Kind;
 use crate::render::find::{self, Closeness};
 use crate::tools::prelude::*;
@@ -18,7 +19,8 @@ struct Arguments {
     keys: Option<String>,
     role: Option<String>,
     within: Option<Location>,
-    submit: Option<bool>,
+    #[schemars(with = "Option<bool>")]
+    submit: Option<serde_json::Value>,
 }
 
 #[derive(Deserialize, JsonSchema, Clone, Copy, PartialEq)]
@@ -70,7 +72,7 @@ async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
         Deed::Click => click_on(&call, target, &Click::default()).await,
         Deed::Hover => hover_on(&call, target, None).await,
         Deed::Press => press_on(&call, Some(target), &value, 1).await,
-        Deed::Type | Deed::Fill if target.node().extra().options.is_empty() => {
+        Deed::Type if target.node().extra().options.is_empty() => {
             type_into(
                 &call,
                 target,
@@ -78,16 +80,7 @@ async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
             )
             .await
         }
-        _ => {
-            let (mut interaction, field) = (Interaction::new(call.actor(), target.reading.clone()), target.control());
-            // It is named even if it needs no input.
-            interaction.acted_on.add(&field);
-            let mut work = interaction.set(field.clone(), &[value], None).await;
-            if work.is_ok() && arguments.submit == Some(true) {
-                work = interaction.submit(&field).await;
-            }
-            interaction.finish(work).await.map(Reply::from)
-        }
+        _ => fill_one(&call, target.control(), value, submit::requested(arguments.submit)).await,
     }
 }
 

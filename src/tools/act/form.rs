@@ -2,8 +2,10 @@
 
 use serde_json::{Map, Value};
 
-use crate::interaction::{Entry, Interaction};
-use crate::model::Handle;
+use super::keyboard::TextFormat;
+use super::submit;
+use crate::interaction::{Entry, Format, Interaction, Submit, ambiguous};
+use crate::model::text::fold;
 use crate::tools::common::form_fields::spelled_out;
 use crate::tools::prelude::*;
 
@@ -12,11 +14,13 @@ const EXAMPLE: &str = r#"fill_form(fields=[{"label":"City","value":"Oslo"}])"#;
 
 #[derive(Deserialize, JsonSchema)]
 struct Arguments {
-    /// Each {ref|label|name|css, value|secret_ref}. value: text, an option's label, true/false, or a list
+    /// Each {ref|label|name|css, value|secret_ref, format?}. value: text, an option's label, true/false, or a list
     fields: Vec<Map<String, Value>>,
     /// The form to look in
     location: Option<Location>,
-    submit: Option<bool>,
+    /// true, or a button's name
+    #[schemars(with = "Option<bool>")]
+    submit: Option<Value>,
 }
 
 struct Field {
@@ -24,6 +28,7 @@ struct Field {
     /// One, except for a multiple choice.
     values: Vec<String>,
     secret_ref: Option<String>,
+    format: Format,
 }
 
 pub fn fill_form() -> Tool {
@@ -34,7 +39,8 @@ pub fn fill_form() -> Tool {
 async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
     let fields = parse_fields(arguments.fields, arguments.location.as_ref())
         .map_err(|problem| Error::bad_params(problem).hint(EXAMPLE))?;
-    let submit = arguments.submit == Some(true);
+    let how = submit::requested(arguments.submit);
+    let submit = how.is_some();
     let mut interaction = Interaction::new(call.actor(), call.read().await?);
     let work = async {
         let numbered = |index: usize, done: usize| {
@@ -66,7 +72,7 @@ async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
             planned.push((target.clone(), entry.shown(&target)));
         }
         call.actor().ask_once(&planned, class, submit).await?;
-        let mut filled: Vec<Handle> = Vec::new();
+        let mut filled: Vec<Element> = Vec::new();
         for (index, field) in fields.iter().enumerate() {
             let setting = async {
                 let target = match call.locate(&field.location, Purpose::Fill).await {
@@ -76,26 +82,48 @@ async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
                     outcome => outcome,
                 };
                 let target = target?.control();
-                filled.push(target.handle());
-                interaction.set(target, &field.values, field.secret_ref.clone()).await
+                filled.push(target.clone());
+                interaction.write(target.clone(), &field.entry(&call, &target)?).await
             };
             setting.await.map_err(numbered(index, index))?;
         }
-        if submit {
+        if let Some(how) = &how {
             let reading = interaction.settled().await?;
-            let last = filled.iter().rev().find_map(|&handle| reading.refs.resolve(&reading.snapshot, handle).ok());
-            let last = last.ok_or_else(|| {
-                Error::new(
-                    Code::StaleAnchor,
-                    "The fields were filled, and then their form went; nothing was submitted.",
-                )
-            })?;
-            interaction.submit(&Element { reading, ix: last }).await?;
+            let is_there = |field: &&Element| reading.refs.resolve(&reading.snapshot, field.handle()).is_ok();
+            let last = filled.iter().rev().find(is_there).unwrap_or(&filled[filled.len() - 1]);
+            interaction.submit(last, how, filled.len() == 1).await?;
         }
         Ok(())
     };
     let work = work.await;
     Ok(Reply::from(interaction.finish(work).await?).with("filled", fields.len()))
+}
+
+pub async fn fill_one(call: &PageCall, field: Element, value: String, how: Option<Submit>) -> Result<Reply> {
+    let mut entry = Entry::new(call.actor(), &field, Some(vec![value]), None)?;
+    entry.fills = true;
+    let mut interaction = Interaction::new(call.actor(), field.reading.clone());
+    let mut work = interaction.write(field.clone(), &entry).await;
+    if let (Ok(()), Some(how)) = (&work, how) {
+        work = interaction.submit(&field, &how, true).await;
+    }
+    interaction.finish(work).await.map(Reply::from)
+}
+
+/// For a click on an option of a native select, which is no element of the page. `missing` is the click's refusal.
+pub async fn choose_option(call: &PageCall, location: &Location, missing: Error) -> Result<Reply> {
+    let name = location.name.as_ref().or(location.text.as_ref());
+    let Some(name) = name.filter(|_| location.role.as_deref().is_none_or(|role| role == "option")) else {
+        return Err(missing);
+    };
+    let selects = Location { role: Some("select".into()), within: location.within.clone(), ..Location::default() };
+    let (reading, mut found) = call.actor().locate_all(&selects).await?;
+    found.retain(|&ix| reading.snapshot[ix].extra().options.iter().any(|label| fold(label) == fold(name)));
+    match found[..] {
+        [] => Err(missing),
+        [ix] => fill_one(call, Element { reading, ix }, name.clone(), None).await,
+        _ => Err(ambiguous(&reading, &found)),
+    }
 }
 
 fn parse_fields(given: Vec<Map<String, Value>>, form: Option<&Location>) -> Result<Vec<Field>, String> {
@@ -115,16 +143,22 @@ fn parse_fields(given: Vec<Map<String, Value>>, form: Option<&Location>) -> Resu
             Some(Value::Array(values)) => values.into_iter().map(text).collect(),
             value => value.into_iter().map(text).collect(),
         };
+        let format =
+            take("format").map(|format| serde_json::from_value::<TextFormat>(text(format).to_lowercase().into()));
+        let format =
+            format.transpose().map_err(|_| format!("Field {}: `format` is text, markdown or paste.", index + 1))?;
         let described = take("location").unwrap_or(field.into());
         let mut location = Location::parse(&described).map_err(|problem| format!("Field {}: {problem}.", index + 1))?;
         location.within = location.within.or_else(|| form.cloned().map(Box::new));
-        Ok(Field { location, values, secret_ref })
+        Ok(Field { location, values, secret_ref, format: format.map(Format::from).unwrap_or_default() })
     };
     given.into_iter().enumerate().map(parse).collect()
 }
 
 impl Field {
     fn entry(&self, call: &PageCall, target: &Element) -> Result<Entry> {
-        Entry::new(call.actor(), target, Some(self.values.join(", ")), self.secret_ref.clone())
+        let mut entry = Entry::new(call.actor(), target, Some(self.values.clone()), self.secret_ref.clone())?;
+        (entry.fills, entry.format) = (true, self.format);
+        Ok(entry)
     }
 }

@@ -1,6 +1,7 @@
 //! `type_text` and `press_keys`.
 
-use crate::interaction::{Entry, Interaction, keys};
+use super::submit;
+use crate::interaction::{Entry, Format, Interaction, keys};
 use crate::tools::prelude::*;
 
 const MAX_DELAY_MS: u64 = 1000;
@@ -16,10 +17,30 @@ pub struct Typing {
     /// Replace the content instead of adding to it
     pub clear_first: Option<bool>,
     pub press_enter: Option<bool>,
-    /// Then submit its form
-    pub submit: Option<bool>,
-    /// Type key by key
+    /// Then submit its form: true, or a button's name
+    #[schemars(with = "Option<bool>")]
+    pub submit: Option<serde_json::Value>,
+    /// Between keys
     pub delay_ms: Option<u64>,
+    pub format: Option<TextFormat>,
+}
+
+#[derive(Deserialize, JsonSchema, Clone, Copy)]
+#[serde(rename_all = "snake_case")]
+pub enum TextFormat {
+    Text,
+    Markdown,
+    Paste,
+}
+
+impl From<TextFormat> for Format {
+    fn from(format: TextFormat) -> Self {
+        match format {
+            TextFormat::Text => Self::Text,
+            TextFormat::Markdown => Self::Markdown,
+            TextFormat::Paste => Self::Paste,
+        }
+    }
 }
 
 pub fn type_text() -> Tool {
@@ -31,7 +52,7 @@ pub fn type_text() -> Tool {
         needs: needs::Page,
         dialogs: Dialogs::Block,
         timeout: Duration::from_secs(58),
-        description: "Type into a field, and check that it kept the text.".into(),
+        description: "Type into a field or an editor, and check that it kept the text.".into(),
     };
     Tool::new(spec, |call: PageCall, arguments: Typing| async move {
         let target = match &arguments.location {
@@ -52,17 +73,20 @@ pub async fn type_into(call: &PageCall, target: Element, arguments: Typing) -> R
         return Err(Error::bad_params(format!("`delay_ms` is at most {MAX_DELAY_MS}.")));
     }
     let field = target.field();
-    let mut entry = Entry::new(call.actor(), &field, arguments.text, arguments.secret_ref)?;
+    let mut entry = Entry::new(call.actor(), &field, arguments.text.map(|text| vec![text]), arguments.secret_ref)?;
     entry.replace = arguments.clear_first.unwrap_or(entry.class().is_some());
     entry.delay = arguments.delay_ms.filter(|delay| *delay > 0).map(Duration::from_millis);
-    let (enter, submit) = (arguments.press_enter == Some(true), arguments.submit == Some(true));
+    entry.format = arguments.format.map(Format::from).unwrap_or_default();
+    let (enter, submit) = (arguments.press_enter == Some(true), submit::requested(arguments.submit));
     let mut interaction = Interaction::new(call.actor(), field.reading.clone());
     let work = async {
-        let field =
-            call.actor().ask_once(&[(field.clone(), entry.shown(&field))], entry.class(), enter || submit).await?;
-        interaction.enter_text(field.clone(), &entry).await?;
-        if submit {
-            interaction.submit(&field).await?;
+        let field = call
+            .actor()
+            .ask_once(&[(field.clone(), entry.shown(&field))], entry.class(), enter || submit.is_some())
+            .await?;
+        interaction.write(field.clone(), &entry).await?;
+        if let Some(how) = &submit {
+            interaction.submit(&field, how, true).await?;
         } else if enter {
             interaction.press_enter(&field).await?;
         }

@@ -5,6 +5,7 @@ mod find_and_act;
 mod form;
 mod keyboard;
 mod pointer;
+mod submit;
 
 use crate::pipeline::Tool;
 

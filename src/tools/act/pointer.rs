@@ -1,5 +1,6 @@
 //! `click`, `hover` and `drag`.
 
+use super::form::choose_option;
 use crate::browser::{Button, Point};
 use crate::interaction::{Click, Destination, Interaction, keys};
 use crate::model::Flags;
@@ -54,7 +55,12 @@ pub fn click() -> Tool {
         };
         let modifiers =
             arguments.modifiers.unwrap_or_default().iter().map(|name| keys::modifier(name)).collect::<Result<_>>()?;
-        let target = call.locate(&arguments.location, Purpose::Press).await?;
+        let target = match call.locate(&arguments.location, Purpose::Press).await {
+            Err(error) if error.code == Code::NotFound => {
+                return choose_option(&call, &arguments.location, error).await;
+            }
+            outcome => outcome?,
+        };
         let click = Click { button, count, modifiers, point: point_of(&arguments.location) };
         match arguments.repeat.filter(|times| *times > 1) {
             Some(times) => click_repeatedly(&call, target, &arguments.location, &click, times).await,

@@ -2,7 +2,7 @@
 
 use crate::model::{Flags, NodeIx};
 use crate::render::{self, Layout, View, ViewRequest, markdown};
-use crate::session::Reading;
+use crate::session::{Owner, Reading};
 use crate::tools::common::text_page::TextPage;
 use crate::tools::prelude::*;
 
@@ -99,13 +99,26 @@ pub fn get_text() -> Tool {
     Tool::new(spec, text)
 }
 
+/// Has the code editors that draw only a part of their text copy all of it. Whether there were any.
+async fn copy_editors(call: &PageCall, reading: &Reading, part: Option<NodeIx>) -> Result<bool> {
+    let (snapshot, tab) = (&reading.snapshot, call.tab());
+    let nodes = &snapshot.nodes[part.map_or(snapshot.all(), |ix| snapshot.part(ix))];
+    let editors = nodes.iter().filter(|node| node.has(Flags::VIRTUAL) && node.extra().input_type == "code");
+    // That borrows the focus, which in the person's own tab is theirs.
+    let ids: Vec<u32> = editors.map(|node| node.id).filter(|_| tab.owner() == Owner::Agent).collect();
+    for &id in &ids {
+        tab.unless_dialog(tab.page.content_of(id)).await?;
+    }
+    Ok(!ids.is_empty())
+}
+
 async fn text(call: PageCall, arguments: TextArguments) -> Result<Reply> {
     let with_hidden = arguments.include_hidden.unwrap_or(false);
     let (mut reading, mut part) = call.scope(arguments.location.as_ref()).await?;
     refuse_foreign_frame(&reading, part)?;
-    if with_hidden {
+    if copy_editors(&call, &reading, part).await? || with_hidden {
         let element = part.map(|ix| reading.snapshot[ix].id);
-        reading = call.session().read_with_hidden(&call.tab()).await?;
+        reading = if with_hidden { call.session().read_with_hidden(&call.tab()).await? } else { call.read().await? };
         part = element
             .map(|id| {
                 reading

@@ -156,7 +156,7 @@ fn step_of(called: &Called, workflow: &Workflow) -> Result<Step> {
             let anchored = fields.into_iter().zip(anchors).map(|(field, mut anchored)| {
                 field
                     .into_iter()
-                    .filter(|(key, _)| ["value", "checked", "secret_ref"].contains(&key.as_str()))
+                    .filter(|(key, _)| ["value", "checked", "secret_ref", "format"].contains(&key.as_str()))
                     .for_each(|(key, value)| anchored[key] = value);
                 anchored
             });
@@ -180,6 +180,16 @@ fn step_of(called: &Called, workflow: &Workflow) -> Result<Step> {
                     arguments.extend(anchor.map(|anchor| (key.to_owned(), anchor)));
                 }
             }
+        }
+    }
+    for completion in &called.completions {
+        let given = arguments.get_mut("fields").and_then(|fields| fields.get_mut(completion.field)?.get_mut("value"));
+        let values = given.into_iter().flat_map(|given| match given {
+            Value::Array(values) => values.iter_mut().collect(),
+            one => vec![one],
+        });
+        for value in values.filter(|value| parameters::as_text(value) == completion.value) {
+            *value = completion.label.clone().into();
         }
     }
     let path =

@@ -31,9 +31,13 @@ export function formOf(element: Element): HTMLFormElement | null {
   return (element as Field).form ?? (enclosing as HTMLFormElement | null);
 }
 
+export function submittersOf(form: HTMLFormElement): Element[] {
+  return fieldsOf(form).filter(isSubmitter);
+}
+
 /** The button that Enter in one of the form's fields presses. */
 export function defaultButton(form: HTMLFormElement): Element | undefined {
-  return fieldsOf(form).find(isSubmitter);
+  return submittersOf(form)[0];
 }
 
 export function labelOf(element: Element): string {

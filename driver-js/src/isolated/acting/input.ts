@@ -1,14 +1,15 @@
 // The commands that prepare for input, or set the values that no keystroke can.
 
-import type { Caret, InputKind, Prepared, SelectOption } from "../../shared/bindings";
-import { codeEditorOf, codeIn } from "../controls/code-editors";
+import type { Caret, Commit, InputKind, Prepared, SelectOption } from "../../shared/bindings";
+import { codeEditorOf } from "../controls/code-editors";
 import { isDisabled } from "../controls/states";
 import { focusedElement, isWithin, remember, requireElement } from "../dom/elements";
 import { tidy } from "../dom/text";
 import { pin } from "../snapshot/snapshot";
 import { startAction } from "./activity";
 import { aim } from "./aim";
-import { defaultButton, facts, formOf } from "./facts";
+import { defaultButton, facts, formOf, submittersOf } from "./facts";
+import { fieldContent } from "./field-content";
 import { type Expectation, guard, showsRow } from "./guard";
 
 interface Targeted {
@@ -18,6 +19,9 @@ interface Targeted {
 interface Prepare extends Targeted, Expectation {
   how: InputKind;
 }
+
+/** Fields that were given the focus here, rather than by the page. */
+const entered = new WeakSet<Element>();
 
 /** Brings the element within reach and guards it for the input to come. */
 export function prepare(command: Prepare): Partial<Prepared> {
@@ -35,7 +39,10 @@ export function prepare(command: Prepare): Partial<Prepared> {
 /** Gives the element the keyboard, with its content selected or the caret at its end. */
 export function focus(command: Targeted & Expectation & { caret: Caret }): boolean {
   const element = requireElement(command.id) as HTMLInputElement;
-  if (!isWithin(focusedElement(), element)) element.focus();
+  if (!isWithin(focusedElement(), element)) {
+    entered.add(element);
+    element.focus();
+  }
   if (!isWithin(focusedElement(), element)) return false;
   guard(element, command, "keys");
   const selection = element.ownerDocument.getSelection();
@@ -63,10 +70,21 @@ export function focus(command: Targeted & Expectation & { caret: Caret }): boole
 }
 
 /** Makes the page take in what was typed, as leaving the field does, and gives the focus back. */
-export function commit(): void {
+export function commit({ how }: { how?: Commit }): void {
   const field = focusedElement() as HTMLElement | null;
-  field?.blur();
-  field?.focus();
+  // A field that the page opened for one entry is cancelled by leaving it.
+  if (!field || (how === "ifEntered" && !entered.has(field))) return;
+  field.blur();
+  if (how === "dismiss") pressBeside(field);
+  else if (how !== "leave") field.focus({ preventScroll: true });
+}
+
+/** Calendars close for a press outside them. This one stays within any dialog, which might close too. */
+function pressBeside(field: Element): void {
+  const beside = field.closest("form,fieldset,dialog,[role=dialog]") ?? field.parentElement?.parentElement;
+  if (!beside || beside.closest("label")) return;
+  for (const type of ["mousedown", "mouseup"])
+    beside.dispatchEvent(new MouseEvent(type, { bubbles: true, composed: true }));
 }
 
 /** The element with the keyboard focus, which the next snapshot then includes. */
@@ -78,16 +96,19 @@ export function focused(): number | null {
 }
 
 export function content({ id }: Targeted): string {
-  const element = requireElement(id) as HTMLInputElement;
-  const editor = codeEditorOf(element);
-  if (editor) return codeIn(editor);
-  return element.isContentEditable || element.value === undefined ? element.textContent : element.value;
+  return fieldContent({ id }).text;
 }
 
 export function submitButton({ id }: Targeted): number | null {
   const form = formOf(requireElement(id));
   const button = form && defaultButton(form);
   return button ? remember(button) : null;
+}
+
+/** The default first. */
+export function submitButtons({ id }: Targeted): number[] {
+  const form = formOf(requireElement(id));
+  return form ? submittersOf(form).map(remember) : [];
 }
 
 function announce(element: Element): void {

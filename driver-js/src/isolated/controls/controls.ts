@@ -18,6 +18,7 @@ import { addFlag, findDescendant, type PageNode, someDescendant, textOf } from "
 import { isEditingHost } from "../semantics/roles";
 import { codeEditorOf } from "./code-editors";
 import { describeDrawn, onlyRepeats } from "./drawn-selects";
+import { screenOf } from "./key-targets";
 import { ariaStates } from "./states";
 import { describeValue } from "./values";
 
@@ -28,8 +29,8 @@ const MAX_PLAIN_NAME = 120;
 /** Pages hide native checkboxes and file inputs behind a styled label or box, which then stands for them. */
 export function standIn(layout: Layout): Layout | undefined {
   const { element, box, parent } = layout;
-  const editor = codeEditorOf(element);
-  if (editor) return closestShown(layoutOf(editor), 0);
+  const screen = codeEditorOf(element) ?? screenOf(element);
+  if (screen) return closestShown(layoutOf(screen), 0);
   if (element.localName !== "input" && element.localName !== "select") return undefined;
   // This one only carries a drawn control's value into its form.
   if (element.matches("[hidden],[aria-hidden=true]") && layout.style.pointerEvents === "none") return undefined;
@@ -46,6 +47,7 @@ export function standIn(layout: Layout): Layout | undefined {
   const label = labelsOf(element)
     .map(layoutOf)
     .find(({ gone, unseen }) => !gone && !unseen);
+  if (parent?.gone === "clipped") return label ?? closestShown(parent.parent, 0);
   const wrapper = renderedParent(element);
   const inStyledBox = layout.gone !== "display-none" && wrapper && styleOf(wrapper).cursor === "pointer";
   return label ?? (inStyledBox && parent && !parent.unseen ? parent : undefined);
@@ -73,6 +75,8 @@ export function describeControl(
     node.n = /[\p{L}\p{N}]/u.test(content) ? tidy(content) : unseenName(element) || tidy(content);
   }
   node.n ||= attribute(element, "title") || attribute(element, "placeholder") || attribute(element, "aria-placeholder");
+  // Ace would be renamed by each move of its caret.
+  if (element.localName === "textarea") node.n = node.n.replace(/,? ?Cursor at row \d+$/, "");
   addFlag(node, ariaStates(element, role));
   if (role === "link") node.v = tidy(element.getAttribute("href"), 4000);
   else describeValue(element, node, isEditingHost(element) ? linesOf(children) : content, secrets);

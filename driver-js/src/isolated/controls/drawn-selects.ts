@@ -1,7 +1,7 @@
 // Widgets that pages draw in place of native fields: selects, mostly.
 
 import { Flag, Kind } from "../../shared/bindings";
-import { styleOf } from "../dom/elements";
+import { closestRendered, styleOf } from "../dom/elements";
 import { tidy } from "../dom/text";
 import { ariaName, nativeName, type VisibleText } from "../semantics/names";
 import { addFlag, type PageNode, someDescendant } from "../semantics/nodes";
@@ -12,6 +12,8 @@ const MAX_WRAPPERS = 3;
 /** How libraries mark what has been chosen, where they draw it beside an empty input. */
 const CHOICE =
   /single-?value|multi-?value(?!_)|selection-item(?![\w-])|vs__selected(?![\w-])|ng-value(?![\w-])|Autocomplete-tag|^item\b/i;
+
+const NO_CHOICE = "label,legend,svg,[class*=placeholder i],[class*=label i],[class*=icon i],[aria-live],[role=listbox]";
 
 /** The box that a drawn select's input shares with its choices, and with no other field. */
 export function wrapperOf(input: Element): Element {
@@ -26,17 +28,49 @@ export function wrapperOf(input: Element): Element {
   return wrapper;
 }
 
+/** Libraries without such a mark draw the choices before the input, and a placeholder after it. */
+function unmarkedChoices(input: Element, wrapper: Element): Element[] {
+  const isChoice = (part: Element): boolean =>
+    [...part.childNodes].some(
+      (child) => child.nodeType === Node.TEXT_NODE && /[\p{L}\p{N}]/u.test((child as Text).data),
+    ) &&
+    (part.compareDocumentPosition(input) & Node.DOCUMENT_POSITION_CONTAINED_BY) === 0 &&
+    (part.compareDocumentPosition(input) & Node.DOCUMENT_POSITION_FOLLOWING) !== 0 &&
+    !part.closest(NO_CHOICE) &&
+    !/:\s*$/.test(part.textContent);
+  const frame = closestRendered(input.parentElement, (outer) => outer === wrapper || hasBorder(outer));
+  return frame && hasBorder(frame) && !hasBorder(input) ? [...frame.querySelectorAll("*")].filter(isChoice) : [];
+}
+
+function hasBorder(element: Element): boolean {
+  return element.clientTop > 0;
+}
+
+function setChoices(node: PageNode, choices: string[], isMultiple: boolean): void {
+  node.v = choices.join(", ");
+  if (!isMultiple && choices.length < 2) return;
+  addFlag(node, Flag.Multiple);
+  node.x = { ...node.x, chosen: choices };
+}
+
 function describeChoices(input: Element, node: PageNode, read: VisibleText): void {
   const wrapper = wrapperOf(input);
   const marked = [...wrapper.querySelectorAll("[class]")].filter((part) =>
     CHOICE.test(part.getAttribute("class") ?? ""),
   );
-  const texts = marked.map((part) => [part, tidy(part.textContent, 200).replace(/\s*×$/, "")] as const);
+  const parts = marked.length > 0 ? marked : unmarkedChoices(input, wrapper);
+  const texts = parts.map((part) => [part, tidy(part.textContent, 200).replace(/^×\s*|\s*×$/g, "")] as const);
   const shown = texts.filter(([part, text]) => text && read(part).includes(text));
-  if (shown.length === 0) return;
-  node.v = shown.map(([, text]) => text).join(", ");
-  if (shown.length > 1 || shown[0]?.[0].closest("[class*=multi i],[class*=Autocomplete-tag]"))
-    addFlag(node, Flag.Multiple);
+  const first = shown[0]?.[0];
+  if (!first) return;
+  // A chip has its own cross, and lies apart from the input.
+  const chip = closestRendered(first, (outer) => Boolean(outer.parentElement?.contains(input)));
+  const isChip = first.closest("[class*=multi i],[class*=Autocomplete-tag]") ?? chip?.querySelector("svg,button");
+  setChoices(
+    node,
+    shown.map(([, text]) => text),
+    Boolean(isChip),
+  );
 }
 
 /** The native field that a widget hides and follows. Its label is the widget's. */
@@ -84,8 +118,11 @@ export function describeDrawn(element: Element, node: PageNode, children: PageNo
   if (name) node.n = name;
   if (field?.localName === "select" && !isNative) {
     const { selectedOptions, multiple } = field as HTMLSelectElement;
-    node.v = [...selectedOptions].map(({ label }) => tidy(label, 200)).join(", ");
-    if (multiple) addFlag(node, Flag.Multiple);
+    setChoices(
+      node,
+      [...selectedOptions].map(({ label }) => tidy(label, 200)),
+      multiple,
+    );
   }
 }
 

@@ -7,11 +7,22 @@ import { clean, tidy } from "../dom/text";
 import { attribute } from "../semantics/names";
 import { addFlag, type PageNode } from "../semantics/nodes";
 import { isEditingHost } from "../semantics/roles";
-import { codeEditorOf, codeIn, drawsOnlyPart } from "./code-editors";
+import { codeEditorOf, codeIn } from "./code-editors";
+import { drawsItsInput } from "./key-targets";
 import { isSecretField } from "./secret-fields";
 
 const MAX_OPTIONS = 20_000;
 const MAX_VALUE = 200_000;
+const MAX_CODE = 2_000_000;
+const MAX_BOX_LENGTH = 6;
+const MAX_BOX_WIDTH = 70;
+
+/** How many characters fit a box that may be one of several for one value. -1 if only its width says so. */
+function roomIn(input: HTMLInputElement): number | undefined {
+  if (!/^(text|tel|number|password)$/.test(input.type)) return undefined;
+  if (input.maxLength > 0) return input.maxLength <= MAX_BOX_LENGTH ? input.maxLength : undefined;
+  return input.offsetWidth <= MAX_BOX_WIDTH ? -1 : undefined;
+}
 
 /** Fills in the value, and what else a caller needs to set it. `content` is the text that the control shows. */
 export function describeValue(element: Element, node: PageNode, content: string, secrets: string[]): void {
@@ -21,10 +32,14 @@ export function describeValue(element: Element, node: PageNode, content: string,
   if (tag === "input" || tag === "select" || tag === "textarea" || tag === "progress") watchField(element);
   const editor = codeEditorOf(element);
   if (editor) {
-    node.v = clean(codeIn(editor).slice(0, MAX_VALUE));
+    const { text, isWhole } = codeIn(element, editor);
+    node.v = clean(text.slice(0, MAX_CODE));
     extra.type = "code";
-    if (drawsOnlyPart(editor)) node.v += "\n… (only the lines near the screen)";
-    addFlag(node, Flag.Editable);
+    if (text.length > MAX_CODE) node.v += "\n… (the rest is too long to read)";
+    if (!isWhole) node.v += "\n… (only the lines near the screen; get_text reads all)";
+    addFlag(node, isWhole ? Flag.Editable : Flag.Editable | Flag.Virtual);
+  } else if (drawsItsInput(element)) {
+    extra.type = "keys";
   } else if (tag === "select") {
     const { options, selectedOptions } = element as HTMLSelectElement;
     const offered = [...options]
@@ -49,6 +64,9 @@ export function describeValue(element: Element, node: PageNode, content: string,
     } else node.v = clean(input.value.slice(0, MAX_VALUE));
     const placeholder = attribute(element, "placeholder");
     if (placeholder && placeholder !== node.n) extra.placeholder = placeholder;
+    extra.room = roomIn(input);
+    const spoken = input.type === "range" ? attribute(element, "aria-valuetext") : "";
+    if (spoken && spoken !== node.v) extra.hint = spoken;
     extra.min = attribute(element, "min") || (input.type === "range" ? "0" : undefined);
     extra.max = attribute(element, "max") || (input.type === "range" ? "100" : undefined);
   } else if (tag === "progress" || tag === "meter") {
@@ -67,5 +85,6 @@ export function describeValue(element: Element, node: PageNode, content: string,
       extra.type = "editor";
     }
   }
+  if (tag === "textarea" || extra.type === "editor" || extra.type === "code") extra.lines = true;
   if (Object.values(extra).some((value) => value !== undefined)) node.x = extra;
 }

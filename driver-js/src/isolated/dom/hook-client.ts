@@ -54,3 +54,22 @@ export function announceLeaving(view: Window): void {
 export function announceAction(view: Window): void {
   ask(view, signal.START_ACTION, {});
 }
+
+/** A code editor's whole text, if the hooks can reach it. */
+export function askCode(field: Element, mayCopy: boolean): string | undefined {
+  let code: string | undefined;
+  const note = (event: Event): void => {
+    code = String((event as CustomEvent).detail);
+  };
+  const view = field.ownerDocument.defaultView;
+  view?.addEventListener(signal.CODE, note, true);
+  field.dispatchEvent(new CustomEvent(signal.ASK_CODE, { composed: true, detail: mayCopy ? "copy" : "" }));
+  view?.removeEventListener(signal.CODE, note, true);
+  return code;
+}
+
+/** Whether the page took the paste for its own. */
+export function offerPaste(target: Element, text: string, html: string): boolean {
+  const detail = JSON.stringify({ text, html });
+  return !target.dispatchEvent(new CustomEvent(signal.PASTE, { composed: true, cancelable: true, detail }));
+}

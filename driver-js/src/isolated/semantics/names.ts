@@ -50,7 +50,7 @@ export function ariaName(element: Element, visibleText: VisibleText): string {
     const hasOwnWords = (): boolean =>
       !/box$|slider|spinbutton/.test(element.getAttribute("role") ?? "") && /\p{L}{2}/u.test(rawText(element, 200));
     const read = (label: Element): string => visibleText(label) || (hasOwnWords() ? "" : labelText(label, visibleText));
-    const name = tidy(labels.map((label) => attribute(label, "aria-label") || read(label)).join(" "));
+    const name = tidy([...new Set(labels.map((label) => attribute(label, "aria-label") || read(label)))].join(" "));
     if (name) return name;
   }
   return attribute(element, "aria-label");

@@ -60,6 +60,7 @@ const INPUT_ROLES = table<string>([
 ]);
 
 const SECTIONING = "article,aside,main,nav,section,[role=main],[role=article],[role=region]";
+const KEPT_WHEN_EDITABLE = /^(combobox|searchbox|spinbutton|cell|gridcell|columnheader|rowheader)$/;
 const FOCUSABLE = "a[href],button,input,select,textarea,[tabindex]";
 
 export function kindOf(role: string): number | undefined {
@@ -71,12 +72,18 @@ export function isControl(element: Element): boolean {
 }
 
 export function roleOf(element: Element): string {
+  const role = writtenRole(element) ?? impliedRole(element);
+  // Block editors call each block a document, a heading or a group. To whoever acts, it is a place to type.
+  return isEditingHost(element) && !KEPT_WHEN_EDITABLE.test(role) ? "textbox" : role;
+}
+
+function writtenRole(element: Element): string | undefined {
   for (const written of element.getAttribute("role")?.toLowerCase().split(/\s+/) ?? []) {
     if (written === "image") return "img";
     if (KINDS.has(written)) return written;
     if ((written === "none" || written === "presentation") && !element.matches(FOCUSABLE)) return "";
   }
-  return impliedRole(element);
+  return undefined;
 }
 
 export function impliedRole(element: Element, tag = element.localName): string {

@@ -24,9 +24,14 @@ const documentId = crypto.getRandomValues(new Uint32Array(2)).join("-");
 let count = 0;
 let last = { version: "", fingerprint: "" };
 
+/** For a change that leaves no trace in the page. */
+export function forgetSnapshot(): void {
+  last.version = "";
+}
+
 /** Makes later snapshots report an element, even if it is a mere wrapper. */
 export function pin(element: Element): void {
-  if (!pinned.has(element)) last.version = "";
+  if (!pinned.has(element)) forgetSnapshot();
   pinned.add(element);
 }
 

@@ -4,6 +4,7 @@ import { Flag, Kind } from "../../shared/bindings";
 import { affordanceOf, affordedRole, keepsAffordance } from "../controls/affordances";
 import { codeEditorOf } from "../controls/code-editors";
 import { describeControl, standIn } from "../controls/controls";
+import { screenOf } from "../controls/key-targets";
 import { type Area, intersect } from "../dom/area";
 import { watchField, watchRoot } from "../dom/changes";
 import { focusedElement, frameDocument, frameOrigin, idOf, pinned, SECOND_NODE } from "../dom/elements";
@@ -15,7 +16,7 @@ import { tagOf } from "../layout/tags";
 import { computeLayout, documentLayout, layoutOf } from "../layout/visibility";
 import { ariaName, attribute, iconHint, rawText } from "../semantics/names";
 import { addFlag, findDescendant, hasFlag, namesIn, newNode, type PageNode, textOf } from "../semantics/nodes";
-import { impliedRole, kindOf, roleOf } from "../semantics/roles";
+import { impliedRole, isEditingHost, kindOf, roleOf } from "../semantics/roles";
 import { describeContainer, describeScrolling, isNamedArea } from "./containers";
 import { addGeneratedText, addNotation } from "./notation";
 import { floats, type Layer } from "./overlays";
@@ -29,6 +30,8 @@ const MAX_ELEMENTS = 1_000_000;
 const MAX_CHARACTERS = 30_000_000;
 const MAX_HIDDEN_TEXT = 100_000;
 const MAX_COVERABLE = 300;
+/** An input in a box that only screen readers see. Its label or its handle stands for it. */
+const BOXED_INPUT = ":scope > input:only-child:is([type=checkbox],[type=radio],[type=range])";
 
 /** Where in the page the walk is. */
 interface Place {
@@ -179,8 +182,11 @@ export class Walk {
       return undefined;
     }
     const layout = computeLayout(element, parent, previous, traits);
-    const editor = tag === "textarea" ? codeEditorOf(element) : null;
-    if (layout.gone || editor || (layout.unseen && (traits.isLeaf || traits.isFrame))) {
+    layout.gone ??= parent.gone;
+    const boxed = layout.gone === "clipped" && element.querySelector(BOXED_INPUT);
+    if (boxed) return this.element(boxed, layout, outer, into, previous);
+    const drawsElsewhere = tag === "textarea" ? (codeEditorOf(element) ?? screenOf(element)) : hasEditContext(layout);
+    if (layout.gone || drawsElsewhere || (layout.unseen && (traits.isLeaf || traits.isFrame))) {
       const shown = standIn(layout);
       // A checkbox that nobody sees can still open a menu through CSS.
       if (!shown && tag === "input" && !this.partial) watchField(element);
@@ -231,7 +237,9 @@ export class Walk {
       if (kind === Kind.Image) kind = undefined;
     }
     if (kind === Kind.Control) return this.control(layout, role, children);
-    if (affordance && keepsAffordance(affordance, layout, children)) {
+    if (kind === Kind.Cell && layout.hasAttributes && isEditingHost(element)) {
+      children = [this.control(layout, "textbox", children)];
+    } else if (affordance && keepsAffordance(affordance, layout, children)) {
       const control = this.control(layout, affordedRole(affordance, layout, role), children);
       if (kind === undefined || kind === Kind.Block || kind === Kind.Table) return control;
       // A row keeps its cells, and a heading its level.
@@ -329,6 +337,11 @@ export class Walk {
     if (floats(layout)) this.layers.push({ layout, node });
     return node;
   }
+}
+
+/** Monaco then takes its keys through an empty box. */
+function hasEditContext({ element, hasAttributes }: Layout): boolean {
+  return hasAttributes && element.className === "native-edit-context";
 }
 
 /** Reading before the start of an array would slow every later read at that place in the code. */

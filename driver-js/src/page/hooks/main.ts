@@ -5,6 +5,7 @@
 import * as signal from "../../shared/signals";
 import { action, watchCauses } from "./causes";
 import { muteDialogsWhenAsked } from "./dialogs";
+import { serveEditors } from "./editors";
 import { unseenChangeCount, watchElements } from "./elements";
 import { listen } from "./listeners";
 import { watchOutgoing } from "./outgoing";
@@ -38,3 +39,4 @@ answer(signal.ASK_PENDING, signal.PENDING, () =>
 muteDialogsWhenAsked();
 watchElements();
 watchSecrets();
+serveEditors();

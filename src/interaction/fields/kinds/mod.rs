@@ -1,0 +1,32 @@
+//! The kinds of field, one to a file.
+
+mod checkbox;
+mod code_editor;
+mod date_sections;
+mod drawn_choice;
+mod group;
+mod key_target;
+mod native_choice;
+mod picked;
+mod rich_text;
+mod slider;
+mod split_boxes;
+mod text;
+
+use super::kind::FieldKind;
+
+/// A field is of the first kind that recognises it.
+pub const KINDS: &[&dyn FieldKind] = &[
+    &key_target::KeyTarget,
+    &code_editor::CodeEditor,
+    &slider::Slider,
+    &picked::PickedValue,
+    &checkbox::Checkbox,
+    &native_choice::NativeChoice,
+    &date_sections::DateSections,
+    &drawn_choice::DrawnChoice,
+    &rich_text::RichText,
+    &split_boxes::SplitBoxes,
+    &text::Text,
+    &group::Group,
+];

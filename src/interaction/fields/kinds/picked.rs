@@ -1,0 +1,60 @@
+//! Native dates, times, colours and ranges. No keys work for these everywhere, so they are set by script.
+
+use async_trait::async_trait;
+
+use crate::error::{Code, Error, Reason, Result};
+use crate::interaction::fields::kind::{Content, Expectation, FieldKind};
+use crate::interaction::fields::meaning::{self, Match};
+use crate::interaction::fields::typing::filling;
+use crate::interaction::{Actor, Element, Entry, Interaction};
+use crate::model::Flags;
+
+/// Each input type, with the form that its value takes.
+const FORMS: [(&str, &str); 6] = [
+    ("date", "YYYY-MM-DD"),
+    ("time", "HH:MM"),
+    ("datetime-local", "YYYY-MM-DDTHH:MM"),
+    ("month", "YYYY-MM"),
+    ("week", "YYYY-Www"),
+    ("color", "#rrggbb"),
+];
+
+pub struct PickedValue;
+
+#[async_trait]
+impl FieldKind for PickedValue {
+    fn recognise(&self, field: &Element, _: &Entry) -> bool {
+        form_of(field).is_some()
+    }
+
+    async fn read(&self, actor: &Actor, field: &Element) -> Result<Content> {
+        Ok(vec![actor.page().field_content(field.node().id).await?])
+    }
+
+    async fn write(
+        &self,
+        interaction: &mut Interaction,
+        field: &Element,
+        entry: &Entry,
+        _: &Content,
+    ) -> Result<Expectation> {
+        let action = interaction.authorise(field.clone(), &filling(field, entry, "type")).await?;
+        if interaction.run(action.set_value(entry.text().trim())).await? == Some(false) {
+            let message =
+                format!("The field does not take that value. It takes {}.", form_of(field).unwrap_or_default());
+            return Err(Error::new(Code::ValidationFailed, message).because(Reason::BadValue).page_text(field.line()));
+        }
+        Ok(Expectation::Holds(action.target.element, vec![entry.text()]))
+    }
+
+    fn compare(&self, _: &Element, wanted: &Content, held: &Content) -> Match {
+        meaning::compare(&wanted.concat(), &held.concat(), true)
+    }
+}
+
+fn form_of(field: &Element) -> Option<&'static str> {
+    let node = field.node();
+    let is_range = &*node.role == "slider" && node.has(Flags::EDITABLE);
+    let form = FORMS.iter().find(|(kind, _)| *kind == node.extra().input_type).map(|(_, form)| *form);
+    form.or(is_range.then_some("a number on one of its steps"))
+}
