@@ -32,7 +32,7 @@ impl Actor {
         gesture: &Gesture,
         earlier: Option<&AuthorisedAction>,
     ) -> Result<AuthorisedAction> {
-        let target = self.reach_at(element, gesture.approach, gesture.point).await?;
+        let target = self.reach_at(element, gesture.input, gesture.point).await?;
         let (request, finding) = self.judge(&target, gesture)?;
         let authorised = |target, permit| AuthorisedAction { target, page: self.page().clone(), permit };
         if let Some(earlier) = earlier.filter(|earlier| is_unchanged(&earlier.target, &target)) {
@@ -84,7 +84,7 @@ impl Actor {
             }
             outcome => outcome?,
         };
-        let now = self.reach_at(element, gesture.approach, gesture.point).await?;
+        let now = self.reach_at(element, gesture.input, gesture.point).await?;
         if !is_unchanged(shown, &now) {
             self.page().release_guard().await?;
             return Err(swapped(format!("now: {}", now.element.line())));

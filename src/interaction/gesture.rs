@@ -1,12 +1,12 @@
 //! What is about to be done to a target.
 
-use crate::browser::{Approach, Point};
+use crate::browser::{InputKind, Point};
 use crate::config::GateClass;
 use crate::policy::classify::ActionKind;
 use crate::policy::{Activity, PageText};
 
 pub struct Gesture {
-    pub approach: Approach,
+    pub input: InputKind,
     /// The very point for the pointer, if the caller chose one.
     pub point: Option<Point>,
     pub activity: Activity,
@@ -20,9 +20,9 @@ pub struct Gesture {
 }
 
 impl Gesture {
-    pub fn new(approach: Approach, activity: Activity, activates: Option<ActionKind>, verb: &'static str) -> Self {
+    pub fn new(input: InputKind, activity: Activity, activates: Option<ActionKind>, verb: &'static str) -> Self {
         Self {
-            approach,
+            input,
             point: None,
             activity,
             activates,

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::authorised::AuthorisedAction;
 use super::{Element, Gesture, Interaction};
-use crate::browser::{Approach, Button, Point};
+use crate::browser::{Button, InputKind, Point};
 use crate::error::{Error, Result};
 use crate::model::Location;
 use crate::policy::classify::ActionKind;
@@ -34,7 +34,7 @@ impl Interaction {
     pub async fn click(&mut self, element: Element, click: &Click) -> Result<()> {
         let activates = (click.button != Button::Right).then_some(ActionKind::Click);
         let gesture =
-            Gesture { point: click.point, ..Gesture::new(Approach::Click, Activity::Click, activates, "click") };
+            Gesture { point: click.point, ..Gesture::new(InputKind::Click, Activity::Click, activates, "click") };
         let press = |action: Arc<AuthorisedAction>| async move {
             action.click(click.button, click.count, &click.modifiers).await
         };
@@ -86,7 +86,7 @@ impl Interaction {
     }
 
     pub async fn hover(&mut self, element: Element, point: Option<Point>) -> Result<()> {
-        let gesture = Gesture { point, ..Gesture::new(Approach::Hover, Activity::Click, None, "hover") };
+        let gesture = Gesture { point, ..Gesture::new(InputKind::Hover, Activity::Click, None, "hover") };
         let action = self.authorise(element, &gesture).await?;
         match point {
             Some(point) => self.run(action.move_pointer(point, 1)).await.map(drop),
@@ -106,7 +106,7 @@ impl Interaction {
             // Looking again begins a new action in the page, which forgets this one's timers.
             self.settle().await?;
             // Leaving the last place can close a menu there, and entering this one can scroll it.
-            let Ok(now) = actor.reach(element, Approach::Hover).await else { break };
+            let Ok(now) = actor.reach(element, InputKind::Hover).await else { break };
             is_on_target = now.point == point;
             (element, point) = (now.element, now.point);
             if is_on_target {

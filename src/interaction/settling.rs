@@ -7,7 +7,7 @@ use tokio::time::Instant;
 
 use super::observation::{MAX_LOAD_WAIT, Observation, is_page_load};
 use super::write_review::WriteReview;
-use crate::browser::{LoadState, Pulse};
+use crate::browser::{LoadState, PageActivity};
 use crate::error::{Code, Error, Result};
 
 /// For a write or a window that the page asked for, but that the browser may have refused by itself.
@@ -15,7 +15,7 @@ const MAX_DEPARTURE_WAIT: Duration = Duration::from_secs(3);
 const MAX_SETTLE: Duration = Duration::from_secs(5);
 /// A page that never stops changing is read after this many frames without other work.
 const MAX_RESTLESS_ROUNDS: u32 = 3;
-const PULSE_INTERVAL: Duration = Duration::from_millis(8);
+const POLL_INTERVAL: Duration = Duration::from_millis(8);
 
 impl Observation {
     /// Waits until the requests, socket messages, timers and animations that the action started are over, and the DOM rests for a frame.
@@ -28,7 +28,7 @@ impl Observation {
     async fn wait_for_rest(&mut self) -> Result<()> {
         let page = self.actor.tab.page.clone();
         let mut since = Instant::now();
-        let mut resting: Option<(Pulse, Instant)> = None;
+        let mut resting: Option<(PageActivity, Instant)> = None;
         let mut restless_rounds = 0;
         loop {
             if self.is_waiting_for(is_page_load) {
@@ -41,25 +41,28 @@ impl Observation {
                 .hint(r#"navigate(action="stop")"#));
             } else {
                 let asked_before = self.review.as_ref().map(WriteReview::decisions);
-                let pulse =
-                    self.unless_leaving(page.pulse()).await?.unwrap_or(Pulse { loading: true, ..Pulse::default() });
-                self.polls.learn(&pulse.polls);
-                self.is_streaming = pulse.streaming || pulse.sockets > 0;
+                let activity = self
+                    .unless_leaving(page.activity())
+                    .await?
+                    .unwrap_or(PageActivity { loading: true, ..PageActivity::default() });
+                self.polls.learn(&activity.polls);
+                self.is_streaming = activity.streaming || activity.sockets > 0;
                 if asked_before != self.review.as_ref().map(WriteReview::decisions) {
                     since = Instant::now();
                 }
                 let awaits_load =
                     self.navigated && !page.has_reached(LoadState::Load) && since.elapsed() < MAX_LOAD_WAIT;
                 let is_announced = |review: &WriteReview| {
-                    pulse.writes > review.held || pulse.windows > self.opened.len() + self.downloads.len() + review.held
+                    activity.writes > review.held
+                        || activity.windows > self.opened.len() + self.downloads.len() + review.held
                 };
                 let awaits_departure =
                     self.review.as_ref().is_some_and(is_announced) && since.elapsed() < MAX_DEPARTURE_WAIT;
-                let busy = pulse.loading
+                let busy = activity.loading
                     || awaits_departure
-                    || pulse.timers > 0
-                    || pulse.sockets > 0
-                    || pulse.animating
+                    || activity.timers > 0
+                    || activity.sockets > 0
+                    || activity.animating
                     || awaits_load
                     || self.is_waiting_for(|_| true);
                 match &resting {
@@ -69,18 +72,20 @@ impl Observation {
                     None if self.navigated && page.has_reached(LoadState::Load) => return self.drain().await,
                     // A tab in the background draws no frames.
                     Some((last, at))
-                        if last.frames == pulse.frames
-                            && at.elapsed() < Duration::from_millis(if pulse.hidden { 20 } else { 150 }) => {}
-                    Some((last, _)) if last.mutations == pulse.mutations || restless_rounds == MAX_RESTLESS_ROUNDS => {
+                        if last.frames == activity.frames
+                            && at.elapsed() < Duration::from_millis(if activity.hidden { 20 } else { 150 }) => {}
+                    Some((last, _))
+                        if last.mutations == activity.mutations || restless_rounds == MAX_RESTLESS_ROUNDS =>
+                    {
                         return self.drain().await;
                     }
                     _ => {
                         restless_rounds += u32::from(resting.is_some());
-                        resting = Some((pulse, Instant::now()));
+                        resting = Some((activity, Instant::now()));
                     }
                 }
             }
-            if self.run(tokio::time::sleep(PULSE_INTERVAL).map(Ok)).await?.is_none() || page.loss().is_some() {
+            if self.run(tokio::time::sleep(POLL_INTERVAL).map(Ok)).await?.is_none() || page.loss().is_some() {
                 return Ok(());
             }
         }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use super::{Actor, Element};
-use crate::browser::{Approach, ElementFacts, Expected, Point, Prepared, Problem};
+use crate::browser::{ElementFacts, Expected, InputKind, Point, Prepared, Problem};
 use crate::error::{Code, Error, Reason, Result};
 use crate::model::text::{clip, fold};
 use crate::model::{Flags, Kind};
@@ -26,15 +26,15 @@ pub struct Target {
 }
 
 impl Actor {
-    pub(super) async fn reach(&self, element: Element, approach: Approach) -> Result<Target> {
-        self.reach_at(element, approach, None).await
+    pub(super) async fn reach(&self, element: Element, input: InputKind) -> Result<Target> {
+        self.reach_at(element, input, None).await
     }
 
     /// Without a `point`, one is chosen at which the element would be hit.
     pub(super) async fn reach_at(
         &self,
         mut element: Element,
-        approach: Approach,
+        input: InputKind,
         point: Option<Point>,
     ) -> Result<Target> {
         let (started, mut redraws) = (Instant::now(), 0);
@@ -45,8 +45,8 @@ impl Actor {
                 return Err(Error::new(Code::UnsupportedContent, message).because(Reason::CrossOrigin));
             }
             let expected = expectation(&element);
-            let mut prepared = self.tab.unless_dialog(self.page().prepare_at(&expected, approach, point)).await?;
-            if approach == Approach::Keys && is_behind_modal(&element) {
+            let mut prepared = self.tab.unless_dialog(self.page().prepare_at(&expected, input, point)).await?;
+            if input == InputKind::Keys && is_behind_modal(&element) {
                 prepared.problem = Some(Problem::Covered);
             }
             match prepared.problem {

@@ -22,7 +22,7 @@ impl Call {
         can_remember: bool,
     ) -> Result<Option<Answer>> {
         let message = prompt.write(self.vault());
-        let posted = self.client().host.desk.post(topic, &message, choices, can_remember);
+        let posted = self.client().host.inbox().post(topic, &message, choices, can_remember);
         let (questions, is_posted) = (self.shared.caller.questions.as_ref(), posted.is_some());
         if questions.is_none() && !is_posted {
             return Ok(None);

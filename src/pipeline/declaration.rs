@@ -88,10 +88,12 @@ pub enum Dialogs {
     DoNotMatter,
 }
 
+type Schema = Map<String, Value>;
+
 pub struct Declaration {
     pub spec: Spec<Subject>,
     /// Of its own arguments, without `page` and `session`.
-    pub schema: LazyLock<Map<String, Value>, Box<dyn FnOnce() -> Map<String, Value> + Send>>,
+    pub schema: LazyLock<Schema, Box<dyn FnOnce() -> Schema + Send>>,
     /// Those of a tool that another party declared.
     pub annotations: Option<Value>,
 }

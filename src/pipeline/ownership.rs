@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::Call;
-use crate::browser::{LoadState, Tie};
+use crate::browser::{ConnectionMode, LoadState};
 use crate::config::{Lane, Pack};
 use crate::error::{Code, Error, Reason, Result};
 use crate::interaction::Intent;
@@ -70,7 +70,7 @@ impl Call {
             session.reach.open(&tab.url(), &permit);
         }
         // Work on a page gives way to its dialog, which the call's own declaration deals with.
-        tab.unless_dialog(tab.page.take_charge()).await.or_else(|error| tab.open_dialog().map(drop).ok_or(error))
+        tab.unless_dialog(tab.page.instrument()).await.or_else(|error| tab.open_dialog().map(drop).ok_or(error))
     }
 
     /// Playwright's tools send their input past us, so all that arrives while one of them writes is taken for theirs.
@@ -96,7 +96,7 @@ impl Call {
             let (Some(session), Some(tab)) = (notes.session.clone(), notes.tab.clone()) else { return Ok(()) };
             (session, tab, notes.url.as_ref().and_then(|url| url.parse::<url::Url>().ok()))
         };
-        if session.context.tie() == Tie::Launched || tab.page.loss().is_some() {
+        if session.context.connection_mode() == ConnectionMode::Launched || tab.page.loss().is_some() {
             return Ok(());
         }
         if session.is_off_limits(&tab) {

@@ -2,7 +2,7 @@
 
 use super::mhtml;
 use crate::policy::Activity;
-use crate::tools::common::images::veil;
+use crate::tools::common::images::masked;
 use crate::tools::common::saving::{extension_of, saved};
 use crate::tools::prelude::*;
 
@@ -37,9 +37,9 @@ async fn page(call: PageCall, arguments: PageArguments) -> Result<Reply> {
     let (path, tab) = (arguments.path.as_deref(), call.tab());
     let is_html = arguments.format.map_or(extension_of(path).starts_with("htm"), |format| format == Format::Html);
     let file = call.new_file(path, &call.file_name(if is_html { "html" } else { "mhtml" }))?;
-    let veil = veil(&call).await?;
-    let copy = tab.unless_dialog(async { if is_html { veil.html().await } else { veil.mhtml().await } }).await;
-    veil.lift().await;
+    let masked = masked(&call).await?;
+    let copy = tab.unless_dialog(async { if is_html { masked.html().await } else { masked.mhtml().await } }).await;
+    masked.unmask().await;
     let copy = copy.map_err(|error| match error.code {
         Code::LaneUnsupported => error.hint(r#"save_page(format="html")"#),
         _ => error,
@@ -76,8 +76,8 @@ async fn pdf(call: PageCall, arguments: PdfArguments) -> Result<Reply> {
         return Err(Error::bad_params("`scale` is from 0.1 to 2."));
     }
     let file = call.new_file(arguments.path.as_deref(), &call.file_name("pdf"))?;
-    let veil = veil(&call).await?;
-    let bytes = call.tab().unless_dialog(veil.pdf(arguments.landscape.unwrap_or(false), scale)).await;
-    veil.lift().await;
+    let masked = masked(&call).await?;
+    let bytes = call.tab().unless_dialog(masked.pdf(arguments.landscape.unwrap_or(false), scale)).await;
+    masked.unmask().await;
     Ok(saved(&file.fill(&bytes?[..])?))
 }

@@ -1,7 +1,7 @@
 //! Takes a picture of a part of the page.
 
 use crate::browser::{Rect, Scroll};
-use crate::tools::common::images::{MAX_SIDE, veil};
+use crate::tools::common::images::{MAX_SIDE, masked};
 use crate::tools::prelude::*;
 
 /// Below half its size, a page's text cannot be read.
@@ -66,9 +66,9 @@ pub async fn take(
         None => screen,
     };
     let part = Rect { width: wanted.width.min(limit.min(8192.0)), height: wanted.height.min(limit), ..wanted };
-    let veil = veil(call).await?;
-    let (png, masked) = (tab.unless_dialog(veil.screenshot(part, screen)).await?, veil.covered);
-    veil.lift().await;
+    let masked = masked(call).await?;
+    let (png, masked) = (tab.unless_dialog(masked.screenshot(part, screen)).await?, masked.covered);
+    masked.unmask().await;
     let from_viewport = |rect: Rect| Rect { x: rect.x - screen.x, y: rect.y - screen.y, ..rect };
     Ok(Picture { png, part: from_viewport(part), cut_from: (part != wanted).then(|| from_viewport(wanted)), masked })
 }

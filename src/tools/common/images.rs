@@ -5,7 +5,7 @@ use std::io::Cursor;
 use image::codecs::jpeg::JpegEncoder;
 use image::{DynamicImage, ImageFormat};
 
-use crate::browser::Veil;
+use crate::browser::MaskedPage;
 use crate::config::Images;
 use crate::pipeline::Image;
 use crate::tools::prelude::*;
@@ -33,11 +33,11 @@ pub fn refuse_if_images_are_off(call: &Call) -> Result<()> {
 }
 
 /// Covers the page's secrets, the ones that it received a moment ago included.
-pub async fn veil(call: &PageCall) -> Result<Veil> {
+pub async fn masked(call: &PageCall) -> Result<MaskedPage> {
     call.read().await?;
     call.session().gather_secrets().await;
     let tab = call.tab();
-    tab.unless_dialog(tab.page.veil(call.vault())).await
+    tab.unless_dialog(tab.page.mask(call.vault())).await
 }
 
 /// The image in a format and its size in pixels. With `bounded`, it is scaled and compressed until it is within limits.

@@ -74,7 +74,7 @@ async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
                 .hint(r#"download(action="fetch", url="https://example.com/report.pdf")"#));
         }
     };
-    if way != Way::Fetch && session.context.tie() != crate::browser::Tie::Launched {
+    if way != Way::Fetch && session.context.connection_mode() != crate::browser::ConnectionMode::Launched {
         let message =
             "An attached or remote browser keeps its own downloads. fetch saves a link with the session's cookies.";
         return Err(Error::new(Code::LaneUnsupported, message).hint(r#"download(action="fetch", location="e1")"#));

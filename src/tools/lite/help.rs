@@ -1,6 +1,6 @@
 //! `ask_user` and `resume`.
 
-use crate::browser::{Loss, Tie};
+use crate::browser::{ConnectionMode, Loss};
 use crate::model::text::clip;
 use crate::pipeline::Prompt;
 use crate::policy::walls::NeedsUser;
@@ -102,7 +102,9 @@ async fn show_page(call: &PageCall) -> Result<(Reply, &'static str)> {
         return Ok((Reply::new(), ""));
     }
     // Reopening loses what the page holds, so only a wall is reason enough.
-    if session.context.tie() == Tie::Launched && call.actor().needs_user().await.unwrap_or_default().is_none() {
+    if session.context.connection_mode() == ConnectionMode::Launched
+        && call.actor().needs_user().await.unwrap_or_default().is_none()
+    {
         return Ok((Reply::new(), ""));
     }
     match call.starting(call.client().reopen_with_window(&session, &tab)).await {

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use serde_json::{Value, json};
 
-use crate::browser::Tie;
+use crate::browser::ConnectionMode;
 use crate::config::{Choice, GateClass, Lane, Scope};
 use crate::policy::{Activity, Request};
 use crate::session::{Session, SessionOptions};
@@ -150,7 +150,7 @@ fn status(call: &Call) -> Reply {
     let sessions = client.sessions().into_iter().map(|session| {
         let browser = session.context.browser();
         let pages: Vec<String> = session.tabs().iter().map(|tab| tab.name.clone()).collect();
-        let egress = (session.context.tie() != Tie::Launched).then_some(UNPROXIED);
+        let egress = (session.context.connection_mode() != ConnectionMode::Launched).then_some(UNPROXIED);
         let details = introduce(&session).with("egress", egress);
         details.with("headed", session.options.headed).with("pages", pages).with("note", &browser.note).header
     });

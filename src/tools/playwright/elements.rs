@@ -7,7 +7,7 @@ use serde_json::Value;
 use url::Url;
 
 use super::forward::Forward;
-use crate::browser::{Aim, Approach, Identity, Point, UpstreamResult};
+use crate::browser::{Aim, Identity, InputKind, Point, UpstreamResult};
 use crate::config::GateClass;
 use crate::interaction::keys::types_character;
 use crate::interaction::{Gesture, Interaction, literal_password};
@@ -68,12 +68,14 @@ impl Forward {
         let text = |argument: &str| arguments[argument].as_str().unwrap_or_default();
         let clicks = (text("button") != "right").then_some(ActionKind::Click);
         let (aim, gesture) = match name {
-            "click" => (target(&arguments["target"]), Gesture::new(Approach::Click, Activity::Click, clicks, "click")),
-            "hover" => (target(&arguments["target"]), Gesture::new(Approach::Hover, Activity::Click, None, "hover")),
-            "drag" => (target(&arguments["startTarget"]), Gesture::new(Approach::Hover, Activity::Click, None, "drag")),
+            "click" => (target(&arguments["target"]), Gesture::new(InputKind::Click, Activity::Click, clicks, "click")),
+            "hover" => (target(&arguments["target"]), Gesture::new(InputKind::Hover, Activity::Click, None, "hover")),
+            "drag" => {
+                (target(&arguments["startTarget"]), Gesture::new(InputKind::Hover, Activity::Click, None, "drag"))
+            }
             "drop" | "select_option" => {
                 let verb = if name == "drop" { "drop something" } else { "choose an option" };
-                let mut gesture = Gesture::new(Approach::Hover, Activity::Fill, None, verb);
+                let mut gesture = Gesture::new(InputKind::Hover, Activity::Fill, None, verb);
                 let given = ["values", "paths", "data"].iter().filter_map(|key| self.message.arguments.get(key));
                 gesture.values = given.map(Value::to_string).collect::<Vec<_>>().join("\n").into();
                 gesture.classes.extend(self.has_files().then_some(GateClass::FileUpload));
@@ -90,7 +92,7 @@ impl Forward {
                     let Some(element) = self.element(target(&field["target"]), false).await? else { continue };
                     let mut gesture = self.entry(&element, field["value"].as_str().unwrap_or_default())?;
                     if field["type"] == "checkbox" || field["type"] == "radio" {
-                        (gesture.approach, gesture.activates) = (Approach::Hover, Some(ActionKind::Click));
+                        (gesture.input, gesture.activates) = (InputKind::Hover, Some(ActionKind::Click));
                     }
                     steps.push((element, gesture));
                 }
@@ -99,10 +101,12 @@ impl Forward {
             }
             _ => (
                 Aim::Point(*self.upstream.pointer.lock()),
-                Gesture::new(Approach::Click, Activity::Click, clicks, "click"),
+                Gesture::new(InputKind::Click, Activity::Click, clicks, "click"),
             ),
         };
-        let Some(element) = self.element(aim, gesture.approach == Approach::Keys).await? else { return Ok(Vec::new()) };
+        let Some(element) = self.element(aim, gesture.input == InputKind::Keys).await? else {
+            return Ok(Vec::new());
+        };
         if element.is_password() && types_character(&gesture.key) {
             return Err(literal_password().page_text(element.line()));
         }
@@ -132,7 +136,7 @@ impl Forward {
     /// Text that is the name of a secret stands for it, as with upstream's `--secrets`. No other goes into a password field.
     fn entry(&mut self, element: &Aimed, text: &str) -> Result<Gesture> {
         let call = self.call.clone();
-        let mut gesture = Gesture::new(Approach::Keys, Activity::Fill, None, "type");
+        let mut gesture = Gesture::new(InputKind::Keys, Activity::Fill, None, "type");
         let mut shown = text.replace('\n', " ");
         if call.settings().credential_injection && call.settings().secrets.iter().any(|secret| secret.name == text) {
             let frame = Url::parse(&element.identity.facts.frame_url).unwrap_or_else(|_| call.tab().url());
@@ -154,7 +158,7 @@ impl Forward {
 
     async fn identify(&self, aim: Aim<'_>, by_key: bool) -> Result<Option<Identity>> {
         let tab = self.call.tab();
-        tab.unless_dialog(self.upstream.desk.identify(&tab.page, aim, by_key)).await?.map_err(foreign_error)
+        tab.unless_dialog(self.upstream.client().identify(&tab.page, aim, by_key)).await?.map_err(foreign_error)
     }
 
     async fn element<'a>(&self, aim: Aim<'a>, by_key: bool) -> Result<Option<Aimed<'a>>> {
@@ -217,7 +221,7 @@ impl Forward {
         let target = format!("{} {:?}\n{}", seen.role, seen.label, seen.heading);
         let intent = Intent::new(request, gesture.verb).target(target.trim()).values(gesture.values.clone());
         let permit = self.call.authorise(intent.found(finding)).await?;
-        if asks && self.identify(element.aim, gesture.approach == Approach::Keys).await?.map(facts) != Some(seen) {
+        if asks && self.identify(element.aim, gesture.input == InputKind::Keys).await?.map(facts) != Some(seen) {
             let message = "The target or its form changed while the person was asked, so nothing was done.";
             return Err(Error::new(Code::TargetChanged, message).because(Reason::Swapped));
         }
@@ -226,7 +230,7 @@ impl Forward {
 }
 
 fn key_gesture(key: &str, kind: ActionKind) -> Gesture {
-    let mut gesture = Gesture::new(Approach::Keys, Activity::Key, Some(kind), "press a key");
+    let mut gesture = Gesture::new(InputKind::Keys, Activity::Key, Some(kind), "press a key");
     gesture.key = match key {
         " " => "Space",
         "\n" | "\r" | "NumpadEnter" => "Enter",

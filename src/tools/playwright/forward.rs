@@ -28,7 +28,7 @@ impl<C: Borrow<Call>> Forward<C> {
         // Upstream reads a working folder and an output format from it.
         arguments.as_object_mut().map(|fields| fields.shift_remove("_meta"));
         let mut message = Forwarded { name: call.name().to_owned(), arguments, ..Forwarded::default() };
-        if let Some(refusal) = upstream.desk.check(&message).await? {
+        if let Some(refusal) = upstream.client().check(&message).await? {
             return Err(foreign_error(refusal));
         }
         // Without browser_handle_dialog the pipeline has dismissed it.
@@ -56,7 +56,7 @@ impl<C: Borrow<Call>> Forward<C> {
 
 impl Forward {
     pub async fn send(&self) -> Result<UpstreamResult> {
-        self.upstream.desk.call(Some(&self.call.tab().page), &self.message).await
+        self.upstream.client().call(Some(&self.call.tab().page), &self.message).await
     }
 
     /// Sends the call while the action watches. Upstream answers by itself when a dialog opens.

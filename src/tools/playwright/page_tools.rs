@@ -8,7 +8,7 @@ use crate::browser::UpstreamResult;
 use crate::config::GateClass;
 use crate::policy::Activity;
 use crate::session::{Owner, Tab};
-use crate::tools::common::images::{refuse_if_images_are_off, veil};
+use crate::tools::common::images::{masked, refuse_if_images_are_off};
 use crate::tools::prelude::*;
 
 pub async fn run(call: PageCall) -> Result<Reply> {
@@ -69,9 +69,9 @@ impl Forward {
         if self.text("target").is_some() && !matches!(owner, Owner::Agent | Owner::Lent) {
             return Err(Tab::not_yours(&tab.name, "scrolling an element into view", owner));
         }
-        let veil = veil(&self.call).await?;
+        let masked = masked(&self.call).await?;
         let result = self.send().await;
-        veil.lift().await;
+        masked.unmask().await;
         result
     }
 

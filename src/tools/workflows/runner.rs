@@ -288,7 +288,7 @@ impl Run<'_> {
                 _ => {}
             }
         }
-        if self.session.tape.has_missed() {
+        if self.session.recording().has_missed() {
             return Err(Error::new(
                 Code::NavigationBlocked,
                 "The page made a request that the recording does not hold.",
@@ -339,12 +339,10 @@ impl Run<'_> {
     }
 
     fn with_unrecorded(&self, mut error: Error) -> Error {
-        let lines = error
-            .page_text
-            .take()
-            .map(String::from)
-            .into_iter()
-            .chain(self.session.tape.unrecorded().into_iter().map(|request| format!("not recorded: {request}")));
+        let lines =
+            error.page_text.take().map(String::from).into_iter().chain(
+                self.session.recording().unrecorded().into_iter().map(|request| format!("not recorded: {request}")),
+            );
         error.page_text(lines.collect::<Vec<_>>().join("\n").trim())
     }
 }
