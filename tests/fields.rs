@@ -97,6 +97,27 @@ async fn what_the_page_takes_out_of_a_field_is_typed_once_and_named() {
 }
 
 #[tokio::test]
+async fn a_list_replaces_a_fields_chips_and_a_refusal_names_what_was_saved() {
+    let (porthole, site) = page(
+        r#"<ul id=chips><li>jazz <a>×</a><li>folk <a>×</a><li><input id=tags aria-label=Tags></ul><p><input id=plain aria-label=Plain>
+        <p><input aria-label=Short maxlength=2 onchange="fetch('/draft', { method: 'POST', body: value })"><script>
+        tags.onkeydown = (event) => {
+          if (event.key === 'Backspace' && !tags.value) tags.parentNode.previousElementSibling?.remove();
+          if (event.key !== ',') return;
+          event.preventDefault();
+          tags.parentNode.insertAdjacentHTML('beforebegin', `<li>${tags.value} <a>×</a>`);
+          tags.value = '';
+        }</script>"#,
+    )
+    .await;
+    porthole.call("fill_form", json!({ "fields": { "Tags": ["rock", "jazz"], "Plain": ["a", "b"] } })).await.ok();
+    let held = porthole.evaluate("[chips.innerText.match(/\\w+/g), plain.value]").await;
+    assert_eq!(held, json!([["jazz", "rock"], "a, b"]));
+    fill(&porthole, "Short", "abc").await.refused("VALIDATION_FAILED").has("sent POST /draft");
+    assert_eq!(site.writes(), ["POST /draft ab", "POST /draft"]);
+}
+
+#[tokio::test]
 async fn choices_are_exact_or_named_and_a_workflow_stores_the_whole() {
     let (porthole, _site) = page(
         r#"<select id=kind aria-label=Kind><option>none<option>debugging<option>good first issue<option>Large</select>

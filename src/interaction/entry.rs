@@ -22,6 +22,8 @@ pub struct Entry {
     pub replace: bool,
     /// The field is to end up with the value: an option is chosen for it, and a text is committed. Else it is only typed.
     pub fills: bool,
+    /// It was given as a list, even if of one.
+    pub is_list: bool,
     /// Between keys.
     pub delay: Option<Duration>,
     pub format: Format,
@@ -51,7 +53,7 @@ impl Entry {
             return Err(Error::bad_params(format!("A field takes at most {MAX_CHARS} characters in one call.")));
         }
         let entry =
-            Self { values, secret, replace: true, fills: false, delay: None, format: Format::Text, is_restored: false };
+            Self { values, secret, replace: true, fills: false, is_list: false, delay: None, format: Format::Text, is_restored: false };
         entry.check(actor, field).map(|()| entry)
     }
 
@@ -71,7 +73,7 @@ impl Entry {
 
     pub(super) fn restoring(&self, earlier: &[String]) -> Self {
         let (values, format) = (earlier.to_vec(), Format::Text);
-        Self { values, secret: None, replace: true, fills: self.fills, delay: None, format, is_restored: true }
+        Self { values, secret: None, replace: true, fills: self.fills, is_list: self.is_list, delay: None, format, is_restored: true }
     }
 
     pub(super) fn text(&self) -> String {

@@ -6,8 +6,9 @@ use super::authorised::AuthorisedAction;
 use super::fields::Written;
 use super::remarks::Remarks;
 use super::target::{Target, restless};
+use super::write_review::WriteReview;
 use super::{ActedOn, ActionOutcome, Actor, Element, Gesture, Intent, Observation};
-use crate::error::{Reason, Result};
+use crate::error::{Error, Reason, Result};
 use crate::policy::Permit;
 use crate::session::Reading;
 
@@ -171,13 +172,22 @@ impl Interaction {
         self.actor.read().await
     }
 
+    /// A page may have saved a value that was then refused.
+    fn with_writes(&self, error: Error) -> Error {
+        let sent = self.observation.iter().flat_map(|it| &it.review).flat_map(WriteReview::sent);
+        let said = error.page_text.as_deref().unwrap_or_default();
+        let unsaid: Vec<String> = sent.filter(|line| !said.contains(line)).collect();
+        let lines = format!("{said}\n{}", unsaid.join("\n"));
+        if unsaid.is_empty() { error } else { error.page_text(lines.trim_start()) }
+    }
+
     /// Ends the call. If its `work` failed part of the way, the writes of the steps that ran are still decided.
     pub async fn finish(mut self, work: Result<()>) -> Result<ActionOutcome> {
-        if work.is_err() {
+        let checked = if work.is_ok() { self.check_written().await } else { work };
+        if let Err(error) = checked {
             drop(self.settle().await);
+            return Err(self.with_writes(error));
         }
-        work?;
-        self.check_written().await?;
         let outcome = match self.observation {
             Some(observation) => observation.finish().await?,
             None => ActionOutcome::default(),

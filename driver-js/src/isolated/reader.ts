@@ -1,6 +1,6 @@
 // The entry point in the isolated world. It collects facts; every decision is made in Rust.
 import { activity, muteDialogs, startAction } from "./acting/activity";
-import { editorsContent, fieldContent } from "./acting/field-content";
+import { chips, editorMarkup, editorsContent, fieldContent } from "./acting/field-content";
 import { cancelDrag, carryDrag, dropDrag, expectDoubleClick, insertText, liftDrag } from "./acting/gestures";
 import { release } from "./acting/guard";
 import {
@@ -29,6 +29,8 @@ import { snapshot } from "./snapshot/snapshot";
 const commands: Record<string, (command: never, root: Element) => unknown> = {
   commit,
   content,
+  chips,
+  editorMarkup,
   editorsContent,
   fieldContent,
   insertLines,

@@ -21,7 +21,7 @@ pub(crate) struct FieldContent {
     pub is_exact: bool,
     /// Its end is selected, as a page's guess at the rest is.
     pub ends_in_completion: bool,
-    /// Which of "heading", "list", "link" and "bold" a rich text has.
+    /// "heading", "list", "link" or "bold", for each part of a rich text that is one.
     pub formats: Vec<String>,
 }
 
@@ -64,6 +64,14 @@ impl Page {
     /// All the editable text in the element's document.
     pub(crate) async fn editors_content(&self, id: u32) -> Result<FieldContent> {
         self.about("editorsContent", id).await
+    }
+
+    pub(crate) async fn editor_markup(&self, id: u32) -> Result<String> {
+        self.about("editorMarkup", id).await
+    }
+
+    pub(crate) async fn chips(&self, id: u32) -> Result<Vec<String>> {
+        self.about("chips", id).await
     }
 
     /// The default first.

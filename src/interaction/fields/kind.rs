@@ -37,6 +37,11 @@ pub trait FieldKind: Sync {
         before: &Content,
     ) -> Result<Expectation>;
 
+    /// What a result shows of the content.
+    fn text_of(&self, content: &Content) -> String {
+        content.iter().filter(|text| !text.is_empty()).cloned().collect::<Vec<_>>().join(", ")
+    }
+
     /// By default, the same choices in any order.
     fn compare(&self, _field: &Element, wanted: &Content, held: &Content) -> Match {
         let sorted = |content: &Content| {

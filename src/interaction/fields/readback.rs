@@ -94,7 +94,7 @@ impl Interaction {
             match self.look_at(&written).await? {
                 Some(look) if look.verdict == Match::Different => return Err(self.reject(&written, &look).await),
                 Some(look) if look.verdict == Match::Reformatted && !written.is_secret() => {
-                    let held = excerpt(&written.wanted, &look.held);
+                    let held = excerpt(&written, &look.held);
                     self.remarks.add(format!("{} keeps it as {held}", look.field.handle()));
                 }
                 _ => {}
@@ -118,7 +118,7 @@ impl Interaction {
         let message = "The field did not keep the value: the page discarded, cut or changed it.";
         let kept = match written.is_secret() {
             true => String::new(),
-            false => format!("\nit kept {}", excerpt(&written.wanted, &look.held)),
+            false => format!("\nit kept {}", excerpt(written, &look.held)),
         };
         let refusal = Error::new(Code::ValidationFailed, message).because(Reason::InputDiscarded);
         self.put_back(written, refusal.page_text(format!("{}{kept}", look.field.line()))).await
@@ -165,8 +165,8 @@ fn showing(refusal: Error, written: &Written, now: Option<&Look>) -> Error {
 }
 
 /// Of a long text, the place where it first differs.
-fn excerpt(wanted: &Content, held: &Content) -> String {
-    let (wanted, held) = (wanted.join(", "), held.join(", "));
+fn excerpt(written: &Written, held: &Content) -> String {
+    let (wanted, held) = (written.kind.text_of(&written.wanted), written.kind.text_of(held));
     let common = wanted.chars().zip(held.chars()).take_while(|(a, b)| a == b).count();
     let skipped = if held.chars().count() > MAX_SHOWN { common.saturating_sub(40) } else { 0 };
     let rest: String = held.chars().skip(skipped).take(2 * MAX_SHOWN).collect();

@@ -29,6 +29,7 @@ struct Field {
     values: Vec<String>,
     secret_ref: Option<String>,
     format: Format,
+    is_list: bool,
 }
 
 pub fn fill_form() -> Tool {
@@ -136,6 +137,7 @@ fn parse_fields(given: Vec<Map<String, Value>>, form: Option<&Location>) -> Resu
         let mut take = |key: &str| field.shift_remove(key).filter(|value| !value.is_null());
         let (value, secret_ref) =
             (take("value").or(take("checked")), take("secret_ref").map(text).filter(|name| !name.is_empty()));
+        let is_list = value.as_ref().is_some_and(Value::is_array);
         let values = match value {
             None if secret_ref.is_none() => {
                 return Err(format!("Field {} needs a `value` or a `secret_ref`.", index + 1));
@@ -150,7 +152,7 @@ fn parse_fields(given: Vec<Map<String, Value>>, form: Option<&Location>) -> Resu
         let described = take("location").unwrap_or(field.into());
         let mut location = Location::parse(&described).map_err(|problem| format!("Field {}: {problem}.", index + 1))?;
         location.within = location.within.or_else(|| form.cloned().map(Box::new));
-        Ok(Field { location, values, secret_ref, format: format.map(Format::from).unwrap_or_default() })
+        Ok(Field { location, values, secret_ref, is_list, format: format.map(Format::from).unwrap_or_default() })
     };
     given.into_iter().enumerate().map(parse).collect()
 }
@@ -158,7 +160,7 @@ fn parse_fields(given: Vec<Map<String, Value>>, form: Option<&Location>) -> Resu
 impl Field {
     fn entry(&self, call: &PageCall, target: &Element) -> Result<Entry> {
         let mut entry = Entry::new(call.actor(), target, Some(self.values.clone()), self.secret_ref.clone())?;
-        (entry.fills, entry.format) = (true, self.format);
+        (entry.fills, entry.format, entry.is_list) = (true, self.format, self.is_list);
         Ok(entry)
     }
 }

@@ -66,9 +66,9 @@ pub async fn take(
         None => screen,
     };
     let part = Rect { width: wanted.width.min(limit.min(8192.0)), height: wanted.height.min(limit), ..wanted };
-    let masked = masked(call).await?;
-    let (png, masked) = (tab.unless_dialog(masked.screenshot(part, screen)).await?, masked.covered);
-    masked.unmask().await;
+    let page = masked(call).await?;
+    let (png, masked) = (tab.unless_dialog(page.screenshot(part, screen)).await?, page.covered);
+    page.unmask().await;
     let from_viewport = |rect: Rect| Rect { x: rect.x - screen.x, y: rect.y - screen.y, ..rect };
     Ok(Picture { png, part: from_viewport(part), cut_from: (part != wanted).then(|| from_viewport(wanted)), masked })
 }

@@ -1,6 +1,7 @@
 // What a text field or an editor holds, for reading back what was written.
 
 import type { FieldContent } from "../../shared/bindings";
+import { chipsBefore } from "../controls/chips";
 import { codeEditorOf, codeIn, exactCodeIn } from "../controls/code-editors";
 import { requireElement, styleOf } from "../dom/elements";
 import { isEditingHost } from "../semantics/roles";
@@ -21,14 +22,18 @@ function richText(node: Node): string {
   return display.startsWith("inline") || display === "contents" ? text : `\n${text}\n`;
 }
 
+/** A name for each part that has a format. */
 function formatsIn(hosts: Element[], areBlocks: boolean): string[] {
   const isBold = (part: Element): boolean => Number(styleOf(part).fontWeight) >= 600;
-  const has = ([format, selector]: [string, string], host: Element): boolean =>
-    host.querySelector(selector) !== null ||
+  const parts = (format: string, selector: string, host: Element): Element[] => [
+    ...host.querySelectorAll(selector),
     // A block editor's host may be the heading itself, or lie in the list's item.
-    (areBlocks && host.matches(`${selector},:is(${selector}) > *`)) ||
-    (format === "bold" && [...host.querySelectorAll("span[style],span[class]")].some(isBold));
-  return Object.entries(FORMATS).flatMap((format) => (hosts.some((host) => has(format, host)) ? format[0] : []));
+    ...(areBlocks && host.matches(`${selector},:is(${selector}) > *`) ? [host] : []),
+    ...(format === "bold" ? [...host.querySelectorAll("span[style],span[class]")].filter(isBold) : []),
+  ];
+  return Object.entries(FORMATS).flatMap(([format, selector]) =>
+    hosts.flatMap((host) => parts(format, selector, host)).map(() => format),
+  );
 }
 
 function ofHosts(hosts: Element[], areBlocks: boolean): FieldContent {
@@ -51,6 +56,14 @@ export function fieldContent({ id }: { id: number }): FieldContent {
   const { value, selectionStart, selectionEnd } = field;
   const endsInCompletion = Boolean(selectionStart) && selectionStart !== selectionEnd && selectionEnd === value.length;
   return { text: value.toWellFormed(), isExact: true, endsInCompletion, formats: [] };
+}
+
+export function chips({ id }: { id: number }): string[] {
+  return chipsBefore(requireElement(id));
+}
+
+export function editorMarkup({ id }: { id: number }): string {
+  return requireElement(id).innerHTML.toWellFormed();
 }
 
 /** All the editable text of the element's document: a block editor spreads one paste over many hosts. */

@@ -11,6 +11,7 @@ mod picked;
 mod rich_text;
 mod slider;
 mod split_boxes;
+mod tags;
 mod text;
 
 use super::kind::FieldKind;
@@ -26,6 +27,7 @@ pub const KINDS: &[&dyn FieldKind] = &[
     &date_sections::DateSections,
     &drawn_choice::DrawnChoice,
     &rich_text::RichText,
+    &tags::Tags,
     &split_boxes::SplitBoxes,
     &text::Text,
     &group::Group,

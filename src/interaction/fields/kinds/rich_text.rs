@@ -22,8 +22,10 @@ impl FieldKind for RichText {
         field.node().extra().input_type == "editor"
     }
 
+    /// Its text, its formats, and its HTML.
     async fn read(&self, actor: &Actor, field: &Element) -> Result<Content> {
-        Ok(vec![lines(&actor.page().field_content(field.node().id).await?)])
+        let (content, html) = (actor.page().content_of(field.node().id).await?, actor.page().editor_markup(field.node().id).await?);
+        Ok(vec![lines(&content.text), content.formats.join(" "), html])
     }
 
     async fn write(
@@ -37,9 +39,9 @@ impl FieldKind for RichText {
         let is_markdown = entry.format == Format::Markdown;
         let markup = if is_markdown { Markup::of_markdown(&source) } else { Markup::of_text(source.trim()) };
         let everywhere = lines(&page.editors_content(field.node().id).await?.text);
-        let kept = if entry.replace { String::new() } else { before.concat() };
+        let kept = if entry.replace { String::new() } else { before[0].clone() };
         let mut field = field.clone();
-        if kept.is_empty() && !before.concat().is_empty() {
+        if kept.is_empty() && !before[0].is_empty() {
             field = empty(interaction, field, entry).await?;
         }
         if is_plain(&source, entry) {
@@ -70,8 +72,8 @@ impl FieldKind for RichText {
         let Some(block) = now.clone().or(interaction.actor.focused().await?) else { return Ok(WENT_AWAY) };
         let held = page.editors_content(block.node().id).await?;
         let count = |text: &str| bare(text).matches(&bare(&wanted)).count();
-        let replaced = if entry.replace { count(&before.concat()) } else { 0 };
-        let is_spread = now.is_none() || count(&self.read(&interaction.actor, &block).await?.concat()) == 0;
+        let replaced = if entry.replace { count(&before[0]) } else { 0 };
+        let is_spread = now.is_none() || count(&self.read(&interaction.actor, &block).await?[0]) == 0;
         if is_spread && !wanted.is_empty() && count(&held.text) + replaced > count(&everywhere) {
             return check_formats(&block, &markup, &held.formats).map(|()| Expectation::Seen);
         }
@@ -82,34 +84,30 @@ impl FieldKind for RichText {
         }
     }
 
+    fn text_of(&self, content: &Content) -> String {
+        content[0].clone()
+    }
+
+    /// Only an earlier value has formats to be compared.
     fn compare(&self, _: &Element, wanted: &Content, held: &Content) -> Match {
-        match wanted == held {
-            false if words(&wanted.concat()) == words(&held.concat()) => Match::Reformatted,
-            // What is added may begin a block of its own.
-            false
-                if wanted.concat().replace('\n', "") == held.concat().replace('\n', "")
-                    && held.concat().len() > wanted.concat().len() =>
-            {
-                Match::Reformatted
-            }
-            is_same => Match::from(is_same),
+        let (text, now) = (&wanted[0], &held[0]);
+        // What is added may begin a block of its own.
+        let begins_block = now.len() > text.len() && text.replace('\n', "") == now.replace('\n', "");
+        match () {
+            () if wanted.get(1).is_some_and(|formats| *formats != held[1]) => Match::Different,
+            () if text != now && (words(text) == words(now) || begins_block) => Match::Reformatted,
+            () => Match::from(text == now),
         }
     }
 
-    /// Only the editor's own history can bring the formats back.
-    async fn restore(
-        &self,
-        interaction: &mut Interaction,
-        field: &Element,
-        earlier: &Entry,
-        held: &Content,
-    ) -> Result<()> {
+    /// The editor's own history is the surest way back; else its earlier HTML is pasted.
+    async fn restore(&self, interaction: &mut Interaction, field: &Element, earlier: &Entry, held: &Content) -> Result<()> {
         let (mut field, mut held) = (field.clone(), held.clone());
         for _ in 0..MAX_UNDO_STEPS {
             interaction.edit(&field, earlier, Caret::Keep, &["ControlOrMeta+z"]).await?;
             let Some(now) = interaction.afterwards(&field).await? else { return Ok(()) };
             let undone = self.read(&interaction.actor, &now).await?;
-            if undone == earlier.values {
+            if self.compare(&now, &earlier.values, &undone) == Match::Same {
                 return Ok(());
             }
             field = now;
@@ -117,7 +115,14 @@ impl FieldKind for RichText {
                 break;
             }
         }
-        self.write(interaction, &field, earlier, &held).await.map(drop)
+        if !held[0].is_empty() {
+            field = empty(interaction, field, earlier).await?;
+        }
+        let formatted = Entry { format: Format::Markdown, ..earlier.clone() };
+        match &earlier.values[..] {
+            [text, _, html] if !text.is_empty() => interaction.paste(&field, &formatted, Caret::End, (text, html)).await,
+            _ => Ok(()),
+        }
     }
 }
 

@@ -35,6 +35,7 @@ impl FieldKind for Text {
     ) -> Result<Expectation> {
         let (text, before) = (meaning::with_line_feeds(&entry.text()), before.concat());
         let text = dates::in_pattern(&text, &field.node().extra().placeholder).unwrap_or(text);
+        let text = dates::like(&text, &before).unwrap_or(text);
         // A mask's empty places are not content to add to.
         let kept = before.split_once("__").map_or(before.as_str(), |(kept, _)| kept);
         let adds = !entry.replace && (kept == before && !kept.is_empty() || kept.contains(char::is_alphanumeric));
@@ -62,6 +63,10 @@ impl FieldKind for Text {
             () if entry.fills && &*field.node().role == "spinbutton" => interaction.commit(Commit::Always).await?,
             () if entry.fills => interaction.commit(Commit::IfEntered).await?,
             () => {}
+        }
+        if entry.fills && interaction.has_made_chip(&typed, &wanted).await {
+            interaction.remarks.add(format!("the page made it a chip beside {}; give a list to replace them all", typed.handle()));
+            return Ok(Expectation::Seen);
         }
         Ok(Expectation::Holds(typed, vec![wanted]))
     }
@@ -127,6 +132,12 @@ impl Interaction {
             self.edit(field, entry, Caret::Keep, &["Delete"]).await?;
         }
         Ok(Some(content.text))
+    }
+
+    async fn has_made_chip(&mut self, field: &Element, text: &str) -> bool {
+        let (page, id) = (self.actor.page().clone(), field.node().id);
+        let look = async { Ok(page.field_content(id).await?.is_empty() && page.chips(id).await?.iter().any(|it| fold(it) == fold(text))) };
+        self.unless_leaving(look).await.is_ok_and(|made| made == Some(true))
     }
 
     /// The field, if a separator has turned `moved` into a folder or a chip beside it.

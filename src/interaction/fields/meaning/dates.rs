@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use chrono::{Datelike, NaiveDate, NaiveTime};
+use chrono::{Datelike, NaiveDate, NaiveDateTime, NaiveTime};
 use regex::Regex;
 
 use crate::model::text::fold;
@@ -60,6 +60,12 @@ pub fn in_pattern(text: &str, placeholder: &str) -> Option<String> {
         _ => None,
     };
     Some([part(&parts[1])?, part(&parts[3])?, part(&parts[4])?].join(parts[2].trim()))
+}
+
+/// An ISO date and time with a space for its T, if that is how the field wrote its `earlier` value.
+pub fn like(text: &str, earlier: &str) -> Option<String> {
+    let parses = |text: &str, pattern: &str| NaiveDateTime::parse_and_remainder(text, pattern).is_ok();
+    (parses(text, "%Y-%m-%dT%H:%M") && parses(earlier, "%Y-%m-%d %H:%M")).then(|| text.replacen('T', " ", 1))
 }
 
 impl Moment {
