@@ -52,8 +52,16 @@ impl Entry {
         if values.iter().map(|value| value.chars().count()).sum::<usize>() > MAX_CHARS {
             return Err(Error::bad_params(format!("A field takes at most {MAX_CHARS} characters in one call.")));
         }
-        let entry =
-            Self { values, secret, replace: true, fills: false, is_list: false, delay: None, format: Format::Text, is_restored: false };
+        let entry = Self {
+            values,
+            secret,
+            replace: true,
+            fills: false,
+            is_list: false,
+            delay: None,
+            format: Format::Text,
+            is_restored: false,
+        };
         entry.check(actor, field).map(|()| entry)
     }
 
@@ -73,7 +81,16 @@ impl Entry {
 
     pub(super) fn restoring(&self, earlier: &[String]) -> Self {
         let (values, format) = (earlier.to_vec(), Format::Text);
-        Self { values, secret: None, replace: true, fills: self.fills, is_list: self.is_list, delay: None, format, is_restored: true }
+        Self {
+            values,
+            secret: None,
+            replace: true,
+            fills: self.fills,
+            is_list: self.is_list,
+            delay: None,
+            format,
+            is_restored: true,
+        }
     }
 
     pub(super) fn text(&self) -> String {

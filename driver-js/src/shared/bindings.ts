@@ -102,7 +102,19 @@ export type Extra = { level: number,
 /**
  * An input's type, where its role does not tell it.
  */
-type: string, options: Array<string>, chosen: Array<string>, room: number, lines: boolean, min: string, max: string, placeholder: string,
+type: string, options: Array<string>,
+/**
+ * What a multiple choice holds, where the page draws it.
+ */
+chosen: Array<string>,
+/**
+ * How many characters fit a box that may be one of several for one value. -1 if only its width says so.
+ */
+room: number,
+/**
+ * Enter adds a line to it.
+ */
+lines: boolean, min: string, max: string, placeholder: string,
 /**
  * What markup suggests that a nameless control or icon is.
  */
@@ -166,8 +178,25 @@ export type InputKind = "click" | "hover" | "keys";
 
 export type Caret = "all" | "end" | "keep";
 
+/**
+ * How a field is left, so that the page takes in its text.
+ */
 export type Commit = "always" | "ifEntered" | "leave" | "dismiss";
-export type FieldContent = { text: string, isExact: boolean, endsInCompletion: boolean, formats: Array<string>, };
+
+export type FieldContent = { text: string,
+/**
+ * False if it is only what a code editor draws.
+ */
+isExact: boolean,
+/**
+ * Its end is selected, as a page's guess at the rest is.
+ */
+endsInCompletion: boolean,
+/**
+ * "heading", "list", "link" or "bold", for each part of a rich text that is one.
+ */
+formats: Array<string>, };
+
 export type Prepared = { problem: Problem | null,
 /**
  * What covers the element, innermost first.

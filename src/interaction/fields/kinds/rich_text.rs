@@ -24,7 +24,8 @@ impl FieldKind for RichText {
 
     /// Its text, its formats, and its HTML.
     async fn read(&self, actor: &Actor, field: &Element) -> Result<Content> {
-        let (content, html) = (actor.page().content_of(field.node().id).await?, actor.page().editor_markup(field.node().id).await?);
+        let (content, html) =
+            (actor.page().content_of(field.node().id).await?, actor.page().editor_markup(field.node().id).await?);
         Ok(vec![lines(&content.text), content.formats.join(" "), html])
     }
 
@@ -101,7 +102,13 @@ impl FieldKind for RichText {
     }
 
     /// The editor's own history is the surest way back; else its earlier HTML is pasted.
-    async fn restore(&self, interaction: &mut Interaction, field: &Element, earlier: &Entry, held: &Content) -> Result<()> {
+    async fn restore(
+        &self,
+        interaction: &mut Interaction,
+        field: &Element,
+        earlier: &Entry,
+        held: &Content,
+    ) -> Result<()> {
         let (mut field, mut held) = (field.clone(), held.clone());
         for _ in 0..MAX_UNDO_STEPS {
             interaction.edit(&field, earlier, Caret::Keep, &["ControlOrMeta+z"]).await?;
@@ -120,7 +127,9 @@ impl FieldKind for RichText {
         }
         let formatted = Entry { format: Format::Markdown, ..earlier.clone() };
         match &earlier.values[..] {
-            [text, _, html] if !text.is_empty() => interaction.paste(&field, &formatted, Caret::End, (text, html)).await,
+            [text, _, html] if !text.is_empty() => {
+                interaction.paste(&field, &formatted, Caret::End, (text, html)).await
+            }
             _ => Ok(()),
         }
     }

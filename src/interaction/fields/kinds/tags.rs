@@ -24,7 +24,13 @@ impl FieldKind for Tags {
         Ok(content)
     }
 
-    async fn write(&self, interaction: &mut Interaction, field: &Element, entry: &Entry, before: &Content) -> Result<Expectation> {
+    async fn write(
+        &self,
+        interaction: &mut Interaction,
+        field: &Element,
+        entry: &Entry,
+        before: &Content,
+    ) -> Result<Expectation> {
         let values: Content = entry.values.iter().filter(|value| !value.is_empty()).cloned().collect();
         let is_wanted = |chip: &String| values.iter().any(|value| fold(value) == fold(chip));
         let (mut field, mut held, mut patience) = (field.clone(), before.clone(), 2);
@@ -41,7 +47,8 @@ impl FieldKind for Tags {
             patience = if left.len() <= held.len() { 2 } else { patience - 1 };
             (field, held) = (now, left);
         }
-        let missing: Vec<&String> = values.iter().filter(|value| held.iter().all(|chip| fold(chip) != fold(value))).collect();
+        let missing: Vec<&String> =
+            values.iter().filter(|value| held.iter().all(|chip| fold(chip) != fold(value))).collect();
         for (index, value) in missing.iter().enumerate() {
             interaction.type_keys(&field, entry, &format!("{value},"), Caret::End).await?;
             let Some(now) = interaction.afterwards(&field).await? else { return Ok(WENT_AWAY) };

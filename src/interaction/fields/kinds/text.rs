@@ -65,7 +65,9 @@ impl FieldKind for Text {
             () => {}
         }
         if entry.fills && interaction.has_made_chip(&typed, &wanted).await {
-            interaction.remarks.add(format!("the page made it a chip beside {}; give a list to replace them all", typed.handle()));
+            interaction
+                .remarks
+                .add(format!("the page made it a chip beside {}; give a list to replace them all", typed.handle()));
             return Ok(Expectation::Seen);
         }
         Ok(Expectation::Holds(typed, vec![wanted]))
@@ -136,7 +138,10 @@ impl Interaction {
 
     async fn has_made_chip(&mut self, field: &Element, text: &str) -> bool {
         let (page, id) = (self.actor.page().clone(), field.node().id);
-        let look = async { Ok(page.field_content(id).await?.is_empty() && page.chips(id).await?.iter().any(|it| fold(it) == fold(text))) };
+        let look = async {
+            Ok(page.field_content(id).await?.is_empty()
+                && page.chips(id).await?.iter().any(|it| fold(it) == fold(text)))
+        };
         self.unless_leaving(look).await.is_ok_and(|made| made == Some(true))
     }
 
