@@ -10,8 +10,6 @@ type ModulePath = Vec<String>;
 type Sources = BTreeMap<ModulePath, String>;
 type Graph = BTreeMap<ModulePath, BTreeSet<ModulePath>>;
 
-const SKIPPED: [&str; 1] = ["tools"];
-
 fn read(path: &Path, module: ModulePath, sources: &mut Sources) {
     for entry in std::fs::read_dir(path).unwrap().map(|entry| entry.unwrap().path()) {
         let name = entry.file_stem().unwrap().to_str().unwrap();
@@ -99,7 +97,7 @@ fn circles(graph: &Graph) -> BTreeSet<String> {
         }
         None
     };
-    graph.keys().filter(|module| !SKIPPED.contains(&module[0].as_str())).filter_map(through).collect()
+    graph.keys().filter_map(through).collect()
 }
 
 #[test]

@@ -98,6 +98,19 @@ async fn bare_editable_html_in_frames_and_blocks() {
     porthole.call("fill_form", json!({ "fields": { "Cell": "new" } })).await.ok();
     assert_eq!(porthole.evaluate("cell.textContent").await, "new");
 
+    let grid = "<table><tr><th>Size<tr><td contenteditable aria-label=Grid id=td>old</table><script>let model = 'old', chosen;
+        td.onclick = () => chosen = true;
+        td.onkeydown = ({ key }) => { if (!chosen || key.length > 1) return;
+          const editor = document.body.appendChild(document.createElement('textarea'));
+          editor.onkeydown = ({ key }) => { if (key === 'Enter') { td.textContent = model = editor.value; editor.remove() } };
+          editor.focus() }</script>";
+    porthole.open(&site, grid).await;
+    for value in ["A1", "7"] {
+        porthole.call("fill_form", json!({ "fields": { "Grid": value } })).await.ok().lacks("unverified");
+        assert_eq!(porthole.evaluate("model").await, value);
+    }
+
+    porthole.open(&site, page).await;
     fill("Plain", "- a\n- b").await.refused("VALIDATION_FAILED").has("format: list").has("was put back");
     assert_eq!(porthole.evaluate("plain.innerHTML").await, "<b>Kept</b>");
 

@@ -84,13 +84,15 @@ async fn one_value_goes_into_a_row_of_boxes_and_no_further() {
 async fn what_the_page_takes_out_of_a_field_is_typed_once_and_named() {
     let (porthole, _site) = page(
         r#"<span id=path></span><input id=file aria-label=File><input aria-label=Lossy oninput="value = value.split('/').pop()">
-        <input id=day aria-label=Day placeholder=DD.MM.YYYY><input aria-label=Saved onchange="document.title = value"><script>
+        <input id=day aria-label=Day placeholder=DD.MM.YYYY><input aria-label=Capped onblur="setTimeout(() => document.activeElement === this || (value = Math.min(value, 10)))">
+        <input aria-label=Saved onchange="document.title = value"><script>
         file.oninput = () => { const parts = file.value.split('/'); file.value = parts.pop(); path.append(...parts.map((it) => `${it} / `)) }</script>"#,
     )
     .await;
     fill(&porthole, "File", "src/bin/main.rs").await.ok().has(r#"took "src/bin/" out of"#);
     fill(&porthole, "Lossy", "docs/a.md").await.refused("VALIDATION_FAILED").has(r#"it kept "a.md""#);
     fill(&porthole, "Day", "2027-01-02").await.ok();
+    fill(&porthole, "Capped", "15").await.refused("VALIDATION_FAILED").has(r#"it kept "10""#);
     fill(&porthole, "Saved", "on change").await.ok();
     let held = porthole.evaluate("[path.textContent + file.value, day.value, document.title]").await;
     assert_eq!(held, json!(["src / bin / main.rs", "02.01.2027", "on change"]));

@@ -124,7 +124,7 @@ async fn fields() {
         "<fieldset><legend>Code</legend>{boxes}</fieldset><label>Count <input type=number></label>
         <label>Notes <textarea></textarea></label><label>Tint <input type=color></label>
         <label for=code>Source</label><textarea id=code hidden></textarea><div class=CodeMirror>
-        <div style='height:0;overflow:hidden'><textarea id=keys></textarea></div><pre class=CodeMirror-line id=line>old</pre></div>
+        <div style='height:0;overflow:hidden'><textarea id=keys></textarea></div><div>1</div><pre class=CodeMirror-line id=line>old</pre></div>
         <iframe srcdoc='<label>City <input></label>'></iframe><script>
         keys.onkeydown = ({{ key }}) => {{ if (key === 'Backspace') line.textContent = '' }};
         keys.oninput = () => {{ line.textContent += keys.value; keys.value = '' }}</script>"

@@ -153,3 +153,30 @@ async fn a_row_that_only_its_number_tells_apart_keeps_its_ref() {
     click(&porthole, "Renumber").await;
     click_ref(&porthole, &third).await.refused("STALE_ANCHOR");
 }
+
+#[tokio::test]
+async fn a_ref_stays_with_its_record_when_numbered_panels_are_reordered() {
+    let (porthole, site) = start().await;
+    for swap in ["list.append(list.firstChild)", "[a.value, b.value] = [b.value, a.value]"] {
+        let panel = |id: &str, name: &str| {
+            format!(
+                "<section><h3></h3><button onclick='gone = {id}.value'>Delete</button><input id={id} aria-label=Name value={name}></section>"
+            )
+        };
+        let html = format!(
+            "<div id=list>{}{}</div><button onclick='{swap}; number()'>Swap</button><script>let gone = '';
+            const number = () => document.querySelectorAll('h3').forEach((it, index) => it.textContent = `Speaker ${{index + 1}}`);
+            number()</script>",
+            panel("a", "Bob"),
+            panel("b", "Ann")
+        );
+        porthole.open(&site, &html).await;
+        let anns = last_ref(&porthole.view().await, "Delete");
+        click(&porthole, "Swap").await;
+        let is_ok = click_ref(&porthole, &anns).await.header["ok"] == true;
+        assert_eq!(
+            (is_ok, porthole.evaluate("gone").await),
+            if swap.starts_with('[') { (false, json!("")) } else { (true, json!("Ann")) }
+        );
+    }
+}

@@ -43,6 +43,7 @@ async fn select2() {
     page.call("fill_form", json!({ "fields": { "Kind": "bug", "Labels": ["Smith, Jo", "bug"] } })).await.ok();
     page.fill("Kind", "ugg").await.refused("NOT_FOUND").has("collapsed");
     assert_eq!(page.held().await, json!({ "Kind": "bug", "Labels": ["bug", "Smith, Jo"] }));
+    page.fill("Kind", "").await.refused("VALIDATION_FAILED");
     page.porthole.view().await.lacks("expanded");
 }
 

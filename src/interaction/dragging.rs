@@ -7,7 +7,7 @@ use tokio::time::{Instant, sleep};
 use super::authorised::AuthorisedAction;
 use super::{Actor, Element, Gesture, Interaction};
 use crate::browser::{DropPoint, InputKind, Page, Point};
-use crate::error::{Code, Result};
+use crate::error::{Code, Error, Result};
 use crate::policy::Activity;
 
 /// A hold that a page times with the clock cannot be seen. One that it times with a timer is waited out.
@@ -33,6 +33,9 @@ impl Interaction {
     pub async fn drag(&mut self, source: Element, grip: Option<Point>, to: Destination) -> Result<()> {
         let mut gesture = Gesture { point: grip, ..Gesture::new(InputKind::Hover, Activity::Click, None, "drag") };
         if let Destination::Element(destination) = &to {
+            if destination.node().id == source.node().id {
+                return Err(Error::bad_params("Both ends of the drag are one element.").page_text(source.line()));
+            }
             gesture.values = format!("to {}", destination.line()).into();
             self.acted_on.end_at(destination);
         }

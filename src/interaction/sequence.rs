@@ -2,13 +2,16 @@
 
 use std::sync::Arc;
 
+use async_trait::async_trait;
+
 use super::authorised::AuthorisedAction;
-use super::fields::Written;
 use super::remarks::Remarks;
 use super::target::{Target, restless};
 use super::write_review::WriteReview;
 use super::{ActedOn, ActionOutcome, Actor, Element, Gesture, Intent, Observation};
+use crate::browser::Commit;
 use crate::error::{Error, Reason, Result};
+use crate::model::Handle;
 use crate::policy::Permit;
 use crate::session::Reading;
 
@@ -20,10 +23,16 @@ pub struct Interaction {
     /// From the first permit on.
     observation: Option<Observation>,
     /// Fields that took their value, which the page may yet take back.
-    pub(super) written: Vec<Written>,
+    pub(super) written: Vec<(Handle, Box<dyn LateCheck>)>,
     pub(super) remarks: Remarks,
     /// Every target that is authorised is added.
     pub(crate) acted_on: ActedOn,
+}
+
+/// A look at a field that is due once the page has settled.
+#[async_trait]
+pub(super) trait LateCheck: Send + Sync {
+    async fn run(&self, interaction: &mut Interaction) -> Result<()>;
 }
 
 /// The third stage of an action: input that reached its target.
@@ -170,6 +179,25 @@ impl Interaction {
     pub async fn settled(&mut self) -> Result<Arc<Reading>> {
         self.settle().await?;
         self.actor.read().await
+    }
+
+    /// Looks at the written fields again: the page may undo them on blur, or a moment later.
+    pub(super) async fn check_written(&mut self) -> Result<()> {
+        let all = std::mem::take(&mut self.written);
+        if all.is_empty() {
+            return Ok(());
+        }
+        self.settle().await?;
+        for (_, check) in all {
+            check.run(self).await?;
+        }
+        self.commit(Commit::Return).await
+    }
+
+    /// Many fields take in their text only when they are left.
+    pub(super) async fn commit(&mut self, how: Commit) -> Result<()> {
+        let page = self.actor.page().clone();
+        self.unless_leaving(page.commit(how)).await.map(drop)
     }
 
     /// A page may have saved a value that was then refused.

@@ -10,9 +10,11 @@
 use super::anchor::Anchor;
 use super::context::{Group, Member, Surroundings};
 use super::phrase::Phrase;
-use super::sighting::{Sighting, frame_document, twins_digest};
+use super::sighting::{Sighting, frame_document, twins_digest, values_around};
 use super::{subject, succession};
 use crate::model::{Kind, NodeIx, Snapshot};
+
+const MAX_REORDERED: usize = 200;
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Miss {
@@ -73,6 +75,11 @@ pub(super) fn climb(
             (found, _) => found?,
         },
     };
+    let found = match last.and_then(|last| moved_to(last, snapshot, &group, found)) {
+        Some(twin) if Some(twin) == live => twin,
+        Some(_) if !took_input => return Err(Miss::Recycled(found)),
+        _ => found,
+    };
     match last {
         Some(last) if last.frame_document != frame_document(snapshot, found) || !last.is_same_view(snapshot, found) => {
             Err(Miss::Navigated)
@@ -82,6 +89,16 @@ pub(super) fn climb(
         }
         _ => Ok(found),
     }
+}
+
+/// The twin that now holds what this element's fields held: panels numbered by their place were reordered.
+fn moved_to(last: &Sighting, snapshot: &Snapshot, group: &Group, found: NodeIx) -> Option<NodeIx> {
+    let holds = |ix: NodeIx| values_around(snapshot, group, ix) == last.values;
+    if last.values.is_none() || !(2..=MAX_REORDERED).contains(&group.nodes.len()) || holds(found) {
+        return None;
+    }
+    let mut holders = group.nodes.iter().copied().filter(|&twin| holds(twin));
+    holders.next().filter(|_| holders.next().is_none())
 }
 
 fn among(

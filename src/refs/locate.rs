@@ -146,6 +146,8 @@ fn prefer(snapshot: &Snapshot, mut nodes: Vec<NodeIx>, purpose: Purpose) -> Vec<
     }
     if purpose == Purpose::Fill {
         narrow(&|ix| snapshot[ix].is_field());
+        // A select's open list often bears its name.
+        narrow(&|ix| &*snapshot[ix].role != "listbox" || !snapshot[ix].extra().options.is_empty());
     }
     nodes
 }

@@ -181,7 +181,7 @@ export type Caret = "all" | "end" | "keep";
 /**
  * How a field is left, so that the page takes in its text.
  */
-export type Commit = "always" | "ifEntered" | "leave" | "dismiss";
+export type Commit = "always" | "ifEntered" | "return" | "leave" | "dismiss";
 
 export type FieldContent = { text: string,
 /**

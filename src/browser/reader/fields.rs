@@ -30,10 +30,12 @@ pub(crate) struct FieldContent {
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub(crate) enum Commit {
-    /// It gets the focus back.
+    /// If it was the page that gave it the focus, it gets that back at once.
     Always,
-    /// The same, unless it was the page that gave it the focus.
+    /// Not if it was the page that gave it the focus.
     IfEntered,
+    /// The field that one of those two left gets the focus back, if nothing else has it.
+    Return,
     Leave,
     /// It is left, and what it opened is closed.
     Dismiss,

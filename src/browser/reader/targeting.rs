@@ -135,7 +135,8 @@ impl Page {
 
     /// Leaves the focused field and comes back, so that the page takes in what was typed.
     pub async fn commit_field(&self) -> Result<()> {
-        self.reader(&json!({ "op": "commit" }), PROMPT_ANSWER).await
+        self.reader::<()>(&json!({ "op": "commit" }), PROMPT_ANSWER).await?;
+        self.reader(&json!({ "op": "commit", "how": "return" }), PROMPT_ANSWER).await
     }
 
     /// Whether the guard swallowed the input, because it would have reached something else.

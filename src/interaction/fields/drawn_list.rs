@@ -208,11 +208,11 @@ fn options_of(field: &Element, now: &Snapshot) -> Vec<NodeIx> {
             && !is_own
             && !clears
     };
-    let stays_open = field.node().has(Flags::EXPANDED) && itself.is_some_and(|ix| now[ix].has(Flags::EXPANDED));
+    let is_expanded = itself.is_some_and(|ix| now[ix].has(Flags::EXPANDED));
     let sources: [Vec<NodeIx>; 4] = [
         itself.map_or(0..0, |ix| now.inside(ix)).filter(is_option).collect(),
         now.all().filter(is_option).filter(is_new).collect(),
-        now.all().filter(|_| stays_open).filter(is_option).collect(),
+        now.all().filter(|_| is_expanded).filter(is_option).collect(),
         now.all().filter(is_new).filter(is_entry).collect(),
     ];
     let mut options = sources.into_iter().find(|options| !options.is_empty()).unwrap_or_default();

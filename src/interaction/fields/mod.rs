@@ -10,5 +10,3 @@ mod options;
 mod readback;
 mod typing;
 mod writing;
-
-pub(super) use readback::Written;

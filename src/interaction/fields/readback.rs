@@ -1,8 +1,11 @@
 //! Reads a written field back, and puts its earlier value back if it holds anything but what was asked.
 
+use async_trait::async_trait;
+
 use super::kind::{Content, FieldKind};
 use super::meaning::Match;
 use crate::error::{Code, Error, Reason, Result};
+use crate::interaction::sequence::LateCheck;
 use crate::interaction::{Actor, Element, Entry, Interaction};
 use crate::model::Flags;
 use crate::model::text::clip;
@@ -43,6 +46,24 @@ impl Written {
     }
 }
 
+#[async_trait]
+impl LateCheck for Written {
+    async fn run(&self, interaction: &mut Interaction) -> Result<()> {
+        match interaction.look_at(self).await? {
+            Some(look) if look.verdict == Match::Different => {
+                let mut refusal = interaction.reject(self, &look).await;
+                refusal.message.push_str(" That showed only once every field was filled.");
+                return Err(refusal);
+            }
+            Some(look) if look.verdict == Match::Reformatted && !self.is_secret() => {
+                interaction.remarks.add(format!("{} keeps it as {}", look.field.handle(), excerpt(self, &look.held)));
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
 impl Actor {
     /// The field as it is now, also where its value has renamed it. `None` if it is gone.
     pub(in crate::interaction) async fn same_field(&self, field: &Element) -> Result<Option<Element>> {
@@ -79,26 +100,7 @@ impl Interaction {
         match look {
             None => self.remarks.unverified(&written.field, "it went away"),
             Some(look) if look.verdict == Match::Different => return Err(self.reject(&written, &look).await),
-            Some(look) => self.written.push(Written { field: look.field, ..written }),
-        }
-        Ok(())
-    }
-
-    /// Looks at the written fields again once the page has settled: it may undo them on blur, or a moment later.
-    pub(in crate::interaction) async fn check_written(&mut self) -> Result<()> {
-        let all = std::mem::take(&mut self.written);
-        if !all.is_empty() {
-            self.settle().await?;
-        }
-        for written in all {
-            match self.look_at(&written).await? {
-                Some(look) if look.verdict == Match::Different => return Err(self.reject(&written, &look).await),
-                Some(look) if look.verdict == Match::Reformatted && !written.is_secret() => {
-                    let held = excerpt(&written, &look.held);
-                    self.remarks.add(format!("{} keeps it as {held}", look.field.handle()));
-                }
-                _ => {}
-            }
+            Some(look) => self.written.push((look.field.handle(), Box::new(Written { field: look.field, ..written }))),
         }
         Ok(())
     }

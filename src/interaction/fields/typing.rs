@@ -1,6 +1,6 @@
 //! Sends text to a field as a person's keys, and follows the field if the page redraws it or passes its work on.
 
-use crate::browser::{Caret, Commit, InputKind, Stroke};
+use crate::browser::{Caret, InputKind, Stroke};
 use crate::error::{Code, Error, Reason, Result};
 use crate::interaction::authorised::AuthorisedAction;
 use crate::interaction::target::restless;
@@ -89,7 +89,17 @@ impl Interaction {
             action = self.enter(&next, entry, if done == 0 { caret } else { Caret::End }).await?;
         }
         self.missed().await?;
-        Ok(Some(action.target.element))
+        // The last key may have been the one that opened an editor.
+        let field = action.target.element;
+        if self
+            .unless_leaving(self.actor.page().clone().focused())
+            .await?
+            .flatten()
+            .is_none_or(|id| id == field.node().id)
+        {
+            return Ok(Some(field));
+        }
+        Ok(Some(self.successor(&field, text).await?.unwrap_or(field)))
     }
 
     /// A new text field that the page has given the focus and what was typed so far, as a search box does that opens
@@ -118,12 +128,6 @@ impl Interaction {
             return Err(restless(field));
         }
         self.run(action.press("Control")).await.map(drop)
-    }
-
-    /// Many fields take in their text only when they are left.
-    pub(in crate::interaction) async fn commit(&mut self, how: Commit) -> Result<()> {
-        let page = self.actor.page().clone();
-        self.unless_leaving(page.commit(how)).await.map(drop)
     }
 }
 

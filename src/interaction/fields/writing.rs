@@ -22,7 +22,7 @@ impl Interaction {
         }
         self.acted_on.add(&field);
         let (field, before) = self.read_before(kind, field).await?;
-        self.written.retain(|earlier| earlier.field.handle() != field.handle());
+        self.written.retain(|(earlier, _)| *earlier != field.handle());
         let mut written = Written { kind, field, entry: entry.clone(), before, wanted: Content::new() };
         match kind.write(self, &written.field, entry, &written.before).await {
             Ok(Expectation::Holds(field, wanted)) => {

@@ -44,7 +44,8 @@ export function aim(id: number, needsEnabled: boolean): Aim {
   // Each alignment in turn, because a sticky header or footer may cover the element at one of them.
   for (const block of ["center", "end", "start"] as const) {
     if ("x" in found) break;
-    faceOf(element).scrollIntoView({ block, inline: "center", behavior: "instant" });
+    // Centred sideways, a pane that has no scroll bar would hide its own left edge for good.
+    faceOf(element).scrollIntoView({ block, inline: block === "start" ? "center" : "nearest", behavior: "instant" });
     const again = search(element);
     if ("x" in again || block === "center") found = again;
   }

@@ -77,8 +77,9 @@ export function guard(element: Element, expectation: Expectation, input: "pointe
       state.outcome = reached && !hover.hasSlidAway(event) && label() === name && isSameRow() ? "landed" : "missed";
     } else if (event.type === "click" && state.outcome === "landed") {
       // The page redrew between the press and the release.
-      if (reached ? !isSameRow() : closestRendered(target, isControl) !== null && element.isConnected)
-        state.outcome = "missed";
+      const isLost =
+        closestRendered(target, isControl) !== null || element.matches("form :is(button,input)[type=submit]");
+      if (reached ? !isSameRow() : isLost && element.isConnected) state.outcome = "missed";
       else state.stop.abort();
     }
     if (state.outcome === "landed" && input === "keys") state.stop.abort();

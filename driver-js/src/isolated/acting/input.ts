@@ -69,13 +69,24 @@ export function focus(command: Targeted & Expectation & { caret: Caret }): boole
   return true;
 }
 
-/** Makes the page take in what was typed, as leaving the field does, and gives the focus back. */
-export function commit({ how }: { how?: Commit }): void {
+let left: HTMLElement | undefined;
+
+/** Makes the page take in what was typed, as leaving the field does. */
+export function commit({ how = "always" }: { how?: Commit }): void {
   const field = focusedElement() as HTMLElement | null;
+  if (how === "return") {
+    if (field === field?.ownerDocument.body) left?.focus({ preventScroll: true });
+    left = undefined;
+    return;
+  }
+  if (!field || (field === field.ownerDocument.body && !field.isContentEditable)) return;
   // A field that the page opened for one entry is cancelled by leaving it.
-  if (!field || (how === "ifEntered" && !entered.has(field))) return;
+  if (how === "ifEntered" && !entered.has(field)) return;
   field.blur();
+  left = undefined;
   if (how === "dismiss") pressBeside(field);
+  // Some fields count as left only if the focus is still away a moment later.
+  else if (how !== "leave" && entered.has(field)) left = field;
   else if (how !== "leave") field.focus({ preventScroll: true });
 }
 

@@ -38,7 +38,8 @@ export function guardHover({ id }: { id: number }): void {
  */
 export function dropPoint({ id, travel }: { id: number; travel: Point | null }): DropPoint {
   const element = requireElement(id);
-  if (travel && isNearEdge(element)) element.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
+  if (travel && isNearEdge(element))
+    element.scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
   // A list puts an item before or after another by the side of its middle, and the very middle may be neither.
   const past = (way: number, size: number): number => (way > size / 2 ? 1 : -1) * Math.min(PAST_MIDDLE_PX, size / 4);
   const { width, height } = element.getBoundingClientRect();

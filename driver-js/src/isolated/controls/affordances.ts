@@ -35,6 +35,14 @@ export function affordedRole(affordance: Affordance, { element }: Layout, role: 
     : "clickable";
 }
 
+/** A list without list markup: a click in its middle would hit whichever item lies there. */
+function hasLikeItems({ children }: Element): boolean {
+  const [first] = children;
+  const isLike = (item: Element): boolean =>
+    item.localName === first?.localName && item.className === first.className && item.textContent.trim() !== "";
+  return children.length >= 3 && first?.localName !== "span" && [...children].every(isLike);
+}
+
 /** Containers often listen on behalf of their children; those are not controls themselves. */
 export function keepsAffordance(affordance: Affordance, layout: Layout, children: PageNode[]): boolean {
   const { box, scrolls } = layout;
@@ -50,6 +58,7 @@ export function keepsAffordance(affordance: Affordance, layout: Layout, children
   if (text.length < MAX_LISTENER_TEXT && someDescendant(children, ({ r }) => r === "combobox")) return false;
   if (affordance !== "listener") return affordance === "drag" || controlText === 0 || text.length > controlText + 2;
   const listensForOthers = someDescendant(children, ({ k, r }) => k === Kind.Item || k === Kind.Row || r === "alert");
+  if (hasLikeItems(layout.element)) return false;
   // A framework listens on the root of its application.
   if (layout.parent?.tag === "body" && someDescendant(children, ({ k }) => k === Kind.Heading)) return false;
   return controlText === 0 && !listensForOthers && text.length <= MAX_LISTENER_TEXT && height < 400;

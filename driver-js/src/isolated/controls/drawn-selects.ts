@@ -5,6 +5,7 @@ import { closestRendered, styleOf } from "../dom/elements";
 import { tidy } from "../dom/text";
 import { ariaName, nativeName, type VisibleText } from "../semantics/names";
 import { addFlag, type PageNode, someDescendant } from "../semantics/nodes";
+import { chipsBefore } from "./chips";
 import { codeEditorOf } from "./code-editors";
 import { ariaStates } from "./states";
 
@@ -62,7 +63,9 @@ function describeChoices(input: Element, node: PageNode, read: VisibleText): voi
   const texts = parts.map((part) => [part, tidy(part.textContent, 200).replace(/^×\s*|\s*×$/g, "")] as const);
   const shown = texts.filter(([part, text]) => text && read(part).includes(text));
   const first = shown[0]?.[0];
-  if (!first) return;
+  const chips = marked.length > 0 ? [] : chipsBefore(input).filter((chip) => read(wrapper).includes(chip));
+  if (chips.length > 0) setChoices(node, chips, true);
+  if (chips.length > 0 || !first) return;
   // A chip has its own cross, and lies apart from the input.
   const chip = closestRendered(first, (outer) => Boolean(outer.parentElement?.contains(input)));
   const isChip = first.closest("[class*=multi i],[class*=Autocomplete-tag]") ?? chip?.querySelector("svg,button");
@@ -81,7 +84,9 @@ function replacedField(widget: Element, wrappers: number): Element | undefined {
   for (let level = 0; outer && level <= wrappers; level++, outer = outer.parentElement) {
     const before = outer.previousElementSibling;
     if (!before?.matches("select,textarea,input")) continue;
-    const isHidden = before.getBoundingClientRect().height <= 2 || styleOf(before).visibility === "hidden";
+    const { width, height } = before.getBoundingClientRect();
+    const isHidden =
+      Math.min(width, height) <= 2 || before.ariaHidden === "true" || styleOf(before).visibility === "hidden";
     return isHidden ? before : undefined;
   }
   return undefined;

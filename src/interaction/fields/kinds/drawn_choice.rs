@@ -66,10 +66,9 @@ impl Choosing<'_> {
             let label = if kept.contains(&fold(value)) { (*value).clone() } else { self.choose(value).await? };
             self.labels.push(label);
         }
-        let filter = self.list.filter(self.interaction).await?;
-        match filter.filter(|_| values.is_empty() && !self.field.node().has(Flags::MULTIPLE)) {
-            Some(filter) => self.clear(&filter).await,
-            None => self.untick_others().await,
+        match values.is_empty() && !self.field.node().has(Flags::MULTIPLE) {
+            true => self.clear().await,
+            false => self.untick_others().await,
         }
     }
 
@@ -94,9 +93,13 @@ impl Choosing<'_> {
         Ok(held)
     }
 
-    async fn clear(&mut self, filter: &Element) -> Result<()> {
-        self.interaction.edit(filter, self.entry, Caret::All, &["Backspace"]).await?;
-        self.interaction.commit(Commit::Leave).await
+    /// A select that can be emptied takes Backspace for it, unless its options are ticked one by one.
+    async fn clear(&mut self) -> Result<()> {
+        let filter = self.list.filter(self.interaction).await?;
+        let (target, caret) = filter.map_or((self.field.clone(), Caret::Keep), |filter| (filter, Caret::All));
+        self.interaction.edit(&target, self.entry, caret, &["Backspace"]).await?;
+        self.interaction.commit(Commit::Leave).await?;
+        self.untick_others().await
     }
 
     /// Returns the label of what was chosen.
@@ -140,7 +143,11 @@ impl Choosing<'_> {
             false => offered,
         };
         let now = self.interaction.actor.same_field(self.field).await?.unwrap_or(self.field.clone());
-        Err(no_such_option(&now, offered.iter().map(String::as_str)))
+        let mut refusal = no_such_option(&now, offered.iter().map(String::as_str));
+        if offered.is_empty() && now.node().has(Flags::EDITABLE) {
+            refusal.message.push_str(" If it takes entries of your own, use type_text with press_enter.");
+        }
+        Err(refusal)
     }
 
     /// Opens or filters the list, and looks for the option with just that text.
@@ -187,6 +194,7 @@ impl Choosing<'_> {
         if !is_multiple || pieces(&shown_in(&now)) == pieces(&self.labels) {
             return Ok(());
         }
+        let mut unticked = Content::new();
         for _ in 0..MAX_UNTICKED {
             self.list.open(self.interaction).await?;
             let ticked: Vec<Element> =
@@ -195,10 +203,12 @@ impl Choosing<'_> {
                 self.is_ticked = self.list.is_multiple() && ticked.len() == self.labels.len();
                 break;
             };
-            self.interaction.click(other.clone(), &Click::default()).await?;
-            if self.interaction.afterwards(other).await?.is_some_and(|now| is_ticked(&now)) {
+            if !self.list.is_multiple() && !now.node().has(Flags::MULTIPLE) || unticked.contains(&label_of(other)) {
                 break;
             }
+            unticked.push(label_of(other));
+            self.interaction.click(other.clone(), &Click::default()).await?;
+            self.interaction.settle().await?;
         }
         Ok(())
     }

@@ -1,5 +1,6 @@
 //! The kinds of field, one to a file.
 
+mod cell;
 mod checkbox;
 mod code_editor;
 mod date_sections;
@@ -26,6 +27,7 @@ pub const KINDS: &[&dyn FieldKind] = &[
     &native_choice::NativeChoice,
     &date_sections::DateSections,
     &drawn_choice::DrawnChoice,
+    &cell::Cell,
     &rich_text::RichText,
     &tags::Tags,
     &split_boxes::SplitBoxes,
