@@ -24,14 +24,14 @@ async fn type_in(porthole: &Porthole, label: &str, text: &str) -> Reply {
 async fn every_key_is_real_and_stays_in_its_field() {
     let (porthole, _site) = page(
         r#"<input id=city aria-label=City><textarea id=long aria-label=Long></textarea><div id=box></div>
-        <input id=find aria-label=Find><div id=palette></div><input id=town aria-label=Town>
+        <input id=seek aria-label=Find><div id=palette></div><input id=town aria-label=Town>
         <canvas id=game tabindex=0 aria-label=Game></canvas><script>
         let keys = [], strays = '', count = '', played = '';
         city.onkeyup = long.onkeyup = ({ key, isTrusted }) => isTrusted && keys.push(key);
         document.onkeydown = ({ key, target }) => { if (target === document.body) strays += key };
         const draw = () => { box.innerHTML = `<input aria-label=Count value="${count}">`; box.firstChild.oninput = ({ target }) => { count = target.value; draw() } };
         draw();
-        find.oninput = () => { palette.innerHTML = `<input aria-label=Query value="${find.value}">`; find.value = ''; palette.firstChild.focus() };
+        seek.oninput = () => { palette.innerHTML = `<input aria-label=Query value="${seek.value}">`; seek.value = ''; palette.firstChild.focus() };
         town.oninput = ({ data }) => { const at = town.value.length; if (data && 'Bergen'.startsWith(town.value)) { town.value = 'Bergen'; town.setSelectionRange(at, 6) } };
         game.onkeydown = ({ key }) => played += key</script>"#,
     )

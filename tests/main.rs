@@ -4,6 +4,7 @@ pub mod support;
 
 mod acting;
 mod attached;
+mod channels;
 mod circles;
 mod data_capture;
 mod data_extract;
@@ -25,6 +26,7 @@ mod layers;
 mod playwright;
 mod pointer;
 mod processes;
+mod prompts;
 mod reading;
 mod resilience;
 mod secrets;

@@ -18,7 +18,7 @@ async fn an_endless_script_times_out_and_its_handle_can_navigate_again() {
 #[tokio::test]
 async fn a_script_that_begins_to_spin_later_ends_a_read() {
     let (porthole, site) = (Porthole::read_only().await, Site::new().await);
-    let page = "<p style='height: 9000px'>Calm</p><script>onscroll = () => { onscroll = null; for (;;); }</script>";
+    let page = "<p style='height: 9000px'>Calm</p><script>onscroll = () => { onscroll = null; console.debug('porthole:reading'); for (;;); }</script>";
     porthole.open(&site, page).await;
     porthole.call("scroll", json!({ "action": "end" })).await.refused("TIMEOUT").has("page_hung");
     if Porthole::lane() != "chromium" {

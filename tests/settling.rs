@@ -42,6 +42,7 @@ async fn play(mut socket: WebSocket) {
 async fn an_action_waits_for_the_answer_to_its_socket_message() {
     let routes = Router::new().route("/socket", get(async |upgrade: WebSocketUpgrade| upgrade.on_upgrade(play)));
     let (porthole, site) = (Porthole::acting().await, Site::with_routes(routes).await);
+    porthole.decide("Allow");
     let scripts = [
         ("Slow", "700=Total 42"),
         ("Acknowledged", "0=ack,900=Total 43"),

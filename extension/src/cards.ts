@@ -41,7 +41,7 @@ function questionCard(question: Question, api: ControlApi, refresh: () => Promis
   const answer = (agreed: boolean) => () => api.answer(question, agreed, remember.checked).then(refresh);
   const [refuse, agree] = question.choices;
   const choices = element("div", "choices", button(refuse, "", answer(false)), button(agree, "agree", answer(true)));
-  if (question.can_remember) choices.prepend(element("label", "", remember, " Remember on this site for 30 minutes"));
+  if (question.can_remember) choices.prepend(element("label", "", remember, " Remember"));
   const heading = [element("div", "topic", TOPICS[question.topic]), element("h3", "", title)];
   return element("article", "card question", ...heading, ...lines.map(draw), choices);
 }

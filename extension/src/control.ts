@@ -8,6 +8,7 @@ const MANNERS: Record<string, string> = {
   elicitation: "you, in the client",
   mrtr: "you, in the client",
   terminal: "you, in the terminal",
+  test_origin: "TEST_ORIGINS",
   remembered: "your earlier answer",
   preauth: "PREAUTH",
   scope: "CONSENT=full",

@@ -11,6 +11,7 @@ use super::page::input::Point;
 use super::reader::extraction::VisibleHtml;
 use super::reader::fields::{Commit, FieldContent};
 use super::reader::files::FileInput;
+use super::reader::messages::{HeldMessage, Verdict};
 use super::reader::reading::{Matches, PageActivity, Poll, Scroll, Scrolled};
 use super::reader::scripts::{Audit, Evaluated, JobOutcome, Place, Violation};
 use super::reader::targeting::{Caret, DropPoint, ElementFacts, InputKind, Prepared, Problem, SelectOption};
@@ -69,6 +70,8 @@ fn bindings() -> String {
         declaration::<Caret>(),
         declaration::<Commit>(),
         declaration::<FieldContent>(),
+        declaration::<HeldMessage>(),
+        declaration::<Verdict>(),
         declaration::<Prepared>(),
         declaration::<DropPoint>(),
         declaration::<Problem>(),

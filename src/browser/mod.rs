@@ -39,6 +39,7 @@ pub use page::{LoadState, Page, PageId, Viewport};
 pub use pool::Browsers;
 pub(crate) use reader::fields::{Commit, Stroke};
 pub use reader::files::FileInput;
+pub(crate) use reader::messages::{HeldMessage, Verdict};
 pub(crate) use reader::reading::Poll;
 pub use reader::reading::{Matches, PageActivity, Scroll, Scrolled};
 pub use reader::scripts::{Audit, Evaluated, Violation};

@@ -75,6 +75,24 @@ impl OriginPattern {
     }
 }
 
+/// One scheme, host and port.
+pub(super) struct ExactOrigin(pub Url);
+
+impl FromStr for ExactOrigin {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let is_origin = |url: &Url| {
+            matches!(url.scheme(), "http" | "https")
+                && url.as_str() == format!("{}/", url.origin().ascii_serialization())
+        };
+        let url = Url::parse(text.trim()).ok().filter(is_origin).filter(|_| !text.contains('*'));
+        url.map(Self).ok_or_else(|| {
+            format!("{text:?} is not one exact origin such as http://localhost:3000, with no * and no path")
+        })
+    }
+}
+
 impl FromStr for OriginPattern {
     type Err = String;
 

@@ -9,6 +9,7 @@ use std::{
 use secrecy::SecretString;
 use url::Url;
 
+use super::origin::ExactOrigin;
 use super::{
     Choice, Directories, Egress, Images, Lane, NamedSecret, OriginPattern, Pack, Preauth, Scope, Surface, Upstream,
     UserTabs,
@@ -34,6 +35,8 @@ pub struct Settings {
     pub locked: bool,
     pub preauth: Vec<Preauth>,
     pub sensitive_origins: Vec<OriginPattern>,
+    pub(crate) test_origins: Vec<Url>,
+    pub(crate) fence_forwarded: bool,
     pub remember: bool,
     pub confirm_tokens: bool,
     pub control_page: bool,
@@ -142,6 +145,8 @@ impl Settings {
             locked: false,
             preauth: raw.list("PREAUTH")?,
             sensitive_origins: restricting("SENSITIVE_ORIGINS")?,
+            test_origins: raw.list("TEST_ORIGINS")?.into_iter().map(|ExactOrigin(url)| url).collect(),
+            fence_forwarded: raw.switch("FENCE_FORWARDED"),
             remember: raw.switch("REMEMBER"),
             confirm_tokens: raw.switch("CONFIRM_TOKENS"),
             control_page: raw.switch("CONTROL_PAGE"),

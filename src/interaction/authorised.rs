@@ -3,11 +3,12 @@
 //! The permit never leaves this file, so input takes nothing less than an [`AuthorisedAction`].
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use url::Url;
 
-use super::summary::{describe, is_unchanged, sent_values};
+use super::intent::Control;
+use super::summary::{control, describe, is_unchanged, sent_values};
 use super::target::Target;
 use super::write_review::WriteReview;
 use super::{Actor, Element, Gesture, Intent};
@@ -15,13 +16,18 @@ use crate::browser::{Button, Caret, Page, Point, Stroke};
 use crate::config::GateClass;
 use crate::error::{Code, Error, Reason, Result};
 use crate::policy::classify::{self, Finding};
-use crate::policy::{Permit, Request};
+use crate::policy::{APPROVAL_LIFE, Permit, Request};
+use crate::session::Unspent;
 
 /// A permit for one gesture on one target. Keys for whatever has the focus have `()` for a target.
 pub struct AuthorisedAction<T = Target> {
     pub target: T,
     page: Page,
     permit: Arc<Permit>,
+    control: Control,
+    /// What the label of a mere opener says, for the writes that it may send after all.
+    deferred: Option<Finding>,
+    is_typing: bool,
 }
 
 impl Actor {
@@ -33,23 +39,29 @@ impl Actor {
         earlier: Option<&AuthorisedAction>,
     ) -> Result<AuthorisedAction> {
         let target = self.reach_at(element, gesture.input, gesture.point).await?;
-        let (request, finding) = self.judge(&target, gesture)?;
-        let authorised = |target, permit| AuthorisedAction { target, page: self.page().clone(), permit };
+        let (finding, deferred) = findings(&target, gesture);
+        let request = self.request_for(&target, gesture, finding)?;
+        let is_typing = gesture.verb == "type";
+        let authorised = |target: Target, permit| {
+            let control = control(&target, " ");
+            AuthorisedAction { target, page: self.page().clone(), permit, control, deferred, is_typing }
+        };
         if let Some(earlier) = earlier.filter(|earlier| is_unchanged(&earlier.target, &target)) {
             return Ok(authorised(target, earlier.permit.clone()));
+        }
+        if let Some(permit) = self.confirmation_of_earlier_yes(&target, gesture, &request) {
+            return Ok(authorised(target, permit));
         }
         let asks = self.supervisor.would_ask(&request);
         let offlist = request.classes.contains(&GateClass::NavigationOfflist);
         if asks {
             self.page().release_guard().await?;
         }
-        let mut values = gesture.values.clone();
-        if gesture.activates.is_some() {
-            values.push_line(sent_values(&target).join("\n"));
+        let permit = self.supervisor.authorise(self.intent(&target, gesture, request, asks).found(finding)).await?;
+        if asks && permit.was_confirmed() && gesture.activates.is_some() && !is_in_dialog(&target) {
+            let unspent = Unspent { permit: permit.clone(), at: Instant::now() };
+            self.tab.history.lock().unspent = Some(unspent);
         }
-        let verb = if gesture.activates.is_some() && target.facts.submits { "submit a form" } else { gesture.verb };
-        let intent = Intent::new(request, verb).target(describe(&target)).values(values).found(finding);
-        let permit = self.supervisor.authorise(intent).await?;
         if let (true, Ok(link)) = (offlist, Url::parse(&target.facts.href)) {
             self.session.reach.open(&link, &permit);
         }
@@ -57,11 +69,49 @@ impl Actor {
     }
 
     pub(super) async fn authorise_keys(&self, intent: Intent) -> Result<AuthorisedAction<()>> {
-        Ok(AuthorisedAction { target: (), page: self.page().clone(), permit: self.supervisor.authorise(intent).await? })
+        let (permit, page) = (self.supervisor.authorise(intent).await?, self.page().clone());
+        Ok(AuthorisedAction { target: (), page, permit, control: Control::default(), deferred: None, is_typing: false })
     }
 
-    fn judge(&self, target: &Target, gesture: &Gesture) -> Result<(Request, Option<Finding>)> {
-        let finding = gesture.activates.and_then(|kind| classify::action(&target.action_facts(kind, &gesture.key)));
+    fn intent(&self, target: &Target, gesture: &Gesture, request: Request, is_shown: bool) -> Intent {
+        let (facts, activates) = (&target.facts, gesture.activates.is_some());
+        let submits = activates && facts.submits;
+        let mut values: Vec<String> = self.vault().reveal(&gesture.values).lines().map(str::to_owned).collect();
+        if activates && is_shown {
+            let entered = self.tab.history.lock().entered.clone();
+            let mut held = sent_values(target);
+            held.sort_by_key(|line| !entered.iter().any(|it| it.shown == *line));
+            values.extend(held);
+        }
+        let link = match gesture.verb {
+            _ if submits => " by ",
+            "click" | "hover" | "drag" => " ",
+            _ => " in ",
+        };
+        let verb = if submits { "submit a form" } else { gesture.verb };
+        let mut intent = Intent::new(request, verb).on(control(target, link)).target(describe(target)).listing(values);
+        let address = facts.form.as_ref().filter(|_| submits).map_or(&facts.href, |form| &form.action);
+        intent.destination = Url::parse(address).ok().filter(|url| activates && url.scheme().starts_with("http"));
+        intent
+    }
+
+    /// A yes to "Delete" that only opened a dialog also answers that dialog's own question. A price may be new there.
+    fn confirmation_of_earlier_yes(
+        &self,
+        target: &Target,
+        gesture: &Gesture,
+        request: &Request,
+    ) -> Option<Arc<Permit>> {
+        gesture.activates?;
+        // A box to tick in the dialog does not use it up.
+        let unspent =
+            self.tab.history.lock().unspent.take_if(|_| !is_in_dialog(target) || !target.element.node().is_field())?;
+        let is_same = request.classes == [GateClass::DestructiveSubmit] && unspent.permit.classes() == request.classes;
+        let is_its_dialog = is_in_dialog(target) && unspent.at.elapsed() < APPROVAL_LIFE;
+        (is_same && is_its_dialog).then_some(unspent.permit)
+    }
+
+    fn request_for(&self, target: &Target, gesture: &Gesture, finding: Option<Finding>) -> Result<Request> {
         let link = Url::parse(&target.facts.href)
             .ok()
             .filter(|link| gesture.activates.is_some() && link.scheme().starts_with("http"));
@@ -69,7 +119,7 @@ impl Actor {
             .map(|link| self.session.reach.check_navigation(&link).map_err(|error| error.page_text(link.as_str())))
             .transpose()?;
         let request = Request::new(gesture.activity, &self.tab.url()).with(gesture.classes.iter().copied());
-        Ok((request.with(finding.map(|finding| finding.class)).with(offlist.flatten()), finding))
+        Ok(request.with(finding.map(|finding| finding.class)).with(offlist.flatten()))
     }
 
     /// The page ran on while the person was asked.
@@ -93,10 +143,30 @@ impl Actor {
     }
 }
 
+fn is_in_dialog(target: &Target) -> bool {
+    target.element.reading.snapshot.enclosing(target.element.ix, |above| above.is_dialog()).is_some()
+}
+
+/// What to ask about now, and what only if a write follows: a tab or a menu's button just opens the real question.
+fn findings(target: &Target, gesture: &Gesture) -> (Option<Finding>, Option<Finding>) {
+    let Some(kind) = gesture.activates else { return (None, None) };
+    let mut facts = target.action_facts(kind, &gesture.key);
+    let is_tab = facts.role == "tab";
+    let only_opens =
+        (is_tab || target.facts.opens) && !facts.submits && facts.method.is_empty() && facts.href.is_empty();
+    if only_opens && is_tab {
+        facts.role = "button".into();
+    }
+    let finding = classify::action(&facts);
+    if only_opens && !target.element.node().is_field() { (None, finding) } else { (finding, None) }
+}
+
 impl<T> AuthorisedAction<T> {
     /// Lets the writes go that this action's permit covers.
     pub(super) fn cover_writes(&self, review: &mut WriteReview, secrets: &[String]) {
         review.allow(self.permit.clone(), secrets);
+        (review.control, review.policy.deferred, review.is_typing) =
+            (self.control.clone(), self.deferred, self.is_typing);
     }
 
     pub(super) async fn press(&self, chord: &str) -> Result<()> {

@@ -1,5 +1,6 @@
 //! One question for a whole form.
 
+use super::intent::Control;
 use super::{Actor, Element, Intent};
 use crate::browser::InputKind;
 use crate::config::GateClass;
@@ -30,10 +31,11 @@ impl Actor {
             request.with(finding.map(|finding| finding.class)),
             if submits { "fill in and submit a form" } else { "fill in a form" },
         );
-        let intent = intent.target([facts.heading.clone(), destination.clone().unwrap_or_default()].join("\n").trim());
-        self.supervisor
-            .authorise(intent.values(fields.iter().map(|(_, shown)| shown.as_str()).collect::<Vec<_>>().join("\n")))
-            .await?;
+        let intent = intent.on(Control { place: facts.heading.as_str().into(), ..Control::default() });
+        let mut intent =
+            intent.target(destination.unwrap_or_default()).listing(fields.iter().map(|it| it.1.clone()).collect());
+        intent.destination = facts.form.as_ref().filter(|_| submits).and_then(|form| form.action.parse().ok());
+        self.supervisor.authorise(intent).await?;
         let now = self.reach(self.refind(&before.element).await?, InputKind::Keys).await?;
         if now.facts.form != before.facts.form {
             return Err(Error::new(

@@ -11,7 +11,7 @@ use super::Actor;
 use super::polls::Polls;
 use super::walls::Loads;
 use super::write_review::WriteReview;
-use crate::browser::{Download, FileChooser, Loss, Request, RequestId, Response};
+use crate::browser::{Download, FileChooser, Loss, Request, RequestId, Response, Verdict};
 use crate::error::{Error, Reason, Result};
 use crate::policy::{APPROVAL_LIFE, Permit, Spend};
 use crate::session::{Ending, Happening, Reading, Tab, Watch, WritePolicy};
@@ -78,7 +78,7 @@ impl Observation {
         let policy = WritePolicy {
             permits: interrupted.map(|(permits, _)| permits).unwrap_or_default(),
             secrets: before.as_ref().map(|before| before.snapshot.secrets.clone()).unwrap_or_default(),
-            only_page_loads: false,
+            ..WritePolicy::default()
         };
         Ok(Self::new(actor, before, Some(WriteReview::new(policy))))
     }
@@ -226,7 +226,7 @@ impl Observation {
 
     /// Fails if a write was refused, so that later steps do not run.
     pub fn check(&mut self) -> Result<()> {
-        self.review.as_mut().and_then(WriteReview::take_refusal).map_or(Ok(()), Err)
+        self.review.as_mut().and_then(|review| review.take_refusal(&self.actor)).map_or(Ok(()), Err)
     }
 
     /// Why the proxy refused or failed the page's last load, redirects included, if it did.
@@ -239,6 +239,10 @@ impl Observation {
 impl Drop for Observation {
     fn drop(&mut self) {
         let Some(review) = self.review.take() else { return };
+        if review.has_channels && self.unsettled {
+            let page = self.actor.page().clone();
+            tokio::spawn(async move { page.judge_messages(Verdict::Drop).await });
+        }
         if self.actor.tab.open_dialog().is_some() {
             *self.actor.tab.interrupted.lock() = Some((review.policy.permits.clone(), std::time::Instant::now()));
         }

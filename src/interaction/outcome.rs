@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::remarks::Remarks;
 use super::write_review::WriteReview;
 use super::{ActedOn, Element, Observation};
-use crate::browser::{Dialog, Download};
+use crate::browser::{Dialog, Download, Verdict};
 use crate::error::Result;
 use crate::model::text::clip;
 use crate::policy::walls::NeedsUser;
@@ -60,6 +60,9 @@ impl Observation {
             return Err(error);
         }
         let actor = self.actor.clone();
+        if self.review.as_ref().is_some_and(|review| review.has_channels) {
+            drop(self.unless_leaving(actor.page().judge_messages(Verdict::End)).await);
+        }
         let after = self.run(actor.read()).await?;
         self.unsettled = false;
         self.drain().await?;

@@ -25,6 +25,8 @@ pub struct Interaction {
     /// Fields that took their value, which the page may yet take back.
     pub(super) written: Vec<(Handle, Box<dyn LateCheck>)>,
     pub(super) remarks: Remarks,
+    /// Keeps what the page logs out of its console, until the call ends.
+    pub(super) typing_secret: Option<Arc<()>>,
     /// Every target that is authorised is added.
     pub(crate) acted_on: ActedOn,
 }
@@ -53,6 +55,7 @@ impl Interaction {
             observation: None,
             written: Vec::new(),
             remarks: Remarks::default(),
+            typing_secret: None,
             acted_on: ActedOn::default(),
         }
     }

@@ -7,7 +7,7 @@ use tokio::time::Instant;
 
 use super::observation::{MAX_LOAD_WAIT, Observation, is_page_load};
 use super::write_review::WriteReview;
-use crate::browser::{LoadState, PageActivity};
+use crate::browser::{LoadState, PageActivity, Verdict};
 use crate::error::{Code, Error, Result};
 
 /// For a write or a window that the page asked for, but that the browser may have refused by itself.
@@ -45,6 +45,12 @@ impl Observation {
                     .unless_leaving(page.activity())
                     .await?
                     .unwrap_or(PageActivity { loading: true, ..PageActivity::default() });
+                self.review.iter_mut().for_each(|review| review.has_channels |= activity.channels);
+                match &mut self.review {
+                    _ if activity.messages.is_empty() => {}
+                    Some(review) => review.decide_messages(&self.actor, &activity.messages).await,
+                    None => drop(page.judge_messages(Verdict::End).await),
+                }
                 self.polls.learn(&activity.polls);
                 self.is_streaming = activity.streaming || activity.sockets > 0;
                 if asked_before != self.review.as_ref().map(WriteReview::decisions) {
@@ -62,6 +68,7 @@ impl Observation {
                     || awaits_departure
                     || activity.timers > 0
                     || activity.sockets > 0
+                    || !activity.messages.is_empty()
                     || activity.animating
                     || awaits_load
                     || self.is_waiting_for(|_| true);

@@ -1,15 +1,18 @@
-//! Decides each write that an action causes, while the browser holds it.
+//! Decides each write that an action causes, while the browser holds it: requests, and messages to sockets and workers.
 
 use std::sync::Arc;
 
 use url::Url;
 
+use super::intent::Control;
 use super::{Actor, Intent};
-use crate::browser::{self, RequestId, Route};
+use crate::browser::{self, HeldMessage, RequestId, Route, Verdict};
+use crate::config::GateClass;
 use crate::error::Error;
-use crate::policy::classify;
+use crate::model::text::{clip, counted};
+use crate::policy::classify::{self, Finding, RequestFacts};
 use crate::policy::{Activity, Permit, Request};
-use crate::session::{WritePolicy, describe_write};
+use crate::session::{WritePolicy, describe_write, endpoint};
 
 const MAX_REPORTED: usize = 5;
 
@@ -18,15 +21,37 @@ pub(super) struct WriteReview {
     pub policy: WritePolicy,
     /// How many writes have been reviewed since the latest gesture.
     pub held: usize,
+    /// What the latest gesture went to.
+    pub control: Control,
+    /// Whether that gesture only typed.
+    pub is_typing: bool,
+    /// Whether the page has a socket or a shared worker, whose messages its hooks hold.
+    pub has_channels: bool,
     sent: Vec<Sent>,
+    /// Messages that may change something, to sockets and to workers.
+    messages: [usize; 2],
+    dropped_messages: usize,
     refusal: Option<Error>,
-    refused: bool,
+    stopped: Option<&'static str>,
+    prompts: usize,
 }
 
 struct Sent {
     id: RequestId,
     line: String,
     outcome: Option<String>,
+}
+
+/// A write that needs consent.
+struct Write {
+    /// "request" or "message".
+    noun: &'static str,
+    finding: Finding,
+    url: Url,
+    line: String,
+    values: Vec<String>,
+    /// Where a person may allow all that goes there.
+    endpoint: Option<String>,
 }
 
 impl WriteReview {
@@ -48,6 +73,7 @@ impl WriteReview {
         if goes {
             actor.session.release(route);
         } else {
+            actor.tab.history.lock().forget(&route.request);
             route.abort();
         }
         goes
@@ -58,36 +84,92 @@ impl WriteReview {
         let Ok(url) = Url::parse(&request.url) else { return false };
         let page_url = actor.tab.url();
         let Some(finding) = self.policy.classify(request, &page_url) else { return true };
-        if self.refused {
+        if self.is_typing && finding.class == GateClass::FormSubmit && classify::is_live_search(&request.method, &url) {
+            return true;
+        }
+        if self.stopped.is_some() {
             return false;
         }
-        if !self.policy.covers(finding.class) {
-            let summary = self.policy.with_facts(request, &page_url, |facts| classify::summary(facts, actor.vault()));
-            let intent = Intent::new(Request::new(Activity::Other, &page_url).with([finding.class]), "send a request");
-            let intent = intent
-                .target(format!("{} {url}", request.method))
-                .values(summary.unwrap_or_default())
-                .found(Some(finding));
-            match actor.supervisor.authorise(intent).await {
-                Ok(permit) => self.policy.permits.push(permit),
-                Err(mut refusal) => {
-                    let sent = if self.sent.is_empty() {
-                        "nothing was sent"
-                    } else {
-                        "it was not sent, though earlier ones were"
-                    };
-                    refusal.message = format!(
-                        "The {} happened, but the request that it caused was stopped: {sent}. {}",
-                        actor.supervisor.action_name(),
-                        refusal.message
-                    );
-                    (self.refusal, self.refused) = (Some(refusal), true);
-                    return false;
-                }
+        if !self.policy.covers(finding.class, &url) {
+            let earlier = actor.tab.history.lock().before(request);
+            let body = earlier.as_ref().and_then(|earlier| earlier.post_data.as_deref());
+            let values = self.policy.with_facts(request, &page_url, |facts| values(actor, facts, body));
+            let write = Write {
+                noun: "request",
+                finding,
+                line: format!("{} {url}", request.method),
+                url,
+                values: values.unwrap_or_default(),
+                // What the page sends again and again may be its own housekeeping.
+                endpoint: earlier.map(|_| endpoint(request)),
+            };
+            if !self.ask(actor, write).await {
+                return false;
             }
         }
+        actor.tab.history.lock().note_sent();
         self.sent.push(Sent { id: request.id, line: describe_write(request, &page_url), outcome: None });
         true
+    }
+
+    /// They go together or not at all, since a later one may lean on an earlier.
+    pub async fn decide_messages(&mut self, actor: &Actor, messages: &[HeldMessage]) {
+        let page_url = actor.tab.url();
+        let mut writes = [0, 0];
+        for message in messages {
+            let url = web_address(&message.url).unwrap_or(page_url.clone());
+            let judge =
+                |facts: &RequestFacts| (classify::message(facts, message.to_worker), values(actor, facts, None));
+            let (Some(finding), values) = self.policy.with_message(message, &url, &page_url, judge) else { continue };
+            let finding = self.policy.raised(finding);
+            writes[usize::from(message.to_worker)] += 1;
+            if self.stopped.is_none() && !self.policy.covers(finding.class, &url) {
+                let channel = if message.to_worker { "shared worker" } else { "WebSocket" };
+                let line = format!("{channel} {}", message.url.split('?').next().unwrap_or_default());
+                let endpoint = Some(line.clone());
+                self.ask(actor, Write { noun: "message", finding, url, line, values, endpoint }).await;
+            }
+        }
+        let verdict = if self.stopped.is_some() { Verdict::Drop } else { Verdict::Send };
+        let was_told = actor.page().judge_messages(verdict).await.is_ok() && actor.tab.url() == page_url;
+        match verdict {
+            Verdict::Drop => self.dropped_messages += messages.len(),
+            _ if writes == [0, 0] => {}
+            _ if was_told => {
+                actor.tab.history.lock().note_sent();
+                self.messages = [self.messages[0] + writes[0], self.messages[1] + writes[1]];
+            }
+            _ => {
+                actor.tab.notify("the page moved on while its socket messages were held; they may not have gone".into())
+            }
+        }
+    }
+
+    async fn ask(&mut self, actor: &Actor, write: Write) -> bool {
+        let request = Request::new(Activity::Other, &actor.tab.url()).with([write.finding.class]);
+        let holds_messages = self.has_channels || write.noun == "message";
+        let waits = actor.supervisor.would_ask(&request);
+        // The page's hooks would take a person's silence for the end of the action.
+        if waits {
+            let page = actor.page().clone();
+            let told = tokio::spawn(async move { page.judge_messages(Verdict::Wait).await });
+            if holds_messages {
+                drop(told.await);
+            }
+        }
+        let mut intent = Intent::new(request, format!("send a {}", write.noun))
+            .on(Control { link: " by ", ..self.control.clone() })
+            .target(write.line)
+            .listing(write.values)
+            .found(Some(write.finding));
+        (intent.destination, intent.endpoint) = (Some(write.url), write.endpoint);
+        let decision = actor.supervisor.authorise(intent).await;
+        self.prompts += usize::from(waits);
+        match decision {
+            Ok(permit) => self.policy.permits.push(permit),
+            Err(refusal) => (self.refusal, self.stopped) = (Some(refusal), Some(write.noun)),
+        }
+        self.stopped.is_none()
     }
 
     /// `None` for a request that failed.
@@ -99,19 +181,60 @@ impl WriteReview {
 
     /// Rises with each decision that may have waited for a person.
     pub fn decisions(&self) -> usize {
-        self.sent.len() + usize::from(self.refused)
+        self.sent.len() + self.prompts + usize::from(self.stopped.is_some())
     }
 
-    pub fn take_refusal(&mut self) -> Option<Error> {
-        self.refusal.take()
+    /// It says what was sent before the no, and what was dropped with it.
+    pub fn take_refusal(&mut self, actor: &Actor) -> Option<Error> {
+        let (mut refusal, noun) = (self.refusal.take()?, self.stopped?);
+        let earlier = self.sent();
+        let sent = match () {
+            () if !earlier.is_empty() => "it was not sent, though earlier ones were",
+            () if self.has_channels => "no request was sent, and no message but those of typing and heartbeats",
+            () => "nothing was sent",
+        };
+        let dropped = match self.dropped_messages {
+            0 => String::new(),
+            count => format!(
+                " With {} dropped, the page may be out of step with its server: reload it.",
+                counted(count, "message")
+            ),
+        };
+        let action = actor.supervisor.action_name();
+        refusal.message = format!(
+            "The {action} happened, but the {noun} that it caused was stopped: {sent}.{dropped} {}",
+            refusal.message
+        );
+        let about = refusal.page_text.take().map(String::from);
+        Some(refusal.page_text(about.into_iter().chain(earlier).collect::<Vec<_>>().join("\n")))
     }
 
     pub fn sent(&self) -> Vec<String> {
         let line = |sent: &Sent| format!("sent {} → {}", sent.line, sent.outcome.as_deref().unwrap_or("no answer yet"));
         let more =
             self.sent.len().checked_sub(MAX_REPORTED).filter(|more| *more > 0).map(|more| format!("sent {more} more"));
-        self.sent.iter().take(MAX_REPORTED).map(line).chain(more).collect()
+        let channels =
+            self.messages.iter().zip(["over a WebSocket", "to a shared worker"]).filter(|(count, _)| **count > 0);
+        let messages = channels.map(|(count, channel)| format!("sent {} {channel}", counted(*count, "message")));
+        self.sent.iter().take(MAX_REPORTED).map(line).chain(more).chain(messages).collect()
     }
+}
+
+/// Where the body cannot be read, what the agent entered stands for it.
+fn values(actor: &Actor, facts: &RequestFacts, earlier: Option<&[u8]>) -> Vec<String> {
+    let entered = actor.tab.history.lock().entered.clone();
+    let texts: Vec<String> = entered.iter().map(|entry| entry.value.clone()).collect();
+    match classify::changes(facts, earlier, &texts, actor.vault()) {
+        changes if changes.is_empty() => {
+            entered.iter().map(|entry| format!("entered: {}", clip(&entry.shown, 300))).collect()
+        }
+        changes => changes,
+    }
+}
+
+/// A socket belongs to the origin that serves its handshake.
+fn web_address(address: &str) -> Option<Url> {
+    Url::parse(&address.strip_prefix("ws").map_or(address.to_owned(), |rest| format!("http{rest}"))).ok()
 }
 
 impl Actor {

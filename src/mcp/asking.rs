@@ -3,15 +3,14 @@
 //! Under MRTR the call stays parked here, mid-flight, while the client asks. The retry picks it up, once.
 
 use std::collections::BTreeMap;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use futures::future::OptionFuture;
-use rmcp::RoleServer;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, ElicitRequest, ElicitRequestParams, InputRequest, InputRequiredResult,
-    ProgressNotificationParam,
+    ProgressNotificationParam, ServerRequest,
 };
-use rmcp::service::RequestContext;
+use rmcp::service::{PeerRequestOptions, RequestContext};
+use rmcp::{Peer, RoleServer};
 use serde_json::{Value, json};
 use tokio::sync::mpsc;
 use tokio_util::task::AbortOnDropHandle;
@@ -19,10 +18,13 @@ use tokio_util::task::AbortOnDropHandle;
 use super::handler::{Handler, is_sessionless, result};
 use super::parked::Running;
 use crate::error::{Code, Error, Reason};
-use crate::policy::{APPROVAL_LIFE, Approval, CallDigest};
+use crate::pipeline::ENDPOINT_OFFER;
+use crate::policy::{Approval, CallDigest};
 use crate::runtime::blocking;
 use crate::tools::{Answer, Caller, Progress, Question, Toolbox};
 
+/// A client gives up on a call after about a minute.
+const MAX_PROMPT: Duration = Duration::from_secs(50);
 const QUESTION_KEY: &str = "confirm";
 
 impl Handler {
@@ -50,7 +52,6 @@ impl Handler {
             }
         };
         let uses_mrtr = is_sessionless(&context);
-        let mut eliciting = None;
         loop {
             tokio::select! {
                 biased;
@@ -62,9 +63,8 @@ impl Handler {
                         let state = self.parked(&context).issue(digest, (running, question), Instant::now());
                         return InputRequiredResult::new(Some(requests), Some(state)).into();
                     }
-                    eliciting = Some(Box::pin(elicit(&context, question)));
+                    tokio::spawn(elicit(context.peer.clone(), question));
                 }
-                Some(()) = OptionFuture::from(eliciting.as_mut()) => eliciting = None,
                 outcome = &mut running.task => {
                     return outcome.map_or_else(|_| self.refuse(Error::new(Code::Conflict, "Porthole hit a fault of its own.").because(Reason::InternalError)), result);
                 }
@@ -95,18 +95,33 @@ fn can_ask(context: &RequestContext<RoleServer>) -> bool {
 fn form(question: &Question) -> ElicitRequestParams {
     let mut properties = json!({ "decision": { "type": "string", "title": "Decision", "enum": question.choices } });
     if question.can_remember {
-        properties["remember"] = json!({ "type": "boolean", "title": "Remember for 30 minutes, for this kind of action on this site", "default": false });
+        let title = match question.message.lines().any(|line| line.starts_with(ENDPOINT_OFFER)) {
+            true => "Remember for this session, for this one endpoint",
+            false => "Remember for 30 minutes, for this kind of action on this site",
+        };
+        properties["remember"] = json!({ "type": "boolean", "title": title, "default": false });
     }
     let schema = json!({ "type": "object", "properties": properties, "required": ["decision"] });
     serde_json::from_value(json!({ "mode": "form", "message": question.message, "requestedSchema": schema }))
         .expect("a valid form")
 }
 
-async fn elicit(context: &RequestContext<RoleServer>, question: Question) {
-    match context.peer.create_elicitation_with_timeout(form(&question), Some(APPROVAL_LIFE * 2)).await {
-        Ok(response) => answer(question, &json!(response), Approval::Elicitation),
-        Err(error) => tracing::warn!("The client could not show a prompt: {error}"),
+/// A task of its own, so that the prompt is withdrawn even if its call is dropped.
+async fn elicit(peer: Peer<RoleServer>, mut question: Question) {
+    let request = ServerRequest::ElicitRequest(ElicitRequest::new(form(&question)));
+    let mut prompt = match peer.send_cancellable_request(request, PeerRequestOptions::no_options()).await {
+        Ok(prompt) => prompt,
+        Err(error) => return tracing::warn!("The client could not show a prompt: {error}"),
+    };
+    tokio::select! {
+        response = &mut prompt.rx => return match response {
+            Ok(Ok(response)) => answer(question, &json!(response), Approval::Elicitation),
+            failure => tracing::warn!("The client could not show a prompt: {failure:?}"),
+        },
+        () = question.answer.closed() => {}
+        () = tokio::time::sleep(MAX_PROMPT) => drop(question.answer.send(Answer::SILENCE)),
     }
+    drop(prompt.cancel(Some("The question no longer waits for an answer.".into())).await);
 }
 
 fn answer(question: Question, response: &Value, via: Approval) {

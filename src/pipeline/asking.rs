@@ -42,6 +42,7 @@ impl Call {
             match tokio::time::timeout(APPROVAL_LIFE, answer).await? {
                 // The client could not show its prompt, which leaves the control page.
                 Err(_) if is_posted => tokio::time::timeout(CONTROL_PAGE_WAIT, std::future::pending()).await,
+                Ok(answer) if answer.is_silence() => tokio::time::timeout(Duration::ZERO, std::future::pending()).await,
                 answer => Ok(answer.ok()),
             }
         };

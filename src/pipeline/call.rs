@@ -70,6 +70,14 @@ pub struct Shared {
     pub(super) caller: Caller,
     pub(super) clock: Clock,
     pub(super) lock: Mutex<Option<(Arc<Tab>, OwnedMutexGuard<()>)>>,
+    pub(super) batch: Mutex<Option<Batch>>,
+}
+
+/// Steps whose ordinary writes one yes covers.
+pub(super) struct Batch {
+    pub steps: crate::policy::PageText,
+    /// On which origin it was given, and how.
+    pub agreed: Option<(String, Approval)>,
 }
 
 /// What a call gathers on its way, for its result and its audit record.

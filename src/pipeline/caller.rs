@@ -28,6 +28,15 @@ pub struct Answer {
     pub via: Approval,
 }
 
+impl Answer {
+    /// Nobody answered while the client still waited for the call.
+    pub(crate) const SILENCE: Self = Self { agreed: false, remember: false, via: Approval::Free };
+
+    pub(super) fn is_silence(&self) -> bool {
+        !self.agreed && self.via == Approval::Free
+    }
+}
+
 pub struct Progress {
     /// The server's own words.
     pub message: String,

@@ -6,14 +6,14 @@ use std::time::Instant;
 use futures::FutureExt;
 use futures::future::BoxFuture;
 
-use super::{Call, Gate, Prompt};
+use super::call::Batch;
+use super::wording::{self, Reach};
+use super::{Call, Gate};
 use crate::error::{Code, Error, Result};
 use crate::interaction::{Intent, Supervisor};
-use crate::model::text::clip;
-use crate::policy::{Activity, Approval, CallDigest, Decision, Pending, Permit, Request, parse_url};
+use crate::policy::{Activity, Approval, CallDigest, Decision, PageText, Pending, Permit, Request, parse_url};
 use crate::refs::Anchor;
-use crate::session::Completion;
-use crate::session::Topic;
+use crate::session::{Completion, Topic};
 
 const CHOICES: [&str; 2] = ["Don't allow", "Allow"];
 
@@ -64,7 +64,8 @@ impl Call {
             Decision::Pass(permit, approval) => (permit, approval, approval == Approval::Token),
             Decision::Ask(pending) => {
                 let (permit, approval) = self.ask_permission(&intent, pending).await?;
-                (permit, approval, true)
+                let was_asked = permit.was_confirmed();
+                (permit, approval, was_asked)
             }
         };
         let permit = Arc::new(permit);
@@ -91,11 +92,51 @@ impl Call {
         matches!(self.client().consent.decide(request, Instant::now()), Decision::Ask(_))
     }
 
+    /// Lets a person answer once for the ordinary writes of the steps that this call is about to make.
+    pub fn plan_batch(&self, steps: PageText) {
+        *self.shared.batch.lock() = Some(Batch { steps, agreed: None });
+    }
+
+    /// What a person has already said that answers this question too.
+    async fn earlier_answer(&self, intent: &Intent, pending: &Pending) -> Result<Option<Approval>> {
+        let Some(session) = self.notes.lock().session.clone() else { return Ok(None) };
+        if self.client().consent.is_for_test_origin(pending, intent.destination.as_ref()) {
+            let known = session.test_origins.lock().get(pending.origin()).copied();
+            if known == Some(true) {
+                return Ok(Some(Approval::TestOrigin));
+            }
+            if known.is_none()
+                && let Some(answer) = self.ask(Topic::Approval, wording::test_origin(pending), CHOICES, false).await?
+            {
+                session.test_origins.lock().insert(pending.origin().to_owned(), answer.agreed);
+                return if answer.agreed { Ok(Some(Approval::TestOrigin)) } else { Err(pending.declined()) };
+            }
+        }
+        let is_allowed = intent.endpoint.as_ref().is_some_and(|it| session.allowed_endpoints.lock().contains(it));
+        let in_batch = self.shared.batch.lock().as_ref().and_then(|batch| batch.agreed.clone());
+        let in_batch = in_batch.filter(|(origin, _)| origin == pending.origin()).map(|(_, via)| via);
+        Ok(is_allowed.then_some(Approval::Remembered).or(in_batch).filter(|_| pending.is_ordinary()))
+    }
+
     async fn ask_permission(&self, intent: &Intent, pending: Pending) -> Result<(Permit, Approval)> {
-        let tab = self.notes.lock().tab.clone();
+        if let Some(how) = self.earlier_answer(intent, &pending).await? {
+            return Ok(pending.pass(how));
+        }
+        let (session, tab) = {
+            let notes = self.notes.lock();
+            (notes.session.clone(), notes.tab.clone())
+        };
         let site = tab.as_ref().map(|tab| tab.url().origin().ascii_serialization());
         let about = |error: Error| error.page_text(self.vault().reveal(&intent.target));
-        let answer = self.ask(Topic::Approval, self.prompt(intent, &pending), CHOICES, pending.can_remember()).await?;
+        let steps = self.shared.batch.lock().as_ref().map(|batch| batch.steps.clone());
+        let reach = match steps {
+            _ if !pending.is_ordinary() || intent.control.is_none() => Reach::Action,
+            Some(steps) => Reach::Batch(steps),
+            None if intent.endpoint.is_some() && pending.can_remember() => Reach::Endpoint,
+            None => Reach::Action,
+        };
+        let prompt = wording::approval(intent, &pending, &reach);
+        let answer = self.ask(Topic::Approval, prompt, CHOICES, pending.can_remember()).await?;
         match answer {
             Some(answer) if answer.agreed => {
                 if site != tab.map(|tab| tab.url().origin().ascii_serialization()) {
@@ -104,8 +145,15 @@ impl Call {
                         "The page went to another site while the person was asked, so nothing was done.",
                     ));
                 }
-                if answer.remember {
-                    self.client().consent.remember(&pending, Instant::now());
+                match (&reach, session) {
+                    _ if !answer.remember => {}
+                    (Reach::Endpoint, Some(session)) => {
+                        session.allowed_endpoints.lock().extend(intent.endpoint.clone())
+                    }
+                    _ => self.client().consent.remember(&pending, Instant::now()),
+                }
+                if let (Reach::Batch(_), Some(batch)) = (&reach, &mut *self.shared.batch.lock()) {
+                    batch.agreed = Some((pending.origin().to_owned(), answer.via));
                 }
                 Ok(pending.allow(answer.via))
             }
@@ -129,19 +177,6 @@ impl Call {
     fn digest(&self) -> CallDigest {
         let tab = self.notes.lock().tab.as_ref().map(|tab| tab.name.clone());
         CallDigest::of(&self.tool.spec.name, &self.arguments, &tab.unwrap_or_default())
-    }
-
-    fn prompt(&self, intent: &Intent, pending: &Pending) -> Prompt {
-        let classes: Vec<String> = pending.classes().iter().map(ToString::to_string).collect();
-        let why = match (intent.reason, classes.is_empty()) {
-            (_, true) => "Porthole was set to ask before every action".to_owned(),
-            (Some(reason), _) => format!("{} ({})", reason.trim_end_matches('.'), classes.join(", ")),
-            (None, _) => format!("it is gated as {}", classes.join(", ")),
-        };
-        let site = if pending.origin() == "null" { "this browser".into() } else { clip(pending.origin(), 200) };
-        Prompt::new(format!("Allow the agent to {} on {site}?\nYou are asked because {why}.", intent.action))
-            .quote("Target, in the page's words:", intent.target.clone())
-            .quote("Values, from the page or the agent:", intent.values.clone())
     }
 }
 

@@ -24,6 +24,7 @@ mod reply;
 mod schema;
 mod seal;
 mod tool;
+mod wording;
 
 pub use call::{Call, Dispatcher};
 pub use caller::{Answer, Caller, Progress, Question};
@@ -36,3 +37,4 @@ pub use reference::reference;
 pub use reply::{Image, Reply, foreign_error};
 pub use seal::{Outcome, refuse};
 pub use tool::Tool;
+pub use wording::ENDPOINT_OFFER;

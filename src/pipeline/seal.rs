@@ -44,7 +44,7 @@ pub(super) fn seal(host: &Host, call: Option<&Call>, outcome: Result<Reply>) -> 
     });
     // Its handle is all that such a client has to come back with.
     let is_tagged = call.is_some_and(|call| call.client().is_tagged());
-    if reply.verbatim {
+    if reply.verbatim && !host.settings.fence_forwarded {
         let handle =
             tab.filter(|_| is_tagged).map(|tab| format!("\n### Handle\nPass page={:?} in each call.", tab.name));
         let text = host.vault.reveal(&reply.body) + &handle.unwrap_or_default();

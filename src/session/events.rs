@@ -7,10 +7,12 @@ use std::time::Instant;
 use super::session::Session;
 use super::tab::happenings::Happening;
 use super::tab::owner::Owner;
+use super::tab::write_policy::is_write;
 use super::tab::{Armed, Tab};
 use crate::browser::{ConnectionMode, Dialog, DialogKind, Event, Events, Page, PageId, Request, Route};
 use crate::config::Pack;
 use crate::model::text::clip;
+use crate::policy::MASK;
 
 const MAX_IN_FLIGHT: usize = 256;
 
@@ -22,9 +24,18 @@ pub(super) async fn run(session: Weak<Session>, mut events: Events) {
 }
 
 impl Session {
-    pub(super) fn apply(self: &Arc<Self>, event: Event) {
+    pub(super) fn apply(self: &Arc<Self>, mut event: Event) {
         if self.is_private(&event) {
             return;
+        }
+        // A secret that is logged key by key is in no one line.
+        if let Event::Console(message) = &mut event
+            && message
+                .page
+                .and_then(|page| self.tab_of(page))
+                .is_some_and(|tab| Arc::strong_count(&tab.typing_secret) > 1)
+        {
+            message.text = format!("{MASK} (logged while a secret was typed)");
         }
         self.recording().note(&event);
         if self.host.settings.packs.contains(&Pack::Network) {
@@ -41,6 +52,7 @@ impl Session {
                     tab.has_hung.store(false, Ordering::Relaxed);
                     tab.dialogs_opened.store(0, Ordering::Relaxed);
                     tab.in_flight.lock().clear();
+                    *tab.history.lock() = Default::default();
                     std::mem::take(&mut *tab.parked_writes.lock()).into_iter().for_each(|route| tab.stop_write(route));
                     tab.documents.fetch_add(1, Ordering::Relaxed);
                 }
@@ -108,6 +120,9 @@ impl Session {
 
     fn request_started(&self, request: Arc<Request>) {
         self.with_tab(request.page, |tab| {
+            if is_write(&request) {
+                tab.history.lock().note_write(&request);
+            }
             let mut in_flight = tab.in_flight.lock();
             in_flight.push_back(request.clone());
             if in_flight.len() > MAX_IN_FLIGHT {
@@ -135,15 +150,13 @@ impl Session {
                 return route.abort();
             }
         }
-        if matches!(route.request.method.as_str(), "GET" | "HEAD" | "OPTIONS") {
-            return self.release(route);
-        }
-        self.admit_write(route);
+        if is_write(&route.request) { self.admit_write(route) } else { self.release_after_writes(route) }
     }
 
     /// Lets a request go on, once no gate stands in its way.
     pub fn release(self: &Arc<Self>, route: Route) {
-        if let Some(route) = self.apply_rules(route).and_then(|route| self.answer_from_recording(route)) {
+        let unanswered = self.apply_rules(route).and_then(|route| self.answer_from_recording(route));
+        if let Some(route) = unanswered.and_then(|route| self.after_preflight(route)) {
             route.resume();
         }
     }

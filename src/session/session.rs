@@ -1,6 +1,6 @@
 //! One browser context with its proxy, its budgets and its tabs.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::sync::{Arc, Weak};
@@ -76,6 +76,12 @@ pub struct Session {
     pub(super) users: tokio::sync::watch::Sender<usize>,
     /// The current one is last.
     pub(super) tabs: Mutex<Vec<Arc<Tab>>>,
+    /// The CORS preflights that were granted.
+    pub(super) preflights: Mutex<HashSet<String>>,
+    /// What a person said of each test origin.
+    pub(crate) test_origins: Mutex<HashMap<String, bool>>,
+    /// Where a person has allowed all ordinary writes.
+    pub(crate) allowed_endpoints: Mutex<HashSet<String>>,
     pub(super) routing: tokio::sync::OnceCell<()>,
     /// A page that reached the debugging endpoint could list and close the browser's tabs.
     pub(super) _endpoint: Option<OwnPort>,

@@ -12,7 +12,7 @@ use super::tab::Tab;
 use super::tab::happenings::Watch;
 use super::tab::owner::Owner;
 use super::tab::write_gate::Admission;
-use super::tab::write_policy::{Trailing, WritePolicy, describe_write};
+use super::tab::write_policy::{Trailing, WritePolicy, describe_write, is_write};
 use crate::browser::{Request, Route};
 use crate::config::Tier;
 use crate::policy::APPROVAL_LIFE;
@@ -20,6 +20,7 @@ use crate::policy::APPROVAL_LIFE;
 /// What is sent later than this is taken for the page's own doing, or a person's.
 const TRAILS_FOR: Duration = Duration::from_secs(10);
 const STOPS_AFTER_CANCEL_FOR: Duration = Duration::from_secs(2);
+const MAX_SEND_WAIT: Duration = Duration::from_secs(1);
 const MAX_PARKED: usize = 20;
 
 /// How an action ended, which decides what becomes of the writes that follow it.
@@ -44,6 +45,7 @@ impl Session {
         // A running action comes before the trail of any other.
         let mut trail = None;
         for tab in tabs {
+            route.turn = Some(tab.deciding.clone());
             route = match tab.write_gate.admit(route) {
                 Admission::Held => return,
                 Admission::Overflow(route) => return tab.stop_write(route),
@@ -63,6 +65,26 @@ impl Session {
         }
     }
 
+    /// A new document would end the writes of this one that are still held, so its request waits behind them.
+    pub(super) fn release_after_writes(self: &Arc<Self>, route: Route) {
+        let is_deciding = |tab: &Tab| Arc::strong_count(&tab.deciding) > 1;
+        let leaves = route.request.is_navigation && route.request.is_main_frame;
+        let tab = route.request.page.filter(|_| leaves).and_then(|page| self.tab_of(page));
+        let Some(tab) = tab.filter(|tab| is_deciding(tab)) else { return self.release(route) };
+        let session = self.clone();
+        tokio::spawn(async move {
+            let (began, mut decided) = (Instant::now(), Instant::now());
+            let is_sending = || tab.requests_under_way().iter().any(|request| is_write(request));
+            while began.elapsed() < 2 * APPROVAL_LIFE
+                && (is_deciding(&tab) || is_sending() && decided.elapsed() < MAX_SEND_WAIT)
+            {
+                decided = if is_deciding(&tab) { Instant::now() } else { decided };
+                tokio::time::sleep(Duration::from_millis(10)).await;
+            }
+            session.release(route);
+        });
+    }
+
     /// Ends an action's turn at the gate. The writes that it never looked at are judged like those that follow it.
     pub(crate) fn end_action(self: &Arc<Self>, tab: &Arc<Tab>, watch: &mut Watch, policy: WritePolicy, how: Ending) {
         let Some(turn) = watch.turn.take() else { return };
@@ -79,10 +101,12 @@ impl Session {
     }
 
     fn judge_late_write(self: &Arc<Self>, tab: &Arc<Tab>, route: Route, trailing: &Trailing) {
+        let is_covered = |class| route.request.url.parse().is_ok_and(|url| trailing.policy.covers(class, &url));
         match trailing.policy.classify(&route.request, &tab.url()).map(|finding| finding.class) {
             _ if Instant::now() < trailing.stops_all_until => tab.stop_write(route),
-            Some(class) if class.tier() == Tier::Two && !trailing.policy.covers(class) => park(tab, route),
+            Some(class) if class.tier() == Tier::Two && !is_covered(class) => park(tab, route),
             Some(_) => {
+                tab.history.lock().entered.clear();
                 tab.note_late_write(&route.request, true);
                 self.release(route);
             }
@@ -106,7 +130,8 @@ impl Tab {
     }
 }
 
-fn park(tab: &Arc<Tab>, route: Route) {
+fn park(tab: &Arc<Tab>, mut route: Route) {
+    route.turn = None;
     let id = route.request.id;
     let mut parked = tab.parked_writes.lock();
     if parked.len() == MAX_PARKED {

@@ -1,5 +1,5 @@
 // The entry point in the isolated world. It collects facts; every decision is made in Rust.
-import { activity, muteDialogs, startAction } from "./acting/activity";
+import { activity, judgeMessages, muteDialogs, startAction } from "./acting/activity";
 import { chips, editorMarkup, editorsContent, fieldContent } from "./acting/field-content";
 import { cancelDrag, carryDrag, dropDrag, expectDoubleClick, insertText, liftDrag } from "./acting/gestures";
 import { release } from "./acting/guard";
@@ -53,6 +53,7 @@ const commands: Record<string, (command: never, root: Element) => unknown> = {
   fields,
   ...dataCommands,
   activity,
+  judgeMessages,
   cancelDrag,
   carryDrag,
   dropPoint,

@@ -159,7 +159,11 @@ sockets: number,
 /**
  * Whether such an answer was still coming when the wait for it ended.
  */
-streaming: boolean, polls: Array<Poll>,
+streaming: boolean, polls: Array<Poll>, messages: Array<HeldMessage>,
+/**
+ * Whether the page has a socket or a shared worker.
+ */
+channels: boolean,
 /**
  * How many writes and new windows the page has asked for since the action began.
  */
@@ -197,6 +201,14 @@ endsInCompletion: boolean,
  */
 formats: Array<string>, };
 
+export type HeldMessage = { url: string,
+/**
+ * Binary data is read as text, after a NUL.
+ */
+text: string, toWorker: boolean, };
+
+export type Verdict = "send" | "wait" | "drop" | "end";
+
 export type Prepared = { problem: Problem | null,
 /**
  * What covers the element, innermost first.
@@ -216,7 +228,11 @@ export type ElementFacts = {
 /**
  * The control that input would operate: the button around an icon, or the field of a label.
  */
-control: number, text: string, href: string, method: string, frameUrl: string, submits: boolean, form: FormFacts | null,
+control: number, text: string, href: string, method: string, frameUrl: string, submits: boolean,
+/**
+ * Its markup says that it opens a menu, a panel or a dialog.
+ */
+opens: boolean, form: FormFacts | null,
 /**
  * The first field that the browser would refuse to submit, and why.
  */

@@ -21,3 +21,8 @@ export const ASK_CODE = "porthole:ask-code";
 export const CODE = "porthole:code";
 /** Sent at what has the focus, with `{ text, html }` as JSON. Its default is prevented if the page took the paste. */
 export const PASTE = "porthole:paste";
+export const ASK_MESSAGES = "porthole:ask-messages";
+/** Its detail is the held messages, as JSON. It comes only from a page that has a socket or a shared worker. */
+export const MESSAGES = "porthole:messages";
+/** Its detail is the verdict. */
+export const JUDGE_MESSAGES = "porthole:judge-messages";

@@ -78,6 +78,10 @@ impl ContextOptions {
             // Routing stands in for the proxy, and it does not see what a service worker answers.
             (params["proxy"], params["serviceWorkers"]) = (Value::Null, "block".into());
         }
+        if browser.info.engine == Engine::Firefox {
+            // There a service worker's requests would pass the write gate unseen.
+            params["serviceWorkers"] = "block".into();
+        }
         if let Some(name) = &self.device {
             for (key, value) in device(&browser.driver, name)? {
                 params[key] = value;

@@ -96,6 +96,8 @@ async fn raw_headers(remote: &Remote, method: &str) -> Result<Headers> {
 #[derive(Debug)]
 pub struct Route {
     pub request: Arc<Request>,
+    /// While an action has it to decide, its page may not leave.
+    pub(crate) turn: Option<Arc<()>>,
     pub(in crate::browser) undecided: Option<Remote>,
 }
 

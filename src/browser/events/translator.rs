@@ -14,7 +14,7 @@ use super::{ConsoleMessage, Event, Outbox, PageError, console};
 use crate::browser::page::{LoadState, OpenPages, Page, Status};
 use crate::browser::wire::failure::Loss;
 use crate::browser::wire::headers::{Headers, ResponseHead};
-use crate::browser::wire::injected::{INPUT_MARK, READING_MARK, SECRETS_MARK};
+use crate::browser::wire::injected::{INPUT_MARK, READING_MARK, READING_NONCE, SECRETS_MARK};
 use crate::browser::wire::remote::Remote;
 use crate::browser::wire::secrets;
 use crate::driver::{Guid, Handle, Listener, Objects};
@@ -95,7 +95,7 @@ impl Translator {
             "route" => {
                 let route: Value = objects.initializer(named("route")?)?;
                 let request = self.request(objects, guid_in(&route["request"])?)?;
-                Event::Route(Route { request, undecided: Some(self.remote(named("route")?)) })
+                Event::Route(Route { request, turn: None, undecided: Some(self.remote(named("route")?)) })
             }
             "console" => Event::Console(self.console(objects, params)?),
             "pageError" => Event::PageError(page_error(&self.page(objects, named("page")?)?, &params["error"])),
@@ -246,7 +246,7 @@ impl Translator {
             page?.status.send_modify(|status| status.input.note());
             return None;
         }
-        if line == READING_MARK {
+        if line.strip_prefix(READING_MARK) == Some(&READING_NONCE) {
             page?.status.send_modify(|status| status.is_being_read = true);
             return None;
         }

@@ -4,6 +4,7 @@
 pub(super) mod extraction;
 pub(super) mod fields;
 pub(super) mod files;
+pub(super) mod messages;
 pub(super) mod reading;
 pub(super) mod scripts;
 pub(super) mod targeting;
@@ -16,7 +17,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::page::Page;
-use super::wire::injected::ENGINE_NAME;
+use super::wire::injected::{ENGINE_NAME, READING_NONCE};
 use super::wire::remote::{PROMPT_ANSWER, Remote};
 use crate::driver::repair_surrogates;
 use crate::error::{Code, Error, Reason, Result};
@@ -32,7 +33,7 @@ impl Page {
             return self.ask_engine(&command.to_string(), timeout).await;
         }
         let _reading = LongCommand(self);
-        self.ask_engine(&format!("long-{command}"), timeout).await
+        self.ask_engine(&format!("long-{}-{command}", *READING_NONCE), timeout).await
     }
 
     pub(super) async fn stop_from_inside(&self) -> Result<()> {

@@ -77,6 +77,8 @@ pub struct ElementFacts {
     pub method: String,
     pub frame_url: String,
     pub submits: bool,
+    /// Its markup says that it opens a menu, a panel or a dialog.
+    pub(crate) opens: bool,
     pub form: Option<FormFacts>,
     /// The first field that the browser would refuse to submit, and why.
     pub invalid: String,

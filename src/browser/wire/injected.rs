@@ -1,11 +1,16 @@
 //! The scripts that we put into pages, and the console lines by which they report.
 
+use std::sync::LazyLock;
+
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 pub(in crate::browser) const ENGINE_NAME: &str = "porthole";
 /// The console line by which the engine says that a long command has begun, so that its silence is no hang.
 pub(in crate::browser) const READING_MARK: &str = "porthole:reading";
+/// Follows that mark. It reaches the engine in a command, which no page can see, so no page can forge the line.
+pub(in crate::browser) static READING_NONCE: LazyLock<String> =
+    LazyLock::new(|| format!("{:016x}", rand::random::<u64>()));
 /// The console line of `driver-js/src/isolated/presence.ts`.
 pub(in crate::browser) const INPUT_MARK: &str = "porthole:input";
 /// Opens the console lines of `driver-js/src/page/hooks/secrets.ts`.
@@ -24,9 +29,9 @@ const ENGINE: &str = r#"(readingMark, load) => {
     if (command === "stop") window.stop();
     if (command === "stop" || command === "ping") return carry("null");
     const isLong = command.startsWith("long-");
-    if (isLong) console.debug(readingMark);
+    if (isLong) console.debug(readingMark + command.slice(5, 21));
     reader ??= load();
-    const answer = reader.run(decodeURIComponent(isLong ? command.slice(5) : command), root);
+    const answer = reader.run(decodeURIComponent(isLong ? command.slice(22) : command), root);
     return typeof answer === "string" ? carry(answer) : answer;
   };
   return { query, queryAll: (root, command) => [query(root, command)] };

@@ -154,6 +154,9 @@ async fn replay(
         Some(recording) => session.play(recording, &origin).await.map(|()| terminal::unattended())?,
         None => terminal::person(),
     };
+    // Whoever runs a replay has named these, and in CI nobody is there to be asked.
+    let trusted = host.settings.test_origins.iter().map(|url| (url.origin().ascii_serialization(), true));
+    session.test_origins.lock().extend(trusted);
     if arguments.record {
         session.start_recording().await?;
     }

@@ -6,7 +6,9 @@ use super::readback::Written;
 use crate::error::{Code, Error, Reason, Result};
 use crate::interaction::{Element, Entry, Interaction};
 use crate::model::Flags;
+use crate::model::text::prefix;
 
+const MAX_NOTED: usize = 2000;
 const MAX_REDRAWS: usize = 8;
 
 impl Interaction {
@@ -21,6 +23,15 @@ impl Interaction {
                 .page_text(field.line()));
         }
         self.acted_on.add(&field);
+        match entry.secret.is_some() || field.node().has(Flags::SECRET) {
+            true => self.typing_secret = Some(self.actor.tab.typing_secret.clone()),
+            false => self
+                .actor
+                .tab
+                .history
+                .lock()
+                .note_entry(prefix(&entry.text(), MAX_NOTED).into(), prefix(&entry.shown(&field), MAX_NOTED).into()),
+        }
         let (field, before) = self.read_before(kind, field).await?;
         self.written.retain(|(earlier, _)| *earlier != field.handle());
         let mut written = Written { kind, field, entry: entry.clone(), before, wanted: Content::new() };

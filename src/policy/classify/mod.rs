@@ -7,6 +7,7 @@ mod body;
 mod facts;
 mod graphql;
 mod lexicon;
+mod message;
 mod paths;
 mod phrases;
 mod request;
@@ -16,8 +17,11 @@ mod tests;
 
 pub use action::action;
 pub use facts::{ActionFacts, ActionKind, FieldFacts, FormFacts, RequestFacts};
+pub(crate) use message::message;
+pub(crate) use paths::is_live_search;
 pub use request::{request, unseen_request};
 pub use summary::summary;
+pub(crate) use summary::{changes, is_weighty};
 
 use crate::config::GateClass;
 

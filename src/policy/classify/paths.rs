@@ -68,6 +68,12 @@ pub(super) fn class_of_field(key: &str, value: &str) -> Option<GateClass> {
     class_of_command(&command).filter(|class| *class == GateClass::DestructiveSubmit && command.len() <= 4)
 }
 
+/// Whether a request that typing causes only looks something up.
+pub(crate) fn is_live_search(method: &str, url: &Url) -> bool {
+    let last = url.path().rsplit('/').find(|segment| !segment.is_empty()).unwrap_or_default();
+    method == "POST" && listed("search suggest suggestions autocomplete typeahead", &words(last).concat())
+}
+
 /// A link that carries a CSRF token acts by itself, where one without leads to a page that asks.
 pub(super) fn carries_token(url: &Url) -> bool {
     url.query_pairs().any(|(key, _)| holds_any("nonce csrf xsrf token sesskey confirm", &key.to_ascii_lowercase()))

@@ -108,6 +108,19 @@ impl Pending {
         (Permit::new(self.classes, true), how)
     }
 
+    /// For what a person allowed earlier without seeing this action, so it covers its own classes only.
+    pub(crate) fn pass(self, how: Approval) -> (Permit, Approval) {
+        match how {
+            Approval::TestOrigin => (Permit::at(self.origin, self.classes), how),
+            _ => (Permit::new(self.classes, false), how),
+        }
+    }
+
+    /// Whether it is about an ordinary write and nothing else.
+    pub(crate) fn is_ordinary(&self) -> bool {
+        !self.strict && self.classes == [GateClass::FormSubmit]
+    }
+
     /// The refusal when there is no way to ask. It says what a person can do.
     pub fn no_channel(&self) -> Error {
         let mut remedy =
@@ -146,6 +159,7 @@ pub struct Consent {
     started: Instant,
     preauth: Vec<Preauth>,
     sensitive: Vec<OriginPattern>,
+    test_origins: Vec<Url>,
     may_remember: bool,
     remembered: Mutex<HashMap<(GateClass, String), Instant>>,
     tokens: Option<SingleUse<Pending>>,
@@ -159,6 +173,7 @@ impl Consent {
             started,
             preauth: settings.preauth.clone(),
             sensitive: settings.sensitive_origins.clone(),
+            test_origins: settings.test_origins.clone(),
             may_remember: settings.remember,
             remembered: Mutex::default(),
             tokens: settings.confirm_tokens.then(SingleUse::default),
@@ -186,6 +201,16 @@ impl Consent {
         // Opaque origins all print alike, so a yes for one would serve every other.
         pending.can_remember = self.may_remember && pending.is_tier_one() && origin.is_tuple();
         Decision::Ask(pending)
+    }
+
+    /// Whether `TEST_ORIGINS` can answer this question. `destination` is where its write or its link goes.
+    pub(crate) fn is_for_test_origin(&self, pending: &Pending, destination: Option<&Url>) -> bool {
+        let is_there = |url: &Url| url.origin().ascii_serialization() == pending.origin;
+        let beyond = [GateClass::SensitiveOrigin, GateClass::HostCode, GateClass::BudgetReset];
+        self.test_origins.iter().any(is_there)
+            && destination.is_none_or(is_there)
+            && !pending.strict
+            && !pending.classes.iter().any(|class| beyond.contains(class))
     }
 
     fn standing_approval(&self, class: GateClass, url: &Url, scope: Scope, now: Instant) -> Option<Approval> {

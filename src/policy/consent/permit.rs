@@ -9,11 +9,25 @@ use crate::config::GateClass;
 pub struct Permit {
     classes: Vec<GateClass>,
     confirmed: bool,
+    /// For a pass at a test origin, which covers nothing that goes elsewhere.
+    only_at: Option<String>,
 }
 
 impl Permit {
     pub(super) fn new(classes: Vec<GateClass>, confirmed: bool) -> Self {
-        Self { classes, confirmed }
+        Self { classes, confirmed, only_at: None }
+    }
+
+    pub(super) fn at(origin: String, classes: Vec<GateClass>) -> Self {
+        Self { classes, confirmed: false, only_at: Some(origin) }
+    }
+
+    pub(crate) fn reaches(&self, url: &url::Url) -> bool {
+        self.only_at.as_ref().is_none_or(|origin| *origin == url.origin().ascii_serialization())
+    }
+
+    pub(crate) fn was_confirmed(&self) -> bool {
+        self.confirmed
     }
 
     /// The classes that were passed, gravest first.
@@ -64,4 +78,6 @@ pub enum Approval {
     Terminal,
     /// The browser was sealed off from the network, so nothing could leave it.
     Offline,
+    /// The origin is in `TEST_ORIGINS`.
+    TestOrigin,
 }

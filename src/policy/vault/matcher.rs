@@ -18,7 +18,7 @@ use base64::{
 use super::{MASK, boundary_before, escapes};
 
 /// The automaton holds only this much of each form. That keeps it small, and finds a secret whose end was cut off.
-const HEAD: usize = 20;
+pub(super) const HEAD: usize = 20;
 /// JSON inside a URL, or a URL inside a URL.
 const NESTED_ESCAPES: usize = 2;
 

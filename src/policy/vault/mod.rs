@@ -67,6 +67,11 @@ impl Vault {
             values.extend(url.query_pairs().flat_map(|(name, value)| credentials::in_storage(&name, &value)));
         }
         let vault = Self::default();
+        // A field may cut a named secret short, and a page may log it as it grows. Longer parts match by their head.
+        for secret in &settings.secrets {
+            let value = secret.value.expose_secret().trim();
+            values.extend(value.char_indices().take(matcher::HEAD).map(|(at, _)| value[..at].to_owned()));
+        }
         vault.keep(Source::Launch, values);
         vault
     }

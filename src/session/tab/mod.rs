@@ -1,6 +1,7 @@
 //! One page, with its lock, its refs, its dialog, and what happened to it between calls.
 
 pub(super) mod happenings;
+pub(super) mod history;
 pub(super) mod owner;
 pub(super) mod reading;
 pub(super) mod write_gate;
@@ -45,6 +46,11 @@ pub struct Tab {
     /// Grave writes that came after their action, and wait for a call that can ask about them.
     pub parked_writes: Mutex<Vec<Route>>,
     pub(super) write_gate: Arc<WriteGate<Route, Trailing>>,
+    pub(crate) history: Mutex<history::History>,
+    /// Each write that an action has yet to decide holds a clone.
+    pub(super) deciding: Arc<()>,
+    /// Each call that is typing a secret holds a clone.
+    pub(crate) typing_secret: Arc<()>,
     /// Whether anything was typed or clicked in this document, which leaving it could lose.
     pub has_input: AtomicBool,
     /// Whether a script of this document has held the page.
@@ -102,6 +108,9 @@ impl Tab {
             interrupted: Mutex::default(),
             parked_writes: Mutex::default(),
             write_gate: WriteGate::new(),
+            history: Mutex::default(),
+            deciding: Arc::default(),
+            typing_secret: Arc::default(),
             has_input: AtomicBool::default(),
             has_hung: AtomicBool::default(),
             untouched: Mutex::default(),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use url::Url;
 
-use crate::browser::Request;
+use crate::browser::{HeldMessage, Request};
 use crate::config::GateClass;
 use crate::model::text::clip;
 use crate::policy::Permit;
@@ -17,27 +17,33 @@ pub(crate) struct WritePolicy {
     pub secrets: Vec<String>,
     /// A reload can send a form again, and the page's other writes are its own.
     pub only_page_loads: bool,
+    /// What the label says of a control that was let through as a mere opener.
+    pub deferred: Option<Finding>,
 }
 
 impl WritePolicy {
-    pub fn covers(&self, class: GateClass) -> bool {
-        self.permits.iter().any(|permit| permit.covers(class))
+    pub fn covers(&self, class: GateClass, destination: &Url) -> bool {
+        self.permits.iter().any(|permit| permit.covers(class) && permit.reaches(destination))
+    }
+
+    /// If an opener sends a write after all, that is what its label says.
+    pub fn raised(&self, finding: Finding) -> Finding {
+        self.deferred.filter(|deferred| deferred.class > finding.class).unwrap_or(finding)
     }
 
     /// `None` for a request that may go without a word.
     pub fn classify(&self, request: &Request, page_url: &Url) -> Option<Finding> {
         let judge = if request.has_unseen_body() { classify::unseen_request } else { classify::request };
-        self.with_facts(request, page_url, judge).filter(|_| !self.only_page_loads || request.is_navigation)?
+        let finding =
+            self.with_facts(request, page_url, judge).filter(|_| !self.only_page_loads || request.is_navigation)?;
+        finding.map(|finding| self.raised(finding))
     }
 
     /// `None` for a request whose address does not parse.
     pub fn with_facts<T>(&self, request: &Request, page_url: &Url, make: impl FnOnce(&RequestFacts) -> T) -> Option<T> {
         let headers: Vec<(String, String)> =
             request.headers.iter().map(|(name, value)| (name.to_owned(), value.to_owned())).collect();
-        let is_card = |secret: &String| {
-            secret.chars().filter(char::is_ascii_digit).count() >= 13 && !secret.contains(char::is_alphabetic)
-        };
-        let (cards, passwords): (Vec<String>, Vec<String>) = self.secrets.iter().cloned().partition(is_card);
+        let (cards, passwords) = self.cards_and_passwords();
         Some(make(&RequestFacts {
             method: &request.method,
             url: &request.url.parse().ok()?,
@@ -49,6 +55,37 @@ impl WritePolicy {
             cards: &cards,
         }))
     }
+
+    pub fn with_message<T>(
+        &self,
+        message: &HeldMessage,
+        url: &Url,
+        page_url: &Url,
+        make: impl FnOnce(&RequestFacts) -> T,
+    ) -> T {
+        let (cards, passwords) = self.cards_and_passwords();
+        make(&RequestFacts {
+            method: "POST",
+            url,
+            resource_type: "websocket",
+            headers: &[],
+            body: message.text.as_bytes(),
+            page_url,
+            passwords: &passwords,
+            cards: &cards,
+        })
+    }
+
+    fn cards_and_passwords(&self) -> (Vec<String>, Vec<String>) {
+        let is_card = |secret: &String| {
+            secret.chars().filter(char::is_ascii_digit).count() >= 13 && !secret.contains(char::is_alphabetic)
+        };
+        self.secrets.iter().cloned().partition(is_card)
+    }
+}
+
+pub(in crate::session) fn is_write(request: &Request) -> bool {
+    !matches!(request.method.as_str(), "GET" | "HEAD" | "OPTIONS")
 }
 
 /// `POST /save`

@@ -2,9 +2,11 @@
 
 use serde_json::{Map, Value};
 
+use crate::model::text::clip;
 use crate::tools::prelude::*;
 
 const MAX_STEPS: usize = 50;
+const MAX_PLAN: usize = 1200;
 const EXAMPLE: &str = r#"batch(steps=[{"tool":"click","location":"e3"}])"#;
 
 #[derive(Deserialize, JsonSchema)]
@@ -50,6 +52,24 @@ fn parse_step(mut step: Map<String, Value>) -> Result<(String, Map<String, Value
     Ok((tool.to_owned(), step))
 }
 
+/// `click checkbox Friday`
+fn summary(call: &PageCall, (tool, arguments): &(String, Map<String, Value>)) -> String {
+    fn leaves(value: &Value) -> Vec<&Value> {
+        match value {
+            Value::Array(items) => items.iter().flat_map(leaves).collect(),
+            Value::Object(fields) => fields.values().flat_map(leaves).collect(),
+            leaf => vec![leaf],
+        }
+    }
+    let reading = call.tab().latest_reading();
+    let word = |value: &Value| {
+        let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        let anchor = text.parse().ok().and_then(|handle| reading.as_ref()?.refs.anchor_of(handle));
+        clip(&call.vault().redact(&anchor.map_or(text, |anchor| anchor.to_string())), 60).into_owned()
+    };
+    arguments.values().flat_map(leaves).map(word).fold(tool.clone(), |line, word| format!("{line} {word}"))
+}
+
 async fn run(call: PageCall, Arguments { steps }: Arguments) -> Result<Reply> {
     let total = steps.len();
     if !(1..=MAX_STEPS).contains(&total) {
@@ -64,6 +84,12 @@ async fn run(call: PageCall, Arguments { steps }: Arguments) -> Result<Reply> {
         })
     });
     let steps: Vec<_> = checked.collect::<Result<_>>()?;
+    let plan: Vec<String> =
+        (1..).zip(&steps).map(|(number, step)| format!("{number}. {}", summary(&call, step))).collect();
+    // A yes covers only what the person could see.
+    if total > 1 && plan.join(" · ").len() <= MAX_PLAN {
+        call.plan_batch(plan.join(" · ").into());
+    }
     let mut report = Reply::new().with("steps", total);
     for (index, (tool, arguments)) in steps.into_iter().enumerate() {
         call.progress(format!("Step {} of {total}", index + 1), index as f64, Some(total as f64));

@@ -5,11 +5,10 @@ use std::io::Write;
 use percent_encoding::percent_decode_str;
 use url::Url;
 
-use super::downloads::store;
+use super::storing::{MAX_DOWNLOAD_BYTES, store, too_large};
 use crate::browser::Headers;
 use crate::tools::prelude::*;
 
-pub const MAX_DOWNLOAD_BYTES: u64 = 2 << 30;
 const MAX_REDIRECTS: usize = 10;
 const EXTENSIONS: [(&str, &str); 8] = [
     ("application/pdf", "pdf"),
@@ -21,11 +20,6 @@ const EXTENSIONS: [(&str, &str); 8] = [
     ("image/png", "png"),
     ("image/jpeg", "jpg"),
 ];
-
-pub fn too_large() -> Error {
-    Error::new(Code::UnsupportedContent, "The download is larger than 2 GiB, which is the limit.")
-        .because(Reason::TooLarge)
-}
 
 /// `named` says that the agent gave the address itself, as for a navigation.
 pub async fn save(call: &PageCall, mut url: Url, named: bool, path: Option<&str>) -> Result<Reply> {

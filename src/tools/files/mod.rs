@@ -3,6 +3,7 @@
 mod clipboard;
 mod downloads;
 mod fetching;
+mod storing;
 mod uploads;
 
 use crate::pipeline::Tool;

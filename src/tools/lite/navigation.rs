@@ -9,6 +9,8 @@ use crate::session::Tab;
 use crate::tools::prelude::*;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
+/// A page may put off its save this long.
+const UNSAVED_FOR: Duration = Duration::from_secs(5);
 /// A page that does not answer must still be left.
 const ANNOUNCE_TIMEOUT: Duration = Duration::from_secs(2);
 
@@ -94,6 +96,13 @@ pub async fn go_to(call: &PageCall, destination: Option<Url>, named: bool, argum
     let timeout = arguments.timeout_ms.filter(|ms| *ms > 0).map_or(DEFAULT_TIMEOUT, Duration::from_millis);
     let until = arguments.wait_until.map_or(LoadState::DomContentLoaded, LoadState::from);
     let page = &tab.page;
+    let unsaved = tab.history.lock().entered.back().filter(|last| last.at.elapsed() < UNSAVED_FOR).cloned();
+    if let Some(last) = unsaved {
+        tab.notify(format!(
+            "the page was left just after {:?} was entered, and was not seen to save it",
+            clip(&last.shown, 60)
+        ));
+    }
     let moving = async {
         // A move within the document is answered by the page's script, as a click is.
         let stays = match &destination {

@@ -1,8 +1,15 @@
 // The `activity` command: whether the page is still working on what an action started.
 
-import type { PageActivity } from "../../shared/bindings";
+import type { PageActivity, Verdict } from "../../shared/bindings";
 import { finiteAnimations, mutationCount, windows } from "../dom/changes";
-import { announceAction, announceLeaving, hookPending, hookStatus } from "../dom/hook-client";
+import {
+  announceAction,
+  announceLeaving,
+  announceVerdict,
+  heldMessages,
+  hookPending,
+  hookStatus,
+} from "../dom/hook-client";
 import { Walk } from "../snapshot/walk";
 
 /** Longer animations are decoration, not a view on its way in. */
@@ -15,6 +22,10 @@ let frameRequested = false;
 
 export function startAction(): void {
   for (const view of windows()) announceAction(view);
+}
+
+export function judgeMessages({ verdict }: { verdict: Verdict }): void {
+  for (const view of windows()) announceVerdict(view, verdict);
 }
 
 export function muteDialogs(): void {
@@ -56,6 +67,7 @@ export function activity(): PageActivity {
   const total = (key: "timers" | "writes" | "windows"): number =>
     statuses.reduce((sum, status) => sum + Math.min(Math.abs(Math.trunc(status[key])), 1e6), 0);
   const pending = windows().map(hookPending);
+  const held = windows().map(heldMessages);
   const loadTimers = pending[0]?.loadTimers ?? 0;
   return {
     frames,
@@ -64,6 +76,8 @@ export function activity(): PageActivity {
     sockets: pending.reduce((sum, { sockets }) => sum + sockets, 0),
     streaming: pending.some(({ overdue }) => overdue > 0),
     polls: pending.flatMap(({ polls }) => polls),
+    messages: held.flatMap((messages) => messages ?? []),
+    channels: held.some(Boolean),
     writes: total("writes"),
     windows: total("windows"),
     animating: finiteAnimations().some(changesView),

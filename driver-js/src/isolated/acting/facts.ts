@@ -127,6 +127,7 @@ export function facts(start: Element, byKey: boolean): ElementFacts {
     method: scripted ?? METHOD_ATTRIBUTES.map((name) => attribute(element, name)).find(Boolean) ?? "",
     frameUrl: element.ownerDocument.URL,
     submits: Boolean((element as Field).form) && (submitter !== undefined || entersForm),
+    opens: element.matches("[aria-expanded=false],[aria-haspopup]:not([aria-haspopup=false]),[popovertarget]"),
     form: form && describeForm(form, submitter),
     invalid:
       form && !form.hasAttribute("novalidate") && !submitter?.hasAttribute("formnovalidate") ? firstInvalid(form) : "",

@@ -8,6 +8,7 @@ import { muteDialogsWhenAsked } from "./dialogs";
 import { serveEditors } from "./editors";
 import { unseenChangeCount, watchElements } from "./elements";
 import { listen } from "./listeners";
+import { holdMessages } from "./messages";
 import { watchOutgoing } from "./outgoing";
 import { watchPolls } from "./polls";
 import { watchSecrets } from "./secrets";
@@ -36,6 +37,8 @@ answer(
 answer(signal.ASK_PENDING, signal.PENDING, () =>
   [`${action.isLoad ? owedTimers() : 0} ${sockets()}`, ...polls()].join("\n"),
 );
+// After the sockets are watched, so that a message is awaited from when it really goes.
+holdMessages();
 muteDialogsWhenAsked();
 watchElements();
 watchSecrets();

@@ -2,7 +2,7 @@
 
 use async_trait::async_trait;
 
-use crate::browser::{Caret, Commit};
+use crate::browser::Commit;
 use crate::error::Result;
 use crate::interaction::fields::kind::{Content, Expectation, FieldKind, WENT_AWAY};
 use crate::interaction::fields::meaning::{self, Match};

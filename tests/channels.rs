@@ -1,0 +1,116 @@
+//! Writes by socket and by worker, and what holding a request must not change.
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::extract::ws::{Message, WebSocketUpgrade};
+use axum::http::{StatusCode, header};
+use axum::routing::{any, get};
+use parking_lot::Mutex;
+
+use crate::support::*;
+
+async fn click(porthole: &Porthole, name: &str) -> Reply {
+    porthole.call("click", json!({ "location": { "name": name } })).await
+}
+
+fn script(source: &'static str) -> axum::routing::MethodRouter {
+    get(async move || ([(header::CONTENT_TYPE, "text/javascript")], source))
+}
+
+#[tokio::test]
+async fn a_sockets_messages_share_their_actions_decision() {
+    let heard: Arc<Mutex<Vec<String>>> = Arc::default();
+    let log = heard.clone();
+    let socket = async move |upgrade: WebSocketUpgrade| {
+        upgrade.on_upgrade(async move |mut socket| {
+            while let Some(Ok(Message::Text(text))) = socket.recv().await {
+                log.lock().push(text.to_string());
+                drop(socket.send(Message::Text(text)).await);
+            }
+        })
+    };
+    let (porthole, site) =
+        (Porthole::acting().await, Site::with_routes(Router::new().route("/live", get(socket))).await);
+    let page = r#"<input aria-label=Note oninput="socket.send('edit ' + value)"><p id=out></p>
+        <button onclick="fetch('/layout', { method: 'PUT', body: '{}' }); socket.send('run cell 3')">Run</button>
+        <button onclick='socket.send(JSON.stringify({ action: "delete", id: 3 }))'>Tidy</button>
+        <button onclick='socket.send(`{"type":"subscribe"}`)'>Prices</button><script>
+        const socket = new WebSocket(location.origin.replace('http', 'ws') + '/live');
+        socket.onopen = () => out.textContent = 'Connected';
+        socket.onmessage = ({ data }) => out.textContent = `Heard ${data}`</script>"#;
+    porthole.open(&site, page).await;
+    porthole.call("wait_for", json!({ "condition": "text", "value": "Connected" })).await.ok();
+    click(&porthole, "Run").await.refused("CONFIRMATION_REQUIRED").has("1 message dropped").has("out of step");
+    click(&porthole, "Tidy").await.refused("CONFIRMATION_REQUIRED").has("destructive_submit");
+    assert_eq!(porthole.take_prompts().len(), 2);
+
+    click(&porthole, "Prices").await.has("Heard");
+    porthole.call("type_text", json!({ "location": { "label": "Note" }, "text": "a" })).await.has("Heard edit a");
+    assert!(porthole.take_prompts().is_empty() && site.writes().is_empty());
+    assert_eq!(*heard.lock(), [r#"{"type":"subscribe"}"#, "edit a"]);
+
+    porthole.decide("Allow");
+    click(&porthole, "Run")
+        .await
+        .has("sent PUT /layout")
+        .has("sent 1 message over a WebSocket")
+        .has("Heard run cell 3");
+    assert_eq!(porthole.take_prompts().len(), 1);
+}
+
+#[tokio::test]
+async fn no_kind_of_worker_gets_a_write_past_a_no() {
+    let routes = Router::new()
+        .route("/own.js", script("onmessage = () => fetch('/orders/1', { method: 'DELETE' })"))
+        .route("/shared.js", script("onconnect = ({ ports }) => ports[0].onmessage = () => fetch('/orders/2', { method: 'DELETE' })"))
+        .route("/service.js", script("oninstall = () => skipWaiting(); onactivate = (event) => event.waitUntil(clients.claim()); onfetch = (event) => event.respondWith(fetch(event.request))"));
+    let (porthole, site) = (Porthole::acting().await, Site::with_routes(routes).await);
+    let page = "<button onclick='own.postMessage(1); setTimeout(() => {}, 900)'>Own</button><button onclick='shared.port.postMessage(1)'>Shared</button>
+        <button onclick=\"fetch('/orders/3', { method: 'DELETE' })\">Service</button><script>
+        const own = new Worker('/own.js'), shared = new SharedWorker('/shared.js');
+        Promise.resolve(navigator.serviceWorker?.register('/service.js')).then((it) => it && navigator.serviceWorker.ready).then(() => document.body.append('Ready'))</script>";
+    porthole.open(&site, page).await;
+    porthole.call("wait_for", json!({ "condition": "text", "value": "Ready" })).await.ok();
+    for name in ["Own", "Shared", "Service"] {
+        click(&porthole, name).await.refused("CONFIRMATION_REQUIRED");
+    }
+    assert_eq!(site.writes(), Vec::<String>::new());
+}
+
+#[tokio::test]
+async fn a_preflight_is_the_servers_own() {
+    let granted = [("access-control-allow-origin", "*"), ("access-control-allow-methods", "PUT")];
+    let routes = Router::new()
+        .route("/closed", any(async || StatusCode::FORBIDDEN))
+        .route("/open", any(async move || (granted, "")));
+    let (porthole, site, other) = (Porthole::with_packs(&[]).await, Site::new().await, Site::with_routes(routes).await);
+    let button = |name: &str| {
+        format!(
+            "<button onclick=\"fetch('{}', {{ method: 'PUT' }}).catch(() => {{}})\">{name}</button>",
+            other.url(&format!("/{name}"))
+        )
+    };
+    porthole.open(&site, &(button("closed") + &button("open"))).await;
+    click(&porthole, "closed").await.ok();
+    click(&porthole, "open").await.ok();
+    eventually("the granted write", || !other.writes().is_empty()).await;
+    assert_eq!(other.writes(), ["PUT /open"]);
+}
+
+#[tokio::test]
+async fn an_approved_write_arrives_though_its_page_moves_on() {
+    let (porthole, site) = (Porthole::acting().await, Arc::new(Site::new().await));
+    let page = "<button onclick=\"fetch('/note', { method: 'POST', body: 'a' }); setTimeout(() => { fetch('/leaving', { keepalive: true }); location = '/next' }, 50)\">Go</button>";
+    porthole.open(&site, page).await;
+    let watched = site.clone();
+    porthole.respond(move || {
+        let site = watched.clone();
+        async move {
+            eventually("the page's leaving", || site.received().iter().any(|request| request.path == "/leaving")).await;
+            json!({ "action": "accept", "content": { "decision": "Allow" } })
+        }
+    });
+    click(&porthole, "Go").await.has("navigated").has("sent POST /note → 200");
+    assert_eq!(site.writes(), ["POST /note a"]);
+}
