@@ -35,7 +35,7 @@ const origin = await serve(pages);
 const JOBS = {
   initialize: ["Start to `initialize`", 0.1],
   first: ["Start to first read", 0.8],
-  click: ["Click, with its result", 0.7],
+  click: ["Click, with its result", 0.3],
   news: [`Open and read ${news}`, 0.9],
   long: [`Open and read ${long}`, 0.6],
   repeat: [`Read ${long} again`, undefined],

@@ -126,6 +126,7 @@ async fn choices_are_exact_or_named_and_a_workflow_stores_the_whole() {
         <div role=listbox aria-label=Days aria-multiselectable=true id=days>
           <div role=option aria-selected=true>Mon</div><div role=option aria-selected=false>Tue</div><div role=option aria-selected=false>Wed</div></div>
         <div role=slider id=heat aria-label=Heat aria-valuenow=20 aria-valuemin=0 aria-valuemax=100 tabindex=0>Heat</div>
+        <input type=range aria-label=Volume step=5 onkeyup="released = value">
         <p>Pets <label><input type=radio name=a>Yes</label><label><input type=radio name=a>No</label>
         Kids <label><input type=radio name=b>Yes</label><label><input type=radio name=b id=kids>No</label></p>
         <label><span style="position:absolute;width:1px;height:1px;clip:rect(0 0 0 0)"><input type=checkbox id=boxed></span>Insured</label>
@@ -146,6 +147,10 @@ async fn choices_are_exact_or_named_and_a_workflow_stores_the_whole() {
         .await
         .ok();
     fill(&porthole, "Heat", 55).await.refused("VALIDATION_FAILED").has("was put back");
+    for volume in ["35", "0", "100"] {
+        fill(&porthole, "Volume", volume).await.ok();
+        assert_eq!(porthole.evaluate("released").await, volume);
+    }
     fill(&porthole, "Deaf", "Two").await.refused("VALIDATION_FAILED");
     let held = "[kind.value, [...days.children].map((it) => it.ariaSelected).join(), heat.ariaValueNow, kids.checked, boxed.checked]";
     assert_eq!(porthole.evaluate(held).await, json!(["Large", "false,true,true", "20", true, true]));

@@ -78,6 +78,9 @@ async fn one_decision_asks_once() {
         "{asked:#?}"
     );
 
+    porthole.call("click", json!({ "location": { "name": "Monday" }, "repeat": 2 })).await.has(r#""clicks":2"#);
+    assert!(matches!(&messages(&porthole)[..], [only] if only.contains("up to 2 times")));
+
     porthole.respond(async || json!({ "action": "accept", "content": { "decision": "Allow", "remember": true } }));
     for name in ["Monday", "Friday"] {
         click(&porthole, name).await.has("sent PUT");

@@ -21,8 +21,8 @@ pub trait Supervisor: Send + Sync {
     /// Whether authorising this would put a question to a person.
     fn would_ask(&self, request: &Request) -> bool;
 
-    /// Whether a person has agreed to something in this call.
-    fn has_asked(&self) -> bool;
+    /// Whether a person has agreed to something of tier 2 in this call, which a repeat must not do again.
+    fn has_spent_yes(&self) -> bool;
 
     /// What a refusal calls the action.
     fn action_name(&self) -> &str;

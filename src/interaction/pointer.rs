@@ -50,7 +50,7 @@ impl Interaction {
 
     /// Clicks up to `times` times, and lets the page answer each. Returns how many clicks were made.
     ///
-    /// It ends early at a dialog, and after a click that a person was asked about, since a yes serves once.
+    /// It ends early at a dialog, and after a click of tier 2, since a yes serves once.
     pub async fn click_repeatedly(
         &mut self,
         mut element: Element,
@@ -65,7 +65,7 @@ impl Interaction {
                 self.settle().await?;
                 let actor = &self.actor;
                 let is_stopped = actor.tab.open_dialog().is_some() || actor.page().loss().is_some();
-                if is_stopped || actor.supervisor.has_asked() || began.elapsed() > MAX_REPEATING {
+                if is_stopped || actor.supervisor.has_spent_yes() || began.elapsed() > MAX_REPEATING {
                     return Ok(false);
                 }
                 // The same element wherever it has moved, or else what the same call would find now.

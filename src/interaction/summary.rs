@@ -17,6 +17,7 @@ pub(super) fn control(target: &Target, link: &'static str) -> Control {
     let title = snapshot.enclosing(ix, |above| above.is_dialog()).map(|dialog| snapshot[dialog].name.to_string());
     let places = if dialog.is_empty() { [row, Some(heading.clone())] } else { [title, Some(heading.clone())] };
     let name = Some(snapshot.identity_name(ix)).filter(|name| !name.is_empty()).unwrap_or(&target.facts.text);
+    let places = places.map(|place| place.filter(|place| place != name));
     let name = if name.is_empty() { snapshot[ix].shown_role() } else { name };
     Control {
         link,

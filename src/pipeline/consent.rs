@@ -9,6 +9,7 @@ use futures::future::BoxFuture;
 use super::call::Batch;
 use super::wording::{self, Reach};
 use super::{Call, Gate};
+use crate::config::Tier;
 use crate::error::{Code, Error, Result};
 use crate::interaction::{Intent, Supervisor};
 use crate::policy::{Activity, Approval, CallDigest, Decision, PageText, Pending, Permit, Request, parse_url};
@@ -135,7 +136,7 @@ impl Call {
             None if intent.endpoint.is_some() && pending.can_remember() => Reach::Endpoint,
             None => Reach::Action,
         };
-        let prompt = wording::approval(intent, &pending, &reach);
+        let prompt = wording::approval(intent, &pending, &reach, self.arguments["repeat"].as_u64().unwrap_or(1));
         let answer = self.ask(Topic::Approval, prompt, CHOICES, pending.can_remember()).await?;
         match answer {
             Some(answer) if answer.agreed => {
@@ -189,8 +190,9 @@ impl Supervisor for Call {
         Call::would_ask(self, request)
     }
 
-    fn has_asked(&self) -> bool {
-        self.notes.lock().confirmed.is_some()
+    fn has_spent_yes(&self) -> bool {
+        let is_grave = |permit: &Permit| permit.classes().iter().any(|class| class.tier() == Tier::Two);
+        self.notes.lock().confirmed.as_ref().is_some_and(|(permit, _)| is_grave(permit))
     }
 
     fn action_name(&self) -> &str {

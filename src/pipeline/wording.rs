@@ -20,7 +20,7 @@ pub(super) enum Reach {
     Batch(PageText),
 }
 
-pub(super) fn approval(intent: &Intent, pending: &Pending, reach: &Reach) -> Prompt {
+pub(super) fn approval(intent: &Intent, pending: &Pending, reach: &Reach, times: u64) -> Prompt {
     let classes: Vec<String> = pending.classes().iter().map(ToString::to_string).collect();
     let why = match (intent.reason, classes.is_empty()) {
         (_, true) => "Porthole was set to ask before every action".to_owned(),
@@ -41,7 +41,8 @@ pub(super) fn approval(intent: &Intent, pending: &Pending, reach: &Reach) -> Pro
             prompt = prompt.say(link).phrase(words.clone());
         }
     }
-    prompt = prompt.say(format!(" on {site}?\nYou are asked because {why}. From the page or the agent:"));
+    let often = if times > 1 { format!(", up to {times} times,") } else { String::new() };
+    prompt = prompt.say(format!("{often} on {site}?\nYou are asked because {why}. From the page or the agent:"));
     prompt = prompt.pack(intent.target.clone(), 1);
     match reach {
         Reach::Action => prompt.pack(intent.values.clone(), VALUE_LINES + 1),

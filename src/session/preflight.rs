@@ -1,4 +1,4 @@
-//! Asks a server for its CORS preflight. While it routes requests, the driver answers Chromium's with a yes.
+//! Asks a server for its CORS preflight. While it routes requests, the driver answers each with a yes.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -7,7 +7,7 @@ use url::Url;
 
 use super::session::Session;
 use super::tab::write_policy::describe_write;
-use crate::browser::{ConnectionMode, Engine, Headers, Request, Route};
+use crate::browser::{ConnectionMode, Headers, Request, Route};
 use crate::driver::ProxiedResponse;
 
 const TIMEOUT: Duration = Duration::from_secs(20);
@@ -27,8 +27,7 @@ struct Preflight {
 impl Session {
     /// Gives the route back if it needs no preflight, or has had one.
     pub(super) fn after_preflight(self: &Arc<Self>, route: Route) -> Option<Route> {
-        let applies =
-            self.context.engine() == Engine::Chromium && self.context.connection_mode() == ConnectionMode::Launched;
+        let applies = self.context.connection_mode() == ConnectionMode::Launched;
         let needed = Preflight::of(&route.request).filter(|it| applies && !self.preflights.lock().contains(&it.key()));
         let Some(preflight) = needed else { return Some(route) };
         let session = self.clone();

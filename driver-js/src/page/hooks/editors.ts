@@ -4,6 +4,10 @@
 import * as signal from "../../shared/signals";
 import { listen } from "./listeners";
 
+// Taken now, because the page may replace it later.
+const after = setTimeout.bind(window);
+const PASTE_MS = 3000;
+
 interface Model {
   getValue(): string;
 }
@@ -52,11 +56,23 @@ function copiedText(field: Element): string | undefined {
   // This takes the selection back.
   if (!shortcut(field, "U"))
     send(field, new KeyboardEvent("keydown", { ...CANCELABLE, key: "ArrowRight", keyCode: 39 }));
+  // With nothing to select, it copies its empty line.
+  if (clipboardData.getData("vscode-editor-data").includes('"isFromEmptySelection":true')) return "";
   return clipboardData.types.includes("text/plain") ? clipboardData.getData("text/plain") : undefined;
+}
+
+/** An editor that also asks the system's clipboard must not get the person's, nor wait for Firefox's prompt. */
+function hideClipboard(): void {
+  const { clipboard } = navigator;
+  if (!clipboard || Object.hasOwn(clipboard, "read")) return;
+  const value = (): Promise<never> => Promise.reject(new DOMException("Read permission denied.", "NotAllowedError"));
+  Object.defineProperty(clipboard, "read", { value, configurable: true });
+  after(() => Reflect.deleteProperty(clipboard, "read"), PASTE_MS);
 }
 
 /** The two events by which a browser offers a paste to the page. */
 function paste(target: Element, { text, html }: { text: string; html: string }): boolean {
+  hideClipboard();
   const data = new DataTransfer();
   data.setData("text/plain", text);
   if (html) data.setData("text/html", html);

@@ -9,7 +9,7 @@ use crate::interaction::fields::kind::{Content, Expectation, FieldKind, WENT_AWA
 use crate::interaction::fields::meaning::Match;
 use crate::interaction::fields::meaning::dates::Moment;
 use crate::interaction::{Actor, Click, Element, Entry, Interaction};
-use crate::model::Kind;
+use crate::model::{Kind, Node};
 
 pub struct DateSections;
 
@@ -70,8 +70,16 @@ impl FieldKind for DateSections {
                 }
             }
         }
-        interaction.commit(Commit::Leave).await?;
-        interaction.settle().await?;
+        interaction.commit(Commit::Dismiss).await?;
+        let reading = interaction.settled().await?;
+        let is_calendar = |node: &Node| &*node.role == "grid" && field.reading.snapshot.by_id(node.id).is_none();
+        // It opened as the field took the focus, and lies over what follows.
+        if reading.snapshot.nodes.iter().any(is_calendar)
+            && let Some(last) = interaction.afterwards(&sections[sections.len() - 1]).await?
+        {
+            interaction.edit(&last, entry, Caret::Keep, &["Escape"]).await?;
+            interaction.settle().await?;
+        }
         // A group goes by what it shows, so its ref has changed.
         Ok(interaction.actor.same_node(&field).await?.map_or(WENT_AWAY, |now| Expectation::Holds(now, pieces)))
     }

@@ -2,8 +2,9 @@
 
 use async_trait::async_trait;
 
+use crate::browser::Caret;
 use crate::error::{Code, Error, Reason, Result};
-use crate::interaction::fields::kind::{Content, Expectation, FieldKind};
+use crate::interaction::fields::kind::{Content, Expectation, FieldKind, WENT_AWAY};
 use crate::interaction::fields::meaning::{self, Match};
 use crate::interaction::fields::typing::filling;
 use crate::interaction::{Actor, Element, Entry, Interaction};
@@ -43,6 +44,15 @@ impl FieldKind for PickedValue {
             let message =
                 format!("The field does not take that value. It takes {}.", form_of(field).unwrap_or_default());
             return Err(Error::new(Code::ValidationFailed, message).because(Reason::BadValue).page_text(field.line()));
+        }
+        // Some sliders take in a value only when a key or the pointer lets go of them.
+        if &*field.node().role == "slider" {
+            let is_lowest = meaning::compare(&entry.text(), &field.node().extra().min, true) != Match::Different;
+            let keys = if is_lowest { ["ArrowUp", "ArrowDown"] } else { ["ArrowDown", "ArrowUp"] };
+            for key in keys {
+                let Some(now) = interaction.afterwards(field).await? else { return Ok(WENT_AWAY) };
+                interaction.edit(&now, entry, Caret::Keep, &[key]).await?;
+            }
         }
         Ok(Expectation::Holds(action.target.element, vec![entry.text()]))
     }
