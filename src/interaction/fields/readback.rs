@@ -117,6 +117,9 @@ impl Interaction {
     }
 
     async fn reject(&mut self, written: &Written, look: &Look) -> Error {
+        if written.entry.secret.is_some() {
+            self.actor.vault().insert(&written.kind.text_of(&look.held));
+        }
         let message = "The field did not keep the value: the page discarded, cut or changed it.";
         let kept = match written.is_secret() {
             true => String::new(),

@@ -70,7 +70,9 @@ impl Vault {
         // A field may cut a named secret short, and a page may log it as it grows. Longer parts match by their head.
         for secret in &settings.secrets {
             let value = secret.value.expose_secret().trim();
-            values.extend(value.char_indices().take(matcher::HEAD).map(|(at, _)| value[..at].to_owned()));
+            let parts = value.char_indices().take(matcher::HEAD).map(|(at, _)| value[..at].to_owned());
+            // The "Password" of "Password1" would blank every label of that name.
+            values.extend(parts.filter(|part| part.contains(|c: char| !c.is_alphabetic() && c != ' ')));
         }
         vault.keep(Source::Launch, values);
         vault
