@@ -50,6 +50,11 @@ async fn drawn_fields_go_by_their_labels_and_a_value_that_is_undone_is_no_succes
     fill(json!({ "Tags": ["Green", "Blue"] }), false).await.has(r#"combobox "Tags" ="Green, Blue""#);
     porthole.call("hover", json!({ "location": { "name": "More" } })).await.has("+ Tip");
 
+    let unmarked = r#"<div><div><span>Red</span><i role=button aria-label=Remove>cancel</i></div><input role=combobox aria-label=Tags>
+        <select multiple hidden></select></div>"#;
+    porthole.open(&site, unmarked).await;
+    porthole.view().await.has(r#"combobox "Tags" ="Red" multiple"#);
+
     let menus = "<ul><li>Ann <button onclick='menu.hidden = !menu.hidden'>More</button><li>Bob <button onclick='menu.hidden = !menu.hidden'>More</button></ul>
         <div id=menu role=menu hidden><div role=menuitem>Pin</div></div>";
     porthole.open(&site, menus).await;

@@ -63,7 +63,8 @@ function describeChoices(input: Element, node: PageNode, read: VisibleText): voi
   const texts = parts.map((part) => [part, tidy(part.textContent, 200).replace(/^×\s*|\s*×$/g, "")] as const);
   const shown = texts.filter(([part, text]) => text && read(part).includes(text));
   const first = shown[0]?.[0];
-  const chips = marked.length > 0 ? [] : chipsBefore(input).filter((chip) => read(wrapper).includes(chip));
+  const box = input.parentElement?.parentElement?.parentElement ?? input.parentElement ?? input;
+  const chips = marked.length > 0 ? [] : chipsBefore(input).filter((chip) => read(box).includes(chip));
   if (chips.length > 0) setChoices(node, chips, true);
   if (chips.length > 0 || !first) return;
   // A chip has its own cross, and lies apart from the input.
