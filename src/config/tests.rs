@@ -16,6 +16,7 @@ fn another_value(setting: &Setting) -> String {
         ("PACKS", _) => "extract".into(),
         ("PLAYWRIGHT_MCP_CAPS", _) => "pdf".into(),
         ("PREAUTH", _) => "form_submit@a.example".into(),
+        ("TEST_ORIGINS", _) => "http://a.example".into(),
         ("VIEWPORT_SIZE", _) => "800x600".into(),
         (_, Kind::Switch) => (setting.default != "true").to_string(),
         (_, Kind::Number { .. }) => (setting.default.parse::<u32>().unwrap() + 1).to_string(),
