@@ -34,6 +34,10 @@ pub struct Watch {
     pub(in crate::session) turn: Option<Turn<Route, Trailing>>,
 }
 
+// Each change of the gate's state is one step under its lock, so a panic leaves none half made.
+impl std::panic::UnwindSafe for Watch {}
+impl std::panic::RefUnwindSafe for Watch {}
+
 #[derive(Default)]
 pub(in crate::session) struct Watchers(pub Mutex<Vec<(PageId, mpsc::Sender<Happening>)>>);
 
