@@ -21,7 +21,10 @@ export function chipsBefore(field: Element): string[] {
     for (let chip = wrapper.previousElementSibling; chip; chip = chip.previousElementSibling) {
       const text = tidy(labelOf(chip), 200).replace(/^[×✕]\s*|\s*[×✕]$/g, "");
       const isChip = chip.querySelector(REMOVER) && !chip.matches(NO_CHIP) && !chip.querySelector(NO_CHIP);
-      if (text && isChip && chip.checkVisibility()) chips.unshift(text);
+      if (!text || !chip.checkVisibility()) continue;
+      // Chips stand right before their field, and a link alone is none.
+      if (!isChip || text === tidy(chip.querySelector(REMOVER)?.textContent, 200)) return chips;
+      chips.unshift(text);
     }
     if (chips.length > 0 || wrapper.previousElementSibling?.matches("label")) return chips;
   }
