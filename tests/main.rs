@@ -32,6 +32,8 @@ mod resilience;
 mod secrets;
 mod server;
 mod settling;
+#[cfg(unix)]
+mod shell;
 mod snapshots;
 mod twins;
 mod walls;

@@ -23,12 +23,7 @@ pub(super) enum Client {
 /// The set-up goes to stdout, ready to paste or pipe; where it belongs goes to stderr.
 pub(super) fn print(client: Client, given: &[(String, String)]) {
     let program = std::env::current_exe().map_or("porthole".to_owned(), |path| path.display().to_string());
-    let flag = |(name, value): &(String, String)| {
-        let setting = TABLE.iter().find(|setting| setting.name == name)?;
-        let stands_alone = matches!(setting.kind, Kind::Switch) && value == "true";
-        Some(if stands_alone { format!("--{}", setting.flag()?) } else { format!("--{}={value}", setting.flag()?) })
-    };
-    let mut flags: Vec<String> = given.iter().filter_map(flag).collect();
+    let mut flags = flags_of(given);
     if matches!(client, Client::Codex | Client::Vscode) && !given.iter().any(|(name, _)| name == "BUDGET_TOKENS") {
         flags.push(SMALL_BUDGET.to_owned());
     }
@@ -63,7 +58,16 @@ pub(super) fn print(client: Client, given: &[(String, String)]) {
     super::print(&setup);
 }
 
-fn quoted(word: &str) -> String {
+pub(super) fn flags_of(given: &[(String, String)]) -> Vec<String> {
+    let flag = |(name, value): &(String, String)| {
+        let setting = TABLE.iter().find(|setting| setting.name == name)?;
+        let stands_alone = matches!(setting.kind, Kind::Switch) && value == "true";
+        Some(if stands_alone { format!("--{}", setting.flag()?) } else { format!("--{}={value}", setting.flag()?) })
+    };
+    given.iter().filter_map(flag).collect()
+}
+
+pub(super) fn quoted(word: &str) -> String {
     match word.chars().all(|c| c.is_ascii_alphanumeric() || "-_=/.,:@".contains(c)) {
         true => word.to_owned(),
         false if cfg!(windows) => format!("\"{word}\""),

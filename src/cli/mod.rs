@@ -10,6 +10,7 @@ mod logging;
 mod read;
 mod replay;
 mod serve;
+mod shell;
 mod upstream;
 
 use std::process::ExitCode;
@@ -65,10 +66,12 @@ enum Command {
     Unlock,
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
+    #[command(name = shell::SERVER_COMMAND, hide = true)]
+    BackgroundServer,
 }
 
 fn command() -> clap::Command {
-    flags::add_to(Cli::command())
+    shell::add_to(flags::add_to(Cli::command()), None)
 }
 
 pub fn main() -> ExitCode {
@@ -78,7 +81,9 @@ pub fn main() -> ExitCode {
 }
 
 fn start() -> ExitCode {
-    let matches = match command().try_get_matches_from(flags::join_switches(std::env::args_os())) {
+    let arguments = flags::join_switches(std::env::args_os());
+    let quickly = shell::parse_quickly(&arguments, || flags::add_to(clap::Command::new("porthole")));
+    let matches = match quickly.map_or_else(|| command().try_get_matches_from(arguments), Ok) {
         Ok(matches) => matches,
         Err(error) => {
             let unknown = error.get(ContextKind::InvalidArg).filter(|_| error.kind() == ErrorKind::UnknownArgument);
@@ -88,10 +93,17 @@ fn start() -> ExitCode {
             return ExitCode::from(USAGE_FAILURE);
         }
     };
-    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let given = flags::given(&matches);
-    let mut settings = match Settings::from_process(&given) {
-        Ok(settings) => settings,
+    if let Some(code) = shell::run(&matches, &given) {
+        return code;
+    }
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let loaded = match cli.command {
+        Some(Command::BackgroundServer) => shell::Start::receive().map(|(start, settings)| (Some(start), settings)),
+        _ => Settings::from_process(&given).map(|settings| (None, settings)),
+    };
+    let (background, mut settings) = match loaded {
+        Ok(loaded) => loaded,
         Err(error) => {
             eprintln!("porthole: {error}");
             return ExitCode::from(USAGE_FAILURE);
@@ -113,7 +125,7 @@ fn start() -> ExitCode {
         .expect("threads can be started");
     let outcome = runtime.block_on(async {
         let outcome = tokio::select! {
-            outcome = run(cli.command, host.clone(), &given) => outcome,
+            outcome = run(cli.command, host.clone(), &given, background) => outcome,
             () = told_to_stop() => Ok(ExitCode::from(130)),
         };
         host.browsers.shutdown().await;
@@ -128,7 +140,12 @@ fn start() -> ExitCode {
     })
 }
 
-async fn run(subcommand: Option<Command>, host: Arc<Host>, given: &[(String, String)]) -> Result<ExitCode> {
+async fn run(
+    subcommand: Option<Command>,
+    host: Arc<Host>,
+    given: &[(String, String)],
+    background: Option<shell::Start>,
+) -> Result<ExitCode> {
     let settings = host.settings.clone();
     let _control_page = match subcommand {
         None | Some(Command::Serve(_)) if settings.control_page => Some(open_control_page(&host).await?),
@@ -137,6 +154,7 @@ async fn run(subcommand: Option<Command>, host: Arc<Host>, given: &[(String, Str
     match subcommand {
         None => mcp::serve_stdio(host).await,
         Some(Command::Serve(arguments)) => serve::run(host, arguments).await?,
+        Some(Command::BackgroundServer) => background.expect("it came with the settings").serve(host).await?,
         Some(Command::Read(arguments)) => return read::run(host, arguments).await,
         Some(Command::Install { driver_only }) => install::install(settings, driver_only).await?,
         Some(Command::Doctor) => return Ok(ExitCode::from(u8::from(!doctor::doctor(settings).await))),

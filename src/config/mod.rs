@@ -21,6 +21,7 @@ pub use directories::Directories;
 pub use gate_class::{GateClass, Preauth, Tier};
 pub use origin::{OriginPattern, normal_host};
 pub use proxy::{ProxyServer, Upstream};
+pub(crate) use raw::given_to_process;
 pub use raw::is_secret_variable;
 pub use reference::reference;
 pub use secrets::NamedSecret;

@@ -13,6 +13,19 @@ pub fn is_secret_variable(name: &str) -> bool {
         .is_some_and(|name| name.starts_with("SECRET_") || ["HTTP_TOKEN", "PROXY", "CONNECT"].contains(&name))
 }
 
+/// The text of each setting and secret that these flags or the process's variables give, by its name.
+pub(crate) fn given_to_process(flags: &[(String, String)]) -> crate::error::Result<BTreeMap<String, String>> {
+    let env = process_variables().into_iter().filter(|(_, value)| !value.trim().is_empty()).collect();
+    let raw = Raw::gather(flags, &env).map_err(crate::error::Error::bad_params)?;
+    let secrets = raw.secrets.into_iter().map(|(name, text)| (format!("SECRET_{name}"), text));
+    Ok(raw.values.into_iter().map(|(name, given)| (name.to_owned(), given.text)).chain(secrets).collect())
+}
+
+pub(super) fn process_variables() -> Vec<(String, String)> {
+    let text = |part: std::ffi::OsString| part.to_string_lossy().into_owned();
+    std::env::vars_os().map(|(name, value)| (text(name), text(value))).collect()
+}
+
 fn unprefixed(variable: &str) -> Option<&str> {
     PREFIXES.iter().find_map(|prefix| variable.strip_prefix(prefix))
 }

@@ -103,9 +103,7 @@ pub enum Cdp {
 impl Settings {
     /// Reads the process's variables, the user's folders and the lock file.
     pub fn from_process(flags: &[(String, String)]) -> Result<Self> {
-        let text = |part: std::ffi::OsString| part.to_string_lossy().into_owned();
-        let env: Vec<_> = std::env::vars_os().map(|(name, value)| (text(name), text(value))).collect();
-        let settings = Self::load(flags, &env, &Directories::of_user())?;
+        let settings = Self::load(flags, &super::raw::process_variables(), &Directories::of_user())?;
         Ok(if settings.lock_file.symlink_metadata().is_ok() { settings.lock() } else { settings })
     }
 

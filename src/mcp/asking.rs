@@ -12,16 +12,13 @@ use rmcp::model::{
 use rmcp::service::{PeerRequestOptions, RequestContext};
 use rmcp::{Peer, RoleServer};
 use serde_json::{Value, json};
-use tokio::sync::mpsc;
-use tokio_util::task::AbortOnDropHandle;
 
 use super::handler::{Handler, is_sessionless, result};
 use super::parked::Running;
 use crate::error::{Code, Error, Reason};
 use crate::pipeline::ENDPOINT_OFFER;
 use crate::policy::{Approval, CallDigest};
-use crate::runtime::blocking;
-use crate::tools::{Answer, Caller, Progress, Question, Toolbox};
+use crate::tools::{Answer, Progress, Question, Toolbox};
 
 /// A client gives up on a call after about a minute.
 const MAX_PROMPT: Duration = Duration::from_secs(50);
@@ -38,7 +35,9 @@ impl Handler {
         let digest = CallDigest::of(&request.name, &given, "");
         let mut running = match request.request_state {
             None => match self.toolbox(&context, &given) {
-                Ok(toolbox) => Self::start(toolbox, request.name.into_owned(), arguments, can_ask(&context)),
+                Ok(toolbox) => {
+                    Running::start(toolbox, request.name.into_owned(), arguments, self.may_prompt && can_ask(&context))
+                }
                 Err(error) => return self.refuse(error),
             },
             Some(state) => {
@@ -70,14 +69,6 @@ impl Handler {
                 }
             }
         }
-    }
-
-    fn start(toolbox: Toolbox, tool: String, arguments: serde_json::Map<String, Value>, can_ask: bool) -> Running {
-        let (ask, questions) = mpsc::channel(1);
-        let (tell, progress) = mpsc::channel(16);
-        let caller = Caller { questions: can_ask.then_some(ask), progress: Some(tell) };
-        let task = tokio::spawn(blocking::drive(async move { toolbox.call(&tool, arguments, caller).await }));
-        Running { task: AbortOnDropHandle::new(task), questions, progress }
     }
 
     fn refuse(&self, error: Error) -> CallToolResponse {

@@ -1,4 +1,4 @@
-//! Tells HTTP clients apart where the protocol has no sessions: by a key in a header, or by their unguessable handles.
+//! Tells clients apart where no connection does: by a key (an HTTP header, a shell session's name), or by their unguessable handles.
 
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock};
@@ -78,6 +78,16 @@ impl Clients {
         };
         *used = Instant::now();
         Ok(tools.clone())
+    }
+
+    /// Each client that has a key, and when it last called.
+    pub fn keyed(&self) -> Vec<(String, Arc<Client>, Instant)> {
+        let known = self.known.lock();
+        let keyed = known.iter().filter_map(|(name, (tools, used))| match name {
+            Name::Key(key) => Some((key.clone(), tools.0.client.clone(), *used)),
+            Name::Tag(_) => None,
+        });
+        keyed.collect()
     }
 }
 

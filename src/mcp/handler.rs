@@ -33,11 +33,19 @@ pub struct Handler {
     /// The client of the connection or the MCP session. rmcp also makes handlers that never need one.
     own: Arc<OnceLock<Arc<ClientTools>>>,
     parked: Arc<Parked>,
+    /// Whether a person is taken to sit behind the client's prompts.
+    pub(super) may_prompt: bool,
 }
 
 impl Handler {
     pub fn new(host: Arc<Host>) -> Self {
-        Self { host, clients: None, own: Arc::default(), parked: Arc::default() }
+        Self { host, clients: None, own: Arc::default(), parked: Arc::default(), may_prompt: true }
+    }
+
+    /// For a connection to the background server. Any command can make one, so it is never asked to approve.
+    pub(super) fn unprompted(tools: Arc<ClientTools>) -> Self {
+        let host = tools.0.client.host.clone();
+        Self { own: Arc::new(tools.into()), may_prompt: false, ..Self::new(host) }
     }
 
     pub(super) fn over_http(clients: Arc<Clients>) -> Self {

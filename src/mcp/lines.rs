@@ -8,19 +8,19 @@ use rmcp::RoleServer;
 use rmcp::model::{ClientJsonRpcMessage, ServerJsonRpcMessage};
 use rmcp::transport::Transport;
 use serde_json::{Value, json};
-use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
+use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
 use tokio::sync::{Mutex, mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
 
 use crate::driver::repair_surrogates;
 
-pub(super) const MAX_MESSAGE_BYTES: usize = 16 << 20;
+pub(crate) const MAX_MESSAGE_BYTES: usize = 16 << 20;
 /// Of an oversized line only its two ends are kept: clients put the id first or last.
 const END_BYTES: usize = 256;
 const PARSE_ERROR: i32 = -32700;
 const INVALID_REQUEST: i32 = -32600;
 
-/// Standard input and output. Clones share them.
+/// One client's input and output. Clones share them.
 #[derive(Clone)]
 pub(super) struct Lines {
     incoming: Arc<Mutex<mpsc::Receiver<ClientJsonRpcMessage>>>,
@@ -34,20 +34,22 @@ pub(super) struct Lines {
 struct Outgoing(mpsc::Sender<(String, oneshot::Sender<io::Result<()>>)>);
 
 impl Lines {
-    pub fn start() -> Self {
+    pub fn over(
+        input: impl AsyncRead + Send + Unpin + 'static,
+        mut output: impl AsyncWrite + Send + Unpin + 'static,
+    ) -> Self {
         let (deliver, incoming) = mpsc::channel(64);
         let (outgoing, mut queue) = mpsc::channel(64);
         let (outgoing, closed) = (Outgoing(outgoing), CancellationToken::new());
         tokio::spawn(async move {
-            let mut stdout = tokio::io::stdout();
             while let Some((line, written)) = queue.recv().await {
-                written.send(stdout.write_all(line.as_bytes()).await.and(stdout.flush().await)).ok();
+                written.send(output.write_all(line.as_bytes()).await.and(output.flush().await)).ok();
             }
         });
         let (errors, at_end) = (outgoing.clone(), closed.clone().drop_guard());
         tokio::spawn(async move {
-            let (mut stdin, _at_end) = (BufReader::with_capacity(1 << 16, tokio::io::stdin()), at_end);
-            while let Ok(Some(parsed)) = next_message(&mut stdin).await {
+            let (mut input, _at_end) = (BufReader::with_capacity(1 << 16, input), at_end);
+            while let Ok(Some(parsed)) = next_message(&mut input).await {
                 match parsed {
                     Ok(Some(message)) => drop(deliver.send(message).await),
                     Ok(None) => {}

@@ -1,6 +1,7 @@
 //! The MCP handler and its transports.
 
 mod asking;
+pub(crate) mod background;
 mod clients;
 mod handler;
 mod http;
@@ -11,4 +12,5 @@ mod stdio;
 
 pub use handler::Handler;
 pub use http::{HttpOptions, serve_http};
+pub(crate) use lines::MAX_MESSAGE_BYTES;
 pub use stdio::serve_stdio;

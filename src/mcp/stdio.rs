@@ -10,8 +10,12 @@ use crate::session::Host;
 
 /// Returns when the client has gone, even in the middle of a call.
 pub async fn serve_stdio(host: Arc<Host>) {
-    let lines = Lines::start();
-    let handler = Handler::new(host.clone());
+    let lines = Lines::over(tokio::io::stdin(), tokio::io::stdout());
+    host.warm_up();
+    serve_lines(Handler::new(host), lines).await
+}
+
+pub(super) async fn serve_lines(handler: Handler, lines: Lines) {
     let serving = async {
         loop {
             match handler.clone().serve(lines.clone()).await {
@@ -27,7 +31,6 @@ pub async fn serve_stdio(host: Arc<Host>) {
         // Replies to requests that came with the end of input still get out.
         tokio::time::sleep(std::time::Duration::from_secs(1)).await;
     };
-    host.warm_up();
     tokio::select! {
         () = serving => {}
         () = gone => {}

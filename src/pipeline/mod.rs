@@ -33,7 +33,7 @@ pub use declaration::{Dialogs, Effect, Gate, Listing, Spec};
 pub use dispatch::Pipeline;
 pub use page_call::{PageCall, SessionCall};
 pub use prompt::Prompt;
-pub use reference::reference;
+pub use reference::{reference, tool_reference};
 pub use reply::{Image, Reply, foreign_error};
 pub use seal::{Outcome, refuse};
 pub use tool::Tool;

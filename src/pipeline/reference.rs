@@ -27,6 +27,12 @@ pub fn reference(tools: &[Tool]) -> String {
     text
 }
 
+pub fn tool_reference(tool: &Tool) -> String {
+    let mut text = String::new();
+    write_tool(&mut text, tool);
+    text
+}
+
 fn write_tool(text: &mut String, tool: &Tool) {
     let spec = &tool.spec;
     let effect = match spec.effect {

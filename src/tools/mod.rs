@@ -16,6 +16,7 @@ mod toolbox;
 mod webmcp;
 mod workflows;
 
+pub(crate) use toolbox::declarations;
 pub use toolbox::{Toolbox, reference};
 pub use workflows::{Report, RunOptions, StepReport, Verdict, Workflow};
 

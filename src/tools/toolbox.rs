@@ -70,7 +70,12 @@ impl Catalogue {
 
 /// The text of `docs/tools.md`.
 pub fn reference() -> String {
-    pipeline::reference(&declared(&new_monitors()))
+    pipeline::reference(&declarations())
+}
+
+/// Every declared tool, to describe rather than to call.
+pub(crate) fn declarations() -> Vec<Tool> {
+    declared(&new_monitors())
 }
 
 fn new_monitors() -> Arc<Monitors> {
