@@ -73,12 +73,17 @@ export async function connect(
   };
 }
 
-export function porthole(binary: string, args: string[] = []): Promise<Server> {
-  return connect(binary, args, {
+export function portholeVariables(): Record<string, string> {
+  return {
     PORTHOLE_AUTO_INSTALL: "off",
     PORTHOLE_CHROMIUM_PATH: chromiumPath(),
     PORTHOLE_STATE_DIR: scratch,
+    PORTHOLE_DOWNLOAD_DIR: join(scratch, "downloads"),
     PORTHOLE_MAX_NAVIGATIONS: "100000",
     PORTHOLE_MAX_ACTIONS: "100000",
-  });
+  };
+}
+
+export function porthole(binary: string, args: string[] = []): Promise<Server> {
+  return connect(binary, args, portholeVariables());
 }
