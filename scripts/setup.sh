@@ -67,14 +67,14 @@ npm_install() {
 need_node_modules() { npm_install "$root"; }
 need_widgets() { npm_install "$root/fixtures/widgets"; }
 
-# Sets `python_linters` to the folder that has ruff and mypy. They are kept apart from the system's packages.
+# Sets `python_linters` to the folder that has ruff, mypy and pytest. They are kept apart from the system's packages.
 need_python_linters() {
-  local wanted=(ruff==0.17.8 mypy==2.5.0)
+  local wanted=(ruff==0.17.8 mypy==2.5.0 pytest==9.2.0 mcp==2.4.1)
   local folder=${XDG_CACHE_HOME:-$HOME/.cache}/porthole-linters
   python_linters=$folder/bin
   if [ "$(cat "$folder/installed" 2>/dev/null)" = "${wanted[*]}" ]; then return; fi
   python3 -c 'import ensurepip' 2>/dev/null || system_install "Python's venv" python3-venv python3 python
-  say "Installing ruff and mypy"
+  say "Installing ruff, mypy, pytest and the MCP SDK"
   python3 -m venv --clear "$folder"
   "$python_linters/pip" install --quiet --disable-pip-version-check "${wanted[@]}" >&2
   echo "${wanted[*]}" >"$folder/installed"

@@ -107,9 +107,12 @@ async fn the_command_line_reads_a_file_and_names_bad_input() {
 
 #[test]
 fn references_are_current() {
-    for (path, text) in
-        [("docs/tools.md", porthole::tools::reference()), ("docs/settings.md", porthole::config::reference())]
-    {
+    for (path, text) in [
+        ("docs/tools.md", porthole::tools::reference()),
+        ("docs/settings.md", porthole::config::reference()),
+        ("python/porthole/_tools.py", python::tools()),
+        ("python/porthole/errors.py", python::errors()),
+    ] {
         if std::env::var_os("PORTHOLE_BLESS").is_some() {
             std::fs::write(path, &text).unwrap();
         }

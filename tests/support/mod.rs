@@ -2,6 +2,7 @@
 
 mod client;
 mod person;
+pub mod python;
 mod reply;
 pub mod roster;
 mod site;
