@@ -189,8 +189,11 @@ async fn one_server_keeps_sessions_apart_and_is_recovered() {
     shell.ok("porthole start --idle-close-s 1").await.says("was replaced");
     eventually("the idle server ends", || !socket.exists()).await;
     shell.ok("porthole start").await.says("without a command");
+    std::fs::write(shell.path("state/server/server.json"), "").unwrap();
+    shell.ok("porthole start").await;
     let last = shell.server().await;
     assert!(last != before && test_kill_process(last).is_ok());
+    shell.run("porthole close").await.exits(0).says("no session");
     shell.ok("porthole stop").await.says("has ended");
     assert!(!socket.exists() && shell.json("porthole sessions").await["pid"].is_null());
 

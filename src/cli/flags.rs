@@ -47,7 +47,12 @@ pub(super) fn join_switches(arguments: impl Iterator<Item = std::ffi::OsString>)
     joined
 }
 
-pub(super) fn given(matches: &ArgMatches) -> Vec<(String, String)> {
+pub(super) fn with_given(matches: ArgMatches) -> (ArgMatches, Vec<(String, String)>) {
+    let given = given(&matches);
+    (matches, given)
+}
+
+fn given(matches: &ArgMatches) -> Vec<(String, String)> {
     let settings = TABLE.iter().filter(|setting| setting.flag().is_some());
     let values = settings.flat_map(|setting| {
         matches

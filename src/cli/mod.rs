@@ -82,9 +82,9 @@ pub fn main() -> ExitCode {
 
 fn start() -> ExitCode {
     let arguments = flags::join_switches(std::env::args_os());
-    let quickly = shell::parse_quickly(&arguments, || flags::add_to(clap::Command::new("porthole")));
-    let matches = match quickly.map_or_else(|| command().try_get_matches_from(arguments), Ok) {
-        Ok(matches) => matches,
+    let parse_fully = || command().try_get_matches_from(&arguments).map(flags::with_given);
+    let (matches, given) = match shell::parse_quickly(&arguments).map_or_else(parse_fully, Ok) {
+        Ok(parsed) => parsed,
         Err(error) => {
             let unknown = error.get(ContextKind::InvalidArg).filter(|_| error.kind() == ErrorKind::UnknownArgument);
             let unknown = unknown.map(ToString::to_string).unwrap_or_default();
@@ -93,7 +93,6 @@ fn start() -> ExitCode {
             return ExitCode::from(USAGE_FAILURE);
         }
     };
-    let given = flags::given(&matches);
     if let Some(code) = shell::run(&matches, &given) {
         return code;
     }

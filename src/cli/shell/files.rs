@@ -101,15 +101,16 @@ pub(super) async fn screenshot(link: &Link, arguments: Map<String, Value>, print
     }
     let target = std::path::absolute(named).map_err(|why| cannot("write", named, why))?;
     let unwritable = |why| cannot("write", &target, why);
-    // Made first, so that a folder that cannot be written fails before the work does.
-    let partial = tempfile::NamedTempFile::new_in(target.parent().unwrap_or(&target));
-    drop(partial.map_err(|why| unwritable(why.kind().into()))?);
+    let folder = target.parent().unwrap_or(&target);
+    if !folder.is_dir() {
+        return Err(Error::bad_params(format!("There is no folder {}.", folder.display())));
+    }
     let (mut returned, file) = save(link, "take_screenshot", arguments, &extension).await?;
     if let Some(file) = file {
         let mut header = Parts::of(&returned).header;
         header.insert("path".into(), json!(target.to_string_lossy()));
         header.extend(target.exists().then(|| ("replaced".to_owned(), true.into())));
-        let copy = tempfile::NamedTempFile::new_in(target.parent().unwrap_or(&target)).map_err(unwritable)?;
+        let copy = tempfile::NamedTempFile::new_in(folder).map_err(unwritable)?;
         fs::copy(&file, &copy).map_err(unwritable)?;
         copy.persist(&target).map_err(|failure| unwritable(failure.error))?;
         let first_line = returned.text.find('\n').unwrap_or(returned.text.len());

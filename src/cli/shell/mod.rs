@@ -19,18 +19,27 @@ use self::output::Printer;
 pub(super) use self::server::{SERVER_COMMAND, Start};
 pub(super) use self::syntax::add_to;
 use self::verbs::{Shape, Verb};
+use super::flags;
 use crate::config::Settings;
 use crate::error::{Error, Result};
 
 const DEFAULT_SESSION: &str = "default";
 const MAX_SESSION_NAME: usize = 64;
 
-/// Parses with only the subcommand that seems to be meant, which takes a fraction of the time. `None` leaves the
-/// arguments, and any complaint about them, to the whole command line.
-pub(super) fn parse_quickly(arguments: &[OsString], root: impl FnOnce() -> clap::Command) -> Option<ArgMatches> {
+/// Parses with only the subcommand that seems to be meant, and with the settings' flags only if some may be given. That
+/// takes a fraction of the time. `None` leaves the arguments, and any complaint about them, to the whole command line.
+pub(super) fn parse_quickly(arguments: &[OsString]) -> Option<(ArgMatches, Vec<(String, String)>)> {
     let name = arguments.iter().skip(1).filter_map(|word| word.to_str()).find(|word| syntax::is_command(word))?;
-    let matches = add_to(root(), Some(name)).try_get_matches_from(arguments).ok()?;
-    matches.subcommand().is_some().then_some(matches)
+    let parse = |root| {
+        let matches = add_to(root, Some(name)).try_get_matches_from(arguments).ok();
+        matches.filter(|matches| matches.subcommand().is_some())
+    };
+    let may_be_setting = |word: &str| word.starts_with("--") && !["--session", "--json"].contains(&word);
+    let root = || clap::Command::new("porthole");
+    match arguments.iter().filter_map(|word| word.to_str()).any(may_be_setting) {
+        false => parse(root()).map(|matches| (matches, Vec::new())),
+        true => parse(flags::add_to(root())).map(flags::with_given),
+    }
 }
 
 /// Runs the command if it is one of the shell's.

@@ -3,6 +3,7 @@
 use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use serde_json::{Map, Value};
 use tokio::io::{AsyncReadExt, AsyncWrite};
@@ -20,6 +21,9 @@ use crate::mcp::stdio::serve_lines;
 use crate::model::text::clip;
 use crate::store::Roots;
 use crate::tools::{Outcome, Toolbox};
+
+/// A quick call's progress would only cost its reader tokens.
+const QUIET_FOR: Duration = Duration::from_secs(3);
 
 pub(super) struct Server {
     pub clients: Clients,
@@ -94,7 +98,7 @@ impl Server {
         stream: &mut Stream,
     ) -> io::Result<Outcome> {
         let mut running = Running::start(toolbox, tool, arguments, self.way_to_approve.is_some());
-        let mut step = String::new();
+        let (began, mut step) = (Instant::now(), String::new());
         loop {
             tokio::select! {
                 biased;
@@ -104,7 +108,7 @@ impl Server {
                 Some(_) = running.questions.recv() => {
                     notify(stream, self.way_to_approve.as_deref().unwrap_or_default()).await?
                 }
-                Some(progress) = running.progress.recv() => if progress.message != step {
+                Some(progress) = running.progress.recv() => if progress.message != step && began.elapsed() > QUIET_FOR {
                     step = progress.message;
                     notify(stream, &step).await?;
                 },

@@ -74,7 +74,8 @@ pub(crate) async fn serve(
                 _ => last_used = Instant::now(),
             },
             _ = look.tick() => {
-                if !listener.is_reachable() || !folder.record().exists() {
+                // No command could find this server, and none could start another.
+                if !listener.is_reachable() || Record::is_lost(&folder) {
                     break None;
                 }
                 let limit = host.settings.limits.idle_close;

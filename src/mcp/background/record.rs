@@ -39,7 +39,7 @@ impl Folder {
         self.path.join("server.lock")
     }
 
-    pub(super) fn record(&self) -> PathBuf {
+    fn record(&self) -> PathBuf {
         self.path.join("server.json")
     }
 }
@@ -58,6 +58,14 @@ pub(crate) struct Record {
 impl Record {
     pub fn read(folder: &Folder) -> Option<Self> {
         serde_json::from_slice(&std::fs::read(folder.record()).ok()?).ok()
+    }
+
+    /// Deleted or damaged. A read that fails otherwise, as when descriptors run out, says nothing.
+    pub(super) fn is_lost(folder: &Folder) -> bool {
+        match std::fs::read(folder.record()) {
+            Ok(bytes) => !serde_json::from_slice::<Self>(&bytes).is_ok_and(|record| record.pid == std::process::id()),
+            Err(why) => why.kind() == std::io::ErrorKind::NotFound,
+        }
     }
 
     /// What went with this server, once it no longer runs.
