@@ -15,6 +15,7 @@ const bundles = [
     output: `../extension/dist/${name}.js`,
   })),
   { entry: "bridge/main.ts", output: "dist/bridge.js", platform: "node" },
+  { entry: "bridge/pdf.ts", output: "dist/pdf.js", platform: "node" },
   { entry: "bridge/launcher.ts", output: "dist/launcher.js", platform: "node" },
 ];
 

@@ -22,6 +22,7 @@ mod gates;
 mod hidden_text;
 mod lanes;
 mod layers;
+mod pdfs;
 #[cfg(unix)]
 mod playwright;
 mod pointer;
@@ -34,8 +35,10 @@ mod server;
 mod settling;
 #[cfg(unix)]
 mod shell;
+mod showing;
 mod snapshots;
 mod twins;
+mod virtual_grids;
 mod walls;
 mod widgets;
 mod workflows;

@@ -118,7 +118,7 @@ async fn blind_spots_are_listed_and_covers_come_first() {
         "\"Pointer div\"",
         "\"Listening span\"",
         "\"Inline handler\"",
-        "[trash]",
+        "[hint: trash]",
         "\"Row 40\"",
         "\"No box\"",
         "\"In the shadow\"",

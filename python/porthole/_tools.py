@@ -27,18 +27,21 @@ class Tools(ABC, Generic[R]):
         self,
         url: str | None = None,
         *,
+        read: bool | None = None,
+        budget_tokens: int | None = None,
         action: Literal["goto", "back", "forward", "reload", "stop"] | None = None,
         wait_until: Literal["commit", "domcontentloaded", "load", "networkidle"] | None = None,
         timeout_ms: int | None = None,
         page: str | None = None,
         session: str | None = None,
     ) -> R:
-        """Open a URL (the first call starts the browser), or move in history. Returns status, URL and title; read next with get_page_view or find_elements.
+        """Open a URL (the first call starts the browser), or move in history.
 
         url: An address, or a link's ref
+        read: Also read the page, as get_page_view does
         wait_until: Default: until the page settles
         """
-        return self._call("navigate", {"url": url, "action": action, "wait_until": wait_until, "timeout_ms": timeout_ms, "page": page, "session": session})
+        return self._call("navigate", {"url": url, "read": read, "budget_tokens": budget_tokens, "action": action, "wait_until": wait_until, "timeout_ms": timeout_ms, "page": page, "session": session})
 
     def get_page_view(
         self,
@@ -68,14 +71,17 @@ class Tools(ABC, Generic[R]):
         role: str | None = None,
         location: Location | None = None,
         limit: int | None = None,
+        load_more: int | None = None,
+        file: str | None = None,
         page: str | None = None,
         session: str | None = None,
     ) -> R:
         """Search the whole page's controls and prose. Each hit has a ref and its context. The cheapest way to a fact or a link's URL.
 
         kind: auto: controls and prose; text: prose only
+        load_more: Press "load more" up to this often
         """
-        return self._call("find_elements", {"query": query, "kind": kind, "role": role, "location": location, "limit": limit, "page": page, "session": session})
+        return self._call("find_elements", {"query": query, "kind": kind, "role": role, "location": location, "limit": limit, "load_more": load_more, "file": file, "page": page, "session": session})
 
     def get_text(
         self,
@@ -84,15 +90,17 @@ class Tools(ABC, Generic[R]):
         start_index: int | None = None,
         max_chars: int | None = None,
         include_hidden: bool | None = None,
+        file: str | None = None,
         page: str | None = None,
         session: str | None = None,
     ) -> R:
-        """The text of the page or of a ref's part, as Markdown, in pages.
+        """The text of the page, a ref's part or a PDF, as Markdown, in pages.
 
         start_index: In characters
         include_hidden: Also text that a person cannot see
+        file: A downloaded PDF
         """
-        return self._call("get_text", {"location": location, "start_index": start_index, "max_chars": max_chars, "include_hidden": include_hidden, "page": page, "session": session})
+        return self._call("get_text", {"location": location, "start_index": start_index, "max_chars": max_chars, "include_hidden": include_hidden, "file": file, "page": page, "session": session})
 
     def scroll(
         self,
@@ -242,6 +250,7 @@ class Tools(ABC, Generic[R]):
         click_count: int | None = None,
         modifiers: Sequence[str] | None = None,
         repeat: int | None = None,
+        read: bool | None = None,
         page: str | None = None,
         session: str | None = None,
     ) -> R:
@@ -250,8 +259,9 @@ class Tools(ABC, Generic[R]):
         location: A ref, or JSON as for get_page_view
         modifiers: Alt, Control, Meta, Shift
         repeat: Separate clicks
+        read: Read the page that it leads to
         """
-        return self._call("click", {"location": location, "button": button, "click_count": click_count, "modifiers": modifiers, "repeat": repeat, "page": page, "session": session})
+        return self._call("click", {"location": location, "button": button, "click_count": click_count, "modifiers": modifiers, "repeat": repeat, "read": read, "page": page, "session": session})
 
     def type_text(
         self,
@@ -264,6 +274,7 @@ class Tools(ABC, Generic[R]):
         submit: bool | str | None = None,
         delay_ms: int | None = None,
         format: Literal["text", "markdown", "paste"] | None = None,
+        read: bool | None = None,
         page: str | None = None,
         session: str | None = None,
     ) -> R:
@@ -275,7 +286,7 @@ class Tools(ABC, Generic[R]):
         submit: Then submit its form: true, or a button's name
         delay_ms: Between keys
         """
-        return self._call("type_text", {"location": location, "text": text, "secret_ref": secret_ref, "clear_first": clear_first, "press_enter": press_enter, "submit": submit, "delay_ms": delay_ms, "format": format, "page": page, "session": session})
+        return self._call("type_text", {"location": location, "text": text, "secret_ref": secret_ref, "clear_first": clear_first, "press_enter": press_enter, "submit": submit, "delay_ms": delay_ms, "format": format, "read": read, "page": page, "session": session})
 
     def fill_form(
         self,
@@ -283,6 +294,7 @@ class Tools(ABC, Generic[R]):
         *,
         location: Location | None = None,
         submit: bool | str | None = None,
+        read: bool | None = None,
         page: str | None = None,
         session: str | None = None,
     ) -> R:
@@ -292,7 +304,7 @@ class Tools(ABC, Generic[R]):
         location: The form to look in
         submit: true, or a button's name
         """
-        return self._call("fill_form", {"fields": fields, "location": location, "submit": submit, "page": page, "session": session})
+        return self._call("fill_form", {"fields": fields, "location": location, "submit": submit, "read": read, "page": page, "session": session})
 
     def press_keys(
         self,
@@ -300,6 +312,7 @@ class Tools(ABC, Generic[R]):
         *,
         location: Location | None = None,
         repeat: int | None = None,
+        read: bool | None = None,
         page: str | None = None,
         session: str | None = None,
     ) -> R:
@@ -308,7 +321,7 @@ class Tools(ABC, Generic[R]):
         keys: Such as "Enter" or "Control+a Backspace"
         location: Default: whatever has the focus
         """
-        return self._call("press_keys", {"keys": keys, "location": location, "repeat": repeat, "page": page, "session": session})
+        return self._call("press_keys", {"keys": keys, "location": location, "repeat": repeat, "read": read, "page": page, "session": session})
 
     def find_and_act(
         self,
@@ -359,14 +372,15 @@ class Tools(ABC, Generic[R]):
         self,
         steps: Sequence[Mapping[str, Any]],
         *,
+        read: bool | None = None,
         page: str | None = None,
         session: str | None = None,
     ) -> R:
-        """Run several tool calls in order, each through the same gates. Stops at the first that fails.
+        """Run tool calls in order, and return where they ended. Stops at the first that fails.
 
         steps: Each {tool, ...its arguments}
         """
-        return self._call("batch", {"steps": steps, "page": page, "session": session})
+        return self._call("batch", {"steps": steps, "read": read, "page": page, "session": session})
 
     def get_table(
         self,

@@ -43,6 +43,7 @@ pub(crate) use reader::messages::{HeldMessage, Verdict};
 pub(crate) use reader::reading::Poll;
 pub use reader::reading::{Matches, PageActivity, Scroll, Scrolled};
 pub use reader::scripts::{Audit, Evaluated, Violation};
+pub(crate) use reader::sweeping::{RowPlace, Sweep, SweepFrame};
 pub(crate) use reader::targeting::DropPoint;
 pub use reader::targeting::{Caret, ElementFacts, Expected, InputKind, Prepared, Problem};
 pub use wire::engine::Engine;

@@ -7,7 +7,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::browser::{Browsers, Progress};
 use crate::config::{Lane, Pack, Settings};
-use crate::driver::{AXE_VERSION, VERSION, axe_source};
+use crate::driver::{AXE_VERSION, PDFJS_VERSION, VERSION, axe_source, pdfjs};
 use crate::error::Result;
 
 /// Succeeds once a browser has really started, be it one that stands in for a failed download.
@@ -19,6 +19,11 @@ pub async fn install(settings: Arc<Settings>, driver_only: bool) -> Result<()> {
         if settings.packs.contains(&Pack::Accessibility) {
             axe_source(&settings).await?;
             println!("axe-core {AXE_VERSION}");
+        }
+        // Only PDFs need it, so the rest is of use without.
+        match pdfjs(&settings).await {
+            Ok(_) => println!("pdf.js {PDFJS_VERSION}"),
+            Err(failure) => println!("{}", failure.message),
         }
         if driver_only || matches!(settings.lane, Lane::Attach | Lane::Remote) {
             return Ok(());

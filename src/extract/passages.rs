@@ -18,7 +18,8 @@ pub struct Passage {
 
 /// A node's whole text. One that holds only a checkbox or an icon gives that thing's state or meaning.
 pub fn words_of(snapshot: &Snapshot, ix: NodeIx) -> String {
-    let text = snapshot.text(snapshot.span(ix), usize::MAX);
+    let text =
+        snapshot.line_of_code(snapshot.inside(ix)).unwrap_or_else(|| snapshot.text(snapshot.span(ix), usize::MAX));
     if !text.is_empty() {
         return text;
     }
@@ -26,6 +27,7 @@ pub fn words_of(snapshot: &Snapshot, ix: NodeIx) -> String {
         node if node.has(Flags::CHECKED) => Some("checked"),
         node if node.has(Flags::MIXED) => Some("mixed"),
         node if node.is_checkable() => Some("unchecked"),
+        node if node.is_drawn_switch() => Some(node.extra().looks.as_str()),
         node => Some(node.extra().hint.as_str()).filter(|hint| !hint.is_empty()),
     };
     snapshot.span(ix).filter_map(meaning).collect::<Vec<_>>().join(" ")

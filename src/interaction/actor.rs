@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use futures::future::BoxFuture;
 
-use super::Intent;
+use super::{Intent, Showing};
 use crate::browser::Page;
 use crate::config::Settings;
 use crate::error::Result;
@@ -38,6 +38,16 @@ pub trait Supervisor: Send + Sync {
 
     /// Keeps what is typed out of the audit.
     fn withhold_values(&self);
+
+    #[doc(hidden)]
+    fn showing(&self) -> Showing {
+        Showing::Changes
+    }
+
+    /// What a read's header and fence cost.
+    fn envelope(&self) -> usize {
+        0
+    }
 }
 
 /// Cheap to clone.

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::remarks::Remarks;
+use super::showing::NewView;
 use super::write_review::WriteReview;
 use super::{ActedOn, Element, Observation};
 use crate::browser::{Dialog, Download, Verdict};
@@ -13,14 +14,16 @@ use crate::policy::{PageText, Spend};
 use crate::render::delta::Delta;
 use crate::session::{Reading, Tab};
 
-const DELTA_BUDGET: usize = 450;
-
 /// Results, batches and workflows all read this.
 #[derive(Default)]
 pub struct ActionOutcome {
     pub(crate) acted_on: ActedOn,
     pub(crate) remarks: Remarks,
     pub change: PageChange,
+    /// What the change is from.
+    pub(crate) before: Option<Arc<Reading>>,
+    /// A page or a view that is new.
+    pub(crate) view: Option<NewView>,
     /// Of the document that the page went to.
     pub status: Option<u16>,
     /// A line for each write.
@@ -67,12 +70,13 @@ impl Observation {
         self.unsettled = false;
         self.drain().await?;
         self.check()?;
-        let change = self.change_to(after);
         let mut outcome = ActionOutcome {
             acted_on: ActedOn::default(),
             remarks: Remarks::default(),
-            status: self.status.filter(|_| matches!(change, PageChange::Navigated(_))),
-            change,
+            status: None,
+            change: PageChange::None,
+            before: self.before.clone(),
+            view: None,
             sent: self.review.iter().flat_map(WriteReview::sent).collect(),
             downloads: self.downloads.clone(),
             opened: self.opened.clone(),
@@ -81,29 +85,23 @@ impl Observation {
             is_still_loading: self.is_streaming
                 || self.unfinished().any(|(request, _)| request.resource_type != "script"),
         };
+        let showing = actor.supervisor.showing();
+        match after {
+            Some(after) => outcome.compare(&actor, after, showing, self.review.is_some()),
+            None => outcome.change = actor.tab.open_dialog().map_or(PageChange::Closed, PageChange::Dialog),
+        }
         if let PageChange::Navigated(after) = &outcome.change {
+            outcome.status = self.status;
+            if self.review.is_some() && self.before.is_some() {
+                // The navigation has happened; running out shows at the next one.
+                drop(actor.spend(Spend::Navigation(Some(&actor.tab.url()))));
+            }
             let before = self.before.as_ref().map(|before| &before.snapshot);
             let judged = self.loads.judge(&actor, before, &after.snapshot).await;
             outcome.needs_user = judged.map_err(|wall| wall.page_text(actor.vault().reveal(&outcome.describe())))?;
         }
+        outcome.view_new_page(&actor, showing);
         Ok(outcome)
-    }
-
-    fn change_to(&self, after: Option<Arc<Reading>>) -> PageChange {
-        match (&self.before, after) {
-            (_, None) => self.actor.tab.open_dialog().map_or(PageChange::Closed, PageChange::Dialog),
-            (Some(before), Some(after)) if before.snapshot.document == after.snapshot.document => PageChange::Updated {
-                delta: after.changes_since(before, DELTA_BUDGET.min(self.actor.settings().budget_tokens / 2)),
-                new_url: Some(after.snapshot.url.clone()).filter(|url| *url != before.snapshot.url),
-            },
-            (before, Some(after)) => {
-                if self.review.is_some() && before.is_some() {
-                    // The navigation has happened; running out shows at the next one.
-                    drop(self.actor.spend(Spend::Navigation(Some(&self.actor.tab.url()))));
-                }
-                PageChange::Navigated(after)
-            }
-        }
     }
 }
 
@@ -123,6 +121,9 @@ impl ActionOutcome {
                 lines.extend(new_url.iter().map(|url| format!("url {}", clip(url, 300))));
                 lines.push(delta.body.clone());
             }
+            PageChange::Navigated(page) if self.view.is_some() => {
+                lines.push(format!("url {}", clip(&page.snapshot.url, 300)));
+            }
             PageChange::Navigated(page) => {
                 lines.push(format!("# {}\nurl {}", clip(&page.snapshot.title, 150), clip(&page.snapshot.url, 300)));
                 lines.push(crate::render::messages(&page.snapshot));
@@ -133,9 +134,12 @@ impl ActionOutcome {
         lines.extend(self.sent.iter().cloned());
         lines.extend(self.downloads.iter().map(|download| {
             let name = clip(&download.suggested_name, 100);
-            format!("download {name:?} was not saved; download(action=\"wait\") saves it")
+            let is_pdf = name.to_lowercase().ends_with(".pdf");
+            let reads = if is_pdf { format!(", get_text(file={name:?}) reads it") } else { String::new() };
+            format!("download {name:?} was not saved; download(action=\"wait\") saves it{reads}")
         }));
         lines.extend(self.opened.iter().map(|tab| format!("opened page {} {}", tab.name, clip(&tab.page.url(), 200))));
+        lines.extend(self.view.iter().map(|new| new.view.body.clone()));
         let mut text = PageText::default();
         lines.into_iter().filter(|line| !line.is_empty()).for_each(|line| text.push_line(line));
         text

@@ -10,6 +10,7 @@ pub mod sample;
 mod snapshot;
 pub mod text;
 mod twin_context;
+mod twin_label;
 mod twins;
 
 pub use handle::{Handle, HandleKind};

@@ -51,6 +51,19 @@ impl Node {
         self.has(Flags::CHECKED | Flags::UNCHECKED | Flags::MIXED)
     }
 
+    /// Drawn as a switch or a box, without saying so.
+    pub(crate) fn is_drawn_switch(&self) -> bool {
+        matches!(&*self.extra().looks, "on" | "off")
+    }
+
+    /// Whether a box or a switch is set. `None` for a mixed one, and for any other node.
+    pub(crate) fn is_on(&self) -> Option<bool> {
+        match () {
+            () if self.has(Flags::CHECKED | Flags::UNCHECKED) => Some(self.has(Flags::CHECKED)),
+            () => self.is_drawn_switch().then(|| self.extra().looks == "on"),
+        }
+    }
+
     pub fn is_form(&self) -> bool {
         self.kind == Kind::Region && matches!(&*self.role, "form" | "search")
     }
@@ -99,6 +112,10 @@ pub struct Extra {
     pub placeholder: String,
     /// What markup suggests that a nameless control or icon is.
     pub hint: String,
+    /// What a tooltip or a data attribute calls a control that is only an icon. Unlike `hint`, it is in no anchor.
+    pub(crate) icon: String,
+    /// A state that only a class or a style shows: "on", "off" or "selected".
+    pub(crate) looks: String,
     pub colspan: u32,
     pub rowspan: u32,
     /// Counted from 1, in a grid that leaves out cells.
@@ -185,5 +202,6 @@ bitflags! {
         const OWN_LINE = 1 << 27;
         const PREFORMATTED = 1 << 28;
         const PASSWORD = 1 << 29;
+        const INERT = 1 << 30;
     }
 }

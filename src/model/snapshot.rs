@@ -190,6 +190,22 @@ impl Snapshot {
         text
     }
 
+    /// The text of a range that is one line and keeps its spaces, as a line of a diff does.
+    pub(crate) fn line_of_code(&self, range: Range<NodeIx>) -> Option<String> {
+        self.nodes[range.clone()].iter().find(|node| node.has(Flags::PREFORMATTED))?;
+        let mut line = String::new();
+        for ix in range {
+            match self[ix].kind {
+                Kind::Control if self[ix].is_field() => return None,
+                Kind::Control if !self[ix].is_link() => {}
+                Kind::Block | Kind::Break | Kind::Item if line.trim().len() > 1 => line.push('\n'),
+                _ => line.push_str(self.own_words(ix)),
+            }
+        }
+        let line = line.trim_start_matches('\n').trim_end();
+        (!line.contains('\n')).then(|| line.to_owned())
+    }
+
     /// What a node itself adds to running text. A field adds its value: its label is text already.
     pub fn own_words(&self, ix: NodeIx) -> &str {
         let node = &self[ix];

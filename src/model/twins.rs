@@ -9,6 +9,8 @@ use super::{Kind, Node, NodeIx};
 #[derive(Debug, Default)]
 pub struct Twins {
     groups: HashMap<(Box<str>, String), Vec<NodeIx>>,
+    /// Nameless drawn switches look alike, whatever their markup calls them.
+    pub(super) switches: Vec<NodeIx>,
 }
 
 impl Twins {
@@ -17,7 +19,9 @@ impl Twins {
         for (ix, node) in nodes.iter().enumerate().filter(|(_, node)| node.kind == Kind::Control) {
             groups.entry((node.role.clone(), shape(node.identity_name()))).or_default().push(ix);
         }
-        Self { groups }
+        let switches =
+            (0..nodes.len()).filter(|&ix| nodes[ix].is_drawn_switch() && nodes[ix].name.is_empty()).collect();
+        Self { groups, switches }
     }
 
     /// The controls whose names have this [`shape`], in page order.

@@ -1,8 +1,11 @@
 //! How much of a result's token budget is left for its body.
 
+use std::sync::atomic::Ordering;
+
 use super::Call;
 use super::fence::{envelope, notice_lines};
 use crate::error::{Error, Result};
+use crate::interaction::Showing;
 use crate::render::meter;
 
 pub const MIN_BUDGET: usize = 200;
@@ -23,6 +26,21 @@ impl Call {
         };
         let notices = tab.map_or(0, |tab| meter::count(&notice_lines(tab.notices(), budget)));
         Ok(budget.saturating_sub(self.envelope() + notices))
+    }
+
+    /// How much of the page the result of an action shows.
+    pub(crate) fn showing(&self) -> Showing {
+        let budget = self.arguments["budget_tokens"].as_u64().map(|tokens| tokens as usize);
+        match self.arguments["read"].as_bool().unwrap_or(budget.is_some()) {
+            true => self.room(budget).map_or(Showing::Changes, Showing::Page),
+            false if self.nested && self.shared.has_brief_steps.load(Ordering::Relaxed) => Showing::Messages,
+            false => Showing::Changes,
+        }
+    }
+
+    /// The calls that this one makes leave their changes for it to show.
+    pub(crate) fn keep_steps_brief(&self) {
+        self.shared.has_brief_steps.store(true, Ordering::Relaxed);
     }
 
     /// Lifts the token budget, for a result that its `max_chars` bounds instead.

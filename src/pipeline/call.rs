@@ -71,6 +71,7 @@ pub struct Shared {
     pub(super) clock: Clock,
     pub(super) lock: Mutex<Option<(Arc<Tab>, OwnedMutexGuard<()>)>>,
     pub(super) batch: Mutex<Option<Batch>>,
+    pub(super) has_brief_steps: std::sync::atomic::AtomicBool,
 }
 
 /// Steps whose ordinary writes one yes covers.

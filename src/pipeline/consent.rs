@@ -222,4 +222,12 @@ impl Supervisor for Call {
     fn withhold_values(&self) {
         Call::withhold_values(self);
     }
+
+    fn showing(&self) -> crate::interaction::Showing {
+        Call::showing(self)
+    }
+
+    fn envelope(&self) -> usize {
+        Call::envelope(self)
+    }
 }

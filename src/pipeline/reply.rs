@@ -98,6 +98,11 @@ impl From<ActionOutcome> for Reply {
                 .footer(r#"the page waits for handle_dialog(action="accept") or handle_dialog(action="dismiss")"#),
             PageChange::Closed => Self::new().with("page_closed", true),
         };
+        if let Some(new) = &outcome.view {
+            let is_replaced = matches!(outcome.change, PageChange::Updated { .. });
+            reply =
+                reply.with("new_view", is_replaced).with("read_token", &new.read_token).footer(new.view.footer.clone());
+        }
         reply = reply
             .with("status", outcome.status)
             .with("download", !outcome.downloads.is_empty())

@@ -51,11 +51,17 @@ pub fn candidates(
         if by_role.is_empty() { best(&containers, wanted, &name) } else { by_role }
     } else if let Some(label) = &location.label {
         let fields = those(&|node| {
-            node.is_field() || node.extra().input_type == "file" || !node.name.is_empty() && node.kind == Kind::Block
+            node.is_field()
+                || node.is_drawn_switch()
+                || node.extra().input_type == "file"
+                || !node.name.is_empty() && node.kind == Kind::Block
         });
-        let tries: [&dyn Fn(NodeIx) -> String; 3] = [&name, &|ix| snapshot[ix].extra().placeholder.clone(), &|ix| {
-            if snapshot[ix].name.is_empty() { snapshot.twin_label(ix).unwrap_or_default() } else { String::new() }
-        }];
+        let label_of =
+            |ix: NodeIx| if snapshot[ix].is_drawn_switch() { snapshot[ix].name.to_string() } else { name(ix) };
+        let tries: [&dyn Fn(NodeIx) -> String; 3] =
+            [&label_of, &|ix| snapshot[ix].extra().placeholder.clone(), &|ix| {
+                if snapshot[ix].name.is_empty() { snapshot.twin_label(ix).unwrap_or_default() } else { String::new() }
+            }];
         let by_field = tries.into_iter().map(|text| best(&fields, label, text)).find(|found| !found.is_empty());
         // A group of radio buttons often has only a caption before its first.
         let caption = |ix: NodeIx| {
@@ -68,7 +74,11 @@ pub fn candidates(
             by_field.or_else(|| Some(by_caption()).filter(|found| purpose == Purpose::Fill && !found.is_empty()));
         by_field.unwrap_or_else(|| best(&those(&|node| node.kind == Kind::Control), label, &name))
     } else if let Some(wanted) = &location.name {
-        let named = best(&nodes, wanted, &name);
+        let mut named = best(&nodes, wanted, &name);
+        if named.is_empty() {
+            named =
+                best(&those(&|node| !node.extra().icon.is_empty()), wanted, &|ix| snapshot[ix].extra().icon.clone());
+        }
         if named.is_empty() && role.is_some() { innermost(snapshot, best(&nodes, wanted, &content)) } else { named }
     } else if let Some(wanted) = &location.text {
         let holders = if role.is_some() { nodes.clone() } else { text_holders(snapshot, &nodes) };
@@ -142,10 +152,11 @@ fn prefer(snapshot: &Snapshot, mut nodes: Vec<NodeIx>, purpose: Purpose) -> Vec<
     };
     if purpose != Purpose::Read {
         narrow(&|ix| snapshot[ix].kind == Kind::Control);
+        narrow(&|ix| !snapshot[ix].has(crate::model::Flags::INERT));
         narrow(&|ix| snapshot.enclosing(ix, |above| above.has(crate::model::Flags::MODAL)).is_some());
     }
     if purpose == Purpose::Fill {
-        narrow(&|ix| snapshot[ix].is_field());
+        narrow(&|ix| snapshot[ix].is_field() || snapshot[ix].is_drawn_switch());
         // A select's open list often bears its name.
         narrow(&|ix| &*snapshot[ix].role != "listbox" || !snapshot[ix].extra().options.is_empty());
     }

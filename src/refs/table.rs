@@ -127,20 +127,25 @@ impl Refs {
         if let Some(handle) = self.known(snapshot, ix) {
             return handle;
         }
+        let handle = self.table.lock().next_handle(HandleKind::of(&snapshot[ix]));
+        self.give(snapshot, ix, handle);
+        handle
+    }
+
+    /// Gives a node a new ref, or one that an earlier document's like element had.
+    pub(crate) fn give(&self, snapshot: &Snapshot, ix: NodeIx, handle: Handle) {
         let key = context::key_of(snapshot, ix);
         let anchor = self.anchor(snapshot, ix);
         let mut table = self.table.lock();
         if table.entries.len() >= MAX_REFS {
             table.forget_oldest();
         }
-        let handle = table.next_handle(HandleKind::of(&snapshot[ix]));
         if self.surroundings.group(snapshot, &key).nodes.len() > 1 {
             table.had_twins.insert(key.clone());
         }
         table.entries.insert(handle, Entry::new(anchor, Sighting::of(snapshot, &self.surroundings, ix)));
         table.by_group.entry(key).or_default().push(handle);
         self.bound.lock().handles.insert(ix, handle);
-        handle
     }
 
     pub fn anchor(&self, snapshot: &Snapshot, ix: NodeIx) -> Anchor {

@@ -11,8 +11,9 @@ const MAX_NAME: usize = 125;
 const MAX_BRIEF_NAME: usize = 60;
 const MAX_VALUE: usize = 200;
 const MAX_OPTIONS: usize = 8;
+const MAX_VALUE_IN_CELL: usize = 60;
 
-const STATES: [(Flags, &str); 12] = [
+const STATES: [(Flags, &str); 13] = [
     (Flags::CHECKED, "checked"),
     (Flags::UNCHECKED, "unchecked"),
     (Flags::MIXED, "mixed"),
@@ -25,6 +26,7 @@ const STATES: [(Flags, &str); 12] = [
     (Flags::REQUIRED, "required"),
     (Flags::READ_ONLY, "readonly"),
     (Flags::INVALID, "invalid"),
+    (Flags::INERT, "inert"),
 ];
 
 /// Any node on one line: `button "Remove" (Anvil)`, `navigation "Shop"`, `text "The first words…"`.
@@ -55,31 +57,37 @@ pub(crate) fn briefly(snapshot: &Snapshot, ix: NodeIx) -> String {
     format!("{}{}{}", node.shown_role(), name.unwrap_or_default(), twin.unwrap_or_default())
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Detail {
+    /// Without its options, which the reader has seen.
+    Known,
+    Usual,
+    /// The whole value and every option.
+    Full,
+}
+
 /// With `in_full`, the whole value and every option.
 pub fn control(snapshot: &Snapshot, ix: NodeIx, in_full: bool) -> String {
+    titled_control(snapshot, ix, "", if in_full { Detail::Full } else { Detail::Usual })
+}
+
+/// A `title` that is not empty stands for a card's long name.
+pub(super) fn titled_control(snapshot: &Snapshot, ix: NodeIx, title: &str, detail: Detail) -> String {
     let node = &snapshot[ix];
-    let extra = node.extra();
+    let (extra, in_full) = (node.extra(), detail == Detail::Full);
     let mut line = node.role.to_string();
     // A card's text follows on lines of its own, so its heading is name enough.
     let heading = snapshot.card_heading(ix);
-    let name = heading.map_or(&node.name, |heading| &snapshot[heading].name);
+    let name = if title.is_empty() { &snapshot[heading.unwrap_or(ix)].name } else { title };
     let is_card = heading.is_none() && name.chars().count() > MAX_NAME && snapshot.has_content(ix);
+    let limit = match () {
+        () if is_card => 50,
+        () if in_full => 2000,
+        () => MAX_NAME,
+    };
     if !name.is_empty() {
-        let _ = write!(
-            line,
-            " {}",
-            quoted(
-                name,
-                if is_card {
-                    50
-                } else if in_full {
-                    2000
-                } else {
-                    MAX_NAME
-                }
-            )
-        );
-    } else if node.is_link() && extra.hint.is_empty() {
+        let _ = write!(line, " {}", quoted(name, limit));
+    } else if node.is_link() && hint(node).is_empty() {
         let _ = write!(line, " → {}", address(snapshot, ix, 60));
     }
     match &node.value {
@@ -94,35 +102,49 @@ pub fn control(snapshot: &Snapshot, ix: NodeIx, in_full: bool) -> String {
         }
         _ => {}
     }
-    for detail in details(node, in_full) {
+    let label = snapshot.twin_label(ix);
+    // A switch's class says less than the setting beside it.
+    if !hint(node).is_empty() && !(node.is_drawn_switch() && label.is_some()) {
+        let _ = write!(line, " [hint: {}]", clip(hint(node), 40));
+    }
+    for detail in details(node, detail) {
         let _ = write!(line, " {detail}");
     }
-    if let Some(label) = snapshot.twin_label(ix) {
+    if let Some(label) = label {
         let _ = write!(line, " ({label})");
     }
     line
 }
 
-fn details(node: &Node, in_full: bool) -> Vec<String> {
+fn hint(node: &Node) -> &str {
     let extra = node.extra();
+    if extra.icon.is_empty() { &extra.hint } else { &extra.icon }
+}
+
+/// ` selected`, ` inferred:on`: each with its space.
+pub(super) fn states(node: &Node) -> String {
+    let stated = STATES.iter().filter(|(flag, _)| node.has(*flag)).map(|(_, word)| format!(" {word}"));
+    let looks = &node.extra().looks;
+    stated.chain((!looks.is_empty()).then(|| format!(" inferred:{looks}"))).collect()
+}
+
+fn details(node: &Node, detail: Detail) -> Vec<String> {
+    let (extra, in_full) = (node.extra(), detail == Detail::Full);
     let mut details = Vec::new();
-    if !extra.hint.is_empty() {
-        details.push(format!("[{}]", clip(&extra.hint, 40)));
-    }
     if !extra.input_type.is_empty() && !node.name.to_lowercase().contains(&extra.input_type) {
         details.push(extra.input_type.clone());
     }
     if !extra.min.is_empty() || !extra.max.is_empty() {
         details.push(format!("{}..{}", clip(&extra.min, 20), clip(&extra.max, 20)));
     }
-    details.extend(STATES.iter().filter(|(flag, _)| node.has(*flag)).map(|(_, word)| (*word).to_owned()));
+    details.extend(states(node).split_whitespace().map(str::to_owned));
     if node.has(Flags::MULTIPLE) {
         details.push("multiple".to_owned());
     }
     if !extra.placeholder.is_empty() && node.value.as_deref().is_none_or(str::is_empty) {
         details.push(format!("placeholder {}", quoted(&extra.placeholder, 50)));
     }
-    if !extra.options.is_empty() {
+    if !extra.options.is_empty() && detail != Detail::Known {
         let shown = if in_full || extra.options.len() <= MAX_OPTIONS { extra.options.len() } else { 4 };
         let labels: Vec<_> =
             extra.options[..shown].iter().map(|option| clip(option, if in_full { 200 } else { 40 })).collect();
@@ -194,12 +216,27 @@ fn as_written(text: &str) -> String {
     text.replace('"', "\\\"").replace('\t', "\\t").replace(char::is_whitespace, " ")
 }
 
-/// A cell's words. Its buttons and fields have lines of their own, and an icon is named in brackets.
-pub(super) fn cell_text(snapshot: &Snapshot, cell: NodeIx) -> String {
+/// What a field holds, as its row shows it. `None` for a value that only the field's own line has room for.
+pub(super) fn value_in_cell(node: &Node) -> Option<&str> {
+    match node.is_on() {
+        Some(is_on) => Some(if is_on { "x" } else { " " }),
+        None if node.has(Flags::MIXED) => Some("-"),
+        None if !node.is_field() => None,
+        None if node.has(Flags::FILLED) => Some("filled"),
+        None => Some(node.value.as_deref().unwrap_or("")).filter(|it| it.len() <= MAX_VALUE_IN_CELL),
+    }
+}
+
+/// A cell's words. Its buttons have lines of their own; an icon and, `with_values`, a field's value are in brackets.
+pub(super) fn cell_text(snapshot: &Snapshot, cell: NodeIx, with_values: bool) -> String {
+    if let Some(code) = snapshot.line_of_code(snapshot.inside(cell)) {
+        return code;
+    }
     let mut text = String::new();
     let mut from = cell + 1;
     let stands_apart = |node: &Node| {
-        node.kind == Kind::Image || node.kind == Kind::Control && !node.is_link() && &*node.role != "clickable"
+        let is_words = node.is_link() || &*node.role == "clickable" && !node.is_drawn_switch();
+        node.kind == Kind::Image || node.kind == Kind::Control && !is_words
     };
     let end = snapshot.span(cell).end;
     let is_named_by_controls = snapshot[cell].has(Flags::HEADER) && !snapshot.has_own_text(cell);
@@ -213,7 +250,10 @@ pub(super) fn cell_text(snapshot: &Snapshot, cell: NodeIx) -> String {
             _ if is_label && !snapshot[apart].is_field() => {
                 push_words(&mut text, &format!(" {} ", snapshot[apart].name))
             }
-            _ => push_words(&mut text, " "),
+            _ => match value_in_cell(&snapshot[apart]).filter(|_| with_values) {
+                Some(value) => push_words(&mut text, &format!(" [{value}] ")),
+                None => push_words(&mut text, " "),
+            },
         }
         from = snapshot.span(apart).end;
     }

@@ -98,7 +98,8 @@ pub fn search(
     let query = Query::new(query);
     let mut hits = Vec::new();
     for (index, line) in layout.lines.iter().enumerate() {
-        if line.redundant || !part.contains(&line.node) || !keep(line.node, line.is_text()) {
+        let is_kept = || keep(line.node, line.is_text()) || line.control.is_some_and(|control| keep(control, false));
+        if line.redundant || !part.contains(&line.node) || !is_kept() {
             continue;
         }
         let node = &snapshot[line.node];
@@ -122,7 +123,7 @@ pub fn search(
                     )
                 };
                 let value = node.value.as_deref().filter(|_| !node.is_link()).unwrap_or("");
-                let others = [value, &node.extra().placeholder, &node.extra().hint]
+                let others = [value, &node.extra().placeholder, &node.extra().hint, &node.extra().icon]
                     .into_iter()
                     .chain(node.extra().options.iter().map(String::as_str));
                 query.test(&node.name, context).or_else(|| {
@@ -154,13 +155,26 @@ impl Hit {
         layout.lines[self.line].node
     }
 
+    /// Without refs, for a snapshot that is not the page's: the words around the match.
+    pub(crate) fn excerpt(&self, snapshot: &Snapshot, layout: &Layout, query_length: usize) -> String {
+        let line = &layout.lines[self.line];
+        match line.is_text() {
+            true => describe::quoted(&snippet(&line.text, self.at, query_length + self.spread.min(200)), 1000),
+            false => describe::node(snapshot, line.node),
+        }
+    }
+
     pub fn write(&self, snapshot: &Snapshot, layout: &Layout, query_length: usize, namer: Namer) -> String {
         let line = &layout.lines[self.line];
         if !line.is_text() {
             return write_node(snapshot, line.node, namer);
         }
-        let role = if line.kind == LineKind::Row { "row" } else { "text" };
-        let handle = line.holder(snapshot).map(|holder| format!("{} ", namer(holder))).unwrap_or_default();
+        let role = match line.control {
+            Some(control) => format!("{} row", snapshot[control].role),
+            None => if line.kind == LineKind::Row { "row" } else { "text" }.to_owned(),
+        };
+        let handle =
+            line.control.or(line.holder(snapshot)).map(|holder| format!("{} ", namer(holder))).unwrap_or_default();
         let mut text = format!(
             "{handle}{role} {}{}",
             describe::quoted(&snippet(&line.text, self.at, query_length + self.spread.min(200)), 1000),
@@ -178,7 +192,7 @@ impl Hit {
         let controls = row
             .into_iter()
             .flat_map(|row| snapshot.inside(row).take(100))
-            .filter(|&ix| snapshot[ix].kind == Kind::Control && !snapshot[ix].is_link());
+            .filter(|&ix| snapshot[ix].kind == Kind::Control && !snapshot[ix].is_link() && line.control != Some(ix));
         for control in controls.take(MAX_ROW_CONTROLS) {
             text.push_str(&format!("\n {} {}", namer(control), describe::node(snapshot, control)));
         }

@@ -10,6 +10,8 @@ use crate::model::{Flags, Kind, NodeIx, Snapshot};
 const MAX_LINE_BYTES: usize = 2000;
 /// A link heading over more text than this is a section with a link, not a teaser.
 const MAX_TEASER_BYTES: usize = 600;
+/// The length of a card's title, which is made of its first lines.
+const TITLE_CHARS: Range<usize> = 25..126;
 
 pub(super) fn lines(snapshot: &Snapshot, part: Range<NodeIx>) -> Vec<Line> {
     let mut flow = Flow {
@@ -51,6 +53,8 @@ struct Run {
     links: Vec<NodeIx>,
     /// The last link follows a finished sentence, and nothing follows it: "New here? Sign up".
     ends_in_invitation: bool,
+    /// It starts with spaces that the page keeps.
+    is_indented: bool,
     on_screen: bool,
 }
 
@@ -84,7 +88,8 @@ impl Flow<'_> {
             Kind::Row
                 if snapshot
                     .enclosing(ix, |above| above.kind == Kind::Table)
-                    .is_some_and(|table| self.in_data_table(table)) =>
+                    .is_some_and(|table| self.in_data_table(table))
+                    && !self.is_panel(ix) =>
             {
                 self.row(ix)
             }
@@ -96,6 +101,14 @@ impl Flow<'_> {
         let mut open = std::iter::successors(self.parent, |&line| self.lines[line as usize].parent);
         open.any(|line| self.lines[line as usize].node == table)
             || self.lines.is_empty() && self.snapshot.is_data_table(table)
+    }
+
+    /// A row of one cell that holds a form, such as a record's details under its own row.
+    fn is_panel(&self, row: NodeIx) -> bool {
+        let snapshot = self.snapshot;
+        let controls =
+            || snapshot.inside(row).filter(|&ix| snapshot[ix].kind == Kind::Control && !snapshot[ix].is_link());
+        snapshot.cells(row).nth(1).is_none() && controls().nth(2).is_some()
     }
 
     fn push(&mut self, mut line: Line) {
@@ -196,7 +209,12 @@ impl Flow<'_> {
             }
             self.run.first.get_or_insert(ix);
             self.run.on_screen |= node.has(Flags::ON_SCREEN);
-            push_words(&mut self.run.text, piece);
+            if keeps_breaks {
+                self.run.is_indented |= self.run.text.is_empty() && piece.starts_with([' ', '\t']);
+                self.run.text.push_str(piece);
+            } else {
+                push_words(&mut self.run.text, piece);
+            }
             if piece.chars().any(char::is_alphanumeric) {
                 let sample = prefix(piece, 400);
                 self.run.letters += sample.chars().filter(|c| c.is_alphabetic()).map(char::len_utf8).sum::<usize>();
@@ -241,9 +259,30 @@ impl Flow<'_> {
         self.nodes(snapshot.inside(ix));
         self.end_run();
         let named_whole = heading.is_none() && node.name.chars().count() <= 125;
+        if heading.is_none() && !named_whole && !node.is_field() {
+            return self.take_title(first - 1);
+        }
+        // Lines may part the name's words in another way.
+        let letters = |text: &str| text.replace(|c: char| c.is_whitespace() || c == '|', "");
+        let name = if first < self.lines.len() { letters(&node.name) } else { String::new() };
         for inner in &mut self.lines[first..] {
             inner.redundant |= Some(inner.node) == heading
-                || named_whole && inner.kind == LineKind::Text && node.name.contains(&inner.text);
+                || named_whole && inner.kind == LineKind::Text && name.contains(&letters(&inner.text));
+        }
+    }
+
+    /// Makes a card's first lines its title, so that they are not printed again below its name.
+    fn take_title(&mut self, card: usize) {
+        let Some((card, inner)) = self.lines[card..].split_first_mut() else { return };
+        let name = &self.snapshot[card.node].name;
+        for line in inner.iter_mut().take_while(|line| line.kind != LineKind::Container).filter(|line| line.is_text()) {
+            let length = card.text.chars().count();
+            let is_in_name = line.text.split(" | ").all(|piece| name.contains(piece));
+            if length >= TITLE_CHARS.start || length + line.text.chars().count() + 3 >= TITLE_CHARS.end || !is_in_name {
+                break;
+            }
+            card.text.extend([if length == 0 { "" } else { " | " }, &line.text]);
+            line.redundant = true;
         }
     }
 
@@ -251,7 +290,7 @@ impl Flow<'_> {
         let run = std::mem::take(&mut self.run);
         let Some(first) = run.first else { return };
         let snapshot = self.snapshot;
-        let text = run.text.trim();
+        let text = if run.is_indented { run.text.trim_end() } else { run.text.trim() };
         let long_link = run.links.iter().any(|&link| snapshot[link].name.len() > 125);
         let shows_text = run.has_own_text || long_link || run.links.is_empty() && !is_separator(text);
         if shows_text {
@@ -329,24 +368,30 @@ impl Flow<'_> {
         self.controls_in(ix, |_| LineKind::ProseLink);
     }
 
-    fn row(&mut self, ix: NodeIx) {
-        self.end_run();
-        let snapshot = self.snapshot;
+    fn row_text(&self, ix: NodeIx, with_values: bool) -> String {
         let mut text = String::from("|");
-        for cell in snapshot.cells(ix) {
-            let words = super::describe::cell_text(snapshot, cell);
+        for cell in self.snapshot.cells(ix) {
+            let words = super::describe::cell_text(self.snapshot, cell, with_values);
             for (index, piece) in words.split('|').enumerate().filter(|_| !words.is_empty()) {
                 text.extend([if index == 0 { " " } else { "\\|" }, piece]);
             }
             text.push_str(" |");
         }
-        if snapshot[ix].has(Flags::SELECTED) {
+        if self.snapshot[ix].has(Flags::SELECTED) {
             text.push_str(" selected");
         }
+        text
+    }
+
+    fn row(&mut self, ix: NodeIx) {
+        self.end_run();
+        let snapshot = self.snapshot;
+        let (text, first) = (self.row_text(ix, true), self.lines.len());
         if text.chars().any(|c| c != '|' && c != ' ') {
             let on_screen = snapshot.inside(ix).any(|inner| snapshot[inner].has(Flags::ON_SCREEN));
             self.push_text(LineKind::Row, ix, &text, on_screen);
         }
+        let controls = self.lines.len();
         self.controls_in(ix, |link| {
             let siblings = snapshot.parent(link).into_iter().flat_map(|parent| snapshot.children(parent)).take(40);
             let words: usize = siblings
@@ -355,6 +400,25 @@ impl Flow<'_> {
                 .sum();
             if words >= 4 { LineKind::ProseLink } else { LineKind::EchoLink }
         });
+        if controls != first + 1 {
+            return;
+        }
+        for at in controls..self.lines.len() {
+            let line = &mut self.lines[at];
+            let node = &snapshot[line.node];
+            line.is_in_row = super::describe::value_in_cell(node).is_some();
+            // The control of a row that can be clicked is named by the row's words.
+            if snapshot.parent(line.node) == Some(ix)
+                && snapshot.span(line.node).end == snapshot.span(ix).end
+                && !node.is_field()
+            {
+                line.redundant = true;
+                self.lines[first].control = Some(line.node);
+            }
+        }
+        if self.lines[controls..].iter().any(|line| line.is_in_row) {
+            self.lines[first].bare = Some(self.row_text(ix, false).into());
+        }
     }
 }
 

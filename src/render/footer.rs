@@ -7,7 +7,8 @@ use crate::model::{Flags, Kind, NodeIx, Snapshot};
 
 use super::Namer;
 
-const TECHNIQUES: [&str; 13] = [
+const TECHNIQUES: [&str; 14] = [
+    "until-hover",
     "display-none",
     "visibility",
     "opacity",
@@ -64,7 +65,7 @@ pub(super) fn unreadable(
         _ => notes.push(counted(frames.len(), "cross-origin frame")),
     }
     if virtual_lists > 0 {
-        notes.push("undrawn rows of a virtual list (scroll)".to_owned());
+        notes.push("undrawn rows of a virtual list (find_elements searches them)".to_owned());
     }
     if part == snapshot.all() {
         let counts =
@@ -74,7 +75,7 @@ pub(super) fn unreadable(
             notes.push("the end of the page (over the size limit)".to_owned());
         }
         if snapshot.content_type == "application/pdf" {
-            notes.push("the PDF itself (the files pack's download saves it)".to_owned());
+            notes.push("the PDF itself (get_text reads it)".to_owned());
         } else if snapshot.content_type.starts_with("image/") {
             notes.push("the picture itself (the capture pack shows it)".to_owned());
         }

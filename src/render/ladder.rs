@@ -157,6 +157,7 @@ fn early_rung(snapshot: &Snapshot, line: &Line, place: Place, used: &mut Used) -
         LineKind::Heading(1) if spend(&mut used.titles, 1, 2) => Some(Rung::MainAndTitle),
         _ if !line.on_screen => None,
         LineKind::Control if !node.is_link() => Some(Rung::ScreenFields),
+        LineKind::Row if line.control.is_some() => Some(Rung::ScreenFields),
         LineKind::Control | LineKind::EchoLink => Some(Rung::ScreenLinks),
         _ if line.is_text()
             && !place.aside

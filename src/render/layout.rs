@@ -20,6 +20,10 @@ impl Layout {
         Self { lines: flow::lines(snapshot, part) }
     }
 
+    pub(super) fn index_of(&self, line: &Line) -> usize {
+        self.lines.element_offset(line).expect("one of this layout's lines")
+    }
+
     /// The lines of a part, given the line that opens it.
     pub(super) fn lines_of(&self, snapshot: &Snapshot, first: usize) -> Range<usize> {
         let end = snapshot.part(self.lines[first].node).end;

@@ -2,8 +2,9 @@
 
 use std::sync::OnceLock;
 
-use super::{describe, meter};
-use crate::model::{Handle, Kind, NodeIx, Snapshot};
+use super::describe::{self, Detail};
+use super::{imitation, meter};
+use crate::model::{Kind, NodeIx, Snapshot};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum LineKind {
@@ -27,8 +28,14 @@ pub(super) struct Line {
     pub kind: LineKind,
     /// The node that the line describes; for text, the first node in it.
     pub node: NodeIx,
-    /// The words of a text line or a heading. Other lines are described on demand.
+    /// The words of a text line or a heading, or a card's title. Other lines are described on demand.
     pub text: String,
+    /// For a row that can be clicked, its control.
+    pub control: Option<NodeIx>,
+    /// For a row that shows its fields' values, its words without them.
+    pub bare: Option<Box<str>>,
+    /// A field whose value its row shows.
+    pub is_in_row: bool,
     /// A list's bullet or a quotation's mark.
     pub marker: Box<str>,
     /// The line of the enclosing container.
@@ -50,6 +57,9 @@ impl Line {
             kind,
             node,
             text: String::new(),
+            control: None,
+            bare: None,
+            is_in_row: false,
             marker: Box::default(),
             parent: None,
             depth: 0,
@@ -61,8 +71,18 @@ impl Line {
         }
     }
 
+    /// The node whose ref the line carries.
+    pub fn named(&self) -> Option<NodeIx> {
+        self.control.or((!self.is_text() && self.kind != LineKind::Picture).then_some(self.node))
+    }
+
     pub fn has_handle(&self) -> bool {
-        !self.is_text() && self.kind != LineKind::Picture
+        self.named().is_some()
+    }
+
+    /// Whether a plain read has it.
+    pub fn is_read(&self) -> bool {
+        !self.redundant && self.kind != LineKind::ProseLink
     }
 
     pub fn is_text(&self) -> bool {
@@ -80,6 +100,15 @@ impl Line {
 
     /// The line without its indent, handle and price.
     pub fn body(&self, snapshot: &Snapshot) -> String {
+        self.body_in(snapshot, Detail::Usual)
+    }
+
+    pub fn body_in(&self, snapshot: &Snapshot, detail: Detail) -> String {
+        if let Some(control) = self.control.map(|control| &snapshot[control]) {
+            let states = describe::states(control);
+            let is_said = self.text.ends_with(&states);
+            return format!("{} {}{}", control.role, self.text, if is_said { "" } else { &states });
+        }
         match self.kind {
             LineKind::Container | LineKind::Group => describe::container(snapshot, self.node),
             LineKind::Heading(level) => {
@@ -89,9 +118,8 @@ impl Line {
             _ if self.headline > 0 => {
                 format!("{} {}", "#".repeat(self.headline.into()), describe::control(snapshot, self.node, false))
             }
-            _ if self.is_control() => describe::control(snapshot, self.node, false),
-            _ if self.marker.is_empty() && imitates_handle(&self.text) => format!("\\{}", self.text),
-            _ => format!("{}{}", self.marker, self.text),
+            _ if self.is_control() => describe::titled_control(snapshot, self.node, &self.text, detail),
+            _ => format!("{}{}", self.marker, imitation::escape(&self.text, self.kind == LineKind::Code)),
         }
     }
 
@@ -113,11 +141,4 @@ impl Line {
             _ => snapshot.enclosing(self.node, |node| node.kind != Kind::Span),
         }
     }
-}
-
-/// Page text must not pass for one of the lines that carry a ref.
-fn imitates_handle(text: &str) -> bool {
-    text.split_whitespace()
-        .next()
-        .is_some_and(|word| word.starts_with(char::is_lowercase) && word.parse::<Handle>().is_ok())
 }

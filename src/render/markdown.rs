@@ -67,7 +67,7 @@ fn words(snapshot: &Snapshot, line: &Line) -> Option<String> {
     let in_link = || snapshot.enclosing(line.node, |above| above.kind == Kind::Control).is_some();
     match line.kind {
         LineKind::Heading(_) if !in_link() => Some(line.body(snapshot)),
-        _ if line.redundant => None,
+        _ if line.redundant || line.is_in_row => None,
         LineKind::Container if node.kind == Kind::Frame => {
             Some(format!("[{}]", describe::container(snapshot, line.node)))
         }
@@ -76,11 +76,14 @@ fn words(snapshot: &Snapshot, line: &Line) -> Option<String> {
         LineKind::Container | LineKind::EchoLink | LineKind::ProseLink => None,
         LineKind::Heading(_) => Some(line.body(snapshot)),
         LineKind::Picture => (!node.name.is_empty()).then(|| format!("![{}]", node.name)),
-        LineKind::Control if node.is_field() => Some(format!("{}[{}]", line.marker, field(snapshot, line.node))),
+        LineKind::Control if node.is_field() || node.is_drawn_switch() => {
+            Some(format!("{}[{}]", line.marker, field(snapshot, line.node)))
+        }
         LineKind::Control if line.headline > 0 => {
             let heading = snapshot.inside(line.node).find(|&inner| snapshot[inner].kind == Kind::Heading);
             Some(format!("{} {}", "#".repeat(line.headline.into()), snapshot[heading.unwrap_or(line.node)].name))
         }
+        LineKind::Control if !line.text.is_empty() => Some(format!("{}{}", line.marker, line.text)),
         LineKind::Control
             if node.name.is_empty() || node.name.chars().count() > 125 && snapshot.has_content(line.node) =>
         {
@@ -96,6 +99,9 @@ fn words(snapshot: &Snapshot, line: &Line) -> Option<String> {
 
 fn field(snapshot: &Snapshot, ix: NodeIx) -> String {
     let node = &snapshot[ix];
+    if node.is_drawn_switch() {
+        return format!("inferred: {}", node.extra().looks);
+    }
     let value = match () {
         () if node.has(Flags::CHECKED) => "checked",
         () if node.is_checkable() => "unchecked",

@@ -2,9 +2,11 @@
 
 pub mod delta;
 pub mod describe;
+pub(crate) mod familiar;
 pub mod find;
 mod flow;
 mod footer;
+mod imitation;
 mod ladder;
 mod layout;
 mod line;
@@ -20,6 +22,8 @@ mod view;
 pub use ladder::{RUNGS, View};
 pub use layout::Layout;
 pub use messages::messages;
+pub(crate) use messages::new_messages;
+pub(crate) use view::folded_view;
 pub use view::{PageView, ViewRequest, page_view};
 
 use crate::model::{Handle, NodeIx};

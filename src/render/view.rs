@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::fmt::Write;
 use std::ops::Range;
 
+use super::familiar::Folds;
 use super::ladder::{self, RUNGS, Rung, View};
 use super::layout::Layout;
 use super::line::{Line, LineKind};
@@ -27,6 +28,8 @@ pub struct PageView {
     pub body: String,
     pub footer: String,
     pub rung: u8,
+    /// The lines that the body has whole.
+    pub(crate) shown: Vec<usize>,
 }
 
 const PRICE_COST: usize = 4;
@@ -35,10 +38,23 @@ const MIN_EXCERPT: usize = 20;
 const BRIEF_BUDGET: usize = 350;
 
 pub fn page_view(snapshot: &Snapshot, page: &Layout, request: &ViewRequest, namer: Namer) -> PageView {
+    folded_view(snapshot, page, request, &Folds::default(), namer)
+}
+
+/// A view that has a note in place of what the reader has seen.
+pub(crate) fn folded_view(
+    snapshot: &Snapshot,
+    page: &Layout,
+    request: &ViewRequest,
+    folds: &Folds,
+    namer: Namer,
+) -> PageView {
     let nodes = request.part.map_or(snapshot.all(), |ix| snapshot.part(ix));
     let own_layout = request.part.map(|_| Layout::of_part(snapshot, nodes.clone()));
     let layout = own_layout.as_ref().unwrap_or(page);
-    let rungs = ladder::assign(snapshot, layout, request.view, request.links, request.part.is_none());
+    let mut rungs = ladder::assign(snapshot, layout, request.view, request.links, request.part.is_none());
+    folds.hidden.iter().for_each(|&index| rungs[index] = None);
+    folds.notes.keys().for_each(|&index| rungs[index] = Some(Rung::MainAndTitle));
     let mut order: Vec<usize> = (0..rungs.len()).filter(|&index| rungs[index].is_some()).collect();
     order.sort_by_key(|&index| rungs[index]);
     let title = match request.part {
@@ -47,7 +63,8 @@ pub fn page_view(snapshot: &Snapshot, page: &Layout, request: &ViewRequest, name
         }
         _ => String::new(),
     };
-    let mut viewer = Viewer { snapshot, layout, request, nodes, rungs, order, title, prices: HashMap::new(), namer };
+    let mut viewer =
+        Viewer { snapshot, layout, request, folds, nodes, rungs, order, title, prices: HashMap::new(), namer };
     viewer.fit()
 }
 
@@ -55,6 +72,7 @@ struct Viewer<'a> {
     snapshot: &'a Snapshot,
     layout: &'a Layout,
     request: &'a ViewRequest,
+    folds: &'a Folds,
     nodes: Range<NodeIx>,
     rungs: Vec<Option<Rung>>,
     /// Line numbers, lowest rung first.
@@ -99,7 +117,8 @@ impl Viewer<'_> {
     fn line_cost(&self, index: usize) -> usize {
         let line = &self.layout.lines[index];
         let address = self.address(line).map_or(0, |address| meter::count(&address));
-        line.cost(self.snapshot) + price::indent_cost(line.depth) + address
+        let note = self.folds.notes.get(&index).map_or(0, |note| meter::count(note));
+        line.cost(self.snapshot) + price::indent_cost(line.depth) + address + note
     }
 
     fn all_fit(&self, mut lines: impl Iterator<Item = usize>, room: usize) -> bool {
@@ -186,8 +205,14 @@ impl Viewer<'_> {
                 continue;
             }
             body.push_str(&" ".repeat(line.depth.into()));
-            if line.has_handle() {
-                let _ = write!(body, "{} ", (self.namer)(line.node));
+            let note = self.folds.notes.get(&index);
+            if let Some(note) = note.filter(|_| self.folds.hidden.contains(&index)) {
+                let _ = writeln!(body, "{note}");
+                after_text = false;
+                continue;
+            }
+            if let Some(named) = line.named() {
+                let _ = write!(body, "{} ", (self.namer)(named));
             }
             let text = match selection.excerpt {
                 Some((at, tokens)) if at == index => meter::shorten(&line.body(snapshot), tokens),
@@ -198,14 +223,17 @@ impl Viewer<'_> {
             };
             body.push_str(text.trim_end());
             body.push_str(&self.address(line).unwrap_or_default());
-            if line.is_part() && !is_complete && !snapshot[line.node].has(Flags::CROSS_ORIGIN) {
+            if let Some(note) = note {
+                let _ = write!(body, " {note}");
+            } else if line.is_part() && !is_complete && !snapshot[line.node].has(Flags::CROSS_ORIGIN) {
                 let _ = write!(body, " {}", price::label(self.price(index)));
             }
             body.push('\n');
             after_text = (line.is_text() || after_text && line.is_control()) && selection.has_whole(index);
         }
         body.truncate(body.trim_end().len());
-        PageView { body, footer: self.footer(selection), rung: selection.rung }
+        let shown = (0..lines.len()).filter(|&index| selection.has_whole(index)).collect();
+        PageView { body, footer: self.footer(selection), rung: selection.rung, shown }
     }
 
     /// The whole result of expanding the part that a line opens.
@@ -213,7 +241,7 @@ impl Viewer<'_> {
         let (snapshot, layout, &ViewRequest { envelope, refs_given, .. }) = (self.snapshot, self.layout, self.request);
         *self.prices.entry(index).or_insert_with(|| {
             let lines = &layout.lines[layout.lines_of(snapshot, index)];
-            let read = lines.iter().filter(|line| !line.redundant && line.kind != LineKind::ProseLink);
+            let read = lines.iter().filter(|line| line.is_read());
             let mut notes = footer::unreadable(snapshot, snapshot.part(lines[0].node), false, None);
             if lines.iter().any(|line| line.kind == LineKind::ProseLink) {
                 notes.push("10 prose links ~100t (mode=links)".to_owned());
@@ -234,6 +262,7 @@ impl Viewer<'_> {
         let is_prose_link = |line: &Line| line.kind == LineKind::ProseLink && !self.request.links;
         let missing: Vec<usize> = (0..lines.len())
             .filter(|&at| !selection.has_whole(at) && !lines[at].redundant && !is_prose_link(&lines[at]))
+            .filter(|at| !self.folds.hidden.contains(at))
             .collect();
         let prose_links = lines.iter().filter(|line| is_prose_link(line));
         let links_note = (prose_links.clone().count() > 0).then(|| {

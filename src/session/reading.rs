@@ -42,6 +42,7 @@ impl Session {
         refs.carry_over(&snapshot);
         if latest.is_some_and(|latest| latest.snapshot.document != snapshot.document) {
             tab.marked.lock().clear();
+            tab.kept.lock().take();
         }
         tab.untouched
             .lock()
@@ -49,6 +50,11 @@ impl Session {
         let reading = Arc::new(Reading::new(snapshot, refs));
         *tab.latest.lock() = Some(reading.clone());
         Ok(reading)
+    }
+
+    /// For a snapshot that was put together, not read.
+    pub(crate) fn mask(&self, snapshot: &mut Snapshot) {
+        mask(snapshot, &self.host.vault);
     }
 
     /// Gives a read its token.

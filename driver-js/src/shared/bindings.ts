@@ -51,6 +51,7 @@ export const Flag = {
   OwnLine: 134217728,
   Preformatted: 268435456,
   Password: 536870912,
+  Inert: 1073741824,
 } as const;
 
 export const Has = {
@@ -118,7 +119,15 @@ lines: boolean, min: string, max: string, placeholder: string,
 /**
  * What markup suggests that a nameless control or icon is.
  */
-hint: string, colspan: number, rowspan: number,
+hint: string,
+/**
+ * What a tooltip or a data attribute calls a control that is only an icon. Unlike `hint`, it is in no anchor.
+ */
+icon: string,
+/**
+ * A state that only a class or a style shows: "on", "off" or "selected".
+ */
+looks: string, colspan: number, rowspan: number,
 /**
  * Counted from 1, in a grid that leaves out cells.
  */
@@ -141,6 +150,31 @@ export type ScrollPosition = { above: number, below: number, height: number, };
 export type Scroll = "by" | "screen" | "reveal" | "top" | "end" | "left" | "right";
 
 export type Scrolled = { moved: number, above: number, below: number, height: number, };
+
+export type Sweep = {
+/**
+ * `None` if the page itself scrolls.
+ */
+scroller: number | null,
+/**
+ * The height that it shows at once.
+ */
+screen: number,
+/**
+ * Columns too are drawn only near the screen.
+ */
+goesAcross: boolean, };
+
+/**
+ * In pixels, from the start of all that can be scrolled through.
+ */
+export type SweepFrame = { top: number, below: number, left: number, right: number, width: number, rows: Array<RowPlace | null>,
+/**
+ * Each cell's left edge. `None` for one that stays put.
+ */
+cells: Array<number | null>, };
+
+export type RowPlace = { index: number | null, top: number, bottom: number, isStuck: boolean, };
 
 export type Matches = { ids: Array<number>, total: number, invalid: string | null, };
 

@@ -7,6 +7,7 @@ pub(super) mod files;
 pub(super) mod messages;
 pub(super) mod reading;
 pub(super) mod scripts;
+pub(super) mod sweeping;
 pub(super) mod targeting;
 
 use std::time::Duration;

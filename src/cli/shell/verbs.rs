@@ -42,8 +42,8 @@ const fn verb(name: &'static str, tool: &'static str, words: &'static [&'static 
 
 #[rustfmt::skip]
 pub(super) static VERBS: &[Verb] = &[
-    verb("open", "navigate", &["url"], Shape::Plain).preset(&[], "Open a URL or a link's ref, and read the page"),
-    verb("back", "navigate", &[], Shape::Plain).preset(&[("action", "back")], "Go back, and read the page"),
+    verb("open", "navigate", &["url"], Shape::Plain).preset(&[("read", "true")], "Open a URL or a link's ref, and read the page"),
+    verb("back", "navigate", &[], Shape::Plain).preset(&[("action", "back"), ("read", "true")], "Go back, and read the page"),
     verb("view", "get_page_view", &["location"], Shape::Plain),
     verb("find", "find_elements", &["query"], Shape::Phrase),
     verb("text", "get_text", &["location"], Shape::Text),

@@ -71,6 +71,9 @@ pub struct Tab {
     pub(super) number: u32,
     pub(super) refs: Arc<Mutex<RefTable>>,
     pub(super) latest: Mutex<Option<Arc<Reading>>>,
+    pub(crate) seen: Mutex<crate::render::familiar::Seen>,
+    /// What was slow to read, under a name for its source, for the call that reads on.
+    pub(crate) kept: Mutex<Option<(String, Arc<dyn std::any::Any + Send + Sync>)>>,
     /// Reads that `since` can name, oldest first.
     pub(super) marked: Mutex<VecDeque<(u32, Arc<Reading>)>>,
     /// Requests that await their answer, to tell a long poll from what an action started.
@@ -88,6 +91,10 @@ pub struct Armed {
 }
 
 impl Tab {
+    pub(crate) fn kept<T: Send + Sync + 'static>(&self, source: &str) -> Option<Arc<T>> {
+        self.kept.lock().clone().filter(|(name, _)| name == source)?.1.downcast().ok()
+    }
+
     pub(super) fn new(
         number: u32,
         suffix: &str,
@@ -123,6 +130,8 @@ impl Tab {
             number,
             refs: Arc::new(Mutex::new(RefTable::new(counters))),
             latest: Mutex::default(),
+            seen: Mutex::default(),
+            kept: Mutex::default(),
             marked: Mutex::default(),
             in_flight: Mutex::default(),
             notices: Mutex::default(),

@@ -43,9 +43,13 @@ impl Reading {
 
     pub fn changes_since(&self, earlier: &Self, budget: usize) -> Delta {
         self.refs.note_shown();
+        self.beside(earlier, |old, new| delta::between(old, new, budget, &mut |ix| self.name(ix)))
+    }
+
+    pub(crate) fn beside<T>(&self, earlier: &Self, compare: impl FnOnce(&Side, &Side) -> T) -> T {
         let old = Side { snapshot: &earlier.snapshot, layout: earlier.layout(), known: &|ix| earlier.refs.shown(ix) };
         let new = Side { snapshot: &self.snapshot, layout: self.layout(), known: &|ix| self.refs.shown(ix) };
-        delta::between(&old, &new, budget, &mut |ix| self.name(ix))
+        compare(&old, &new)
     }
 }
 

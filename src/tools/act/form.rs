@@ -21,6 +21,8 @@ struct Arguments {
     /// true, or a button's name
     #[schemars(with = "Option<bool>")]
     submit: Option<Value>,
+    #[expect(dead_code, reason = "the pipeline reads it")]
+    read: Option<bool>,
 }
 
 struct Field {

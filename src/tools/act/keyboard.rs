@@ -23,6 +23,8 @@ pub struct Typing {
     /// Between keys
     pub delay_ms: Option<u64>,
     pub format: Option<TextFormat>,
+    #[expect(dead_code, reason = "the pipeline reads it")]
+    pub(crate) read: Option<bool>,
 }
 
 #[derive(Deserialize, JsonSchema, Clone, Copy)]
@@ -104,6 +106,8 @@ struct Pressing {
     /// Default: whatever has the focus
     location: Option<Location>,
     repeat: Option<usize>,
+    #[expect(dead_code, reason = "the pipeline reads it")]
+    read: Option<bool>,
 }
 
 pub fn press_keys() -> Tool {
@@ -117,7 +121,7 @@ pub fn press_keys() -> Tool {
         timeout: Duration::from_secs(58),
         description: "Press keys or chords in turn.".into(),
     };
-    Tool::new(spec, |call: PageCall, Pressing { keys, location, repeat }| async move {
+    Tool::new(spec, |call: PageCall, Pressing { keys, location, repeat, .. }| async move {
         let listed = keys
             .as_str()
             .and_then(|text| serde_json::from_str::<Vec<String>>(text).ok())

@@ -18,6 +18,9 @@ struct ClickArguments {
     modifiers: Option<Vec<String>>,
     /// Separate clicks
     repeat: Option<usize>,
+    /// Read the page that it leads to
+    #[expect(dead_code, reason = "the pipeline reads it")]
+    read: Option<bool>,
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -7,12 +7,16 @@ use serde_json::Value;
 
 use super::lists::lists_at;
 use super::tables::{pick, shortfall, tables_at};
-use crate::extract::lists::{Item, List};
+use crate::extract::lists::Item;
 use crate::extract::table::{Grid, inert};
-use crate::model::{Kind, Snapshot};
+use crate::interaction::sweep::End;
+use crate::model::{Kind, NodeIx, Snapshot};
 use crate::policy::{MASK, Vault};
 use crate::tools::common::saving::{extension_of, refuse_other_extension, saved};
+use crate::tools::common::sweeping::sweep;
 use crate::tools::prelude::*;
+
+const SWEEP_TIME: Duration = Duration::from_secs(100);
 
 #[derive(Deserialize, JsonSchema)]
 struct Arguments {
@@ -58,16 +62,21 @@ async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
     let snapshot = &reading.snapshot;
     let tables = tables_at(snapshot, part);
     let is_list = tables.is_empty() || part.is_some_and(|part| snapshot[part].kind == Kind::List);
-    let (mut grid, source) = if is_list {
-        let lists = lists_at(snapshot, part);
-        if lists.is_empty() {
-            return Err(Error::new(Code::NotFound, "There is no visible table or list here."));
-        }
-        let list = pick(&lists, arguments.index, "list")?;
-        (list_grid(snapshot, list), list.container)
-    } else {
-        let table = *pick(&tables, arguments.index, "table")?;
-        (Grid::of(snapshot, table)?, table)
+    let lists = if is_list { lists_at(snapshot, part) } else { Vec::new() };
+    if is_list && lists.is_empty() {
+        return Err(Error::new(Code::NotFound, "There is no visible table or list here."));
+    }
+    let list = is_list.then(|| pick(&lists, arguments.index, "list")).transpose()?;
+    let source = match list {
+        Some(list) => list.container,
+        None => *pick(&tables, arguments.index, "table")?,
+    };
+    let swept = sweep(&call, snapshot, source, arguments.max_rows.unwrap_or(usize::MAX), SWEEP_TIME).await?;
+    let mut grid = match (list, &swept) {
+        (Some(_), Some(swept)) => list_grid(&swept.snapshot, &swept.snapshot.children(0).collect::<Vec<_>>()),
+        (Some(list), None) => list_grid(snapshot, &list.items),
+        (None, Some(swept)) => Grid::of(&swept.snapshot, 0)?,
+        (None, None) => Grid::of(snapshot, source)?,
     };
     let total = grid.rows.len();
     grid.rows.truncate(arguments.max_rows.unwrap_or(total));
@@ -79,14 +88,20 @@ async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
     let reply = reply.with("rows", grid.rows.len()).with("columns", grid.columns.len());
     let masked = grid.rows.iter().flatten().filter(|cell| call.vault().redact(cell).contains(MASK)).count();
     let reply = reply.with("secrets_masked", Some(masked).filter(|cells| *cells > 0));
-    let reply = reply.with("total_rows", Some(total).filter(|total| *total > grid.rows.len()));
-    Ok(shortfall(reply.with("tables", Some(tables.len()).filter(|count| *count > 1)), snapshot, source))
+    let total = match swept.as_ref().filter(|swept| swept.end == End::Enough) {
+        Some(swept) => {
+            (snapshot[source].extra().rows as usize).checked_sub(swept.places.len()).map(|unread| total + unread)
+        }
+        None => Some(total),
+    };
+    let reply = reply.with("total_rows", total.filter(|total| *total > grid.rows.len()));
+    Ok(shortfall(reply.with("tables", Some(tables.len()).filter(|count| *count > 1)), snapshot, source, swept.as_ref()))
 }
 
-fn list_grid(snapshot: &Snapshot, list: &List) -> Grid {
+fn list_grid(snapshot: &Snapshot, items: &[NodeIx]) -> Grid {
     let row =
         |item: Item| [item.title.unwrap_or_default(), item.text, item.url.unwrap_or_default()].map(Arc::from).into();
-    let rows = list.items.iter().map(|&ix| row(Item::of(snapshot, ix))).collect();
+    let rows = items.iter().map(|&ix| row(Item::of(snapshot, ix))).collect();
     Grid { columns: ["title", "text", "url"].map(String::from).into(), has_header: true, title: None, rows }
 }
 

@@ -1,13 +1,17 @@
 //! `get_list`.
 
+use std::sync::Arc;
+
 use serde_json::{Value, json};
 
 use super::tables::pick;
 use crate::extract::lists::{self, Item, List};
+use crate::interaction::sweep::Swept;
 use crate::model::text::{clip, counted};
 use crate::model::{NodeIx, Snapshot};
 use crate::render::meter;
 use crate::tools::common::paging::{Listing, same_call};
+use crate::tools::common::sweeping::{SWEEP_TIME, stopped_short, sweep};
 use crate::tools::prelude::*;
 
 const MAX_OTHERS: usize = 5;
@@ -45,11 +49,27 @@ async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
     let found = lists_at(snapshot, part);
     let list = pick(&found, arguments.index, "list")?;
     let start = arguments.start_index.unwrap_or(0);
-    let elements: Vec<u32> = list.items.iter().skip(start).take(MAX_PICTURES).map(|&ix| snapshot[ix].id).collect();
     let tab = call.tab();
-    let pictures = tab.unless_dialog(tab.page.pictures(&elements)).await?;
+    // The call that reads on need not scroll through it all again.
+    let source = format!("{} {}", snapshot[list.container].id, snapshot.text(snapshot.span(list.container), 2000));
+    let swept = match tab.kept::<Swept>(&source).filter(|_| start > 0) {
+        None => sweep(&call, snapshot, list.container, usize::MAX, SWEEP_TIME).await?.map(Arc::new),
+        kept => kept,
+    };
+    let (whole, items, pictures) = match &swept {
+        Some(swept) => {
+            *tab.kept.lock() = Some((source, swept.clone()));
+            let pictures = swept.places.iter().skip(start).take(MAX_PICTURES).map(|(_, picture)| picture.clone());
+            (&swept.snapshot, swept.snapshot.children(0).collect(), pictures.collect())
+        }
+        None => {
+            let elements: Vec<u32> =
+                list.items.iter().skip(start).take(MAX_PICTURES).map(|&ix| snapshot[ix].id).collect();
+            (snapshot, list.items.clone(), tab.unless_dialog(tab.page.pictures(&elements)).await?)
+        }
+    };
 
-    let listing = Listing::new("item", list.items.len(), arguments.start_index, arguments.max_items);
+    let listing = Listing::new("item", items.len(), arguments.start_index, arguments.max_items);
     let mut head = json!({ "list": reading.name(list.container).to_string() });
     if arguments.index.is_none() && start == 0 && found.len() > 1 && listing.room(&call)? > 1000 {
         let describe = |(index, other): (usize, &List)| {
@@ -60,7 +80,7 @@ async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
     }
     let head = head.to_string();
     let window = listing.values(&call, meter::count(&head), |index| {
-        let mut item = json!(Item::of(snapshot, list.items[index]));
+        let mut item = json!(Item::of(whole, items[index]));
         if let Some(picture) = pictures.get(index - start).filter(|picture| !picture.is_empty()) {
             item["image"] = picture.as_str().into();
         }
@@ -68,7 +88,8 @@ async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
     })?;
     let reply = window
         .reply(&same_call(&call, "start_index"), "start_index")
-        .with("lists", Some(found.len()).filter(|count| *count > 1));
+        .with("lists", Some(found.len()).filter(|count| *count > 1))
+        .with("incomplete", stopped_short(swept.as_deref()));
     Ok(reply.line(format!("{},\"items\":\n{}}}", &head[..head.len() - 1], window.array())))
 }
 

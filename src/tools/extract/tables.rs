@@ -3,13 +3,16 @@
 use serde_json::{Value, json};
 
 use crate::extract::table::{self, Grid};
+use crate::interaction::sweep::{End, Swept};
 use crate::model::text::{clip, counted};
 use crate::model::{Kind, NodeIx, Snapshot};
 use crate::render::meter;
 use crate::tools::common::paging::{Listing, same_call, shrunk};
+use crate::tools::common::sweeping::{SWEEP_TIME, stopped_short, sweep};
 use crate::tools::prelude::*;
 
 const MAX_OTHERS: usize = 12;
+const MIN_ROW_TOKENS: usize = 4;
 
 #[derive(Deserialize, JsonSchema)]
 struct Arguments {
@@ -45,10 +48,17 @@ async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
         Code::NotFound => error.hint("get_list()"),
         _ => error,
     })?;
-    let grid = Grid::of(snapshot, table)?;
+    // A grid that says how long it is need only be scrolled as far as this result reaches.
+    let declared = snapshot[table].extra().rows as usize;
+    let fitting = call.room(arguments.budget_tokens)? / MIN_ROW_TOKENS;
+    let reach = arguments.start_row.unwrap_or(0).saturating_add(arguments.max_rows.unwrap_or(fitting).min(fitting));
+    let swept = sweep(&call, snapshot, table, if declared > 0 { reach } else { usize::MAX }, SWEEP_TIME).await?;
+    let grid = swept.as_ref().map_or_else(|| Grid::of(snapshot, table), |swept| Grid::of(&swept.snapshot, 0))?;
+    let unread =
+        swept.as_ref().filter(|it| it.end == End::Enough).map_or(0, |it| declared.saturating_sub(it.places.len()));
     let listing = Listing {
         budget_tokens: arguments.budget_tokens,
-        ..Listing::new("row", grid.rows.len(), arguments.start_row, arguments.max_rows)
+        ..Listing::new("row", grid.rows.len() + unread, arguments.start_row, arguments.max_rows)
     };
     let room = listing.room(&call)?;
     let mut head = json!({ "table": reading.name(table).to_string(), "caption": caption(snapshot, table, grid.title.as_deref()), "columns": grid.columns });
@@ -67,11 +77,15 @@ async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
     }
     head.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null()));
     let head = shrunk(head, room * 2 / 3).to_string();
-    let window = listing.values(&call, meter::count(&head) + 20, |row| json!(grid.rows[row]))?;
+    let window = listing.values(&call, meter::count(&head) + 20, |row| json!(grid.rows.get(row)))?;
     let reply = window
         .reply(&same_call(&call, "start_row"), "start_row")
         .with("tables", Some(tables.len()).filter(|count| *count > 1));
-    Ok(shortfall(reply, snapshot, table).line(format!("{},\"rows\":\n{}}}", &head[..head.len() - 1], window.array())))
+    Ok(shortfall(reply, snapshot, table, swept.as_ref()).line(format!(
+        "{},\"rows\":\n{}}}",
+        &head[..head.len() - 1],
+        window.array()
+    )))
 }
 
 /// The tables in a part; for a part without any, the one around it.
@@ -97,13 +111,15 @@ pub fn pick<'a, T>(found: &'a [T], index: Option<usize>, noun: &str) -> Result<&
 }
 
 /// Says in the header why the page may hold more rows than were read.
-pub fn shortfall(reply: Reply, snapshot: &Snapshot, table: NodeIx) -> Reply {
+pub fn shortfall(reply: Reply, snapshot: &Snapshot, table: NodeIx, swept: Option<&Swept>) -> Reply {
     let declared = snapshot[table].extra().rows as usize;
-    let undrawn = declared.checked_sub(snapshot.rows(table).count()).filter(|rows| *rows > 0);
+    let read = swept.map_or_else(|| snapshot.rows(table).count(), |swept| swept.places.len());
+    let undrawn = declared.checked_sub(read).filter(|rows| *rows > 0 && swept.is_none_or(|it| it.end != End::Enough));
     let was_cut = snapshot.cut && snapshot.span(table).end == snapshot.nodes.len();
     reply
         .with("rows_not_drawn", undrawn)
         .with("incomplete", was_cut.then_some("the page is too large to read to its end"))
+        .with("incomplete", stopped_short(swept))
 }
 
 fn caption(snapshot: &Snapshot, table: NodeIx, title: Option<&str>) -> Option<String> {

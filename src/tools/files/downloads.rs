@@ -5,8 +5,7 @@ use std::time::Instant;
 
 use serde_json::Map;
 
-use super::fetching;
-use super::storing::store;
+use super::storing::{fetch_and_store, store};
 use crate::browser::Download;
 use crate::config::GateClass;
 use crate::policy::{Activity, Request, Spend};
@@ -89,14 +88,14 @@ async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
     let earlier = if way == Way::Wait { Vec::new() } else { session.offered_downloads() };
     let pages_before: Vec<_> = session.tabs().iter().map(|tab| (tab.page.id(), tab.page.url())).collect();
     match (way, url) {
-        (Way::Fetch, Some(url)) => return fetching::save(&call, url, named, path).await,
+        (Way::Fetch, Some(url)) => return fetch_and_store(&call, url, named, path).await,
         (Way::Goto, Some(url)) => {
             let address = arguments.url.filter(|_| named).unwrap_or(url.into());
             match call.nested("navigate", Map::from_iter([("url".into(), address.into())])).await {
                 Err(error) if error.is(Reason::Download) => {}
                 Err(error) => return Err(error),
                 Ok(reply) if began_download(&reply) => {}
-                Ok(_) => return fetching::save(&call, tab.url(), false, path).await,
+                Ok(_) => return fetch_and_store(&call, tab.url(), false, path).await,
             }
         }
         (Way::Click, _) => {
@@ -119,7 +118,7 @@ async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
         for moved in session.tabs().iter().filter(|tab| !pages_before.contains(&(tab.page.id(), tab.page.url()))) {
             let shown = session.read(moved).await.map(|reading| reading.snapshot.content_type.clone());
             if shown.is_ok_and(|kind| !kind.contains("html")) && moved.url().scheme().starts_with("http") {
-                return fetching::save(&call, moved.url(), false, path).await;
+                return fetch_and_store(&call, moved.url(), false, path).await;
             }
         }
         tokio::time::sleep(POLL).await;

@@ -2,7 +2,6 @@
 
 mod clipboard;
 mod downloads;
-mod fetching;
 mod storing;
 mod uploads;
 

@@ -5,16 +5,16 @@ use std::path::Path;
 
 use crate::model::text::clip;
 use crate::policy::Spend;
+use crate::tools::common::fetching::{Fetched, MAX_DOWNLOAD_BYTES, fetch, too_large};
 use crate::tools::common::saving::saved;
 use crate::tools::prelude::*;
 
-pub const MAX_DOWNLOAD_BYTES: u64 = 2 << 30;
 /// A text file up to this size is searched for the session's secrets.
 const MAX_SEARCHED_BYTES: u64 = 64 << 20;
 
-pub fn too_large() -> Error {
-    Error::new(Code::UnsupportedContent, "The download is larger than 2 GiB, which is the limit.")
-        .because(Reason::TooLarge)
+pub async fn fetch_and_store(call: &PageCall, url: url::Url, named: bool, path: Option<&str>) -> Result<Reply> {
+    let Fetched { file, name, url } = fetch(call, url, named).await?;
+    store(call, file.path(), path, &name, url.as_str()).await
 }
 
 pub async fn store(call: &SessionCall, temporary: &Path, path: Option<&str>, name: &str, url: &str) -> Result<Reply> {

@@ -6,7 +6,7 @@ use crate::tools::prelude::*;
 const RECIPES: [(&str, &str); 8] = [
     (
         "read",
-        "navigate(url=\"example.com\"), then get_page_view(). Each part has a price: get_page_view(location=\"r2\") expands it, \
+        "navigate(url=\"example.com\", read=true) opens a page and reads it. Each part has a price: get_page_view(location=\"r2\") expands it, \
          get_text(location=\"h3\") gives a section as Markdown. To follow a link: navigate(url=\"e12\").",
     ),
     (
@@ -21,9 +21,9 @@ const RECIPES: [(&str, &str); 8] = [
     ),
     (
         "act",
-        "Needs --allow-acting. click(location=\"e12\") returns what changed, so read again only after a navigation. \
+        "Needs --allow-acting. click(location=\"e12\") returns what changed; with read=true, also the page that it leads to. \
          fill_form(fields=[{\"label\":\"City\",\"value\":\"Oslo\"}], submit=true) fills and submits in one call; \
-         batch(steps=[{\"tool\":\"click\",\"location\":\"e3\"}]) runs several.",
+         batch(steps=[{\"tool\":\"click\",\"location\":\"e3\"}]) runs several, and returns where they ended.",
     ),
     (
         "changes",

@@ -18,6 +18,10 @@ const ANNOUNCE_TIMEOUT: Duration = Duration::from_secs(2);
 pub struct Arguments {
     /// An address, or a link's ref
     pub url: Option<String>,
+    /// Also read the page, as get_page_view does
+    #[expect(dead_code, reason = "the pipeline reads it")]
+    pub(crate) read: Option<bool>,
+    pub(crate) budget_tokens: Option<usize>,
     pub action: Option<Move>,
     /// Default: until the page settles
     pub wait_until: Option<Until>,
@@ -63,12 +67,15 @@ pub fn navigate() -> Tool {
         needs: needs::PageOrNew,
         dialogs: Dialogs::AreDismissed,
         timeout: Duration::from_secs(58),
-        description: "Open a URL (the first call starts the browser), or move in history. Returns status, URL and title; read next with get_page_view or find_elements.".into(),
+        description: "Open a URL (the first call starts the browser), or move in history.".into(),
     };
     Tool::new(spec, go)
 }
 
 async fn go(call: PageCall, arguments: Arguments) -> Result<Reply> {
+    if arguments.budget_tokens.is_some() {
+        call.room(arguments.budget_tokens)?;
+    }
     let text = arguments.url.clone().unwrap_or_default();
     let destination = match arguments.action.unwrap_or(Move::Goto) {
         Move::Goto if text.is_empty() => {

@@ -1,8 +1,11 @@
 //! `get_page_view` and `get_text`.
 
 use crate::model::{Flags, NodeIx};
+use crate::render::familiar::Folds;
 use crate::render::{self, Layout, View, ViewRequest, markdown};
 use crate::session::{Owner, Reading};
+use crate::tools::common::paging::same_call;
+use crate::tools::common::pdf::Pdf;
 use crate::tools::common::text_page::TextPage;
 use crate::tools::prelude::*;
 
@@ -59,6 +62,10 @@ async fn page_view(call: PageCall, arguments: ViewArguments) -> Result<Reply> {
         links,
     };
     let view = render::page_view(&reading.snapshot, reading.layout(), &request, &mut |ix| reading.name(ix));
+    if part.is_none() {
+        let known = |ix| reading.refs.shown(ix);
+        tab.seen.lock().note_view(&reading.snapshot, reading.layout(), &view.shown, &Folds::default(), &known);
+    }
     Ok(reply.with("rung", view.rung).line(view.body).footer(view.footer).counted())
 }
 
@@ -83,6 +90,8 @@ struct TextArguments {
     max_chars: Option<usize>,
     /// Also text that a person cannot see
     include_hidden: Option<bool>,
+    /// A downloaded PDF
+    file: Option<String>,
 }
 
 pub fn get_text() -> Tool {
@@ -94,7 +103,7 @@ pub fn get_text() -> Tool {
         needs: needs::Page,
         dialogs: Dialogs::Block,
         timeout: Duration::from_secs(55),
-        description: "The text of the page or of a ref's part, as Markdown, in pages.".into(),
+        description: "The text of the page, a ref's part or a PDF, as Markdown, in pages.".into(),
     };
     Tool::new(spec, text)
 }
@@ -113,6 +122,13 @@ async fn copy_editors(call: &PageCall, reading: &Reading, part: Option<NodeIx>) 
 }
 
 async fn text(call: PageCall, arguments: TextArguments) -> Result<Reply> {
+    if let Some(pdf) = Pdf::wanted(&call, arguments.file.as_deref()).await? {
+        let whole = pdf.markdown();
+        let page = TextPage::cut(&call, &whole, arguments.start_index, arguments.max_chars)?;
+        let notes: Vec<String> = page.rest(&same_call(&call, "start_index")).into_iter().chain(pdf.notes()).collect();
+        let footer = if notes.is_empty() { String::new() } else { format!("not read: {}", notes.join("; ")) };
+        return Ok(page.reply().with("pages", pdf.pages()).footer(footer));
+    }
     let with_hidden = arguments.include_hidden.unwrap_or(false);
     let (mut reading, mut part) = call.scope(arguments.location.as_ref()).await?;
     refuse_foreign_frame(&reading, part)?;

@@ -2,6 +2,7 @@
 
 import { standIn } from "../controls/controls";
 import { wrapperOf } from "../controls/drawn-selects";
+import { boxOfArea, imageOf } from "../controls/image-maps";
 import { isDisabled } from "../controls/states";
 import {
   closestRendered,
@@ -40,16 +41,18 @@ export function reaches(hit: Element | null, element: Element): boolean {
 export function aim(id: number, needsEnabled: boolean): Aim {
   const element = requireElement(id);
   if (needsEnabled && isDisabled(element)) return { problem: "disabled" };
+  const drawn = (element.localName === "area" && imageOf(element)) || faceOf(element);
   let found = search(element);
   // Each alignment in turn, because a sticky header or footer may cover the element at one of them.
   for (const block of ["center", "end", "start"] as const) {
     if ("x" in found) break;
     // Centred sideways, a pane that has no scroll bar would hide its own left edge for good.
-    faceOf(element).scrollIntoView({ block, inline: block === "start" ? "center" : "nearest", behavior: "instant" });
+    drawn.scrollIntoView({ block, inline: block === "start" ? "center" : "nearest", behavior: "instant" });
     const again = search(element);
     if ("x" in again || block === "center") found = again;
   }
-  return found;
+  const isUncovered = "problem" in found && (found.problem !== "covered" || found.by.length === 0);
+  return isUncovered && element.closest("[inert]") ? { problem: "disabled" } : found;
 }
 
 function isOperable(element: Element): boolean {
@@ -61,7 +64,10 @@ export function search(element: Element): Aim {
   const face = faceOf(element);
   const owner = element.ownerDocument;
   const view = owner.defaultView ?? window;
-  const boxes = [face, ...face.children].slice(0, 8).flatMap((part) => [...part.getClientRects()].slice(0, 4));
+  const image = element.localName === "area" ? imageOf(element) : undefined;
+  const boxes = image
+    ? [boxOfArea(element as HTMLAreaElement, image)]
+    : [face, ...face.children].slice(0, 8).flatMap((part) => [...part.getClientRects()].slice(0, 4));
   let cover: Element | undefined;
   let throughInner: Aim | undefined;
   for (const box of boxes) {

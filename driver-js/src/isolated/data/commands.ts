@@ -10,6 +10,7 @@ import { markup } from "./markup";
 import { mask, maskableTexts, unmask } from "./masking";
 import { area } from "./measure";
 import { metadata } from "./metadata";
+import { endSweep, startSweep, sweepDrawn, sweepFrame, sweepTo } from "./sweep";
 
 export const dataCommands = {
   area,
@@ -27,4 +28,9 @@ export const dataCommands = {
   mask,
   maskableTexts,
   visibleHtml,
+  startSweep,
+  sweepTo,
+  sweepDrawn,
+  sweepFrame,
+  endSweep,
 };

@@ -148,3 +148,20 @@ export function controlHint(element: Element): string {
     /^[a-z]+([-_]+[a-z]+)*$/.test(name) && !/^(btn|button|css|sc|form)\b/.test(name);
   return tidy(own || [...element.classList].find(isWord), 30);
 }
+
+const ACTION_ATTRIBUTES = "tooltip tooltip-content tip title original-title bs-original-title action command cmd".split(
+  " ",
+);
+
+/** What a tooltip or a script's hook calls a control that is only an icon. */
+export function actionHint(element: Element): string {
+  const said = ACTION_ATTRIBUTES.map((name) => attribute(element, `data-${name}`)).find((text) =>
+    /\p{L}{2}/u.test(text),
+  );
+  // Stimulus writes `click->list#remove`.
+  if (said) return tidy(said.replace(/^.*->.*#/, ""), 40);
+  const drawing = element.querySelector("svg,i");
+  const sprite = drawing?.querySelector("use")?.getAttribute("xlink:href")?.split("#")[1];
+  const named = /\b(?:feather|tabler|svg)-([a-z][a-z-]+)/.exec(drawing?.getAttribute("class") ?? "")?.[1];
+  return tidy(sprite ?? (named === "icon" || named?.startsWith("inline") ? "" : named), 40);
+}

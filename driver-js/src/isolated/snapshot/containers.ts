@@ -99,7 +99,7 @@ export function describeScrolling({ element, box }: Layout, node: PageNode): voi
 }
 
 /** How tall the part with text is. A virtual list draws only the rows near the screen. */
-function drawnHeight(scroller: Element, fallback: number): number {
+export function drawnHeight(scroller: Element, fallback: number): number {
   const edge = (last: boolean): number => {
     const accept = (text: Node): number =>
       /\S/.test(text.nodeValue ?? "") ? NodeFilter.FILTER_ACCEPT : NodeFilter.FILTER_SKIP;

@@ -4,53 +4,30 @@ import { styleOf } from "../dom/elements";
 import { tidy } from "../dom/text";
 import type { Layout } from "../layout/layout";
 import { showsPseudo } from "../layout/legibility";
+import { addMatches, type Root, selectorSurvey } from "../layout/sheets";
 
 export type Side = "::before" | "::after";
 
 /** Punctuation is decoration, and a single letter may be an icon font's picture. */
 const SAYS_SOMETHING = /\p{L}{2}|[\p{N}\p{Sc}%]/u;
+const DIFF_SIGN = /^\s*[-+−]\s*$/;
 const PSEUDO = /::(before|after)/g;
 
 /** Asking every element would double the cost of a walk, so the sheets say which ones to ask. */
 const withPseudoContent = new Set<Element>();
-const selectorsBySheet = new WeakMap<CSSStyleSheet, { rules: number; selectors: string[] }>();
+const generating = selectorSurvey((selector, style) => {
+  const owners = selector.replace(PSEUDO, "");
+  const content = owners === selector ? "" : style.content;
+  const text = stringsIn(content);
+  return /attr\(|var\(/.test(content) || SAYS_SOMETHING.test(text) || DIFF_SIGN.test(text) ? [owners] : [];
+});
 
 export function forgetPseudoContent(): void {
   withPseudoContent.clear();
 }
 
-export function findPseudoContent(root: Document | ShadowRoot): void {
-  for (const selector of [...root.styleSheets, ...root.adoptedStyleSheets].flatMap(selectorsOf)) {
-    try {
-      for (const element of root.querySelectorAll(selector)) withPseudoContent.add(element);
-    } catch {
-      // Some selectors mean something only in a sheet.
-    }
-  }
-}
-
-function selectorsOf(sheet: CSSStyleSheet): string[] {
-  try {
-    let known = selectorsBySheet.get(sheet);
-    if (known?.rules !== sheet.cssRules.length) {
-      known = { rules: sheet.cssRules.length, selectors: selectorsIn(sheet.cssRules) };
-      selectorsBySheet.set(sheet, known);
-    }
-    return known.selectors;
-  } catch {
-    return []; // Another origin's sheet cannot be read.
-  }
-}
-
-function selectorsIn(rules: CSSRuleList): string[] {
-  return [...rules].flatMap((rule) => {
-    const { selectorText, style, cssRules, styleSheet } = rule as Partial<CSSStyleRule & CSSImportRule>;
-    if (styleSheet) return selectorsOf(styleSheet);
-    if (selectorText === undefined) return cssRules ? selectorsIn(cssRules) : [];
-    const owners = selectorText.replace(PSEUDO, "");
-    const content = owners === selectorText ? "" : (style?.content ?? "");
-    return /attr\(|var\(/.test(content) || SAYS_SOMETHING.test(stringsIn(content)) ? owners : [];
-  });
+export function findPseudoContent(root: Root): void {
+  addMatches(root, generating(root), withPseudoContent);
 }
 
 /** The strings of a `content` value, without the description that may follow a slash. */
@@ -67,7 +44,9 @@ export function generatedText(layout: Layout, side: Side, isEmpty: boolean): str
   const quoted = (_: string, name: string): string => JSON.stringify(tidy(layout.element.getAttribute(name), 200));
   const text = stringsIn(style.content.replace(/attr\(([\w-]+)\)/g, quoted));
   const isMeant = (isEmpty ? /[\p{L}\p{N}\p{So}\p{Sc}]/u : SAYS_SOMETHING).test(text);
-  if (!isMeant || !showsPseudo(layout, style)) return "";
+  const isSign = (): boolean =>
+    DIFF_SIGN.test(text) && (layout.typography.keepsSpace || /mono|courier/i.test(style.fontFamily));
+  if (!(isMeant || isSign()) || !showsPseudo(layout, style)) return "";
   const isApart = (edge: "Left" | "Right"): boolean =>
     Number.parseFloat(style[`margin${edge}`]) + Number.parseFloat(style[`padding${edge}`]) >= 2;
   const gap = (spaced: RegExp, edge: "Left" | "Right"): string => (spaced.test(text) || isApart(edge) ? " " : "");

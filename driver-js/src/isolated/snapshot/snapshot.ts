@@ -1,6 +1,7 @@
 // The `snapshot` command: the whole page, or word that it has not changed.
 
 import type { Snapshot } from "../../shared/bindings";
+import { forgetLooks } from "../controls/looks";
 import { beginWatching, fingerprint } from "../dom/changes";
 import { pinned, setReported } from "../dom/elements";
 import { scrollPosition } from "../dom/scrollers";
@@ -8,6 +9,7 @@ import { storedValues } from "../dom/storage";
 import { dropped, tidy } from "../dom/text";
 import { withLayoutCache } from "../layout/visibility";
 import { forgetLabels } from "../semantics/names";
+import { forgetHoverRules } from "./hover";
 import { markOverlays } from "./overlays";
 import { pack } from "./packing";
 import { forgetPseudoContent } from "./pseudo-content";
@@ -40,6 +42,8 @@ export function snapshot({ known, hiddenText = false, timeLimitMs }: SnapshotCom
   beginWatching();
   forgetLabels();
   forgetPseudoContent();
+  forgetHoverRules();
+  forgetLooks();
   dropped.invisible = 0;
   const walk = new Walk(hiddenText, performance.now() + timeLimitMs);
   const tree = withLayoutCache(() => walk.document(document, 0));

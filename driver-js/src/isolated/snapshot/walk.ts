@@ -4,7 +4,9 @@ import { Flag, Kind } from "../../shared/bindings";
 import { affordanceOf, affordedRole, keepsAffordance } from "../controls/affordances";
 import { codeEditorOf } from "../controls/code-editors";
 import { describeControl, standIn } from "../controls/controls";
+import { areasOf } from "../controls/image-maps";
 import { screenOf } from "../controls/key-targets";
+import { looksOf } from "../controls/looks";
 import { type Area, intersect } from "../dom/area";
 import { watchField, watchRoot } from "../dom/changes";
 import { focusedElement, frameDocument, frameOrigin, idOf, pinned, SECOND_NODE } from "../dom/elements";
@@ -14,10 +16,11 @@ import type { Layout } from "../layout/layout";
 import { whatHidesText } from "../layout/legibility";
 import { tagOf } from "../layout/tags";
 import { computeLayout, documentLayout, layoutOf } from "../layout/visibility";
-import { ariaName, attribute, iconHint, rawText } from "../semantics/names";
+import { actionHint, ariaName, attribute, iconHint, rawText } from "../semantics/names";
 import { addFlag, findDescendant, hasFlag, namesIn, newNode, type PageNode, textOf } from "../semantics/nodes";
 import { impliedRole, isEditingHost, kindOf, roleOf } from "../semantics/roles";
 import { describeContainer, describeScrolling, isNamedArea } from "./containers";
+import { showsOnHover } from "./hover";
 import { addGeneratedText, addNotation } from "./notation";
 import { floats, type Layer } from "./overlays";
 import { findPseudoContent } from "./pseudo-content";
@@ -30,6 +33,9 @@ const MAX_ELEMENTS = 1_000_000;
 const MAX_CHARACTERS = 30_000_000;
 const MAX_HIDDEN_TEXT = 100_000;
 const MAX_COVERABLE = 300;
+const HOVER_UNDOES = new Set(["display-none", "opacity", "visibility"]);
+const STATED = Flag.Checked | Flag.Unchecked | Flag.Mixed | Flag.Selected | Flag.Pressed | Flag.Current | Flag.Expanded;
+const MAY_LOOK_CHOSEN = /^(clickable|draggable|button|link|tab|option|menuitem|treeitem)$/;
 /** An input in a box that only screen readers see. Its label or its handle stands for it. */
 const BOXED_INPUT = ":scope > input:only-child:is([type=checkbox],[type=radio],[type=range])";
 
@@ -51,6 +57,8 @@ export class Walk {
   cut = false;
   /** The editor whose field was met last. */
   private codeEditor: Element | null = null;
+  /** How many `inert` elements the walk is in. */
+  private inert = 0;
   private visited = 0;
   private characters = 0;
   private readonly focused = focusedElement();
@@ -140,7 +148,7 @@ export class Walk {
     const isIndent = blank && !inFlow && !raw.includes("\n") && layout.typography.keepsSpace;
     if (blank && !inFlow && !isIndent) return;
     const plain = !blank && isPlain(raw);
-    const keepsSpace = !plain && /\n| {2}/.test(raw) && layout.typography.keepsSpace;
+    const keepsSpace = !plain && /[\n\t]| {2}/.test(raw) && layout.typography.keepsSpace;
     const text = plain ? raw : keepsSpace ? clean(raw) : blank ? " " : collapse(clean(raw));
     this.characters += text.length;
     if (this.characters > MAX_CHARACTERS) this.cut = true;
@@ -158,9 +166,10 @@ export class Walk {
   private hidden(root: Node, technique: string, into: PageNode[]): void {
     if (this.partial) return;
     const text = rawText(root, this.withHiddenText ? MAX_HIDDEN_TEXT : 1);
-    if (isBlank(text)) return;
+    const waits = root.nodeType === ELEMENT_NODE && HOVER_UNDOES.has(technique) && showsOnHover(root as Element);
+    if (isBlank(text) && !waits) return;
     const node = newNode(Kind.Hidden, this.withHiddenText ? tidy(text, MAX_HIDDEN_TEXT) : undefined);
-    node.r = technique;
+    node.r = waits ? "until-hover" : technique;
     append(node, into);
   }
 
@@ -200,7 +209,10 @@ export class Walk {
       into.push(newNode(Kind.Break));
       return undefined;
     }
+    const inert = Number(layout.hasAttributes && element.hasAttribute("inert"));
+    this.inert += inert;
     const node = traits.isFrame ? this.frame(layout, outer) : this.content(layout, outer, into);
+    this.inert -= inert;
     if (!node) return undefined;
     const block = !layout.flow.isInline;
     if (block && node.k === Kind.Control) addFlag(node, Flag.OwnLine);
@@ -234,6 +246,7 @@ export class Walk {
     if (kind === Kind.Image || (kind !== Kind.Control && children.length === 0)) {
       const picture = this.picture(layout, kind === Kind.Image, wantsIcons);
       if (picture) children = [picture];
+      if (tag === "img" && !this.partial) children.push(...areasOf(element).map((area) => this.area(area, layout)));
       if (kind === Kind.Image) kind = undefined;
     }
     if (kind === Kind.Control) return this.control(layout, role, children);
@@ -274,7 +287,7 @@ export class Walk {
   /** Labels that refer to each other must not send the walk round in circles. */
   private readonly labelReader = (label: Element): string => (this.partial ? "" : Walk.visibleText(label));
 
-  private identify({ element }: Layout, kind: number, role: string): PageNode {
+  private identify({ element }: Pick<Layout, "element">, kind: number, role: string): PageNode {
     this.elements.push(element);
     const node = newNode(kind);
     node.i = idOf(element);
@@ -287,9 +300,19 @@ export class Walk {
     if (this.noteOnScreen(layout)) addFlag(node, Flag.OnScreen);
     if (layout.element === this.focused) addFlag(node, Flag.Focused);
     describeControl(layout.element, node, children, this.labelReader, this.secrets);
+    if (this.inert > 0) addFlag(node, Flag.Inert);
+    if (!this.partial && MAY_LOOK_CHOSEN.test(role)) addGuesses(layout, node, children);
     if (node.x?.type === "code") this.codeEditor = codeEditorOf(layout.element);
     if (layout.scrolls && node.children) describeScrolling(layout, node);
     node.children ??= hiddenAmong(children);
+    return node;
+  }
+
+  private area(area: HTMLAreaElement, image: Layout): PageNode {
+    const node = this.identify({ element: area }, Kind.Control, "link");
+    node.n = ariaName(area, this.labelReader) || attribute(area, "alt") || attribute(area, "title");
+    node.v = tidy(area.getAttribute("href"), 4000);
+    addFlag(node, Flag.OwnLine | (image.isOnScreen ? Flag.OnScreen : 0) | (this.inert > 0 ? Flag.Inert : 0));
     return node;
   }
 
@@ -337,6 +360,13 @@ export class Walk {
     if (floats(layout)) this.layers.push({ layout, node });
     return node;
   }
+}
+
+/** What a control's look suggests, where its markup says nothing. */
+function addGuesses(layout: Layout, node: PageNode, children: PageNode[]): void {
+  const icon = /[\p{L}\p{N}]/u.test(node.n ?? "") ? "" : actionHint(layout.element);
+  const looks = hasFlag(node, STATED) ? "" : looksOf(layout, node.r !== "link" && isBlank(textOf(children)));
+  if (icon || looks) node.x = { ...node.x, icon: icon || undefined, looks: looks || undefined };
 }
 
 /** Monaco then takes its keys through an empty box. */

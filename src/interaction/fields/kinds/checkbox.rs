@@ -15,12 +15,13 @@ impl FieldKind for Checkbox {
     fn recognise(&self, field: &Element, entry: &Entry) -> bool {
         // "No" and "1" name a radio button's neighbours.
         let names_state = ["true", "false", "on", "checked", "check"].contains(&entry.text().as_str());
-        entry.is_choice() && field.node().is_checkable() && (names_state || &*field.node().role != "radio")
+        let is_box = field.node().is_checkable() || field.node().is_drawn_switch();
+        entry.is_choice() && is_box && (names_state || &*field.node().role != "radio")
     }
 
     async fn read(&self, _: &Actor, field: &Element) -> Result<Content> {
         let node = field.node();
-        Ok(vec![if node.has(Flags::MIXED) { "mixed".into() } else { node.has(Flags::CHECKED).to_string() }])
+        Ok(vec![if node.has(Flags::MIXED) { "mixed".into() } else { (node.is_on() == Some(true)).to_string() }])
     }
 
     async fn write(
@@ -48,8 +49,7 @@ impl Interaction {
         let mut now = Some(control.clone());
         // A box in the mixed state may need a second click.
         for _ in 0..1 + usize::from(control.node().has(Flags::MIXED)) {
-            let state = if wanted { Flags::CHECKED } else { Flags::UNCHECKED };
-            let Some(unset) = now.filter(|now| !now.node().has(state)) else { break };
+            let Some(unset) = now.filter(|now| now.node().is_on() != Some(wanted)) else { break };
             self.click(unset.clone(), &Click::default()).await?;
             now = self.afterwards(&unset).await?;
         }

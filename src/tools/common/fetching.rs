@@ -5,10 +5,10 @@ use std::io::Write;
 use percent_encoding::percent_decode_str;
 use url::Url;
 
-use super::storing::{MAX_DOWNLOAD_BYTES, store, too_large};
 use crate::browser::Headers;
 use crate::tools::prelude::*;
 
+pub const MAX_DOWNLOAD_BYTES: u64 = 2 << 30;
 const MAX_REDIRECTS: usize = 10;
 const EXTENSIONS: [(&str, &str); 8] = [
     ("application/pdf", "pdf"),
@@ -21,8 +21,21 @@ const EXTENSIONS: [(&str, &str); 8] = [
     ("image/jpeg", "jpg"),
 ];
 
+pub fn too_large() -> Error {
+    Error::new(Code::UnsupportedContent, "The download is larger than 2 GiB, which is the limit.")
+        .because(Reason::TooLarge)
+}
+
+pub struct Fetched {
+    pub file: tempfile::NamedTempFile,
+    /// As the site gives it.
+    pub name: String,
+    /// After redirects.
+    pub url: Url,
+}
+
 /// `named` says that the agent gave the address itself, as for a navigation.
-pub async fn save(call: &PageCall, mut url: Url, named: bool, path: Option<&str>) -> Result<Reply> {
+pub async fn fetch(call: &PageCall, mut url: Url, named: bool) -> Result<Fetched> {
     let (session, tab) = (call.session(), call.tab());
     let agent = tab.unless_dialog(tab.page.user_agent()).await?;
     for hop in 0..=MAX_REDIRECTS {
@@ -52,7 +65,7 @@ pub async fn save(call: &PageCall, mut url: Url, named: bool, path: Option<&str>
                     }
                     temporary.write_all(&chunk).map_err(failed)?;
                 }
-                return store(call, temporary.path(), path, &name_of(&url, &fetched.headers), url.as_str()).await;
+                return Ok(Fetched { file: temporary, name: name_of(&url, &fetched.headers), url });
             }
             (status, _) => {
                 let code = if status == 401 { Code::AuthRequired } else { Code::PageUnreachable };

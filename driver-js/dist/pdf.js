@@ -1,0 +1,7 @@
+"use strict";(()=>{var i=(e=>typeof require<"u"?require:typeof Proxy<"u"?new Proxy(e,{get:(n,a)=>(typeof require<"u"?require:n)[a]}):e)(function(e){if(typeof require<"u")return require.apply(this,arguments);throw Error('Dynamic require of "'+e+'" is not supported')});var m=i("node:fs"),l=i("node:path"),f=i("node:url"),u=i("node:worker_threads"),d=15e8;function c(e){return new Promise(n=>process.stdout.write(`
+${JSON.stringify(e)}
+`,n))}async function p(e){let{items:n}=await e.getTextContent(),o=(await e.getAnnotations()).filter(t=>t.fieldName&&t.fieldValue&&!t.password).map(t=>`
+[${t.alternativeText||t.fieldName}: ${t.fieldValue}]`);return e.cleanup(),[...n.map(t=>(t.str??"")+(t.hasEOL?`
+`:"")),...o].join("").toWellFormed()}async function P([e="",n=""]){let a=`setInterval(() => process.memoryUsage.rss() > ${d} && process.kill(process.pid, "SIGKILL"), 100)`;new u.Worker(a,{eval:!0}).unref(),Object.assign(globalThis,{DOMMatrix:class{}});let o=s=>import((0,f.pathToFileURL)((0,l.join)(e,"legacy/build",s)).href);await o("pdf.worker.min.mjs");let t=await o("pdf.min.mjs"),g={data:new Uint8Array((0,m.readFileSync)(n)),cMapUrl:`${(0,l.join)(e,"cmaps")}/`,isEvalSupported:!1,verbosity:0},r=await t.getDocument(g).promise.catch(s=>s);if(r instanceof Error||!("numPages"in r)){await c({refused:r.name});return}await c({pages:r.numPages});for(let s=1;s<=r.numPages;s++)await c({text:await r.getPage(s).then(p).catch(()=>null)})}P(process.argv.slice(1)).catch(e=>{(0,m.writeSync)(1,`
+${JSON.stringify({failed:String(e.message)})}
+`)});})();

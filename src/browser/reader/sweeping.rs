@@ -1,0 +1,70 @@
+//! The reader's commands for scrolling through a virtual grid or list.
+
+use serde::Deserialize;
+use serde_json::json;
+
+use crate::browser::page::Page;
+use crate::browser::wire::remote::PROMPT_ANSWER;
+use crate::error::Result;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(crate) struct Sweep {
+    /// `None` if the page itself scrolls.
+    pub scroller: Option<u32>,
+    /// The height that it shows at once.
+    pub screen: f64,
+    /// Columns too are drawn only near the screen.
+    pub goes_across: bool,
+}
+
+/// In pixels, from the start of all that can be scrolled through.
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(crate) struct SweepFrame {
+    pub top: f64,
+    pub below: f64,
+    pub left: f64,
+    pub right: f64,
+    pub width: f64,
+    pub rows: Vec<Option<RowPlace>>,
+    /// Each cell's left edge. `None` for one that stays put.
+    pub cells: Vec<Option<f64>>,
+}
+
+#[derive(Deserialize, Clone, Copy)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(crate) struct RowPlace {
+    pub index: Option<u32>,
+    pub top: f64,
+    pub bottom: f64,
+    pub is_stuck: bool,
+}
+
+impl Page {
+    /// `None` if scrolling would draw nothing more.
+    pub(crate) async fn start_sweep(&self, holder: u32, rows: &[u32], has_more: bool) -> Result<Option<Sweep>> {
+        self.reader(&json!({ "op": "startSweep", "holder": holder, "rows": rows, "hasMore": has_more }), PROMPT_ANSWER)
+            .await
+    }
+
+    pub(crate) async fn sweep_to(&self, top: f64, left: f64) -> Result<()> {
+        self.reader(&json!({ "op": "sweepTo", "top": top, "left": left }), PROMPT_ANSWER).await
+    }
+
+    /// How many elements it has now.
+    pub(crate) async fn sweep_drawn(&self) -> Result<usize> {
+        self.reader(&json!({ "op": "sweepDrawn" }), PROMPT_ANSWER).await
+    }
+
+    pub(crate) async fn sweep_frame(&self, rows: &[u32], cells: &[u32]) -> Result<SweepFrame> {
+        self.reader(&json!({ "op": "sweepFrame", "rows": rows, "cells": cells }), PROMPT_ANSWER).await
+    }
+
+    /// Puts back every size and scroll position.
+    pub(crate) async fn end_sweep(&self) -> Result<()> {
+        self.reader(&json!({ "op": "endSweep" }), PROMPT_ANSWER).await
+    }
+}

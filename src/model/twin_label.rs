@@ -1,0 +1,202 @@
+//! The words by which a person would tell a control from others like it: its row, its column, its setting.
+
+use std::ops::Range;
+
+use super::text::{clip, shape};
+use super::{Flags, Kind, NodeIx, Snapshot};
+
+const MAX_CHARS: usize = 40;
+/// A larger part of the page is no longer about one control.
+const MAX_OWN_NODES: usize = 200;
+const MAX_SETTING_NODES: usize = 40;
+const MAX_COLUMNS: usize = 12;
+
+impl Snapshot {
+    /// A few words that tell a control from others of the same name, if there are any such.
+    pub fn twin_label(&self, ix: NodeIx) -> Option<String> {
+        let node = &self[ix];
+        let is_switch = node.is_drawn_switch() && node.name.is_empty();
+        let group = match is_switch {
+            true => &self.twins().switches,
+            false => self.twins().group(&node.role, &shape(self.identity_name(ix))),
+        };
+        let position = group.partition_point(|&twin| twin < ix);
+        let near = &group[position.saturating_sub(20)..group.len().min(position + 20)];
+        let confusable = |&twin: &NodeIx| {
+            let other = &self[twin];
+            twin != ix
+                && (&other.name, &other.extra().icon) == (&node.name, &node.extra().icon)
+                && !(node.is_link() && other.value == node.value)
+        };
+        let twins: Vec<NodeIx> = near.iter().copied().filter(confusable).collect();
+        let is_unlabelled = is_switch || node.is_field() && node.name.is_empty();
+        if !is_unlabelled && twins.is_empty() {
+            return None;
+        }
+        if let Some(label) = self.place_in_matrix(ix, &twins) {
+            return Some(label);
+        }
+        let caption = is_unlabelled.then(|| self.caption(ix)).flatten();
+        let label = caption.or_else(|| self.own_label(ix, group))?;
+        (label != *node.name).then(|| clip(&label, MAX_CHARS).into_owned())
+    }
+
+    /// What stands beside a field that has no label.
+    fn caption(&self, ix: NodeIx) -> Option<String> {
+        if self.ancestors(ix).take(3).any(|above| self[above].kind == Kind::Row && self.cells(above).count() > 2) {
+            return None;
+        }
+        let is_words = |at: &NodeIx| self[*at].kind == Kind::Text && self[*at].name.chars().any(char::is_alphabetic);
+        let is_other_field = |at: NodeIx| at != ix && (self[at].is_field() || self[at].is_drawn_switch());
+        let is_own =
+            |&above: &NodeIx| self.span(above).len() <= MAX_SETTING_NODES && !self.span(above).any(is_other_field);
+        let setting = self.ancestors(ix).take_while(is_own).find(|&above| self.span(above).any(|at| is_words(&at)));
+        let before = (ix.saturating_sub(4)..ix).rev().take_while(|&at| self[at].kind != Kind::Control).find(is_words);
+        match (setting, before) {
+            _ if self[ix].is_checkable() && &*self[ix].role != "switch" => None,
+            // A switch follows its setting's name and then a sentence about it.
+            (Some(setting), _) if self[ix].is_on().is_some() => self.pieces(self.span(setting), ix).into_iter().next(),
+            (_, _) if self[ix].is_on().is_some() => None,
+            (_, before) => before.map(|before| self[before].name.trim().to_owned()),
+        }
+    }
+
+    /// `Mentions, Push`, for one of several like controls in a row.
+    fn place_in_matrix(&self, ix: NodeIx, twins: &[NodeIx]) -> Option<String> {
+        let holds_twin = |above: NodeIx| twins.iter().any(|twin| self.span(above).contains(twin));
+        let table_row = self.ancestors(ix).take(5).find(|&above| self[above].kind == Kind::Row);
+        let (row, column) = match table_row {
+            Some(row) => {
+                let cell = self.cells(row).find(|&cell| self.span(cell).contains(&ix))?;
+                let is_blank = self.pieces(self.span(cell), ix).is_empty();
+                (holds_twin(row) && !holds_twin(cell) && is_blank).then_some(())?;
+                (row, self.column_head(row, cell)?)
+            }
+            None => {
+                let row = self.ancestors(ix).take(4).find(|&above| holds_twin(above))?;
+                (row, self.drawn_column_head(row, ix, twins)?)
+            }
+        };
+        let name = self.pieces(self.span(row), ix).into_iter().next();
+        let name = name.map(|name| format!("{}, ", clip(&name, MAX_CHARS))).unwrap_or_default();
+        Some(format!("{name}{}", clip(&column, MAX_CHARS)))
+    }
+
+    fn column_head(&self, row: NodeIx, cell: NodeIx) -> Option<String> {
+        // Counted from the right, since a row's first cells may span from the rows above.
+        let columns = |row: NodeIx| {
+            let cells: Vec<NodeIx> = self.cells(row).collect();
+            cells
+                .into_iter()
+                .rev()
+                .flat_map(|cell| std::iter::repeat_n(cell, self[cell].extra().colspan.clamp(1, 50) as usize))
+        };
+        let place = columns(row).position(|other| other == cell)?;
+        let table = self.enclosing(row, |above| above.kind == Kind::Table)?;
+        let has_no_box = |&head: &NodeIx| head < row && self.inside(head).all(|at| self[at].kind != Kind::Control);
+        let is_head = |head: &NodeIx| self.cells(*head).all(|cell| self[cell].has(Flags::HEADER)) && *head < row;
+        let mut heads: Vec<NodeIx> = self.rows(table).take(3).take_while(is_head).collect();
+        if heads.is_empty() {
+            heads.extend(self.rows(table).next().filter(has_no_box));
+        }
+        let words = heads.into_iter().filter_map(|head| {
+            let numbered = self.cells(head).find(|&it| self[it].extra().column.max(1) == self[cell].extra().column);
+            Some(self.text(self.span(numbered.or_else(|| columns(head).nth(place))?), 80))
+        });
+        let mut words: Vec<String> = words.filter(|words| !words.is_empty()).collect();
+        words.dedup();
+        (!words.is_empty()).then(|| words.join(" "))
+    }
+
+    /// For a matrix made of plain boxes: a row is a name and then its controls, under a row of as many heads.
+    fn drawn_column_head(&self, row: NodeIx, ix: NodeIx, twins: &[NodeIx]) -> Option<String> {
+        let span = self.span(row);
+        let mut boxes: Vec<NodeIx> = twins.iter().copied().chain([ix]).filter(|twin| span.contains(twin)).collect();
+        boxes.sort_unstable();
+        let is_words = |at: NodeIx| self[at].kind == Kind::Text && self[at].name.chars().any(char::is_alphanumeric);
+        let is_matrix = self[ix].is_on().is_some() && boxes.len() <= MAX_COLUMNS && span.len() <= MAX_OWN_NODES;
+        (is_matrix && (row..boxes[0]).any(is_words) && !(boxes[0]..span.end).any(is_words)).then_some(())?;
+        let place = boxes.iter().position(|&other| other == ix)?;
+        let mut earlier = self
+            .ancestors(row)
+            .take(2)
+            .flat_map(|above| self.children(above).take(3))
+            .filter(|&it| self.span(it).end <= row);
+        let heads = earlier.find_map(|head| {
+            let words: Vec<NodeIx> = self.span(head).take(MAX_SETTING_NODES).filter(|&at| is_words(at)).collect();
+            let is_plain = self.span(head).take(MAX_SETTING_NODES).all(|at| self[at].is_on().is_none());
+            (is_plain && (boxes.len()..=boxes.len() + 1).contains(&words.len())).then_some(words)
+        });
+        Some(match heads {
+            Some(heads) => self[heads[heads.len() - boxes.len() + place]].name.trim().to_owned(),
+            None => format!("{} of {}", place + 1, boxes.len()),
+        })
+    }
+
+    /// From the part of the page that holds none of its twins.
+    fn own_label(&self, ix: NodeIx, group: &[NodeIx]) -> Option<String> {
+        let own = if group.len() > 1 { self.own_ancestors(ix, group).last() } else { self.parent(ix) };
+        let is_place =
+            |own: &NodeIx| self[*own].is_furniture() || self[*own].is_dialog() || self[*own].kind == Kind::Frame;
+        if let Some(region) = own.filter(is_place).map(|region| &self[region]) {
+            return Some(if region.name.is_empty() { &region.role } else { &region.name }.to_string());
+        }
+        let mut pieces = self.own_pieces(ix, group).into_iter();
+        let Some(first) = pieces.next() else {
+            return self.heading_over(ix).map(|heading| self[heading].name.to_string());
+        };
+        // Two orders of one customer begin alike.
+        let (before, after) = self.neighbours(ix, group);
+        let others = [before, after].into_iter().flatten().map(|twin| self.own_pieces(twin, group));
+        let alike: Vec<Vec<String>> = others.filter(|other| other.first() == Some(&first)).collect();
+        let apart = pieces.find(|piece| !alike.is_empty() && alike.iter().all(|other| !other.contains(piece)));
+        Some(apart.map_or_else(|| first.clone(), |apart| format!("{}, {apart}", clip(&first, MAX_CHARS / 2))))
+    }
+
+    fn own_pieces(&self, ix: NodeIx, group: &[NodeIx]) -> Vec<String> {
+        let own = if group.len() > 1 { self.own_ancestors(ix, group).last() } else { self.parent(ix) };
+        let row = self.own_ancestors(ix, group).find(|&above| matches!(self[above].kind, Kind::Row | Kind::Item));
+        let scopes =
+            row.into_iter().chain(own.filter(|&own| self.span(own).len() < MAX_OWN_NODES)).map(|it| self.span(it));
+        let beside = std::iter::once_with(|| self.own_stretch(ix, group)).filter(|beside| beside.len() < 16);
+        scopes.chain(beside).map(|range| self.pieces(range, ix)).find(|pieces| !pieces.is_empty()).unwrap_or_default()
+    }
+
+    /// The heading of a range, and its first texts. The first piece goes on until it has a word in it.
+    fn pieces(&self, range: Range<NodeIx>, control: NodeIx) -> Vec<String> {
+        let near = range.start..range.end.min(range.start + 60);
+        let heading = near.clone().find(|&at| self[at].kind == Kind::Heading && self[at].name != self[control].name);
+        let mut pieces: Vec<String> = heading.iter().map(|&heading| self[heading].name.to_string()).collect();
+        for at in near.filter(|at| !self.span(control).contains(at)) {
+            let node = &self[at];
+            let words = self.own_words(at).trim();
+            let is_label = node.kind == Kind::Text
+                || node.is_link()
+                || &*node.role == "clickable" && !node.name.is_empty()
+                || node.is_field()
+                || at < control && node.has(Flags::EXPANDED);
+            if !is_label || !words.chars().any(char::is_alphanumeric) || words == &*self[control].name {
+                continue;
+            }
+            let words = clip(words, 60).split_whitespace().collect::<Vec<_>>().join(" ");
+            match &mut pieces[..] {
+                [only] if heading.is_none() && are_initials(only, &words) => *only = words,
+                [only] if heading.is_none() && only.chars().filter(|c| c.is_alphabetic()).count() < 2 => {
+                    only.extend([" ", &words])
+                }
+                [_, _, _, _, _, _, ..] => break,
+                _ => pieces.push(words),
+            }
+        }
+        pieces
+    }
+}
+
+/// As an avatar has them, before the name.
+fn are_initials(letters: &str, name: &str) -> bool {
+    let initials: String = name.split(' ').filter_map(|word| word.chars().next()).collect();
+    letters.chars().count() <= 3
+        && letters.chars().all(char::is_uppercase)
+        && initials.starts_with(letters.chars().next().unwrap_or('?'))
+        && letters.chars().all(|letter| name.to_uppercase().contains(letter))
+}

@@ -1,0 +1,83 @@
+//! What results show of a page, and what they leave out as known.
+
+use crate::support::*;
+
+fn shop(title: &str, cart: u32) -> String {
+    format!(
+        "<title>{title}</title><nav><a href=/a>Tools</a> <a href=/b>Garden</a> <a href=/c>Paint</a> <a href=/d>Lamps</a>
+         <a href=/cart>Cart ({cart})</a></nav><main><h1>{title}</h1><button onclick=\"this.textContent='Gone'\">Remove</button></main>"
+    )
+}
+
+#[tokio::test]
+async fn a_combined_read_folds_the_same_menu_and_keeps_only_its_refs() {
+    let (porthole, site) = (Porthole::acting().await, Site::new().await);
+    let first = site.page("/a", &shop("Tools", 0));
+    site.page("/b", &shop("Garden", 1));
+    site.page("/c", &shop("Paint", 1));
+    let tools = porthole.call("navigate", json!({ "url": first, "read": true })).await.ok().has("read_token");
+    let (garden, paint, remove) =
+        (tools.find("link \"Garden\""), tools.find("link \"Paint\""), tools.find("button \"Remove\""));
+    let next = porthole.call("click", json!({ "location": garden, "read": true })).await.ok();
+    next.has("nav as before (e1-e4), and:").has("Cart (1)").has("# Garden").has("button \"Remove\"").lacks("Lamps");
+    porthole.call("click", json!({ "location": remove })).await.refused("STALE_ANCHOR");
+    porthole.call("click", json!({ "location": paint })).await.ok().has("# Paint").lacks("Remove");
+    porthole.view().await.has("Lamps").lacks("as before");
+
+    let long = site.page("/long", &"<p>A sentence that goes on for a while. <button>Act</button>".repeat(300));
+    assert!(
+        porthole.call("navigate", json!({ "url": long, "budget_tokens": 300 })).await.lacks("cut to fit").tokens()
+            <= 300
+    );
+}
+
+#[tokio::test]
+async fn a_replaced_view_is_described_and_a_batch_tells_only_where_it_ended() {
+    let html = "<button onclick=draw(++month)>Next</button><div id=days></div><script>let month = 1;
+        const draw = m => days.innerHTML = [...'abcdefghij'].map(d => `<p>Month ${m}, day ${d}`).join('')
+          + (m == 3 ? '<p role=alert>Closed in March' : ''); draw(1)</script>";
+    let (porthole, site) = (Porthole::acting().await, Site::new().await);
+    porthole.open(&site, html).await;
+    let next = json!({ "tool": "click", "location": { "text": "Next" } });
+    let one = porthole.call("click", json!({ "location": { "text": "Next" } })).await;
+    one.has(r#""new_view":true"#).has("Month 2, day j").lacks("Month 1");
+    let three = porthole.call("batch", json!({ "steps": [next, next, next] })).await;
+    three.has("} message: Closed in March; on e1").has("Month 5, day j").lacks("Month 4");
+    let missing = json!({ "tool": "click", "location": "e999" });
+    porthole.call("batch", json!({ "steps": [next, missing] })).await.has("Step 2 of 2").has("Month 6, day a");
+}
+
+#[tokio::test]
+async fn state_hints_and_labels_are_those_that_a_person_sees() {
+    let html = "<style>.t { width: 40px; height: 20px; cursor: pointer; background: #ccc; position: relative }
+          .t i { position: absolute; left: 2px; width: 16px; height: 16px; border-radius: 8px; background: #fff } .x i { left: 22px }
+          .tab { cursor: pointer } .code td { white-space: pre }</style>
+        <div><div><b>Digest</b><p>Once a week</div><div class=t onclick=\"this.classList.toggle('x')\"><i></i></div></div>
+        <div><div><b>Sounds</b><p>For messages</div><div class='t x' onclick=\"this.classList.toggle('x')\"><i></i></div></div>
+        <div><span class=tab onclick=0>Open</span> <span class='tab active' onclick=0>Closed</span></div>
+        <table><tr><th>Event<th>Email<th>Push<th><tr><td>Comments<td><input type=checkbox><td><input type=checkbox checked>
+          <td><button data-action=duplicate><svg width=9 height=9></svg></button></table>
+        <table><tr><th>Who<th>Order<tr onclick=0 style=cursor:pointer><td>Ada<td>1001<tr onclick=0 style=cursor:pointer><td>Bo<td>1002</table>
+        <table class=code><tr><td>1<td>+<td>    return total<tr><td>2<td>-<td>\treturn 0</table>
+        <div inert><button>Behind</button></div><map name=m><area coords=0,0,50,50 href=#north alt=North></map>
+        <img usemap=#m alt=Plan width=99 height=99 src=\"data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'/>\">";
+    let (porthole, site) = (Porthole::acting().await, Site::new().await);
+    porthole.open(&site, html).await;
+    let view = porthole
+        .view()
+        .await
+        .has("inferred:off (Digest)")
+        .has("inferred:on (Sounds)")
+        .has("\"Closed\" inferred:selected");
+    let view = view.has("| Comments | [ ] | [x] |").has("checked (Comments, Push)").has("[hint: duplicate]");
+    let view = view.has("clickable | Bo | 1002 |").has("| + |     return total |").has("\"Behind\" inert");
+    assert_eq!(view.text.matches("1002").count(), 1, "{}", view.text);
+    let fields = json!([{ "label": "Digest", "value": true }, { "label": "Sounds", "value": true }]);
+    porthole
+        .call("fill_form", json!({ "fields": fields }))
+        .await
+        .ok()
+        .has(r#""changes":1"#)
+        .has("inferred:on (Digest)");
+    porthole.call("click", json!({ "location": view.find("link \"North\"") })).await.ok().has("#north");
+}

@@ -1,0 +1,62 @@
+//! Grids and lists that draw only what is near the screen, from real libraries.
+
+use crate::support::*;
+
+fn csv(rows: usize, columns: usize) -> String {
+    let line = |cell: &dyn Fn(usize) -> String| (0..columns).map(cell).collect::<Vec<_>>().join(",") + "\n";
+    let body = (0..rows).map(|row| line(&|column| format!("r{row}c{column}")));
+    line(&|column| format!("Col {column}")) + &body.collect::<String>()
+}
+
+#[tokio::test]
+async fn ag_grid_is_read_whole_and_put_back() {
+    let page = Widgets::open("grids.jsx?kind=ag&rows=300&columns=14").await;
+    let cell = json!({ "text": "r2c2", "exact": true });
+    page.call("scroll", json!({ "location": cell, "amount": 500 })).await.ok();
+    let place = page.held().await;
+    assert_ne!(place, json!([]));
+    assert_eq!(page.call("export_data", json!({})).await.ok().lacks("rows_not_drawn").file_text(), csv(300, 14));
+    assert_eq!(page.held().await, place);
+
+    let table = page.call("get_table", json!({ "start_row": 40, "max_rows": 2 })).await.ok().has(r#""total_rows":300"#);
+    assert_eq!(table.json()["rows"][1][13], "r41c13");
+    let found = page.call("find_elements", json!({ "query": "r287c1 " })).await.ok().has(r#""matches":1"#);
+    let between = |from: &str, to: char| found.text.split(from).nth(1).unwrap().split(to).next().unwrap().to_owned();
+    let scroll = json!({ "location": between("scroll(location=\"", '"'), "amount": between(" amount=", '\n') });
+    page.call("scroll", scroll).await.ok();
+    page.call("get_text", json!({})).await.has("r287c1");
+}
+
+#[tokio::test]
+async fn a_paged_mui_grid_gives_its_page_and_says_what_is_left() {
+    let page = Widgets::open("grids.jsx?kind=mui&rows=130&columns=12").await;
+    assert_eq!(page.call("export_data", json!({})).await.ok().has(r#""rows_not_drawn":30"#).file_text(), csv(100, 12));
+}
+
+#[tokio::test]
+async fn tanstack_lists_are_read_whole_in_a_box_and_with_the_page() {
+    for kind in ["box", "page"] {
+        let page = Widgets::open(&format!("grids.jsx?kind={kind}&rows=300")).await;
+        let saved = page.call("export_data", json!({})).await.ok().file_text();
+        let texts: Vec<&str> = saved.lines().skip(1).filter_map(|line| line.split(',').nth(1)).collect();
+        assert_eq!(texts, (0..300).map(|row| format!("r{row}c0 in stock")).collect::<Vec<_>>(), "{kind}");
+        page.call("get_list", json!({ "start_index": 299 })).await.has(r#""total_items":300"#).has("/item/299");
+        assert_eq!(page.held().await, json!([]));
+    }
+}
+
+#[tokio::test]
+async fn load_more_is_pressed_only_where_acting_is_allowed() {
+    let html = "<ul id=list><li>Order 0</ul><button id=more>Load more</button><script>let n = 0;
+        more.onclick = () => { list.insertAdjacentHTML('beforeend', `<li>Order ${++n}`); more.hidden = n == 3 }</script>";
+    let (porthole, site) = (Porthole::with_packs(&[]).await, Site::new().await);
+    porthole.open(&site, html).await;
+    let find = |most: u32| json!({ "query": "Order", "load_more": most });
+    porthole.call("find_elements", find(1)).await.has(r#""matches":2,"loaded_more":1"#).has("loads still more");
+    porthole.call("find_elements", find(9)).await.has(r#""matches":4,"loaded_more":2"#).lacks("still more");
+
+    let reader = Porthole::read_only().await;
+    reader.open(&site, html).await;
+    assert_eq!(reader.call("find_elements", find(1)).await.header["ok"], false);
+    reader.call("get_text", json!({})).await.lacks("Order 1");
+}
