@@ -7,6 +7,7 @@ const root = fileURLToPath(new URL(".", import.meta.url));
 const bundles = [
   { entry: "src/isolated/reader.ts", output: "dist/reader.js", globalName: "porthole" },
   { entry: "src/page/evaluate.ts", output: "dist/evaluate.js", globalName: "porthole" },
+  { entry: "src/page/restore.ts", output: "dist/restore.js", globalName: "porthole" },
   // The name tells its frames from the page's in a stack.
   { entry: "src/page/hooks/main.ts", output: "dist/hooks.js", footer: { js: "//# sourceURL=porthole-hooks" } },
   { entry: "src/isolated/presence.ts", output: "dist/presence.js" },
@@ -16,6 +17,7 @@ const bundles = [
   })),
   { entry: "bridge/main.ts", output: "dist/bridge.js", platform: "node" },
   { entry: "bridge/pdf.ts", output: "dist/pdf.js", platform: "node" },
+  { entry: "bridge/relay/main.ts", output: "dist/relay.js", platform: "node" },
   { entry: "bridge/launcher.ts", output: "dist/launcher.js", platform: "node" },
 ];
 

@@ -83,7 +83,7 @@ async fn the_persons_tabs_are_read_without_moving_and_never_written() {
         ("manage_tabs", json!({ "action": "close" })),
         ("handle_dialog", json!({ "action": "arm_dismiss" })),
         ("emulate", json!({ "viewport": "400x400" })),
-        ("take_screenshot", json!({})),
+        ("take_screenshot", json!({ "target": "full" })),
         ("evaluate_script", json!({ "script": "1" })),
         ("manage_storage", json!({ "action": "clear" })),
         ("batch", json!({ "steps": [{ "tool": "scroll" }] })),
@@ -92,6 +92,14 @@ async fn the_persons_tabs_are_read_without_moving_and_never_written() {
         porthole.call(tool, arguments).await.refused("READ_ONLY_MODE").has("user_tab_read_only").has(tool).has(&page);
     }
     assert_eq!(porthole.take_prompts(), [] as [Value; 0]);
+    porthole.call("take_screenshot", json!({ "page": back })).await.refused("READ_ONLY_MODE").has("showing");
+    let picture = porthole.call("take_screenshot", json!({ "page": page, "path": "theirs.png" })).await.ok();
+    let picture = image::open(picture.header["path"].as_str().unwrap()).unwrap().into_rgb8();
+    let corner = mail.value(
+        "(({ x, y }) => [x + 9, y + 9].map(Math.round))(document.querySelector('[name]').getBoundingClientRect())",
+    );
+    let [x, y]: [u32; 2] = serde_json::from_value(corner.await).unwrap();
+    assert_eq!((picture.get_pixel(x, y).0, picture.get_pixel(x, y + 100).0), ([0x44; 3], [0xff; 3]));
     porthole.call("save_auth_state", json!({})).await.refused("LANE_UNSUPPORTED");
 
     // The agent's own tab opens behind theirs, and has the gates and the origin rules.
@@ -318,4 +326,50 @@ async fn a_monitor_visits_without_the_persons_cookies() {
         site.received().iter().find(|request| request.path == path).unwrap().headers.contains_key("cookie")
     };
     assert_eq!((has_cookie("/browsed"), has_cookie("/watched")), (true, false));
+}
+
+#[tokio::test]
+async fn a_tab_that_does_not_answer_holds_up_no_other() {
+    let (person, site) = (Person::new().await, Site::new().await);
+    let asking = person.open(&site.page("/asking", "<title>Asking</title>Answered")).await;
+    asking.send("Page.enable", json!({})).await;
+    asking.value("void setTimeout(() => confirm('Stay?'))").await;
+    person.open(&site.page("/mail", MAIL)).await;
+    let porthole = attach(&person, Asking::Never, &[]).await;
+    let silent = tab_titled(&porthole, "not answering").await;
+    porthole.call("get_text", json!({ "page": tab_titled(&porthole, "Mail").await })).await.has("Inbox");
+    porthole.call("manage_tabs", request(&silent)).await.refused("MODAL_BLOCKED");
+    asking.send("Page.handleJavaScriptDialog", json!({ "accept": true })).await;
+    while !porthole.call("manage_tabs", json!({})).await.text.contains("read-only) \"Asking") {}
+    porthole.call("get_text", json!({ "page": tab_titled(&porthole, "Asking").await })).await.has("Answered");
+}
+
+#[tokio::test]
+async fn the_persons_firefox_has_the_same_rules_and_outlives_the_server() {
+    let site = Site::new().await;
+    let person = PersonsFirefox::showing(&site.page("/mail", MAIL)).await;
+    eventually("their tab has loaded", || !site.received().is_empty()).await;
+    let settings = [("LANE", "attach"), ("ATTACH", &person.port), ("ALLOW_ACTING", "1"), ("ALL_PACKS", "1")];
+    let mut porthole = Porthole::start(Asking::Elicitation, &settings).await;
+    let page = tab_titled(&porthole, "/mail").await;
+    porthole.call("wait_for", json!({ "page": page, "condition": "text", "value": "last letter" })).await.ok();
+    porthole.call("get_page_view", json!({ "page": page })).await.has("button \"Star\"").lacks("hunter2");
+    porthole.call("take_screenshot", json!({ "page": page })).await.ok();
+    porthole.call("click", click(&page, "Star")).await.refused("READ_ONLY_MODE");
+    porthole.decide("Hand over");
+    porthole.call("manage_tabs", request(&page)).await.ok();
+    porthole.call("click", click(&page, "Star")).await.ok().has("starred");
+    porthole.decide("Don't allow");
+    porthole.call("click", click(&page, "Keep")).await.refused("CONFIRMATION_REQUIRED");
+    porthole.call("manage_tabs", json!({ "action": "release" })).await.ok();
+    porthole.call("manage_tabs", json!({ "action": "open", "url": site.page("/own", MAIL) })).await.ok();
+    porthole.call("click", json!({ "location": { "name": "Star" } })).await.ok().has("starred");
+    porthole.call("click", json!({ "location": { "name": "Keep" } })).await.refused("CONFIRMATION_REQUIRED");
+    assert!(site.writes().is_empty());
+    porthole.close_input();
+    porthole.child.wait().await.unwrap();
+
+    let porthole = Porthole::start(Asking::Never, &settings).await;
+    porthole.call("manage_tabs", json!({})).await.has("/mail").lacks("/own");
+    porthole.call("get_text", json!({ "page": tab_titled(&porthole, "/mail").await })).await.has("starred");
 }

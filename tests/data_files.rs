@@ -76,3 +76,22 @@ async fn uploads_and_the_clipboard() {
     porthole.call("manage_clipboard", json!({ "action": "read" })).await.has("copied words");
     assert_eq!(porthole.take_prompts().len(), 1);
 }
+
+#[tokio::test]
+async fn files_go_to_drop_zones_and_pickers_and_come_from_a_pages_own_blob() {
+    let (porthole, site) = (Porthole::with_packs(&[]).await, Site::new().await);
+    let page = r#"<div role=region aria-label=Zone style=height:100px ondragover=event.preventDefault()
+        ondrop='event.preventDefault(); event.dataTransfer.files[0].text().then((text) => this.append(`Dropped ${text}`))'>Drop</div>
+        <button onclick='showOpenFilePicker().then(async ([it]) => this.after(`Picked ${await (await it.getFile()).text()}`))'>Pick</button>
+        <button onclick=show()>Receipt</button>
+        <script>const show = () => open(URL.createObjectURL(new Blob(['%PDF-1.4 receipt'], { type: 'application/pdf' })))</script>"#;
+    porthole.open(&site, page).await;
+    let saved = porthole.call("download", json!({ "location": { "name": "Receipt" } })).await.ok();
+    assert_eq!(saved.file_text(), "%PDF-1.4 receipt");
+    let ways = [("Zone", "Dropped %PDF"), ("Pick", "Picked %PDF")];
+    for (name, shown) in ways.into_iter().take(if Porthole::lane() == "chromium" { 2 } else { 1 }) {
+        let upload = json!({ "page": "p1", "location": { "name": name }, "files": [saved.header["path"]] });
+        porthole.call("upload_file", upload).await.ok();
+        porthole.call("wait_for", json!({ "page": "p1", "value": shown })).await.ok();
+    }
+}

@@ -26,7 +26,8 @@ async fn a_denied_origin_gets_no_request_and_each_failure_has_its_code() {
         .route("/to-denied", redirect_to(denied.url("/hop")))
         .route("/to-closed", redirect_to(closed.clone()));
     let site = Site::with_routes(routes).await;
-    let porthole = Porthole::start(Asking::Never, &[("DENY_ORIGINS", &denied.origin)]).await;
+    let settings = [("DENY_ORIGINS", &*denied.origin), ("PROFILE", "egress"), ("FRAME_ORIGINS", "*")];
+    let porthole = Porthole::start(Asking::Never, &settings).await;
 
     let leaves = site.page("/leaves", &format!("<script>location = '{}'</script>", denied.origin));
     for (url, code, reason) in [
@@ -54,6 +55,10 @@ async fn a_denied_origin_gets_no_request_and_each_failure_has_its_code() {
         ]).then(() => document.body.append("All tried"));
         </script>"#;
     porthole.open(&site, &page.replace("DENIED", &denied.origin)).await;
+    porthole.call("wait_for", json!({ "condition": "text", "value": "All tried" })).await.ok();
+    let second = Site::new().await;
+    let framed = second.page("/framed", &page.replace("DENIED", &denied.origin));
+    porthole.open(&site, &format!("<iframe src={framed} height=600></iframe>")).await;
     porthole.call("wait_for", json!({ "condition": "text", "value": "All tried" })).await.ok();
     assert!(denied.received().is_empty(), "{:?}", denied.received());
 }

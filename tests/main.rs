@@ -11,6 +11,7 @@ mod data_extract;
 mod data_files;
 mod data_network;
 mod data_state;
+mod dev_servers;
 mod dragging;
 mod drawn;
 mod driver;
@@ -18,15 +19,17 @@ mod editors;
 mod egress;
 mod egress_proxy;
 mod fields;
+mod frames;
 mod gates;
 mod hidden_text;
 mod lanes;
 mod layers;
 mod pdfs;
-#[cfg(unix)]
 mod playwright;
 mod pointer;
+#[cfg(unix)]
 mod processes;
+mod profiles;
 mod prompts;
 mod reading;
 mod resilience;

@@ -94,7 +94,9 @@ fn assert_clean(what: &str, text: &str) {
 
 fn assert_files_clean(folder: &Path) {
     for path in std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
-        if path.is_dir() {
+        if path.ends_with("profiles") {
+            assert!(std::fs::read_to_string(path.join("canaries/state.json")).unwrap().contains("CANARY-"));
+        } else if path.is_dir() {
             assert_files_clean(&path);
         } else if !path.file_name().unwrap().to_string_lossy().starts_with("save_auth_state") {
             assert_clean(&path.display().to_string(), &String::from_utf8_lossy(&std::fs::read(&path).unwrap()));
@@ -105,8 +107,10 @@ fn assert_files_clean(folder: &Path) {
 #[tokio::test]
 async fn no_tool_lets_a_canary_out() {
     let (site, other) = (Site::with_routes(page_routes()).await, Site::new().await);
-    let frame =
-        other.page("/frame", "<script>parent.postMessage(localStorage.jwt = 'CANARY-frame-Zx81', '*')</script>");
+    let framed = "<body><input type=password aria-label=Inner value=CANARY-inner-Zx81><script>
+        parent.postMessage(localStorage.jwt = 'CANARY-frame-Zx81', '*');
+        document.body.append(`Framed ${localStorage.jwt}`)</script>";
+    let frame = other.page("/frame", framed);
     let told = "hop=CANARY-hop-Zx81&picture=CANARY-picture-Zx81&userinfo=CANARY-userinfo-Zx81&named=CANARY-named-Zx81";
     let account = site.page("/account", include_str!("../fixtures/secrets.html"));
     // Split, so that the page's source holds no encoded secret of its own making.
@@ -118,6 +122,8 @@ async fn no_tool_lets_a_canary_out() {
         ("ALLOW_ACTING", "1"),
         ("ALL_PACKS", "1"),
         ("LOOP_REPEATS", "20"),
+        ("PROFILE", "canaries"),
+        ("FRAME_ORIGINS", &other.origin),
         ("CREDENTIAL_INJECTION", "1"),
         ("SECRET_SHOP", "CANARY-named-Zx81"),
         ("SECRET_SHOP_ORIGIN", &site.origin),
@@ -144,7 +150,7 @@ async fn no_tool_lets_a_canary_out() {
         if !is_planted {
             call("navigate", json!({ "url": site.url("/enter") })).await.ok();
             call("wait_for", json!({ "condition": "text", "value": "Planted 15" })).await.ok();
-            call("get_text", json!({})).await.ok().has("database").has("[redacted]");
+            call("get_text", json!({})).await.ok().has("database").has("Framed [redacted]");
         }
         let name = tool["name"].as_str().unwrap();
         for arguments in calls_of(&tool, &site) {

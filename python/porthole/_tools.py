@@ -761,9 +761,9 @@ class Tools(ABC, Generic[R]):
         page: str | None = None,
         session: str | None = None,
     ) -> R:
-        """Give files to a file input, also a hidden one, or to a file chooser.
+        """Give files to a file input (hidden too), a chooser or a drop zone.
 
-        location: The input, or what opens the chooser
+        location: The input, drop zone or chooser's button
         files: Paths under the allowed roots
         """
         return self._call("upload_file", {"location": location, "files": files, "page": page, "session": session})

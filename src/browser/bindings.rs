@@ -15,7 +15,7 @@ use super::reader::messages::{HeldMessage, Verdict};
 use super::reader::reading::{Matches, PageActivity, Poll, Scroll, Scrolled};
 use super::reader::scripts::{Audit, Evaluated, JobOutcome, Place, Violation};
 use super::reader::targeting::{Caret, DropPoint, ElementFacts, InputKind, Prepared, Problem, SelectOption};
-use super::wire::injected::{INPUT_MARK, SECRETS_MARK};
+use super::wire::injected::{BLOCKED_POPUP_MARK, INPUT_MARK, ISOLATED_MARK, SECRETS_MARK};
 use crate::model::packed::{Has, Packed, RISE_SHIFT, SEPARATOR};
 use crate::model::{Extra, Flags, Kind, Metadata, Relation, ScrollPosition, Snapshot};
 use crate::policy::classify::{FieldFacts, FormFacts};
@@ -55,6 +55,8 @@ fn bindings() -> String {
         bits::<Has>("Has"),
         constant("RISE_SHIFT", RISE_SHIFT),
         constant("SEPARATOR", SEPARATOR).replace('\x7f', r"\x7f"),
+        constant("BLOCKED_POPUP_MARK", BLOCKED_POPUP_MARK),
+        constant("ISOLATED_MARK", ISOLATED_MARK),
         constant("INPUT_MARK", INPUT_MARK),
         constant("SECRETS_MARK", SECRETS_MARK),
         declaration::<Snapshot>(),

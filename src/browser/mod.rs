@@ -16,6 +16,8 @@ mod pool;
 mod reader;
 mod wire;
 
+pub(crate) use attached::picture::SecretPlaces;
+pub(crate) use attached::silent_tabs::SilentTab;
 pub use bridge::{
     Aim, Block, Bridges, Forwarded, Identity, PageKey, UpstreamClient, UpstreamResult, UpstreamTool, upstream_tools,
 };

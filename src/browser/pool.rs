@@ -7,6 +7,8 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
 
 use super::attached;
 use super::context::Context;
@@ -20,10 +22,12 @@ use super::launch::local::{Browser, BrowserInfo, Downloads, Launch};
 use super::launch::managed_cdp::{CdpStatus, DebuggingPort, ManagedCdp};
 use super::wire::engine::Engine;
 use super::wire::mode::ConnectionMode;
+use super::wire::storage::StorageState;
 use crate::config::{Cdp, Lane, Pack, Settings};
 use crate::driver::{Driver, Installation, Progress, Reporter, setup_error};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::policy::OwnPorts;
+use crate::store::Profile;
 
 #[derive(Clone)]
 pub struct Browsers(Arc<Pool>);
@@ -37,6 +41,9 @@ struct Pool {
     cdp: tokio::sync::OnceCell<Arc<ManagedCdp>>,
     browsers: Mutex<HashMap<Key, Arc<Lazy<Browser>>>>,
     connections: Mutex<Vec<Arc<BrowserConnection>>>,
+    /// Each task that keeps a context saved to its profile. They end with a last save.
+    savers: TaskTracker,
+    stopping: CancellationToken,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -48,8 +55,20 @@ struct Key {
 impl Browsers {
     /// Starts nothing.
     pub fn new(settings: Arc<Settings>) -> Self {
-        let (reporter, background, driver, browsers, connections, own_ports, cdp) = Default::default();
-        Self(Arc::new(Pool { settings, reporter, background, driver, browsers, connections, own_ports, cdp }))
+        let (reporter, background, driver, browsers, connections, own_ports, cdp, savers, stopping) =
+            Default::default();
+        Self(Arc::new(Pool {
+            settings,
+            reporter,
+            background,
+            driver,
+            browsers,
+            connections,
+            own_ports,
+            cdp,
+            savers,
+            stopping,
+        }))
     }
 
     /// Opens a context with a fresh profile. An install or launch that this begins goes on if the future is dropped.
@@ -61,13 +80,29 @@ impl Browsers {
             }
             let key = Key { lane: options.lane, headed: options.headed };
             let browser = pool.browser(key).await?;
-            match Context::open(&browser, &options).await {
+            match Context::open(&browser, &options, &pool.0.settings).await {
                 // It had died, and the news was still on its way.
-                Err(_) if !browser.is_alive() => Context::open(&*pool.browser(key).await?, &options).await,
+                Err(_) if !browser.is_alive() => {
+                    Context::open(&*pool.browser(key).await?, &options, &pool.0.settings).await
+                }
                 outcome => outcome,
             }
         };
         self.0.background.run(open).await
+    }
+
+    /// Signs a new context in from `STORAGE_STATE` and `PROFILE`, and from then on saves it to that profile.
+    pub(crate) async fn sign_in(&self, context: &Context, headed: bool) -> Result<()> {
+        let settings = &self.0.settings;
+        if let Some(file) = &settings.storage_state {
+            let loading = async { context.add_state(&StorageState::read(file)?.0).await };
+            loading.await.map_err(|error| Error { message: format!("STORAGE_STATE: {}", error.message), ..error })?;
+        }
+        if let Some(name) = &settings.profile {
+            context.load_profile(Profile::open(&settings.state_dir, name)?).await?;
+            self.0.savers.spawn(context.clone().keep_saving(headed, self.0.stopping.clone()));
+        }
+        Ok(())
     }
 
     /// Each context has a connection of its own, so that closing it leaves nothing of ours in that browser.
@@ -76,7 +111,7 @@ impl Browsers {
         attached::check_options(options.lane, options.profile_options())?;
         let connected =
             connect::connect(&self.running_driver().await?, options.lane, options.headed, &endpoints).await?;
-        let (context, events) = Context::join(&connected, options).await?;
+        let (context, events) = Context::join(&connected, options, &self.0.settings).await?;
         let mut connections = self.0.connections.lock();
         connections.retain(|connection| !connection.has_left());
         connections.extend(context.connection().cloned());
@@ -170,7 +205,9 @@ impl Browsers {
 
     /// Returns once no process or profile is left. Nothing starts afterwards.
     pub async fn shutdown(&self) {
-        self.0.background.stop().await;
+        self.0.stopping.cancel();
+        self.0.savers.close();
+        tokio::join!(self.0.savers.wait(), self.0.background.stop());
         let connections = std::mem::take(&mut *self.0.connections.lock());
         futures::future::join_all(connections.iter().map(|connection| connection.leave())).await;
         if let Some(driver) = self.driver() {

@@ -7,6 +7,8 @@ mod flags;
 mod folder;
 mod install;
 mod logging;
+mod login;
+mod profiles;
 mod read;
 mod replay;
 mod serve;
@@ -58,6 +60,10 @@ enum Command {
     },
     /// Run workflow files, live or from their recordings
     Replay(Box<replay::Arguments>),
+    /// Open a window to sign in to a site, for --profile to keep
+    Login(login::Arguments),
+    /// List or remove the profiles that keep sign-ins
+    Profiles(profiles::Arguments),
     /// Print the audit trail
     Audit(audit::Arguments),
     /// Make every later start ask before each action, whatever its settings
@@ -164,6 +170,8 @@ async fn run(
             print(&String::from_utf8_lossy(&script));
         }
         Some(Command::Replay(arguments)) => return replay::run(host, *arguments).await,
+        Some(Command::Login(arguments)) => login::run(host, arguments).await?,
+        Some(Command::Profiles(arguments)) => profiles::run(&settings, arguments)?,
         Some(Command::Audit(arguments)) => audit::run(&host, &arguments)?,
         Some(Command::Lock) => {
             store::lock(&settings.lock_file)?;

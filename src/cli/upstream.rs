@@ -6,7 +6,7 @@ use clap::{Arg, ArgAction, ArgMatches, Command};
 const FLAGS: [(&str, Option<&str>, &str); 11] = [
     ("browser", Some("NAME"), "As --lane: chromium, chrome, msedge, firefox or webkit"),
     ("executable-path", Some("FILE"), "As --chromium-path, or with --browser firefox as --firefox-path"),
-    ("isolated", None, "Changes nothing: a launched browser always has a fresh profile"),
+    ("isolated", None, "Changes nothing: without --profile, a launched browser has a fresh one"),
     ("caps", Some("CAP,..."), "As --playwright-mcp-caps"),
     ("output-dir", Some("DIR"), "As --download-dir"),
     ("allowed-origins", Some("ORIGIN;..."), "As --allow-origins"),
@@ -57,8 +57,7 @@ pub(super) fn advice(argument: &str) -> Option<&'static str> {
     Some(match argument.split('=').next()? {
         "--port" | "--host" => "`porthole serve --http` takes it",
         "--no-sandbox" => "leave it out: the sandbox is off only for root",
-        "--user-data-dir" => "a launched browser always has a fresh profile; --attach uses one that is running",
-        "--storage-state" => "manage_session(action=\"open\", auth_state=FILE) loads it, with the storage pack",
+        "--user-data-dir" => "--profile NAME keeps sign-ins between runs, and --attach uses a browser that is running",
         "--device" => "manage_session(action=\"open\", device=NAME) sets it",
         "--secrets" => "set PORTHOLE_SECRET_<NAME>, with --credential-injection",
         _ => return None,

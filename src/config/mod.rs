@@ -4,8 +4,10 @@
 //! [`Settings::from_process`] adds what the process and the machine say.
 
 mod choices;
+mod dev_server;
 mod directories;
 mod gate_class;
+mod one_time_code;
 mod origin;
 mod proxy;
 mod raw;
@@ -17,13 +19,16 @@ mod table;
 mod tests;
 
 pub use choices::{Choice, Egress, Images, Lane, Pack, Scope, Surface, UserTabs};
+pub(crate) use dev_server::DevServer;
 pub use directories::Directories;
 pub use gate_class::{GateClass, Preauth, Tier};
+pub(crate) use one_time_code::OneTimeCode;
 pub use origin::{OriginPattern, normal_host};
 pub use proxy::{ProxyServer, Upstream};
 pub(crate) use raw::given_to_process;
 pub use raw::is_secret_variable;
 pub use reference::reference;
 pub use secrets::NamedSecret;
+pub(crate) use settings::profile_name;
 pub use settings::{Cdp, Limits, Settings};
 pub use table::{Group, Kind, Setting, Source, TABLE};

@@ -62,6 +62,11 @@ impl OriginPattern {
         self.hosts == Hosts::Any
     }
 
+    /// The one origin that it matches, if it is only one.
+    pub(crate) fn exact(&self) -> Option<Url> {
+        self.to_string().parse::<ExactOrigin>().ok().map(|ExactOrigin(url)| url)
+    }
+
     pub fn names_scheme(&self) -> bool {
         self.secure.is_some()
     }

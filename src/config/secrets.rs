@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use secrecy::SecretString;
 
-use super::{OriginPattern, raw::split_list};
+use super::{OneTimeCode, OriginPattern, raw::split_list};
 
 #[derive(Debug, Clone)]
 pub struct NamedSecret {
@@ -32,6 +32,9 @@ pub(super) fn pair(variables: &BTreeMap<String, String>) -> Result<Vec<NamedSecr
             return Err(format!(
                 "PORTHOLE_SECRET_{name}_ORIGIN must name the site that PORTHOLE_SECRET_{name} may be typed into"
             ));
+        }
+        if let Some(Err(why)) = OneTimeCode::parse(value) {
+            return Err(format!("PORTHOLE_SECRET_{name} is an otpauth address, but {why}"));
         }
         secrets.push(NamedSecret { name: name.clone(), value: value.as_str().into(), origins });
     }

@@ -11,8 +11,8 @@ use url::Url;
 
 use super::origin::ExactOrigin;
 use super::{
-    Choice, Directories, Egress, Images, Lane, NamedSecret, OriginPattern, Pack, Preauth, Scope, Surface, Upstream,
-    UserTabs,
+    Choice, DevServer, Directories, Egress, Images, Lane, NamedSecret, OriginPattern, Pack, Preauth, Scope, Surface,
+    Upstream, UserTabs,
     raw::{Raw, parse_switch, split_list},
     secrets,
 };
@@ -47,6 +47,8 @@ pub struct Settings {
 
     pub allow_origins: Vec<OriginPattern>,
     pub deny_origins: Vec<OriginPattern>,
+    pub(crate) frame_origins: Vec<OriginPattern>,
+    pub(crate) dev_server: DevServer,
     pub egress: Egress,
     pub proxy: Upstream,
     /// Never empty, and holds `download_dir` or a folder above it.
@@ -61,6 +63,8 @@ pub struct Settings {
     pub lane: Lane,
     pub headless: bool,
     pub viewport_size: Option<(u32, u32)>,
+    pub(crate) profile: Option<String>,
+    pub(crate) storage_state: Option<PathBuf>,
     pub chromium_path: Option<PathBuf>,
     pub firefox_path: Option<PathBuf>,
     pub attach: Option<Url>,
@@ -104,6 +108,11 @@ impl Settings {
     /// Reads the process's variables, the user's folders and the lock file.
     pub fn from_process(flags: &[(String, String)]) -> Result<Self> {
         let settings = Self::load(flags, &super::raw::process_variables(), &Directories::of_user())?;
+        let scripts = settings.dev_server.init_scripts.iter().map(|file| ("INIT_SCRIPT", file));
+        let mut files = settings.storage_state.iter().map(|file| ("STORAGE_STATE", file)).chain(scripts);
+        if let Some((name, file)) = files.find(|(_, file)| !file.is_file()) {
+            return Err(Error::bad_params(format!("{name}: there is no file {}", file.display())));
+        }
         Ok(if settings.lock_file.symlink_metadata().is_ok() { settings.lock() } else { settings })
     }
 
@@ -124,6 +133,11 @@ impl Settings {
         Self { scope: Scope::Strict, locked: true, preauth: Vec::new(), confirm_tokens: false, cdp: Cdp::Off, ..self }
     }
 
+    /// Whether frames at this address are entered.
+    pub(crate) fn enters_frame(&self, url: &Url) -> bool {
+        self.frame_origins.iter().any(|origin| origin.matches(url))
+    }
+
     fn validate(raw: Raw, env: &BTreeMap<String, String>, directories: &Directories) -> Result<Self, String> {
         let path = |name| raw.text(name).map(|text| directories.absolute(text));
         let restricting =
@@ -131,6 +145,7 @@ impl Settings {
         let (allowed_roots, download_dir) = roots(&raw, directories);
         let surface = raw.choice("SURFACE")?;
         let (attach, connect) = (raw.parse("ATTACH", endpoint)?, raw.parse("CONNECT", endpoint)?);
+        let secrets = secrets::pair(&raw.secrets)?;
         let settings = Self {
             allow_acting: raw.switch("ALLOW_ACTING"),
             packs: packs(&raw, surface)?,
@@ -150,7 +165,9 @@ impl Settings {
             control_page: raw.switch("CONTROL_PAGE"),
             user_tabs: raw.choice("USER_TABS")?,
             credential_injection: raw.switch("CREDENTIAL_INJECTION"),
-            secrets: secrets::pair(&raw.secrets)?,
+            dev_server: DevServer::load(&raw, &secrets, directories)?,
+            secrets,
+            frame_origins: raw.list("FRAME_ORIGINS")?,
             allow_origins: raw.list("ALLOW_ORIGINS")?,
             deny_origins: restricting("DENY_ORIGINS")?,
             egress: raw.choice("EGRESS")?,
@@ -168,6 +185,8 @@ impl Settings {
             },
             headless: raw.switch("HEADLESS"),
             viewport_size: raw.parse("VIEWPORT_SIZE", viewport_size)?,
+            profile: raw.parse("PROFILE", |text| (!text.is_empty()).then(|| profile_name(text)).transpose())?,
+            storage_state: path("STORAGE_STATE"),
             chromium_path: path("CHROMIUM_PATH"),
             firefox_path: path("FIREFOX_PATH"),
             attach,
@@ -184,7 +203,19 @@ impl Settings {
     }
 
     fn contradiction(&self) -> Option<&'static str> {
+        let DevServer { ignore_https_errors, http_auth, permissions, init_scripts, .. } = &self.dev_server;
+        let changes_profile = self.profile.is_some()
+            || self.storage_state.is_some()
+            || !(http_auth.is_empty() && permissions.is_empty() && init_scripts.is_empty());
         let checks = [
+            (
+                self.lane == Lane::Attach && changes_profile,
+                "PROFILE, STORAGE_STATE, HTTP_AUTH, GEOLOCATION, GRANT_PERMISSIONS and INIT_SCRIPT cannot be set in your own browser",
+            ),
+            (
+                matches!(self.lane, Lane::Attach | Lane::Remote) && !ignore_https_errors.is_empty(),
+                "IGNORE_HTTPS_ERRORS needs a browser that Porthole launches",
+            ),
             (self.lane == Lane::Remote && self.connect.is_none(), "LANE=remote needs CONNECT, the server's address"),
             (
                 self.cdp != Cdp::Off && !self.allow_acting,
@@ -193,6 +224,20 @@ impl Settings {
             (self.limits.loop_window < self.limits.loop_repeats, "LOOP_WINDOW must be at least LOOP_REPEATS"),
         ];
         checks.into_iter().find_map(|(fails, problem)| fails.then_some(problem))
+    }
+}
+
+/// It names a folder, on systems that ignore case too.
+pub(crate) fn profile_name(text: &str) -> Result<String, String> {
+    let name = text.trim().to_lowercase();
+    let is_plain = name.starts_with(char::is_alphanumeric)
+        && name.ends_with(char::is_alphanumeric)
+        && name.chars().all(|c| c.is_alphanumeric() || "-_.@ ".contains(c));
+    match is_plain && name.len() <= 64 {
+        true => Ok(name),
+        false => {
+            Err(format!("{text:?} is not a profile's name: up to 64 letters and digits, with - _ . @ between them"))
+        }
     }
 }
 

@@ -17,6 +17,9 @@ fn another_value(setting: &Setting) -> String {
         ("PLAYWRIGHT_MCP_CAPS", _) => "pdf".into(),
         ("PREAUTH", _) => "form_submit@a.example".into(),
         ("TEST_ORIGINS", _) => "http://a.example".into(),
+        ("GEOLOCATION", _) => "1,2".into(),
+        ("GRANT_PERMISSIONS", _) => "camera".into(),
+        ("HTTP_AUTH", _) => "kim:SITE".into(),
         ("VIEWPORT_SIZE", _) => "800x600".into(),
         (_, Kind::Switch) => (setting.default != "true").to_string(),
         (_, Kind::Number { .. }) => (setting.default.parse::<u32>().unwrap() + 1).to_string(),
@@ -29,7 +32,11 @@ fn another_value(setting: &Setting) -> String {
 fn every_row_reaches_the_settings_under_every_spelling() {
     let page = reference();
     for setting in TABLE {
-        let base = if setting.name == "CDP" { vec![("PORTHOLE_ALLOW_ACTING", "1")] } else { vec![] };
+        let base = match setting.name {
+            "CDP" => vec![("PORTHOLE_ALLOW_ACTING", "1")],
+            "HTTP_AUTH" => vec![("PORTHOLE_SECRET_SITE", "x"), ("PORTHOLE_SECRET_SITE_ORIGIN", "a.example")],
+            _ => vec![],
+        };
         let with = |flags: &[(&str, &str)], name: &str, value: &str| {
             format!("{:?}", load(flags, &[base.clone(), vec![(name, value)]].concat()).unwrap())
         };

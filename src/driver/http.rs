@@ -16,7 +16,19 @@ impl ProxiedResponse {
         headers: &[(&str, &str)],
         body: Option<Vec<u8>>,
     ) -> io::Result<Self> {
+        Self::through(proxy, false, method, url, headers, body).await
+    }
+
+    pub(crate) async fn through(
+        proxy: &str,
+        proxy_checks_certificates: bool,
+        method: &str,
+        url: &Url,
+        headers: &[(&str, &str)],
+        body: Option<Vec<u8>>,
+    ) -> io::Result<Self> {
         let client = http_client()
+            .tls_danger_accept_invalid_certs(proxy_checks_certificates)
             .proxy(reqwest::Proxy::all(proxy).map_err(explain)?)
             .redirect(reqwest::redirect::Policy::none());
         let request = client.build().map_err(explain)?.request(method.parse().map_err(io::Error::other)?, url.clone());

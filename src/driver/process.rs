@@ -48,6 +48,8 @@ impl Driver {
         // A browser that is served to the sidecar is not announced to the user's other Playwright tools.
         node.env("PWTEST_SERVER_REGISTRY", scratch.path.join("servers"));
         node.env("PWTEST_SOCKETS_DIR", &scratch.path);
+        // Screenshots wait for fonts themselves, and only so long.
+        node.env("PW_TEST_SCREENSHOT_NO_FONTS_READY", "1");
         // Closing its input ends it in good order, even when this process is killed.
         let mut child = node.kill_on_drop(false).spawn().map_err(|error| {
             setup_error(format!("The driver's Node ({}) did not start: {error}.", installation.node.display()))

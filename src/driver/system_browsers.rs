@@ -77,26 +77,3 @@ pub fn find_browser(brand: Brand) -> Option<PathBuf> {
     let on_path = places.commands.iter().filter_map(|name| which::which(name).ok());
     on_path.chain(usual).find(|path| path.is_file())
 }
-
-/// The endpoints that browsers have left in their usual profile folders, latest first. One may be stale.
-pub fn debugging_endpoints() -> Vec<url::Url> {
-    let Some(user) = directories::BaseDirs::new() else { return Vec::new() };
-    let folders = if cfg!(target_os = "macos") {
-        ["Google/Chrome", "Chromium", "Microsoft Edge"]
-    } else if cfg!(windows) {
-        [r"Google\Chrome\User Data", r"Chromium\User Data", r"Microsoft\Edge\User Data"]
-    } else {
-        ["google-chrome", "chromium", "microsoft-edge"]
-    };
-    let read = |folder: &str| {
-        let file = user.config_local_dir().join(folder).join("DevToolsActivePort");
-        let text = std::fs::read_to_string(&file).ok()?;
-        let mut lines = text.lines().map(str::trim);
-        let port: u16 = lines.next()?.parse().ok()?;
-        let path = lines.next().filter(|path| path.starts_with("/devtools/"))?;
-        Some((file.metadata().ok()?.modified().ok()?, format!("ws://127.0.0.1:{port}{path}").parse().ok()?))
-    };
-    let mut found: Vec<_> = folders.into_iter().filter_map(read).collect();
-    found.sort();
-    found.into_iter().rev().map(|(_, endpoint)| endpoint).collect()
-}

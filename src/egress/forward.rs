@@ -12,7 +12,8 @@ use hyper::{
 };
 use hyper_util::rt::TokioIo;
 use tokio::{
-    io::{AsyncRead, AsyncWrite, copy_bidirectional_with_sizes},
+    io::{AsyncBufReadExt, AsyncRead, AsyncWrite, BufReader, copy_bidirectional_with_sizes},
+    net::TcpStream,
     sync::OwnedSemaphorePermit,
 };
 
@@ -25,6 +26,7 @@ use super::{
 use crate::error::{Error, Reason, Result};
 
 const TUNNEL_BUFFER: usize = 32 * 1024;
+const TLS_HANDSHAKE: u8 = 0x16;
 const HOP_HEADERS: [&str; 7] =
     ["connection", "proxy-connection", "keep-alive", "proxy-authorization", "proxy-authenticate", "te", "upgrade"];
 
@@ -46,13 +48,16 @@ pub(super) async fn handle(shared: Arc<Shared>, request: Request<Incoming>, slot
 }
 
 async fn tunnel(
-    shared: &Shared,
+    shared: &Arc<Shared>,
     endpoint: &Endpoint,
     request: Request<Incoming>,
     slot: Slot,
 ) -> Result<Response<Body>> {
     let site = shared.dialer.dial(endpoint, Traffic::Tunnel).await?;
-    shared.spawn(splice(upgrade::on(request), site, slot));
+    match shared.certificates.get().is_some_and(|check| check.applies_to(endpoint)) {
+        true => shared.spawn(splice_checked(shared.clone(), endpoint.clone(), upgrade::on(request), site, slot)),
+        false => shared.spawn(splice(upgrade::on(request), site, slot)),
+    }
     Ok(Response::new(Either::Right(Empty::new())))
 }
 
@@ -61,6 +66,23 @@ async fn splice(browser: OnUpgrade, mut site: impl AsyncRead + AsyncWrite + Unpi
         let _ =
             copy_bidirectional_with_sizes(&mut TokioIo::new(browser), &mut site, TUNNEL_BUFFER, TUNNEL_BUFFER).await;
     }
+}
+
+async fn splice_checked(
+    shared: Arc<Shared>,
+    endpoint: Endpoint,
+    browser: OnUpgrade,
+    mut site: TcpStream,
+    _slot: Slot,
+) -> Option<(u64, u64)> {
+    let mut browser = BufReader::new(TokioIo::new(browser.await.ok()?));
+    // A plain WebSocket goes through a tunnel too.
+    if browser.fill_buf().await.ok()?.first() != Some(&TLS_HANDSHAKE) {
+        return copy_bidirectional_with_sizes(&mut browser, &mut site, TUNNEL_BUFFER, TUNNEL_BUFFER).await.ok();
+    }
+    let refuse = |error: &Error| shared.failures.note(&endpoint, Some(error));
+    let (mut browser, mut site) = shared.certificates.get()?.bridge(&endpoint, browser, site, refuse).await?;
+    copy_bidirectional_with_sizes(&mut browser, &mut site, TUNNEL_BUFFER, TUNNEL_BUFFER).await.ok()
 }
 
 async fn relay(

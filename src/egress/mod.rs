@@ -3,6 +3,7 @@
 //! It never answers with a page of its own. On a refusal or a failure it drops the connection, which the browser
 //! reports as a network error, and keeps the true cause for [`Proxy::failure_for`].
 
+mod certificates;
 mod chain;
 mod dial;
 mod endpoint;
@@ -13,7 +14,7 @@ mod pool;
 use std::{
     io,
     net::{Ipv4Addr, SocketAddr},
-    sync::Arc,
+    sync::{Arc, OnceLock},
     time::Duration,
 };
 
@@ -24,13 +25,13 @@ use tokio::{net::TcpListener, sync::Semaphore};
 use tokio_util::sync::{CancellationToken, DropGuard};
 use url::Url;
 
-use self::{dial::Dialer, endpoint::Endpoint, failures::Failures, pool::Pool};
+use self::{certificates::CertificateCheck, dial::Dialer, endpoint::Endpoint, failures::Failures, pool::Pool};
 pub use self::{
     dial::{Resolver, system_resolver},
     failures::{Failure, Mark},
 };
 use crate::{
-    config::Upstream,
+    config::{OriginPattern, Upstream},
     error::{Code, Error, Reason, Result},
     policy::{OwnPort, Reach},
 };
@@ -53,6 +54,7 @@ struct Shared {
     pool: Pool,
     failures: Failures,
     gate: Mutex<Gate>,
+    certificates: OnceLock<CertificateCheck>,
 }
 
 struct Gate {
@@ -77,6 +79,7 @@ impl Proxy {
             dialer: Dialer { reach, upstream, resolver },
             pool: Pool::default(),
             failures: Failures::default(),
+            certificates: OnceLock::new(),
             gate: Mutex::new(Gate { sealed: false, connections: stopped.child_token() }),
         });
         tokio::spawn(stopped.clone().run_until_cancelled_owned(accept(listener, shared.clone())));
@@ -90,6 +93,19 @@ impl Proxy {
     /// For the browser's `proxy.server` option.
     pub fn url(&self) -> String {
         format!("http://{}", self.address)
+    }
+
+    /// From now on, verifies the certificate of every origin but these, in place of the browser.
+    pub(crate) fn check_certificates_except(&self, origins: &[OriginPattern]) -> Result<()> {
+        let check = CertificateCheck::new(origins.to_vec())
+            .map_err(|why| Error::new(Code::PageUnreachable, format!("Certificates cannot be checked here: {why}.")))?;
+        self.shared.certificates.get_or_init(|| check);
+        Ok(())
+    }
+
+    /// Whether a client of the proxy must leave certificates to it.
+    pub(crate) fn checks_certificates(&self) -> bool {
+        self.shared.certificates.get().is_some()
     }
 
     /// While sealed nothing leaves. Sealing also cuts what is open, WebSockets included.

@@ -118,7 +118,8 @@ impl Actor {
         let offlist = link
             .map(|link| self.session.reach.check_navigation(&link).map_err(|error| error.page_text(link.as_str())))
             .transpose()?;
-        let request = Request::new(gesture.activity, &self.tab.url()).with(gesture.classes.iter().copied());
+        let request =
+            Request::new(gesture.activity, &self.url_of(&target.element)).with(gesture.classes.iter().copied());
         Ok(request.with(finding.map(|finding| finding.class)).with(offlist.flatten()))
     }
 

@@ -1,8 +1,6 @@
 //! What is to go into a field.
 
-use std::time::Duration;
-
-use secrecy::ExposeSecret;
+use std::time::{Duration, SystemTime};
 
 use super::{Actor, Element};
 use crate::config::GateClass;
@@ -11,6 +9,8 @@ use crate::model::Flags;
 use crate::model::text::clip;
 use crate::policy::named_secret;
 
+/// A one-time code with fewer seconds left could run out before its form is sent.
+const LEAST_CODE_LIFE: u64 = 3;
 const MAX_CHARS: usize = 1_000_000;
 
 #[derive(Clone)]
@@ -46,7 +46,7 @@ impl Entry {
     pub fn new(actor: &Actor, field: &Element, values: Option<Vec<String>>, secret: Option<String>) -> Result<Self> {
         let values = match (values.filter(|values| secret.is_none() || !values.concat().is_empty()), &secret) {
             (Some(values), None) => values,
-            (None, Some(name)) => vec![reveal(actor, name)?],
+            (None, Some(name)) => vec![reveal(actor, field, name)?.0],
             _ => return Err(Error::bad_params("Give the text, or a `secret_ref`, but not both.")),
         };
         if values.iter().map(|value| value.chars().count()).sum::<usize>() > MAX_CHARS {
@@ -68,7 +68,7 @@ impl Entry {
     /// Whether it may go into that field, on the page as it is now.
     pub(super) fn check(&self, actor: &Actor, field: &Element) -> Result<()> {
         match &self.secret {
-            Some(name) => reveal(actor, name).map(drop),
+            Some(name) => reveal(actor, field, name).map(drop),
             None if field.node().has(Flags::SECRET) && !self.is_restored => {
                 actor.supervisor.withhold_values();
                 refuse_literal_password(field, &self.text())?;
@@ -77,6 +77,19 @@ impl Entry {
             }
             None => Ok(()),
         }
+    }
+
+    /// With the one-time code of this moment, since a person may have taken minutes to agree.
+    pub(super) async fn current(&self, actor: &Actor, field: &Element) -> Result<Self> {
+        let Some(name) = &self.secret else { return Ok(self.clone()) };
+        if let (_, Some(left @ ..LEAST_CODE_LIFE)) = reveal(actor, field, name)? {
+            tokio::time::sleep(Duration::from_secs(left)).await;
+        }
+        Ok(Self { values: vec![reveal(actor, field, name)?.0], ..self.clone() })
+    }
+
+    pub(super) fn is_one_time_code(&self, actor: &Actor, field: &Element) -> bool {
+        self.secret.as_ref().is_some_and(|name| reveal(actor, field, name).is_ok_and(|(_, left)| left.is_some()))
     }
 
     pub(super) fn restoring(&self, earlier: &[String]) -> Self {
@@ -117,10 +130,10 @@ impl Entry {
     }
 }
 
-fn reveal(actor: &Actor, name: &str) -> Result<String> {
+fn reveal(actor: &Actor, field: &Element, name: &str) -> Result<(String, Option<u64>)> {
     let secret =
-        named_secret(actor.settings(), name, &actor.tab.url()).map_err(|error| error.hint("get_server_info()"))?;
-    Ok(secret.expose_secret().to_owned())
+        named_secret(actor.settings(), name, &actor.url_of(field)).map_err(|error| error.hint("get_server_info()"))?;
+    Ok(actor.vault().text_of(secret, SystemTime::now()))
 }
 
 pub fn refuse_literal_password(field: &Element, text: &str) -> Result<()> {

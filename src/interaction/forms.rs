@@ -16,9 +16,11 @@ impl Actor {
         class: Option<GateClass>,
         submits: bool,
     ) -> Result<Element> {
-        let request = Request::new(Activity::Fill, &self.tab.url()).with(class);
         let (first, last) = (&fields[0].0, &fields[fields.len() - 1].0);
-        if !self.supervisor.would_ask(&request) {
+        let request = Request::new(Activity::Fill, &self.url_of(last)).with(class);
+        // Fields in frames of several origins are asked about one by one, each under its own.
+        let is_of_one_origin = fields.iter().all(|(field, _)| self.url_of(field).origin() == request.url.origin());
+        if !is_of_one_origin || !self.supervisor.would_ask(&request) {
             return Ok(first.clone());
         }
         first.handle();
@@ -37,7 +39,7 @@ impl Actor {
         intent.destination = facts.form.as_ref().filter(|_| submits).and_then(|form| form.action.parse().ok());
         self.supervisor.authorise(intent).await?;
         let now = self.reach(self.refind(&before.element).await?, InputKind::Keys).await?;
-        if now.facts.form != before.facts.form {
+        if (&now.facts.form, &now.facts.frame_url) != (&before.facts.form, &before.facts.frame_url) {
             return Err(Error::new(
                 Code::TargetChanged,
                 "The form changed while the person was asked, so nothing was done.",

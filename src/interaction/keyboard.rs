@@ -73,7 +73,7 @@ impl Interaction {
     }
 
     async fn press_on_page(&mut self, chord: &str) -> Result<()> {
-        let intent = Intent::new(Request::new(Activity::Key, &self.actor.tab.url()), "press a key");
+        let intent = Intent::new(Request::new(Activity::Key, &self.actor.url_of_focus().await?), "press a key");
         let action = self.authorise_keys(intent.values(format!("key = {chord}"))).await?;
         let page = self.actor.page().clone();
         self.run(async { page.start_action().await.and(action.press(chord).await) }).await.map(drop)

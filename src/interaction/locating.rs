@@ -6,9 +6,10 @@ use std::sync::Arc;
 use futures::FutureExt;
 use futures::future::BoxFuture;
 
+use super::frames::not_entered;
 use super::misses::{ambiguous, not_found, refusal};
 use super::{Actor, Element};
-use crate::error::{Code, Error, Reason, Result};
+use crate::error::{Code, Error, Result};
 use crate::model::text::{counted, fold};
 use crate::model::{Flags, Handle, Kind, Location, NodeIx};
 use crate::refs::{self, Anchor, Miss, Purpose};
@@ -190,11 +191,7 @@ fn frame(reading: &Reading, wanted: &str) -> Result<NodeIx> {
     };
     match found[..] {
         [] => Err(Error::new(Code::NotFound, "No frame has that ref, name or address.")),
-        [ix] if snapshot[ix].has(Flags::CROSS_ORIGIN) => {
-            Err(Error::new(Code::UnsupportedContent, "That frame belongs to another origin, and is never entered.")
-                .because(Reason::CrossOrigin)
-                .page_text(snapshot[ix].extra().url.clone()))
-        }
+        [ix] if snapshot[ix].has(Flags::CROSS_ORIGIN) => Err(not_entered(&snapshot[ix])),
         [ix] => Ok(ix),
         _ => Err(ambiguous(reading, &found)),
     }

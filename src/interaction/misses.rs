@@ -1,5 +1,6 @@
 //! Refusals for a location that fits no element, or several. Each says what would work.
 
+use super::frames::naming_the_way_in;
 use crate::error::{Code, Error, Reason};
 use crate::model::text::{counted, fold};
 use crate::model::{Kind, Location, NodeIx};
@@ -62,7 +63,8 @@ pub(super) fn not_found(reading: &Reading, location: &Location, selected: usize)
     }
     let wanted = [&location.name, &location.label, &location.text].into_iter().flatten().next();
     let near = wanted.map(|wanted| nearest(reading, wanted, location.role.as_deref())).unwrap_or_default();
-    Error::new(Code::NotFound, "Nothing visible fits the location.")
+    let (refusal, snapshot) = (Error::new(Code::NotFound, "Nothing visible fits the location."), &reading.snapshot);
+    naming_the_way_in(refusal, "It may be in", snapshot, snapshot.all())
         .hint(r#"get_page_view(view="act")"#)
         .page_text(near)
 }

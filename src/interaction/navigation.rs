@@ -54,6 +54,7 @@ impl Actor {
         if destination.is_some() && (named || class.is_some()) {
             session.reach.open(&url, &permit);
         }
+        session.context.expect_http_auth(&url).await?;
         self.spend(Spend::Navigation(destination))
     }
 }

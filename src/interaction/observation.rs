@@ -44,6 +44,7 @@ pub struct Observation {
     pub(super) unsettled: bool,
     pub(super) status: Option<u16>,
     pub(super) loads: Loads,
+    pub(super) began: std::time::Instant,
     failed_navigation: Option<String>,
 }
 
@@ -107,6 +108,7 @@ impl Observation {
             unsettled: false,
             status: None,
             loads: Loads::default(),
+            began: std::time::Instant::now(),
             failed_navigation: None,
         }
     }
@@ -194,6 +196,7 @@ impl Observation {
         let is_relevant = || {
             self.review.is_some() && matches!(request.resource_type.as_str(), "fetch" | "xhr")
                 || site(&request.url) == site(&self.actor.tab.page.url())
+                || request.url.parse().is_ok_and(|url| self.actor.settings().enters_frame(&url))
         };
         is_page_load(request) || draws && is_relevant()
     }

@@ -80,7 +80,7 @@ impl Observation {
             sent: self.review.iter().flat_map(WriteReview::sent).collect(),
             downloads: self.downloads.clone(),
             opened: self.opened.clone(),
-            needs_user: None,
+            needs_user: actor.note_blocked_popup(self.began),
             opened_file_chooser: self.chooser.is_some(),
             is_still_loading: self.is_streaming
                 || self.unfinished().any(|(request, _)| request.resource_type != "script"),

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
+use super::frames::{naming_the_way_in, not_entered};
 use super::{Actor, Element};
 use crate::browser::{ElementFacts, Expected, InputKind, Point, Prepared, Problem};
 use crate::error::{Code, Error, Reason, Result};
@@ -41,8 +42,7 @@ impl Actor {
         element.handle();
         loop {
             if element.node().has(Flags::CROSS_ORIGIN) {
-                let message = "That frame belongs to another origin, and is never entered.";
-                return Err(Error::new(Code::UnsupportedContent, message).because(Reason::CrossOrigin));
+                return Err(not_entered(element.node()));
             }
             let expected = expectation(&element);
             let mut prepared = self.tab.unless_dialog(self.page().prepare_at(&expected, input, point)).await?;
@@ -140,6 +140,8 @@ fn obstacle(element: &Element, prepared: &Prepared) -> Error {
             let Some(cover) = cover else {
                 return refusal.page_text(format!("{}\ncovered by an element without text", element.line()));
             };
+            let over = parts.iter().copied().chain(snapshot.span(cover));
+            let refusal = naming_the_way_in(refusal, "The cover is", snapshot, over);
             let controls = snapshot
                 .inside(cover)
                 .filter(|&ix| snapshot[ix].kind == Kind::Control && !snapshot[ix].is_link())

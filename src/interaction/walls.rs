@@ -4,7 +4,7 @@ use super::Actor;
 use crate::browser::Response;
 use crate::error::{Error, Result};
 use crate::model::{Flags, Kind, Snapshot};
-use crate::policy::walls::{MOST_WALL_CHARS, NeedsUser, WallFacts, is_sign_in_address, judge};
+use crate::policy::walls::{MOST_WALL_CHARS, NeedsUser, WallFacts, is_sign_in_address, is_sign_in_popup, judge};
 
 /// The page loads that one call saw.
 #[derive(Default)]
@@ -59,7 +59,16 @@ impl Actor {
         let page = &self.read().await?.snapshot;
         let loaded = self.tab.wall.lock().clone().filter(|(document, _)| *document == *page.document);
         let facts = self.wall_facts(page, loaded.map(|(_, facts)| facts).unwrap_or_default()).await;
-        Ok(judge(&facts).and_then(|wall| wall.needs_user))
+        let popup = self.tab.page.blocked_popup().filter(|(url, _)| is_sign_in_popup(url));
+        Ok(judge(&facts).and_then(|wall| wall.needs_user).or(popup.map(|_| NeedsUser::SignIn)))
+    }
+
+    /// Tells of a window that the browser has refused since `began`.
+    pub(super) fn note_blocked_popup(&self, began: std::time::Instant) -> Option<NeedsUser> {
+        let (url, _) = self.tab.page.blocked_popup().filter(|(_, at)| *at >= began)?;
+        let shown = crate::model::text::clip(&self.vault().redact(&url), 200).into_owned();
+        self.tab.notify(format!("the browser blocked a popup for {shown}; the person can allow it in the address bar"));
+        is_sign_in_popup(&url).then_some(NeedsUser::SignIn)
     }
 
     /// Adds what the page shows to what its response said.

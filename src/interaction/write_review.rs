@@ -48,6 +48,8 @@ struct Write {
     noun: &'static str,
     finding: Finding,
     url: Url,
+    /// The page, or the entered frame, that sends it.
+    sender: Url,
     line: String,
     values: Vec<String>,
     /// Where a person may allow all that goes there.
@@ -82,7 +84,7 @@ impl WriteReview {
     async fn may_go(&mut self, actor: &Actor, request: &browser::Request) -> bool {
         self.held += 1;
         let Ok(url) = Url::parse(&request.url) else { return false };
-        let page_url = actor.tab.url();
+        let page_url = actor.session.sender_of(request, &actor.tab);
         let Some(finding) = self.policy.classify(request, &page_url) else { return true };
         if self.is_typing && finding.class == GateClass::FormSubmit && classify::is_live_search(&request.method, &url) {
             return true;
@@ -99,6 +101,7 @@ impl WriteReview {
                 finding,
                 line: format!("{} {url}", request.method),
                 url,
+                sender: page_url,
                 values: values.unwrap_or_default(),
                 // What the page sends again and again may be its own housekeeping.
                 endpoint: earlier.map(|_| endpoint(request)),
@@ -108,7 +111,7 @@ impl WriteReview {
             }
         }
         actor.tab.history.lock().note_sent();
-        self.sent.push(Sent { id: request.id, line: describe_write(request, &page_url), outcome: None });
+        self.sent.push(Sent { id: request.id, line: describe_write(request, &actor.tab.url()), outcome: None });
         true
     }
 
@@ -117,17 +120,18 @@ impl WriteReview {
         let page_url = actor.tab.url();
         let mut writes = [0, 0];
         for message in messages {
-            let url = web_address(&message.url).unwrap_or(page_url.clone());
+            let sender = message.frame_url.clone().unwrap_or(page_url.clone());
+            let url = web_address(&message.url).unwrap_or(sender.clone());
             let judge =
                 |facts: &RequestFacts| (classify::message(facts, message.to_worker), values(actor, facts, None));
-            let (Some(finding), values) = self.policy.with_message(message, &url, &page_url, judge) else { continue };
+            let (Some(finding), values) = self.policy.with_message(message, &url, &sender, judge) else { continue };
             let finding = self.policy.raised(finding);
             writes[usize::from(message.to_worker)] += 1;
             if self.stopped.is_none() && !self.policy.covers(finding.class, &url) {
                 let channel = if message.to_worker { "shared worker" } else { "WebSocket" };
                 let line = format!("{channel} {}", message.url.split('?').next().unwrap_or_default());
                 let endpoint = Some(line.clone());
-                self.ask(actor, Write { noun: "message", finding, url, line, values, endpoint }).await;
+                self.ask(actor, Write { noun: "message", finding, url, sender, line, values, endpoint }).await;
             }
         }
         let verdict = if self.stopped.is_some() { Verdict::Drop } else { Verdict::Send };
@@ -146,7 +150,7 @@ impl WriteReview {
     }
 
     async fn ask(&mut self, actor: &Actor, write: Write) -> bool {
-        let request = Request::new(Activity::Other, &actor.tab.url()).with([write.finding.class]);
+        let request = Request::new(Activity::Other, &write.sender).with([write.finding.class]);
         let holds_messages = self.has_channels || write.noun == "message";
         let waits = actor.supervisor.would_ask(&request);
         // The page's hooks would take a person's silence for the end of the action.

@@ -105,6 +105,8 @@ pub(super) struct Notes {
     /// A nested call is running.
     pub is_relaying: bool,
     pub writing: Option<Writing>,
+    /// It writes to its tab, though its tool need not.
+    pub steers: bool,
 }
 
 impl std::ops::Deref for Call {

@@ -17,7 +17,13 @@ const BLANK_TIMEOUT: Duration = Duration::from_secs(5);
 
 impl Call {
     pub(super) fn writes(&self) -> bool {
-        self.tool.spec.effect.writes(self.arguments["action"].as_str())
+        self.tool.spec.effect.writes(self.arguments["action"].as_str()) || self.notes.lock().steers
+    }
+
+    /// For a tool that reads, but does better where it may scroll and restyle its tab. Refused as a write would be.
+    pub(crate) async fn begin_steering(&self, session: &Session, tab: &Arc<Tab>) -> Result<()> {
+        self.notes.lock().steers = true;
+        self.begin_writing(session, tab).await.inspect_err(|_| self.notes.lock().steers = false)
     }
 
     /// The person's tabs can be listed and read without a `navigate` first.
@@ -75,13 +81,14 @@ impl Call {
 
     /// Playwright's tools send their input past us, so all that arrives while one of them writes is taken for theirs.
     pub(super) fn forwarded_input(&self) -> Option<impl Drop + Send + use<>> {
-        let tab = self.notes.lock().tab.clone().filter(|_| self.tool.spec.pack == Pack::Playwright && self.writes());
-        tab.map(|tab| tab.page.own_input())
+        let tab = self.notes.lock().tab.clone();
+        tab.filter(|_| self.tool.spec.pack == Pack::Playwright && self.writes()).map(|tab| tab.page.own_input())
     }
 
     /// Ends only if the person takes back the tab that the call is writing to.
     pub(super) async fn tab_is_taken_back(&self) -> Error {
-        let tab = self.notes.lock().tab.clone().filter(|tab| self.writes() && tab.owner() == Owner::Lent);
+        let tab = self.notes.lock().tab.clone();
+        let tab = tab.filter(|tab| self.writes() && tab.owner() == Owner::Lent);
         let Some(tab) = tab else { return std::future::pending().await };
         tab.taken_back().await;
         let mut error = Tab::not_yours(&tab.name, &self.deed(), Owner::Person);

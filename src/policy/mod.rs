@@ -15,4 +15,5 @@ pub use consent::{
 };
 pub use loops::LoopDetector;
 pub use reach::{OwnPort, OwnPorts, Reach, Zone, parse_url};
+pub(crate) use vault::http_login;
 pub use vault::{MASK, PageText, Vault, is_credential_name, named_secret};

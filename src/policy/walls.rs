@@ -95,6 +95,8 @@ pub fn judge(facts: &WallFacts) -> Option<Wall> {
             Some(NeedsUser::HumanCheck),
             "The site asks for a human check. Porthole does not solve those; a person can.",
         )
+    } else if facts.status == 401 && facts.asks_for_http_login() {
+        wall(auth, sign_in, "The site asks for HTTP authentication. A person can relaunch with --http-auth USER:NAME.")
     } else if matches!(facts.status, 401 | 407 | 511) || facts.status == 403 && facts.is_sign_in_page() {
         wall(auth, sign_in, "The site wants a sign-in before it shows this page.")
     } else if facts.status == 429 {
@@ -130,6 +132,11 @@ impl WallFacts {
             || refusing && self.text_chars <= SPARSE && (shown || self.fields.iter().any(is_answer)) && alone
     }
 
+    fn asks_for_http_login(&self) -> bool {
+        let mut challenges = self.headers.iter().filter(|(name, _)| name.eq_ignore_ascii_case("www-authenticate"));
+        challenges.any(|(_, value)| holds_any("basic digest", &value.to_ascii_lowercase()))
+    }
+
     fn is_sign_in_page(&self) -> bool {
         let typed: Vec<_> = self.fields.iter().filter(|field| field.takes_text() && !field.is_search()).collect();
         let passwords =
@@ -158,6 +165,12 @@ impl WallFacts {
     }
 }
 
+/// By its address, or by the title that its page gives it.
+pub(crate) fn is_challenge_frame(url: &str, title: &str) -> bool {
+    let place = url.split(['?', '#']).next().unwrap_or_default().to_ascii_lowercase();
+    holds_any(CHALLENGE_FRAMES, &place) || holds_any("captcha turnstile", &format!("{place} {}", title.to_lowercase()))
+}
+
 pub fn is_sign_in_address(url: &str) -> bool {
     let Ok(url) = Url::parse(url) else { return false };
     let names_it = |segment: &str| {
@@ -169,6 +182,13 @@ pub fn is_sign_in_address(url: &str) -> bool {
     let subdomain = url.domain().and_then(|name| name.split('.').next());
     let mut segments = url.path().split('/').chain(url.fragment().unwrap_or_default().split('/')).chain(subdomain);
     segments.any(names_it) || url.path().ends_with("/session/new")
+}
+
+/// A page often opens a blank window first, and sends it to the identity provider later.
+pub(crate) fn is_sign_in_popup(url: &str) -> bool {
+    let is_oauth =
+        |url: Url| url.query_pairs().any(|(name, _)| matches!(&*name, "client_id" | "redirect_uri" | "SAMLRequest"));
+    url == "about:blank" || is_sign_in_address(url) || Url::parse(url).is_ok_and(is_oauth)
 }
 
 #[cfg(test)]

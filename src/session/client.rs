@@ -157,7 +157,7 @@ impl Client {
         match last {
             Some(session) if session.context.loss().is_none() => Ok(session),
             Some(lost) => {
-                let session = self.open_session(lost.options.clone()).await?;
+                let session = self.admit(lost.options.clone(), lost.uses_profile).await?;
                 // A crash is no way to a fresh budget.
                 if lost.context.loss() != Some(Loss::Idle) {
                     std::mem::swap(&mut *session.budgets.lock(), &mut *lost.budgets.lock());
@@ -170,9 +170,15 @@ impl Client {
     }
 
     pub async fn open_session(&self, options: SessionOptions) -> Result<Arc<Session>> {
+        let uses_profile = options.storage_state.is_none();
+        self.admit(options, uses_profile).await
+    }
+
+    async fn admit(&self, options: SessionOptions, uses_profile: bool) -> Result<Arc<Session>> {
         let limit = self.host.settings.limits.max_sessions;
         self.refuse_second_attachment(options.lane)?;
-        let session = self.host.cap.admit(limit, self.start_session(options), |session| &session.lifetime).await?;
+        let session =
+            self.host.cap.admit(limit, self.start_session(options, uses_profile), |session| &session.lifetime).await?;
         self.register(&session);
         Ok(session)
     }

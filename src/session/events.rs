@@ -102,6 +102,17 @@ impl Session {
     }
 
     fn page_opened(self: &Arc<Self>, page: Page, opener: Option<PageId>) {
+        if opener.is_none() && self.context.is_opening_helper() {
+            let session = self.clone();
+            tokio::spawn(async move {
+                session.context.helper_has_opened().await;
+                session.page_opened(page, opener);
+            });
+            return;
+        }
+        if page.is_helper() {
+            return;
+        }
         if self.is_persons_page(opener) {
             return self.adopt_persons_page(page, opener);
         }
@@ -173,6 +184,7 @@ impl Session {
         tab.dialogs_opened.fetch_add(1, Ordering::Relaxed);
         // What the person's own use of a tab raises is theirs to answer, and so is whatever could lose their input.
         if !tab.is_driven()
+            || self.is_left_to_person.load(Ordering::Relaxed)
             || self.leaves_dialogs_open() && tab.armed.lock().is_none()
             || tab.owner() != Owner::Agent && dialog.kind == DialogKind::BeforeUnload && tab.armed.lock().is_none()
         {

@@ -1,11 +1,14 @@
 //! One HTTP exchange made for a session outside its browser: through its proxy, with its cookies, and no redirect followed.
 
+use base64::prelude::{BASE64_STANDARD, Engine as _};
+use secrecy::ExposeSecret;
 use url::Url;
 
 use super::session::Session;
 use crate::browser::Headers;
 use crate::driver::ProxiedResponse;
 use crate::error::{Code, Error, Reason, Result};
+use crate::policy::http_login;
 
 /// Set here, or by the HTTP client.
 const OWN_HEADERS: [&str; 5] = ["cookie", "host", "content-length", "accept-encoding", "connection"];
@@ -38,12 +41,41 @@ impl Session {
             cookies.iter().map(|cookie| format!("{}={}", cookie.name, cookie.value)).collect::<Vec<_>>().join("; ");
         let given = headers.iter().filter(|(name, _)| !OWN_HEADERS.contains(&name.to_lowercase().as_str()));
         let sent: Vec<_> = given.chain((!jar.is_empty()).then_some(("cookie", jar.as_str()))).collect();
-        let response = ProxiedResponse::to(&self.proxy.url(), method, url, &sent, body).await.map_err(|why| {
+        let response = self.exchange_with_login(method, url, sent, body).await.map_err(|why| {
             let own = Error::new(Code::PageUnreachable, "The address could not be fetched.").page_text(why.to_string());
             self.proxy.failure_for(url).unwrap_or(own)
         })?;
         let headers: Headers = response.headers().collect();
         headers.iter().for_each(|(name, value)| self.host.vault.offer_header(name, value));
         Ok(Fetched { status: response.status(), headers, response })
+    }
+
+    /// Answers a challenge for basic authentication from `HTTP_AUTH`, as the browser would.
+    async fn exchange_with_login(
+        &self,
+        method: &str,
+        url: &Url,
+        headers: Vec<(&str, &str)>,
+        body: Option<Vec<u8>>,
+    ) -> std::io::Result<ProxiedResponse> {
+        let response = self.exchange(method, url, &headers, body.clone()).await?;
+        let is_basic =
+            |(name, value): (&str, String)| name == "www-authenticate" && value.to_lowercase().starts_with("basic");
+        let is_asked = response.status() == 401 && response.headers().any(is_basic);
+        let Some((user, password)) = http_login(&self.host.settings, url).filter(|_| is_asked) else {
+            return Ok(response);
+        };
+        let login = format!("Basic {}", BASE64_STANDARD.encode(format!("{user}:{}", password.expose_secret())));
+        self.exchange(method, url, &[&headers[..], &[("authorization", &login)]].concat(), body).await
+    }
+
+    pub(super) async fn exchange(
+        &self,
+        method: &str,
+        url: &Url,
+        headers: &[(&str, &str)],
+        body: Option<Vec<u8>>,
+    ) -> std::io::Result<ProxiedResponse> {
+        ProxiedResponse::through(&self.proxy.url(), self.proxy.checks_certificates(), method, url, headers, body).await
     }
 }

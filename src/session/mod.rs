@@ -20,6 +20,7 @@ mod routing;
 mod secrets;
 #[allow(clippy::module_inception)]
 mod session;
+mod silent_tabs;
 mod state;
 mod tab;
 mod upstream;

@@ -19,11 +19,14 @@ use crate::policy::{Budgets, LoopDetector, Reach};
 
 impl Client {
     /// The session is not yet among the client's own.
-    pub(super) async fn start_session(&self, options: SessionOptions) -> Result<Arc<Session>> {
+    pub(super) async fn start_session(&self, options: SessionOptions, uses_profile: bool) -> Result<Arc<Session>> {
         let host = self.host.clone();
         let settings = &host.settings;
         let reach = Arc::new(Reach::new(settings, host.own_ports.clone()));
         let proxy = Proxy::start(reach.clone(), settings.proxy.clone())?;
+        if !settings.dev_server.ignore_https_errors.is_empty() {
+            proxy.check_certificates_except(&settings.dev_server.ignore_https_errors)?;
+        }
         let SessionOptions { lane, headed, device, viewport, locale, timezone, storage_state } = options.clone();
         let accept_downloads = settings.allow_acting
             && (settings.packs.contains(&Pack::Files) || settings.packs.contains(&Pack::Playwright));
@@ -40,12 +43,17 @@ impl Client {
             vault: host.vault.clone(),
         };
         let (context, mut events) = host.browsers.new_context(wanted).await?;
+        let uses_profile = uses_profile && context.connection_mode() != ConnectionMode::Attached;
+        if uses_profile {
+            host.browsers.sign_in(&context, headed).await?;
+        }
         #[allow(deprecated)]
         let session = Arc::new(Session {
             name: self.next_session_name(),
             lifetime: Arc::new(context.clone()),
             _endpoint: context.endpoint().map(|address| host.own_ports.claim(address)),
             options,
+            uses_profile,
             context,
             reach,
             proxy,
@@ -65,6 +73,7 @@ impl Client {
             allowed_endpoints: Default::default(),
             routing: tokio::sync::OnceCell::new(),
             note_given: AtomicBool::default(),
+            is_left_to_person: AtomicBool::default(),
             pages_opened: self.pages_opened.clone(),
             handle_suffix: self.handle_suffix.clone(),
             spares_persons_tabs: self.spares_persons_tabs.clone(),

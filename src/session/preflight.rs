@@ -8,7 +8,6 @@ use url::Url;
 use super::session::Session;
 use super::tab::write_policy::describe_write;
 use crate::browser::{ConnectionMode, Headers, Request, Route};
-use crate::driver::ProxiedResponse;
 
 const TIMEOUT: Duration = Duration::from_secs(20);
 const MAX_REMEMBERED: usize = 1000;
@@ -54,7 +53,7 @@ impl Session {
         sent.extend([("accept", "*/*"), ("sec-fetch-mode", "cors")]);
         sent.extend((!names.is_empty()).then_some(("access-control-request-headers", &*names)));
         sent.extend(["user-agent", "referer"].into_iter().filter_map(|name| Some((name, request.headers.get(name)?))));
-        let response = ProxiedResponse::to(&self.proxy.url(), "OPTIONS", &preflight.url, &sent, None).await.ok()?;
+        let response = self.exchange("OPTIONS", &preflight.url, &sent, None).await.ok()?;
         Some((200..300).contains(&response.status()) && preflight.is_granted(&response.headers().collect()))
     }
 }

@@ -21,9 +21,10 @@ impl Client {
                 "Only a browser that Porthole launched can be given a window.",
             ));
         }
+        old.context.save_profile().await;
         let storage_state = Some(old.context.full_storage_state().await?);
         let options = SessionOptions { headed: true, storage_state, ..old.options.clone() };
-        let session = self.start_session(options).await?;
+        let session = self.start_session(options, old.uses_profile).await?;
         let _in_use = session.in_use();
         session.reach.inherit(&old.reach);
         let mut others = old.tabs();

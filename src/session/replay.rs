@@ -24,6 +24,8 @@ impl Session {
     /// Seals the proxy first, so that what routing misses cannot leave either.
     pub async fn play(&self, recording: Recording, origin: &str) -> Result<()> {
         self.proxy.set_sealed(true);
+        // A recording's cookies are masked, and must not replace real ones.
+        self.context.leave_profile().await;
         *self.recording().player.lock() = Some(Player::new(recording, origin));
         self.ensure_routing().await
     }

@@ -36,6 +36,7 @@ pub struct SessionOptions {
     pub viewport: Option<Viewport>,
     pub locale: Option<String>,
     pub timezone: Option<String>,
+    /// With one, the session neither starts from `STORAGE_STATE` and `PROFILE`, nor is saved to that profile.
     pub storage_state: Option<StorageState>,
 }
 
@@ -57,6 +58,8 @@ pub struct Session {
     pub name: String,
     pub host: Arc<Host>,
     pub options: SessionOptions,
+    /// Whether `STORAGE_STATE` and `PROFILE` apply to it.
+    pub(crate) uses_profile: bool,
     pub context: Context,
     /// Lives as long as the session, so that the host can track it without keeping it open.
     pub(super) lifetime: Arc<Context>,
@@ -86,6 +89,8 @@ pub struct Session {
     /// A page that reached the debugging endpoint could list and close the browser's tabs.
     pub(super) _endpoint: Option<OwnPort>,
     pub(super) note_given: AtomicBool,
+    /// No agent uses it, so every dialog is the person's to answer.
+    pub(super) is_left_to_person: AtomicBool,
     pub(super) pages_opened: Arc<AtomicU32>,
     pub(super) handle_suffix: String,
     pub(super) spares_persons_tabs: Arc<AtomicBool>,
@@ -205,6 +210,10 @@ impl Session {
         let tab = Arc::new(Tab::new(number, &self.handle_suffix, page, opener, owner, self.ref_counters.clone()));
         tabs.insert(0, tab.clone());
         tab
+    }
+
+    pub(crate) fn leave_to_person(&self) {
+        self.is_left_to_person.store(true, Ordering::Relaxed);
     }
 
     /// Says, once, why the browser is not the one that the lane first asks for.

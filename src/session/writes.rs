@@ -65,6 +65,12 @@ impl Session {
         }
     }
 
+    /// The address that a write's gate goes by: that of the entered frame that sends it, or else its tab's.
+    pub(crate) fn sender_of(&self, request: &Request, tab: &Tab) -> url::Url {
+        let frame = request.frame_url.as_ref().filter(|_| !request.is_main_frame).and_then(|url| url.parse().ok());
+        frame.filter(|url| self.host.settings.enters_frame(url)).unwrap_or_else(|| tab.url())
+    }
+
     /// A new document would end the writes of this one that are still held, so its request waits behind them.
     pub(super) fn release_after_writes(self: &Arc<Self>, route: Route) {
         let is_deciding = |tab: &Tab| Arc::strong_count(&tab.deciding) > 1;
@@ -102,7 +108,11 @@ impl Session {
 
     fn judge_late_write(self: &Arc<Self>, tab: &Arc<Tab>, route: Route, trailing: &Trailing) {
         let is_covered = |class| route.request.url.parse().is_ok_and(|url| trailing.policy.covers(class, &url));
-        match trailing.policy.classify(&route.request, &tab.url()).map(|finding| finding.class) {
+        match trailing
+            .policy
+            .classify(&route.request, &self.sender_of(&route.request, tab))
+            .map(|finding| finding.class)
+        {
             _ if Instant::now() < trailing.stops_all_until => tab.stop_write(route),
             Some(class) if class.tier() == Tier::Two && !is_covered(class) => park(tab, route),
             Some(_) => {

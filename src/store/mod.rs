@@ -4,6 +4,7 @@ mod atomic;
 mod audit;
 mod file_name;
 mod lock;
+mod profile;
 mod recording;
 mod roots;
 #[cfg(test)]
@@ -14,8 +15,10 @@ pub use atomic::{NewFile, create_private_dir, write_private};
 pub use audit::{AUDIT_VERSION, AuditFilter, AuditLog, Granted, Record};
 pub use file_name::safe_file_name;
 pub use lock::{lock, unlock};
+pub(crate) use profile::Profile;
 pub use recording::{Exchange, Recording};
 pub use roots::Roots;
+pub(crate) use versioned::text_of_file;
 pub use versioned::{read_limited, read_versioned};
 
 use crate::error::{Code, Error, Reason};

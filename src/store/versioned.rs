@@ -27,7 +27,7 @@ pub fn read_versioned<T: DeserializeOwned>(bytes: &[u8], source: &str, format: &
     let invalid = |problem: String| {
         Error::new(Code::ValidationFailed, format!("{source}: {problem}")).because(Reason::FileFormat)
     };
-    let text = decode(bytes).map_err(invalid)?;
+    let text = text_of_file(bytes).map_err(invalid)?;
     let whole: Value = serde_json::from_str(&text).map_err(|error| match error.is_eof() {
         true => invalid(format!("the file is cut short: {error}.")),
         false => invalid(format!("this is not valid JSON: {error}.")),
@@ -49,7 +49,7 @@ pub fn read_versioned<T: DeserializeOwned>(bytes: &[u8], source: &str, format: &
         .map_err(|error| invalid(format!("at `{}`: {}.", error.path(), error.inner())))
 }
 
-fn decode(bytes: &[u8]) -> Result<String, String> {
+pub(crate) fn text_of_file(bytes: &[u8]) -> Result<String, String> {
     let wide = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
         let units: Vec<u16> = rest.as_chunks().0.iter().copied().map(unit).collect();
         String::from_utf16(&units).map_err(|_| "it is not valid UTF-16.".to_owned())

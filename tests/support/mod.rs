@@ -2,6 +2,7 @@
 
 mod client;
 mod person;
+mod persons_firefox;
 pub mod python;
 mod reply;
 pub mod roster;
@@ -11,6 +12,7 @@ mod widget;
 
 pub use client::{Asking, Porthole};
 pub use person::{Person, chromium};
+pub use persons_firefox::PersonsFirefox;
 pub use reply::{Reply, tokens};
 pub use serde_json::{Value, json};
 pub use site::Site;

@@ -1,6 +1,7 @@
 // The entry point in the isolated world. It collects facts; every decision is made in Rust.
 import { activity, judgeMessages, muteDialogs, startAction } from "./acting/activity";
-import { chips, editorMarkup, editorsContent, fieldContent } from "./acting/field-content";
+import { chips, editorMarkup, editorsContent, fieldContent, markSecret } from "./acting/field-content";
+import { frameCommands } from "./acting/frames";
 import { cancelDrag, carryDrag, dropDrag, expectDoubleClick, insertText, liftDrag } from "./acting/gestures";
 import { release } from "./acting/guard";
 import {
@@ -20,6 +21,7 @@ import { scroll } from "./acting/scroll";
 import { insertLines, landedKeys, paste, resetBlock, watchKeys } from "./acting/typing";
 import { dataCommands } from "./data/commands";
 import { fields } from "./data/field-summaries";
+import { idFloor } from "./dom/elements";
 import { storedValues } from "./dom/storage";
 import { tidy } from "./dom/text";
 import { sharesOrigin } from "./locating/identify";
@@ -35,6 +37,7 @@ const commands: Record<string, (command: never, root: Element) => unknown> = {
   fieldContent,
   insertLines,
   landedKeys,
+  markSecret,
   paste,
   resetBlock,
   submitButtons,
@@ -52,6 +55,7 @@ const commands: Record<string, (command: never, root: Element) => unknown> = {
   prepare,
   fields,
   ...dataCommands,
+  ...frameCommands,
   activity,
   judgeMessages,
   cancelDrag,
@@ -75,7 +79,9 @@ const commands: Record<string, (command: never, root: Element) => unknown> = {
 /** Answers with JSON, or with an element for the driver to act on. */
 export function run(json: string, root: Element): string | Element {
   try {
-    const command = JSON.parse(json) as { op: string };
+    const command = JSON.parse(json) as { op: string; floor?: number };
+    // The frame has gone to another document, which may be of any origin.
+    if (command.floor && command.floor !== idFloor) throw new Error("detached");
     const handler = commands[command.op];
     if (!handler) throw new Error(`unknown command ${command.op}`);
     const answer = handler(command as never, root) ?? null;

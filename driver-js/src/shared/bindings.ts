@@ -67,6 +67,10 @@ export const RISE_SHIFT = 11;
 
 export const SEPARATOR = "\x7f";
 
+export const BLOCKED_POPUP_MARK = "porthole:blocked-popup ";
+
+export const ISOLATED_MARK = "/* porthole:isolated */";
+
 export const INPUT_MARK = "porthole:input";
 
 export const SECRETS_MARK = "porthole:keeps ";

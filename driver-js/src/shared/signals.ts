@@ -26,3 +26,7 @@ export const ASK_MESSAGES = "porthole:ask-messages";
 export const MESSAGES = "porthole:messages";
 /** Its detail is the verdict. */
 export const JUDGE_MESSAGES = "porthole:judge-messages";
+/** Its detail is a `blob:` address. */
+export const ASK_BLOB = "porthole:ask-blob";
+/** Its detail is the blob, if the page made that address of a PDF. */
+export const BLOB = "porthole:blob";

@@ -8,6 +8,7 @@ use regex::Regex;
 use serde_json::{Value, json};
 
 use crate::browser::page::{Page, Status};
+use crate::browser::wire::engine::Engine;
 use crate::browser::wire::injected;
 use crate::browser::wire::remote::PROMPT_ANSWER;
 use crate::error::Result;
@@ -72,15 +73,27 @@ impl Page {
         tokio::try_join!(
             self.run("setNetworkInterceptionPatterns", json!({ "patterns": patterns })),
             self.run("updateSubscription", json!({ "event": "fileChooser", "enabled": on })),
-            // A tab in the background draws no frames, and input waits for them.
-            self.ask_devtools("Emulation.setFocusEmulationEnabled", json!({ "enabled": on })),
+            self.emulate_focus(on),
         )
         .map(drop)
+    }
+
+    /// A tab of Chromium's in the background draws no frames, and input waits for them.
+    async fn emulate_focus(&self, on: bool) -> Result<()> {
+        if self.engine() != Engine::Chromium {
+            return Ok(());
+        }
+        self.ask_devtools("Emulation.setFocusEmulationEnabled", json!({ "enabled": on })).await.map(drop)
     }
 
     /// Listens for real input from now on, in a world that the page cannot see.
     pub async fn watch_input(&self) -> Result<()> {
         let start = async || {
+            if self.engine() == Engine::Firefox {
+                return self
+                    .run("addInitScript", json!({ "source": format!("{}{PRESENCE}", injected::ISOLATED_MARK) }))
+                    .await;
+            }
             self.ask_devtools("Page.enable", json!({})).await?;
             let script = json!({ "source": PRESENCE, "worldName": "porthole", "runImmediately": true });
             self.ask_devtools("Page.addScriptToEvaluateOnNewDocument", script).await.map(drop)
@@ -106,21 +119,25 @@ impl Page {
 
     /// The browser's own name for the tab, which is the same on every connection to it.
     pub async fn target(&self) -> Result<&str> {
+        if self.engine() == Engine::Firefox {
+            // It takes only one connection.
+            return Ok(&self.remote.guid);
+        }
         self.instrumentation.target.get_or_try_init(|| self.target_info("targetId")).await.map(String::as_str)
     }
 
     /// The browser knows it without running anything in the page, so listing a person's tabs wakes none of them.
     pub(in crate::browser) async fn title_in_persons_browser(&self) -> Option<Result<String>> {
-        if self.remote.owns_profile() { None } else { Some(self.title_on_tab().await) }
+        if self.remote.owns_profile() || self.engine() != Engine::Chromium {
+            None
+        } else {
+            Some(self.title_on_tab().await)
+        }
     }
 
     async fn title_on_tab(&self) -> Result<String> {
-        // The reader drops these from every other text: they can carry a message that no person sees.
-        static INVISIBLE: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"[[\p{Cf}\u{e0000}-\u{e01ef}]--[\u{200c}\u{200d}]]").expect("a valid pattern")
-        });
         let raw = tokio::time::timeout(TITLE_WAIT, self.target_info("title")).await.unwrap_or(Ok(String::new()))?;
-        Ok(self.remote.link.vault.redact(&INVISIBLE.replace_all(&raw, "")).into_owned())
+        Ok(self.remote.link.vault.redact(&without_invisible(&raw)).into_owned())
     }
 
     async fn target_info(&self, name: &str) -> Result<String> {
@@ -128,7 +145,14 @@ impl Page {
         Ok(answer["result"]["targetInfo"][name].as_str().unwrap_or_default().to_owned())
     }
 
-    async fn ask_devtools(&self, method: &str, params: Value) -> Result<Value> {
+    pub(in crate::browser) async fn ask_devtools(&self, method: &str, params: Value) -> Result<Value> {
         self.call(self.devtools().await?, "send", json!({ "method": method, "params": params }), PROMPT_ANSWER).await
     }
+}
+
+/// The reader drops these from every other text: they can carry a message that no person sees.
+pub(super) fn without_invisible(title: &str) -> String {
+    static INVISIBLE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"[[\p{Cf}\u{e0000}-\u{e01ef}]--[\u{200c}\u{200d}]]").expect("a valid pattern"));
+    INVISIBLE.replace_all(title, "").into_owned()
 }

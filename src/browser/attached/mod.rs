@@ -2,6 +2,8 @@
 
 mod instrumentation;
 pub(super) mod own_tabs;
+pub(super) mod picture;
+pub(super) mod silent_tabs;
 
 use serde_json::json;
 

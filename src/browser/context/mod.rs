@@ -1,7 +1,10 @@
 //! A browser context: one profile with its pages, cookies and network switches.
 
 pub(super) mod connection;
+mod dev_server;
+mod helper_page;
 pub(super) mod options;
+mod profile;
 mod storage;
 
 use std::net::SocketAddr;
@@ -9,25 +12,30 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use self::connection::BrowserConnection;
 use self::options::ContextOptions;
 use super::attached::own_tabs::OwnTabs;
+use super::attached::silent_tabs::SilentTab;
 use super::events::Events;
 use super::events::translator::Translator;
 use super::launch::connect::Connected;
 use super::launch::local::{Browser, BrowserInfo};
 use super::page::{OpenPages, Page};
 use super::wire::engine::Engine;
+use super::wire::entries::Entries;
 use super::wire::failure::Loss;
 use super::wire::headers::Headers;
 use super::wire::mode::ConnectionMode;
 use super::wire::remote::{Link, Remote};
 use super::wire::{failure, secrets};
 use super::{attached, events};
+use crate::config::Settings;
 use crate::driver::{Guid, Handle};
 use crate::error::Result;
+use crate::policy::Permit;
+use crate::store::Profile;
 
 /// A new context or page may have to wait for a busy machine to start a process.
 const OPEN_TIMEOUT: Duration = Duration::from_secs(45);
@@ -49,34 +57,49 @@ struct Owned {
     browser: BrowserInfo,
     connection: Option<Arc<BrowserConnection>>,
     endpoint: Option<SocketAddr>,
+    /// What the driver was told to answer HTTP authentication with.
+    http_logins: tokio::sync::Mutex<Vec<Value>>,
+    /// Held while a helper page opens, since its event does not say that it is one.
+    opening_helper: tokio::sync::Mutex<()>,
+    /// The profile that it is saved to, and what it held when it last was.
+    profile: tokio::sync::Mutex<Option<(Arc<Profile>, Entries)>>,
 }
 
 impl Context {
-    pub(super) async fn open(browser: &Browser, options: &ContextOptions) -> Result<(Self, Events)> {
-        Self::listen_to(Self::create(browser, options).await?, browser, options, None).await
+    pub(super) async fn open(
+        browser: &Browser,
+        options: &ContextOptions,
+        settings: &Arc<Settings>,
+    ) -> Result<(Self, Events)> {
+        Self::listen_to(Self::create(browser, options, settings).await?, browser, options, settings, None).await
     }
 
     /// The person's own profile for the attach lane, and a fresh one for the remote lane.
-    pub(super) async fn join(connected: &Connected, options: &ContextOptions) -> Result<(Self, Events)> {
+    pub(super) async fn join(
+        connected: &Connected,
+        options: &ContextOptions,
+        settings: &Arc<Settings>,
+    ) -> Result<(Self, Events)> {
         let browser = &connected.browser;
         let guid = match connected.default_context.clone().filter(|_| attached::uses_persons_profile(options.lane)) {
             Some(guid) => guid,
-            None => Self::create(browser, options).await.inspect_err(|_| match connected.is_tunnelled {
+            None => Self::create(browser, options, settings).await.inspect_err(|_| match connected.is_tunnelled {
                 true => browser.connection.hang_up(),
                 false => browser.connection.fire(&browser.guid, "close", json!({})),
             })?,
         };
-        Self::listen_to(guid, browser, options, Some(connected)).await
+        Self::listen_to(guid, browser, options, settings, Some(connected)).await
     }
 
-    async fn create(browser: &Browser, options: &ContextOptions) -> Result<Guid> {
+    async fn create(browser: &Browser, options: &ContextOptions, settings: &Settings) -> Result<Guid> {
         #[derive(Deserialize)]
         struct Opened {
             context: Handle,
         }
         let connection = browser.connection.clone();
-        let opened =
-            connection.call::<Opened>(&browser.guid, "newContext", options.params(browser)?, OPEN_TIMEOUT).await;
+        let opened = connection
+            .call::<Opened>(&browser.guid, "newContext", options.params(browser, settings)?, OPEN_TIMEOUT)
+            .await;
         if opened.is_err() {
             // So that the caller can tell whether the browser is still alive.
             connection.catch_up().await;
@@ -89,6 +112,7 @@ impl Context {
         guid: Guid,
         browser: &Browser,
         options: &ContextOptions,
+        settings: &Arc<Settings>,
         existing: Option<&Connected>,
     ) -> Result<(Self, Events)> {
         let (wire, mode) = (browser.connection.clone(), ConnectionMode::of(options.lane));
@@ -100,6 +124,8 @@ impl Context {
             mode,
             context: guid.clone(),
             vault,
+            settings: settings.clone(),
+            visited: Default::default(),
             ended: OnceLock::new(),
         };
         let (remote, pages) = (Remote { link: Arc::new(link), guid: guid.clone() }, OpenPages::default());
@@ -112,8 +138,22 @@ impl Context {
             Arc::new(BrowserConnection::new(remote.sibling(browser.guid.clone()), connected.is_tunnelled, &pages))
         });
         let endpoint = existing.and_then(|connected| connected.loopback);
-        let context = Self(Arc::new(Owned { remote, pages, connection, endpoint, browser: browser.info.clone() }));
+        let (http_logins, opening_helper, profile) = Default::default();
+        let browser = browser.info.clone();
+        let context = Self(Arc::new(Owned {
+            remote,
+            pages,
+            connection,
+            endpoint,
+            browser,
+            http_logins,
+            opening_helper,
+            profile,
+        }));
         attached::install_scripts(context.remote()).await?;
+        if context.remote().owns_profile() {
+            context.apply_dev_settings().await?;
+        }
         Ok((context, events))
     }
 
@@ -143,6 +183,15 @@ impl Context {
         self.own_tabs().iter().for_each(|tabs| tabs.keep(page));
     }
 
+    pub(crate) async fn silent_tabs(&self) -> Vec<SilentTab> {
+        let Some(tabs) = self.own_tabs() else { return Vec::new() };
+        tabs.silent_tabs().await.unwrap_or_default()
+    }
+
+    pub(crate) async fn reload_discarded(&self, _: &Permit, tab: &SilentTab) -> Result<Page> {
+        self.own_tabs().ok_or(Loss::PageClosed)?.reload(tab).await
+    }
+
     pub fn engine(&self) -> Engine {
         self.0.browser.engine
     }
@@ -163,7 +212,8 @@ impl Context {
         struct Opened {
             page: Handle,
         }
-        if let Some(tabs) = self.own_tabs() {
+        // The relay to a person's Firefox has it open a tab behind theirs.
+        if let Some(tabs) = self.own_tabs().filter(|tabs| tabs.engine() == Engine::Chromium) {
             return tabs.open_behind().await;
         }
         // A crowd of renderers that start together starves the pages that are already at work.
@@ -179,7 +229,7 @@ impl Context {
             opened = second_try => opened?,
         };
         let page = self.0.pages.lock().get(&opened.page.guid).cloned();
-        page.ok_or_else(|| self.loss().unwrap_or(Loss::PageClosed).into())
+        page.inspect(|page| self.keep(page)).ok_or_else(|| self.loss().unwrap_or(Loss::PageClosed).into())
     }
 
     /// Closing what is already gone succeeds.
@@ -193,6 +243,7 @@ impl Context {
     }
 
     async fn end(&self, loss: Loss) -> Result<()> {
+        self.leave_profile().await;
         if self.remote().link.ended.set(loss).is_err() {
             return Ok(());
         }

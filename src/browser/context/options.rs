@@ -12,7 +12,7 @@ use crate::browser::wire::engine::Engine;
 use crate::browser::wire::injected;
 use crate::browser::wire::mode::ConnectionMode;
 use crate::browser::wire::storage::StorageState;
-use crate::config::Lane;
+use crate::config::{Lane, Settings};
 use crate::driver::{Driver, Handle};
 use crate::error::{Code, Error, Result};
 use crate::policy::Vault;
@@ -65,7 +65,7 @@ impl ContextOptions {
         options.into_iter().filter_map(|(name, is_given)| is_given.then_some(name))
     }
 
-    pub(in crate::browser) fn params(&self, browser: &Browser) -> Result<Value> {
+    pub(in crate::browser) fn params(&self, browser: &Browser, settings: &Settings) -> Result<Value> {
         let mut params = json!({
             "proxy": proxy_params(self.proxy),
             "locale": self.locale,
@@ -77,6 +77,12 @@ impl ContextOptions {
         if ConnectionMode::of(self.lane) == ConnectionMode::Remote {
             // Routing stands in for the proxy, and it does not see what a service worker answers.
             (params["proxy"], params["serviceWorkers"]) = (Value::Null, "block".into());
+        }
+        if ConnectionMode::of(self.lane) == ConnectionMode::Launched
+            && !settings.dev_server.ignore_https_errors.is_empty()
+        {
+            // No browser can do this for some origins only, so the proxy checks the certificates of all others.
+            params["ignoreHTTPSErrors"] = true.into();
         }
         if browser.info.engine == Engine::Firefox {
             // There a service worker's requests would pass the write gate unseen.

@@ -3,10 +3,11 @@
 use serde_json::json;
 
 use super::Context;
+use crate::browser::wire::failure::Loss;
 use crate::browser::wire::remote::PROMPT_ANSWER;
 use crate::browser::wire::secrets;
 use crate::browser::wire::storage::{Cookie, CookieFilter, StorageState};
-use crate::error::Result;
+use crate::error::{Code, Error, Result};
 use crate::policy::Permit;
 
 impl Context {
@@ -45,17 +46,41 @@ impl Context {
         }
     }
 
-    /// Adds a state's cookies, and replaces the storage of its origins. Other sites keep theirs.
+    /// Adds a state's cookies, items and records to those that are there. If any cannot be added, none is.
     pub async fn merge_storage_state(&self, _: &Permit, state: &StorageState) -> Result<()> {
-        // The driver can only replace the whole state, so a cookie that it would refuse must fail before that.
-        self.add_cookies(&state.cookies).await?;
-        if state.origins.is_empty() {
-            return Ok(());
-        }
-        let mut merged = self.full_storage_state().await?;
-        merged.origins.retain(|own| state.origins.iter().all(|new| new.origin != own.origin));
-        merged.origins.extend_from_slice(&state.origins);
-        let params = json!({ "storageState": merged });
-        self.remote().call("setStorageState", params, 2 * PROMPT_ANSWER).await.map(|serde::de::IgnoredAny| ())
+        self.add_state(state).await
     }
+
+    pub(in crate::browser) async fn add_state(&self, state: &StorageState) -> Result<()> {
+        self.remote().require_own_profile("Loading a login")?;
+        secrets::offer_state(&self.remote().link.vault, state);
+        let refused = |what: &str, error: Error| match Loss::of(&error) {
+            Some(_) => error,
+            None => Error::new(
+                Code::ValidationFailed,
+                format!("The browser refuses the login's {what}, so nothing was loaded."),
+            )
+            .page_text(error.page_text.unwrap_or(error.message.into())),
+        };
+        let helper = if state.origins.is_empty() { None } else { Some(self.open_helper().await?) };
+        let storages: Vec<_> = state.origins.iter().filter_map(|storage| Some((helper.as_ref()?, storage))).collect();
+        for (helper, storage) in &storages {
+            let trial = async { helper.at(&storage.origin).await?.add_to_stores(storage, true).await };
+            trial.await.map_err(|error| refused("storage", error))?;
+        }
+        self.add_cookies(&settable(&state.cookies)).await.map_err(|error| refused("cookies", error))?;
+        for (helper, storage) in &storages {
+            helper.at(&storage.origin).await?.add_to_stores(storage, false).await?;
+            if self.remote().link.settings.profile.is_some() {
+                self.remote().link.visited.lock().insert(storage.origin.clone());
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Firefox reports a cookie without `SameSite` as `None`, which browsers take only for a secure one.
+pub(super) fn settable(cookies: &[Cookie]) -> Vec<Cookie> {
+    let same_site = |cookie: &Cookie| cookie.same_site.clone().filter(|it| it != "None" || cookie.secure);
+    cookies.iter().map(|cookie| Cookie { same_site: same_site(cookie), ..cookie.clone() }).collect()
 }

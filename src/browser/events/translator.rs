@@ -3,10 +3,12 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::time::Instant;
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use serde::Deserialize;
 use serde_json::{Value, json};
+use url::Url;
 
 use super::network::{Request, RequestId, Response, Route};
 use super::prompts::{Dialog, DialogKind, Download, FileChooser};
@@ -14,7 +16,7 @@ use super::{ConsoleMessage, Event, Outbox, PageError, console};
 use crate::browser::page::{LoadState, OpenPages, Page, Status};
 use crate::browser::wire::failure::Loss;
 use crate::browser::wire::headers::{Headers, ResponseHead};
-use crate::browser::wire::injected::{INPUT_MARK, READING_MARK, READING_NONCE, SECRETS_MARK};
+use crate::browser::wire::injected::{BLOCKED_POPUP_MARK, INPUT_MARK, READING_MARK, READING_NONCE, SECRETS_MARK};
 use crate::browser::wire::remote::Remote;
 use crate::browser::wire::secrets;
 use crate::driver::{Guid, Handle, Listener, Objects};
@@ -45,7 +47,7 @@ impl Listener for Translator {
 
     fn event(&mut self, objects: &mut Objects, guid: &str, method: &str, params: &str) {
         let Ok(params) = serde_json::from_str(params) else { return };
-        if let Some(event) = self.translate(objects, guid, method, &params) {
+        if let Some(event) = self.translate(objects, guid, method, &params).and_then(|it| self.unless_of_helper(it)) {
             self.outbox.send(event);
         }
     }
@@ -77,6 +79,12 @@ impl Translator {
                 Event::PageCrashed(page.id())
             }
             "navigated" if params["error"].is_null() => self.navigated(objects, guid, params)?,
+            "frameAttached" => return self.frame_attached(objects, guid, named("frame")?).and(None),
+            "frameDetached" => {
+                let page = self.pages.lock().get(guid).cloned()?;
+                note_frame(&page, named("frame")?, None);
+                return None;
+            }
             "loadstate" => self.load_state(guid, params)?,
             "dialog" => Event::Dialog(self.dialog(objects, named("dialog")?)?),
             "dialogClosed" => Event::DialogClosed(self.dialog(objects, named("dialog")?)?.page),
@@ -127,18 +135,58 @@ impl Translator {
         let page: Value = objects.take_initializer(guid)?;
         let main_frame = guid_in(&page["mainFrame"])?;
         let frame: FrameInit = objects.initializer(main_frame)?;
-        let opener = guid_in(&page["opener"]).and_then(|opener| self.page(objects, opener)).map(|opener| opener.id());
+        let opener = guid_in(&page["opener"]).and_then(|opener| self.page(objects, opener));
+        opener.iter().for_each(|opener| opener.status.send_modify(|status| status.blocked_popup = None));
+        let opener = opener.map(|opener| opener.id());
         let url = self.frame_urls.get(main_frame).cloned().unwrap_or(frame.url);
         let status = Status { url, reached: frame.load_states, ..Status::default() };
 
         let page = Page::new(self.remote(guid), self.remote(main_frame), status);
         self.context.link.vault.offer_text(&page.url());
+        self.note_visit(&page.url(), true);
         if self.context.owns_profile() {
             page.remote.fire("updateSubscription", json!({ "event": "fileChooser", "enabled": true }));
         }
         self.pages.lock().insert(guid.into(), page.clone());
+        for frame in objects.children(guid).iter().filter(|it| it.starts_with("frame@") && ***it != *main_frame) {
+            self.frame_attached(objects, guid, frame);
+        }
         self.outbox.send(Event::PageOpened { page: page.clone(), opener });
         Some(page)
+    }
+
+    fn frame_attached(&self, objects: &Objects, page: &str, frame: &str) -> Option<()> {
+        let url = self.frame_urls.get(frame).cloned().or_else(|| Some(objects.initializer::<FrameInit>(frame)?.url))?;
+        self.pages.lock().get(page).map(|page| note_frame(page, frame, Some(url)))
+    }
+
+    /// A profile keeps the storage of pages and of entered frames, and not that of every advertisement.
+    fn note_visit(&self, address: &str, is_main_frame: bool) {
+        let link = &self.context.link;
+        let url =
+            Url::parse(address).ok().filter(|url| link.settings.profile.is_some() && url.scheme().starts_with("http"));
+        let url = url.filter(|url| is_main_frame || link.settings.enters_frame(url));
+        link.visited.lock().extend(url.map(|url| url.origin().ascii_serialization()));
+    }
+
+    /// A helper page gets an empty document at every address, and nobody hears of it.
+    fn unless_of_helper(&self, event: Event) -> Option<Event> {
+        let page = match &event {
+            Event::Request(request) | Event::RequestFinished(request) | Event::RequestFailed { request, .. } => {
+                request.page
+            }
+            Event::Response(Response { request, .. }) | Event::Route(Route { request, .. }) => request.page,
+            Event::Console(message) => message.page,
+            Event::PageError(error) => Some(error.page),
+            _ => None,
+        };
+        if page.is_none() || !self.pages.lock().values().any(|it| Some(it.id()) == page && it.is_helper()) {
+            return Some(event);
+        }
+        if let Event::Route(route) = event {
+            route.fulfill(200, &Headers::from_iter([("content-type", "text/html")]), b"<link rel=icon href=data:,>");
+        }
+        None
     }
 
     fn page_with_main_frame(&self, frame: &str) -> Option<Page> {
@@ -160,7 +208,13 @@ impl Translator {
             page.status.send_modify(|status| {
                 status.url.clone_from(&url);
                 status.navigations += 1;
+                status.blocked_popup = None;
             });
+        } else {
+            note_frame(&page, frame, Some(url.clone()));
+        }
+        if !page.is_helper() {
+            self.note_visit(&url, main_frame);
         }
         Some(Event::Navigated { page: page.id(), main_frame, url, new_document: params["newDocument"].is_object() })
     }
@@ -242,6 +296,11 @@ impl Translator {
             secrets::offer_kept(&self.context.link.vault, report);
             return None;
         }
+        if let Some(address) = line.strip_prefix(BLOCKED_POPUP_MARK) {
+            self.context.link.vault.offer_text(address);
+            page?.status.send_modify(|status| status.blocked_popup = Some((address.to_owned(), Instant::now())));
+            return None;
+        }
         if line == INPUT_MARK {
             page?.status.send_modify(|status| status.input.note());
             return None;
@@ -273,6 +332,15 @@ impl Drop for Translator {
         }
         self.outbox.send(Event::Closed { cause });
     }
+}
+
+/// Without an address, the frame is gone.
+fn note_frame(page: &Page, frame: &str, url: Option<String>) {
+    page.status.send_modify(|status| {
+        status.frames.remove(frame);
+        status.frames.extend(url.map(|url| (frame.into(), url)));
+        status.frame_changes += 1;
+    });
 }
 
 fn lose(page: &Page, loss: Loss) {

@@ -10,7 +10,7 @@ use url::{Host, Url};
 use super::local::{Browser, BrowserInfo};
 use crate::browser::wire::engine::Engine;
 use crate::config::{Lane, Settings};
-use crate::driver::{CallError, Connection, Driver, Guid, debugging_endpoints, setup_error};
+use crate::driver::{CallError, Connection, Driver, FIREFOX_PATH, Guid, debugging_endpoints, setup_error, socket_of};
 use crate::error::{Code, Error, Result};
 
 /// Long enough for a person to allow the connection in their browser, or for a server to launch one.
@@ -33,8 +33,9 @@ pub(in crate::browser) fn endpoints(lane: Lane, settings: &Settings) -> Result<V
         (Lane::Attach, None, _) if settings.lane == Lane::Attach => {
             Some(debugging_endpoints()).filter(|found| !found.is_empty()).ok_or_else(|| {
                 setup_error(
-                    "No Chrome, Chromium or Edge has a DevToolsActivePort file in its usual profile. A person can turn on \
-                     remote debugging at chrome://inspect/#remote-debugging, or name an endpoint with ATTACH.",
+                    "No browser has left a debugging port in its usual profile. A person can turn on remote debugging at \
+                     chrome://inspect/#remote-debugging, start Firefox with --remote-debugging-port, or name an endpoint \
+                     with ATTACH.",
                 )
             })
         }
@@ -63,7 +64,13 @@ pub(in crate::browser) async fn connect(
         if failures.contains(&CallError::Timeout) {
             break;
         }
-        match over_cdp(driver, endpoint).await {
+        let connecting = async {
+            match lane {
+                Lane::Attach => to_persons_browser(driver, endpoint).await,
+                _ => over_cdp(driver, endpoint.as_str(), loopback_address(endpoint)).await,
+            }
+        };
+        match connecting.await {
             Ok(connected) => return Ok(connected),
             Err(error) => failures.push(error),
         }
@@ -71,8 +78,35 @@ pub(in crate::browser) async fn connect(
     Err(explain(lane, &failures))
 }
 
-async fn over_cdp(driver: &Arc<Driver>, endpoint: &Url) -> Result<Connected, CallError> {
+/// Through a relay, for the reasons that `driver-js/bridge/relay` gives.
+async fn to_persons_browser(driver: &Arc<Driver>, endpoint: &Url) -> Result<Connected, CallError> {
+    let socket = in_time(socket_of(endpoint)).await?;
     let loopback = loopback_address(endpoint);
+    if socket.path() != FIREFOX_PATH {
+        return over_cdp(driver, &in_time(driver.relay_to_chromium(&socket)).await?, loopback).await;
+    }
+    let arguments = driver.relay_arguments("firefox", &socket).map_err(|why| CallError::Failed(why.to_string()))?;
+    let params = json!({
+        "channel": "moz-firefox",
+        "executablePath": driver.installation.node.to_string_lossy(),
+        "ignoreAllDefaultArgs": true,
+        "args": arguments.map(|argument| argument.to_string_lossy().into_owned()),
+        "userDataDir": "",
+        "noDefaultViewport": true,
+        "acceptDownloads": "internal-browser-default",
+    });
+    let firefox = member(&driver.connection, &driver.playwright, "firefox")?;
+    let answer: Value = driver.connection.call(&firefox, "launchPersistentContext", params, CONNECT_TIMEOUT).await?;
+    let browser = describe(driver, driver.connection.clone(), guid_of(&answer["browser"])?);
+    Ok(Connected { browser, default_context: guid_of(&answer["context"]).ok(), is_tunnelled: false, loopback })
+}
+
+async fn in_time<T>(work: impl Future<Output = std::io::Result<T>>) -> Result<T, CallError> {
+    let outcome = tokio::time::timeout(CONNECT_TIMEOUT, work).await.map_err(|_| CallError::Timeout)?;
+    outcome.map_err(|why| CallError::Failed(why.to_string()))
+}
+
+async fn over_cdp(driver: &Arc<Driver>, endpoint: &str, loopback: Option<SocketAddr>) -> Result<Connected, CallError> {
     // `noDefaults` leaves the browser's downloads, focus and media as they are.
     let params = json!({ "endpointURL": endpoint, "noDefaults": true, "isLocal": loopback.is_some() });
     let chromium = member(&driver.connection, &driver.playwright, "chromium")?;
@@ -137,16 +171,18 @@ fn loopback_address(endpoint: &Url) -> Option<SocketAddr> {
 /// The driver's words are left out: they quote the address, which often holds a key.
 fn explain(lane: Lane, failures: &[CallError]) -> Error {
     if failures.contains(&CallError::Timeout) {
-        let message = "The browser did not accept the connection within 30 s. It may be waiting for its person to allow \
-                       that, or one of its tabs may be suspended or showing a dialog.";
+        let message =
+            "The browser did not accept the connection within 30 s. It may be waiting for its person to allow that.";
         return Error::new(Code::Timeout, message).retryable().hint(r#"manage_tabs(action="list")"#);
     }
     let log: String = failures.iter().map(ToString::to_string).collect();
     let mentions = |signs: &[&str]| signs.iter().any(|sign| log.contains(sign));
-    let cause = if mentions(&["ECONNREFUSED"]) {
+    let cause = if mentions(&["ECONNREFUSED", "Connection refused", "actively refused"]) {
         "nothing listens at its address"
-    } else if mentions(&["ENOTFOUND", "EAI_AGAIN"]) {
+    } else if mentions(&["ENOTFOUND", "EAI_AGAIN", "lookup address", "No such host"]) {
         "its host name does not resolve"
+    } else if mentions(&["session not created"]) {
+        "Firefox takes one connection at a time, and has one (restarting it ends one that was left behind)"
     } else if mentions(&["version mismatch", "428 Precondition"]) {
         "the server runs another version of Playwright than this driver (`porthole doctor` shows ours)"
     } else if mentions(&[" 401", " 403"]) {

@@ -1,19 +1,21 @@
 //! Pictures and copies of a page. Each is taken through a [`MaskedPage`], which keeps secrets out of it.
 
-use std::borrow::Cow;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::Page;
+use super::documents::Document;
 use crate::browser::wire::engine::Engine;
 use crate::browser::wire::remote::PROMPT_ANSWER;
 use crate::error::{Code, Error, Result};
 use crate::policy::Vault;
 
 const CAPTURE_TIMEOUT: Duration = Duration::from_secs(35);
+const FONT_WAIT: Duration = Duration::from_millis(3200);
+const FONT_POLL: Duration = Duration::from_millis(50);
 /// Dots in place of the characters, since transparent text can still be copied out of a PDF.
 const COVER: &str = "-webkit-text-security:disc!important;color:transparent!important;\
     -webkit-text-fill-color:transparent!important;text-shadow:none!important;background:#444!important;transition:none!important";
@@ -82,12 +84,33 @@ impl Page {
     }
 
     pub async fn mask(&self, vault: &Vault) -> Result<MaskedPage> {
-        let texts: Vec<String> = self.reader(&json!({ "op": "maskableTexts" }), CAPTURE_TIMEOUT).await?;
-        let redacted = texts.iter().map(|text| vault.redact(text)).enumerate();
-        let masked: Vec<(usize, Cow<str>)> = redacted.filter(|(index, text)| *text != texts[*index]).collect();
         let mut page = MaskedPage { page: self.clone(), covered: 0, is_restored: false };
-        page.covered = self.reader(&json!({ "op": "mask", "masked": masked, "cover": COVER }), CAPTURE_TIMEOUT).await?;
+        for document in self.documents() {
+            let masked = self.secret_texts(&document, vault).await?;
+            let command = json!({ "op": "mask", "masked": masked, "cover": COVER });
+            page.covered += self.reader_in::<usize>(&document, command, CAPTURE_TIMEOUT).await?;
+        }
         Ok(page)
+    }
+
+    /// Each of a document's texts that holds a secret, by its number, as it should be shown.
+    pub(in crate::browser) async fn secret_texts(
+        &self,
+        document: &Document,
+        vault: &Vault,
+    ) -> Result<Vec<(usize, String)>> {
+        let texts: Vec<String> = self.reader_in(document, json!({ "op": "maskableTexts" }), CAPTURE_TIMEOUT).await?;
+        let redacted = texts.iter().map(|text| vault.redact(text)).enumerate();
+        Ok(redacted.filter(|(index, text)| *text != texts[*index]).map(|(index, text)| (index, text.into())).collect())
+    }
+
+    /// The driver would wait for ever. By then a browser has drawn the text in another font.
+    async fn wait_for_fonts(&self) -> Result<()> {
+        let began = Instant::now();
+        while began.elapsed() < FONT_WAIT && self.reader(&json!({ "op": "fontsAreLoading" }), PROMPT_ANSWER).await? {
+            tokio::time::sleep(FONT_POLL).await;
+        }
+        Ok(())
     }
 
     async fn remove_masks(&self) {
@@ -103,6 +126,7 @@ impl MaskedPage {
             part.within(screen).is_some_and(|seen| part.width - seen.width < 1.0 && part.height - seen.height < 1.0);
         let clip = if on_screen { Rect { x: part.x - screen.x, y: part.y - screen.y, ..part } } else { part };
         let style = secret_fields_style();
+        self.page.wait_for_fonts().await?;
         let params = json!({ "type": "png", "fullPage": !on_screen, "clip": clip, "scale": "css", "style": style });
         self.binary("screenshot", params, "binary").await
     }

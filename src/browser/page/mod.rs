@@ -2,6 +2,7 @@
 
 pub(super) mod capture;
 pub(super) mod cdp;
+pub(super) mod documents;
 mod hangs;
 pub(super) mod input;
 pub(super) mod input_log;
@@ -19,6 +20,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio::sync::watch;
 
+use self::documents::{Document, EnteredFrames, floor_of};
 use self::input_log::{InputLog, sends_input};
 use super::wire::engine::Engine;
 use super::wire::failure::Loss;
@@ -67,6 +69,13 @@ pub(super) struct Status {
     /// Our reader has said that it is at work, and has not answered yet.
     pub is_being_read: bool,
     pub input: InputLog,
+    /// The address of each frame but the main one.
+    pub frames: HashMap<Guid, String>,
+    pub frame_changes: u64,
+    /// It is ours, for reaching an origin's storage, and no tab.
+    pub is_helper: bool,
+    /// The address of a window that the page asked for, and when the browser refused it. Until the page leaves or opens one.
+    pub blocked_popup: Option<(String, std::time::Instant)>,
 }
 
 /// Cheap to clone.
@@ -78,6 +87,7 @@ pub struct Page {
     pub(super) status: Arc<watch::Sender<Status>>,
     pub(super) devtools_session: Arc<tokio::sync::OnceCell<Remote>>,
     pub(super) instrumentation: Arc<Instrumentation>,
+    pub(super) entered: Arc<parking_lot::Mutex<EnteredFrames>>,
 }
 
 impl Page {
@@ -91,6 +101,7 @@ impl Page {
             status: Arc::new(watch::Sender::new(status)),
             devtools_session: Arc::default(),
             instrumentation: Arc::default(),
+            entered: Arc::default(),
         }
     }
 
@@ -124,6 +135,28 @@ impl Page {
 
     pub async fn set_viewport(&self, viewport: Viewport) -> Result<()> {
         self.run("setViewportSize", json!({ "viewportSize": viewport })).await
+    }
+
+    pub(crate) fn is_helper(&self) -> bool {
+        self.status.borrow().is_helper
+    }
+
+    pub(crate) fn blocked_popup(&self) -> Option<(String, std::time::Instant)> {
+        self.status.borrow().blocked_popup.clone()
+    }
+
+    /// The main one first.
+    pub(super) fn documents(&self) -> Vec<Document> {
+        Some(self.entered.lock().documents.clone()).filter(|all| !all.is_empty()).unwrap_or_else(|| vec![self.main()])
+    }
+
+    pub(super) fn main(&self) -> Document {
+        Document { frame: self.main_frame.clone(), floor: 0, holder: 0, url: None, version: String::new() }
+    }
+
+    /// The main one for an element whose frame is gone: its reader then says that the element is.
+    pub(super) fn document_of(&self, id: u32) -> Document {
+        self.documents().into_iter().find(|it| it.floor == floor_of(id)).unwrap_or_else(|| self.main())
     }
 
     /// A prompt call to the page that has no result.

@@ -68,6 +68,11 @@ impl Page {
         self.about("editorsContent", id).await
     }
 
+    /// From now on the field's value is never shown.
+    pub(crate) async fn mark_secret(&self, id: u32) -> Result<()> {
+        self.about("markSecret", id).await
+    }
+
     pub(crate) async fn editor_markup(&self, id: u32) -> Result<String> {
         self.about("editorMarkup", id).await
     }

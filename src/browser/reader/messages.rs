@@ -19,6 +19,9 @@ pub(crate) struct HeldMessage {
     /// Binary data is read as text, after a NUL.
     pub text: String,
     pub to_worker: bool,
+    /// Of the entered frame that sends it.
+    #[cfg_attr(test, ts(skip))]
+    pub frame_url: Option<url::Url>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]

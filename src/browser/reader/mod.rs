@@ -4,9 +4,11 @@
 pub(super) mod extraction;
 pub(super) mod fields;
 pub(super) mod files;
+mod frames;
 pub(super) mod messages;
 pub(super) mod reading;
 pub(super) mod scripts;
+pub(super) mod stores;
 pub(super) mod sweeping;
 pub(super) mod targeting;
 
@@ -15,26 +17,47 @@ use std::time::Duration;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::page::Page;
+use super::page::documents::Document;
 use super::wire::injected::{ENGINE_NAME, READING_NONCE};
 use super::wire::remote::{PROMPT_ANSWER, Remote};
 use crate::driver::repair_surrogates;
 use crate::error::{Code, Error, Reason, Result};
 
 impl Page {
-    /// Runs one command of the reader in the main frame. If the document is replaced meanwhile, the driver runs the
-    /// command again in the new one.
+    /// Runs one command of the reader in the main frame, or in the entered frames that it concerns. If the main document
+    /// is replaced meanwhile, the driver runs the command again in the new one.
     pub async fn reader<T: DeserializeOwned>(&self, command: &impl Serialize, timeout: Duration) -> Result<T> {
-        let command = serde_json::to_string(command).map_err(|error| reader_failed(error.to_string()))?;
+        let failed = |error: serde_json::Error| reader_failed(error.to_string());
+        let command = serde_json::to_value(command).map_err(failed)?;
+        if self.entered.lock().documents.len() < 2 {
+            return self.reader_in(&self.main(), command, timeout).await;
+        }
+        serde_json::from_value(Box::pin(self.across_frames(command, timeout)).await?).map_err(failed)
+    }
+
+    /// Runs a command in one document. An entered frame that has gone to another answers "detached".
+    pub(super) async fn reader_in<T: DeserializeOwned>(
+        &self,
+        document: &Document,
+        mut command: Value,
+        timeout: Duration,
+    ) -> Result<T> {
+        if document.floor != 0 {
+            command["floor"] = document.floor.into();
+        }
+        let command = command.to_string();
         // Quotes and `>>` mean something in a selector.
         let command = utf8_percent_encode(&command, NON_ALPHANUMERIC);
-        if timeout <= PROMPT_ANSWER {
-            return self.ask_engine(&command.to_string(), timeout).await;
-        }
-        let _reading = LongCommand(self);
-        self.ask_engine(&format!("long-{}-{command}", *READING_NONCE), timeout).await
+        let reading = (timeout > PROMPT_ANSWER).then(|| LongCommand(self));
+        let length = reading.as_ref().map(|_| format!("long-{}-", *READING_NONCE)).unwrap_or_default();
+        let answer = self.answer_at(&document.frame, &format!("{ENGINE_NAME}={length}{command}"), timeout).await;
+        answer.map_err(|error| match error.code {
+            Code::Conflict if document.floor != 0 => reader_failed("detached"),
+            _ => error,
+        })
     }
 
     pub(super) async fn stop_from_inside(&self) -> Result<()> {

@@ -84,7 +84,7 @@ impl Page {
     pub async fn snapshot(&self, known: Option<&str>, hidden_text: bool) -> Result<Option<Snapshot>> {
         let limit = WALK_LIMIT.as_millis() as u64;
         let command = json!({ "op": "snapshot", "known": known, "hiddenText": hidden_text, "timeLimitMs": limit });
-        self.reader(&command, SNAPSHOT_TIMEOUT).await
+        self.snapshot_with_frames(command, SNAPSHOT_TIMEOUT).await
     }
 
     /// The elements that a location's CSS, XPath, test id or coordinate selects. The next snapshot includes them.

@@ -7,12 +7,16 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use crate::browser::page::Page;
+use crate::browser::page::documents::Document;
 use crate::browser::wire::remote::PROMPT_ANSWER;
 use crate::driver::repair_surrogates;
 use crate::error::{Code, Error, Result};
 use crate::policy::Permit;
 
 const EVALUATOR: &str = include_str!("../../../driver-js/dist/evaluate.js");
+/// What these ask for, a page has once, and not again in each frame.
+const RULES_OF_A_WHOLE_PAGE: [&str; 6] =
+    ["bypass", "document-title", "html-has-lang", "landmark-one-main", "page-has-heading-one", "region"];
 const JOB_POLL: Duration = Duration::from_millis(25);
 
 #[derive(Debug, Default, Deserialize)]
@@ -70,6 +74,23 @@ pub(in crate::browser) enum JobOutcome<T> {
     Failed(String),
 }
 
+impl Audit {
+    fn add_frame(&mut self, frame: Self) {
+        for violation in frame.violations.into_iter().filter(|it| !RULES_OF_A_WHOLE_PAGE.contains(&&*it.rule)) {
+            match self.violations.iter_mut().find(|own| own.rule == violation.rule) {
+                Some(own) => {
+                    own.count += violation.count;
+                    own.places.extend(violation.places);
+                }
+                None => self.violations.push(violation),
+            }
+        }
+        self.undecided.extend(frame.undecided.into_iter().filter(|rule| !RULES_OF_A_WHOLE_PAGE.contains(&&**rule)));
+        self.undecided.sort();
+        self.undecided.dedup();
+    }
+}
+
 impl Page {
     pub async fn evaluate(&self, _: &Permit, script: &str, arg: &Value, timeout: Duration) -> Result<Evaluated> {
         let expression = format!("(() => {{{EVALUATOR}\nreturn porthole;}})().run({}, {arg})", json!(script));
@@ -87,18 +108,32 @@ impl Page {
 
     /// `axe` is its source, which is sent once for each document.
     pub async fn audit(&self, axe: &str, tags: &[String], rule: Option<&str>) -> Result<Audit> {
-        let mut command = json!({ "op": "startAudit", "tags": tags, "rule": rule });
-        if !self.reader::<bool>(&command, PROMPT_ANSWER).await? {
-            command["source"] = axe.into();
-            self.reader::<bool>(&command, 2 * PROMPT_ANSWER).await?;
+        let mut all = Audit::default();
+        for document in self.documents() {
+            let mut command = json!({ "op": "startAudit", "tags": tags, "rule": rule });
+            if !self.reader_in::<bool>(&document, command.clone(), PROMPT_ANSWER).await? {
+                command["source"] = axe.into();
+                self.reader_in::<bool>(&document, command, 2 * PROMPT_ANSWER).await?;
+            }
+            let audit = self.job_outcome(&document, "The accessibility check").await?;
+            if document.floor == 0 { all = audit } else { all.add_frame(audit) }
         }
-        self.job_outcome("The accessibility check").await
+        Ok(all)
+    }
+
+    /// How many frames of other origins the last snapshot entered.
+    pub(crate) fn entered_frames(&self) -> usize {
+        self.documents().len() - 1
     }
 
     /// Waits for the job that a command started. The call's own deadline bounds the wait.
-    pub(in crate::browser) async fn job_outcome<T: DeserializeOwned>(&self, what: &str) -> Result<T> {
+    pub(in crate::browser) async fn job_outcome<T: DeserializeOwned>(
+        &self,
+        document: &Document,
+        what: &str,
+    ) -> Result<T> {
         loop {
-            match self.reader(&json!({ "op": "jobOutcome" }), 4 * PROMPT_ANSWER).await? {
+            match self.reader_in(document, json!({ "op": "jobOutcome" }), 4 * PROMPT_ANSWER).await? {
                 Some(JobOutcome::Done(value)) => return Ok(value),
                 Some(JobOutcome::Failed(why)) => {
                     return Err(

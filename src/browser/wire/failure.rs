@@ -62,7 +62,11 @@ const NETWORK_CAUSES: &[(&[&str], Reason, &str)] = &[
         "the server refused the connection",
     ),
     (&["TIMED_OUT", "NET_TIMEOUT"], Reason::TimedOut, "the server did not answer in time"),
-    (&["_CERT", "SEC_ERROR", "PKIX", "certificate"], Reason::Certificate, "its TLS certificate is not trusted"),
+    (
+        &["_CERT", "SEC_ERROR", "PKIX", "certificate"],
+        Reason::Certificate,
+        "its TLS certificate is not trusted (a person can relaunch with --ignore-https-errors ORIGIN)",
+    ),
     (&["SSL_", "TLS"], Reason::Tls, "the TLS handshake failed; the server may speak plain HTTP"),
     (&["REDIRECT"], Reason::Redirects, "it redirects in a loop or to a place that a browser cannot go"),
     (&["DISCONNECTED", "OFFLINE"], Reason::Offline, "the browser is offline"),
@@ -111,7 +115,11 @@ fn classify(text: &str) -> Error {
     } else if mentions(&["Download is starting"]) {
         Error::new(Code::UnsupportedContent, "The address is a download, not a page.").because(Reason::Download)
     } else if mentions(&["ERR_INVALID_AUTH_CREDENTIALS"]) {
-        Error::new(Code::AuthRequired, "The site asks for HTTP authentication.").because(Reason::SignIn)
+        Error::new(
+            Code::AuthRequired,
+            "The site asks for HTTP authentication. A person can relaunch with --http-auth USER:NAME.",
+        )
+        .because(Reason::SignIn)
     } else if mentions(&["Unknown key"]) {
         Error::bad_params("There is no such key. Keys are named like Enter, ArrowDown, a or Control+A.")
     } else if mentions(&["invalid URL", "Invalid url", "Invalid timezone", "Invalid locale", "Invalid cookie"])

@@ -15,6 +15,10 @@ pub(in crate::browser) static READING_NONCE: LazyLock<String> =
 pub(in crate::browser) const INPUT_MARK: &str = "porthole:input";
 /// Opens the console lines of `driver-js/src/page/hooks/secrets.ts`.
 pub(in crate::browser) const SECRETS_MARK: &str = "porthole:keeps ";
+/// Opens the console line by which the hooks say that the browser refused to open a window.
+pub(in crate::browser) const BLOCKED_POPUP_MARK: &str = "porthole:blocked-popup ";
+/// In an init script, it has the relay to a person's Firefox run that script in an isolated world, and at once.
+pub(in crate::browser) const ISOLATED_MARK: &str = "/* porthole:isolated */";
 const READER: &str = include_str!("../../../driver-js/dist/reader.js");
 const HOOKS: &str = include_str!("../../../driver-js/dist/hooks.js");
 

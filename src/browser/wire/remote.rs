@@ -1,8 +1,10 @@
 //! One driver object of a context. Its calls fail with a closed code that says what was lost.
 
+use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value;
 
@@ -10,6 +12,7 @@ use super::engine::Engine;
 use super::failure;
 use super::failure::Loss;
 use super::mode::ConnectionMode;
+use crate::config::Settings;
 use crate::driver::{CallError, Connection, Guid};
 use crate::error::{Code, Error, Result};
 use crate::policy::Vault;
@@ -24,6 +27,9 @@ pub struct Link {
     pub mode: ConnectionMode,
     pub context: Guid,
     pub vault: Arc<Vault>,
+    pub settings: Arc<Settings>,
+    /// The origins whose storage may have changed since a profile last took it.
+    pub visited: Mutex<BTreeSet<String>>,
     /// Set when the context ends, or as soon as we ask it to.
     pub ended: OnceLock<Loss>,
 }

@@ -3,8 +3,11 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+/// Ends the partition key of a cookie that a site set in its own frame, inside a frame of another site.
+const THROUGH_ANOTHER_SITE: &str = "#cross-site";
+
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[serde(rename_all = "camelCase", remote = "Self")]
 pub struct Cookie {
     pub name: String,
     pub value: String,
@@ -22,6 +25,42 @@ pub struct Cookie {
     pub same_site: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub partition_key: Option<String>,
+}
+
+/// A cookie as it is written. Chromium's partitions also go by whether another site stands above the frame.
+#[derive(Serialize, Deserialize)]
+struct Written {
+    #[serde(flatten, with = "Cookie")]
+    cookie: Cookie,
+    #[serde(default, rename = "_crHasCrossSiteAncestor", skip_serializing_if = "Option::is_none")]
+    has_cross_site_ancestor: Option<bool>,
+}
+
+impl Cookie {
+    /// `None` unless it is partitioned.
+    fn is_of_top_site(&self) -> Option<bool> {
+        let top = url::Url::parse(self.partition_key.as_deref()?).ok()?;
+        Some(format!(".{}", self.domain).ends_with(&format!(".{}", top.host_str()?)))
+    }
+}
+
+impl Serialize for Cookie {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let marked = self.partition_key.as_deref().and_then(|key| key.strip_suffix(THROUGH_ANOTHER_SITE));
+        let has_cross_site_ancestor = self.is_of_top_site().map(|is_own| !is_own || marked.is_some());
+        let cookie = Self { partition_key: marked.map(str::to_owned).or(self.partition_key.clone()), ..self.clone() };
+        Written { cookie, has_cross_site_ancestor }.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Cookie {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let Written { mut cookie, has_cross_site_ancestor } = Written::deserialize(deserializer)?;
+        if has_cross_site_ancestor == Some(true) && cookie.is_of_top_site() == Some(true) {
+            cookie.partition_key.iter_mut().for_each(|key| key.push_str(THROUGH_ANOTHER_SITE));
+        }
+        Ok(cookie)
+    }
 }
 
 /// Selects the cookies that match every field that is set.
@@ -53,4 +92,20 @@ pub struct OriginStorage {
 pub struct StorageState {
     pub cookies: Vec<Cookie>,
     pub origins: Vec<OriginStorage>,
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_partitioned_cookie_keeps_both_halves_of_its_key() {
+        for (domain, crosses) in [("widget.example", true), (".shop.example", false), ("a.shop.example", true)] {
+            let written = json!({ "name": "a", "value": "1", "domain": domain, "path": "/", "httpOnly": false,
+                "secure": true, "partitionKey": "https://shop.example", "_crHasCrossSiteAncestor": crosses });
+            assert_eq!(json!(serde_json::from_value::<Cookie>(written.clone()).unwrap()), written);
+        }
+    }
 }

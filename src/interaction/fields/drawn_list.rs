@@ -140,8 +140,10 @@ impl<'a> DrawnList<'a> {
                     if let (Some(field), None) = (field, interaction.actor.focused().await?) {
                         drop(interaction.enter(&field.field(), self.entry, Caret::Keep).await);
                     }
-                    let intent =
-                        Intent::new(Request::new(Activity::Fill, &interaction.actor.tab.url()), "close a list");
+                    let intent = Intent::new(
+                        Request::new(Activity::Fill, &interaction.actor.url_of_focus().await?),
+                        "close a list",
+                    );
                     let action = interaction.authorise_keys(intent).await?;
                     interaction.run(action.press("Escape")).await?;
                 }

@@ -32,6 +32,10 @@ impl Interaction {
             let action = self.authorise(field.clone(), &filling(&field, entry, "type")).await?;
             // The field may have become a password field, or the page another site's, since the first look.
             entry.check(&self.actor, &action.target.element)?;
+            if entry.is_one_time_code(&self.actor, &action.target.element) {
+                // The vault cannot know a code by the one digit in each of its boxes.
+                drop(self.run(self.actor.page().clone().mark_secret(action.target.expected.id)).await);
+            }
             field = match self.run(action.focus(caret)).await {
                 Err(error) if error.is(Reason::Detached) => self.actor.refind(&field).await?,
                 Err(error) if error.is(Reason::NotFocusable) => self.successor(&field, "").await?.ok_or(error)?,

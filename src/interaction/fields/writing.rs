@@ -22,6 +22,7 @@ impl Interaction {
                 .because(Reason::ReadOnly)
                 .page_text(field.line()));
         }
+        let entry = &entry.current(&self.actor, &field).await?;
         self.acted_on.add(&field);
         match entry.secret.is_some() || field.node().has(Flags::SECRET) {
             true => self.typing_secret = Some(self.actor.tab.typing_secret.clone()),

@@ -9,15 +9,16 @@ mod page_text;
 mod tests;
 mod traffic;
 
-use std::{borrow::Cow, collections::HashMap, sync::Arc};
+use std::{borrow::Cow, collections::HashMap, sync::Arc, time::SystemTime};
 
 use parking_lot::Mutex;
-use secrecy::ExposeSecret;
+use secrecy::{ExposeSecret, SecretString};
 use serde_json::Value;
 
 use self::matcher::Matcher;
+pub(crate) use self::named::http_login;
 pub use self::{named::named_secret, page_text::PageText};
-use crate::config::Settings;
+use crate::config::{OneTimeCode, Settings};
 pub use credentials::is_credential_name;
 
 /// What stands in a secret's place.
@@ -70,6 +71,10 @@ impl Vault {
         // A field may cut a named secret short, and a page may log it as it grows. Longer parts match by their head.
         for secret in &settings.secrets {
             let value = secret.value.expose_secret().trim();
+            if let Some(Ok(OneTimeCode { seed, .. })) = OneTimeCode::parse(value) {
+                values.extend([seed.to_uppercase(), seed.to_lowercase(), seed]);
+                continue;
+            }
             let parts = value.char_indices().take(matcher::HEAD).map(|(at, _)| value[..at].to_owned());
             // The "Password" of "Password1" would blank every label of that name.
             values.extend(parts.filter(|part| part.contains(|c: char| !c.is_alphabetic() && c != ' ')));
@@ -88,6 +93,18 @@ impl Vault {
             values.extend([groups.join(" "), groups.join("-"), digits.clone()]);
         }
         self.keep(Source::Known, values);
+    }
+
+    /// What a named secret types at this time: itself, or the code that it stands for and the seconds that are left of it.
+    pub(crate) fn text_of(&self, secret: &SecretString, now: SystemTime) -> (String, Option<u64>) {
+        let Some(Ok(source)) = OneTimeCode::parse(secret.expose_secret()) else {
+            return (secret.expose_secret().to_owned(), None);
+        };
+        let (code, left) = source.at(now.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_secs());
+        let (head, tail) = code.split_at(code.len() / 2);
+        let apart = code.chars().map(String::from).collect::<Vec<_>>().join(" ");
+        self.keep(Source::Known, vec![format!("{head} {tail}"), format!("{head}-{tail}"), apart, code.clone()]);
+        (code, Some(left))
     }
 
     pub fn offer_cookie(&self, name: &str, value: &str, http_only: bool) {

@@ -4,7 +4,7 @@ use secrecy::SecretString;
 use url::Url;
 
 use crate::{
-    config::{OriginPattern, Settings},
+    config::{NamedSecret, Settings},
     error::{Code, Error, Reason, Result},
     policy::reach::names_loopback,
 };
@@ -27,13 +27,23 @@ pub fn named_secret<'s>(settings: &'s Settings, name: &str, url: &Url) -> Result
             format!("No secret has that name. Set at launch as PORTHOLE_SECRET_<NAME>: {known}."),
         );
     };
-    let private_channel = url.scheme() == "https" || url.host().is_some_and(|host| names_loopback(&host.to_owned()));
-    let allows = |origin: &OriginPattern| origin.matches(url) && (origin.names_scheme() || private_channel);
-    if secret.origins.iter().any(allows) {
+    if is_for(secret, url) {
         return Ok(&secret.value);
     }
     let origins: Vec<_> = secret.origins.iter().map(ToString::to_string).collect();
     let message =
         format!("{} is typed only on {} (over https, unless http is named).", secret.name, origins.join(", "));
     refuse(Reason::WrongOrigin, message)
+}
+
+/// Whether a secret may go to this address.
+fn is_for(secret: &NamedSecret, url: &Url) -> bool {
+    let private_channel = url.scheme() == "https" || url.host().is_some_and(|host| names_loopback(&host.to_owned()));
+    secret.origins.iter().any(|origin| origin.matches(url) && (origin.names_scheme() || private_channel))
+}
+
+/// The user and the password that answer HTTP authentication at this address.
+pub(crate) fn http_login<'s>(settings: &'s Settings, url: &Url) -> Option<(&'s str, &'s SecretString)> {
+    let found = settings.dev_server.http_auth.iter().find(|(_, secret)| is_for(secret, url));
+    found.map(|(user, secret)| (user.as_str(), &secret.value))
 }

@@ -93,6 +93,7 @@ async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
     };
     let elements: usize = violations.iter().map(|violation| violation.count).sum();
     let frames = reading.snapshot.nodes.iter().filter(|node| node.kind == Kind::Frame).count();
+    let frames = frames.saturating_sub(tab.page.entered_frames());
     let reply = window.reply(&same_call(&call, "start_index"), "start_index").with("axe", AXE_VERSION);
     let reply = reply.with("violations", elements).with("rules_passed", audit.passed);
     let reply = reply.with("rules_for_a_person", Some(audit.undecided.len()).filter(|count| *count > 0));

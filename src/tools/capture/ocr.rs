@@ -27,7 +27,7 @@ pub fn read_image_text() -> Tool {
     let spec = Spec {
         name: "read_image_text".into(),
         pack: Pack::Capture,
-        effect: Effect::Steers,
+        effect: Effect::Reads,
         gate: Gate::Upfront(Activity::Screenshot, None),
         needs: needs::Page,
         dialogs: Dialogs::Block,

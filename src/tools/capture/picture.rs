@@ -1,11 +1,14 @@
 //! Takes a picture of a part of the page.
 
-use crate::browser::{Rect, Scroll};
+use crate::browser::{Rect, Scroll, SecretPlaces};
 use crate::tools::common::images::{MAX_SIDE, masked};
 use crate::tools::prelude::*;
 
 /// Below half its size, a page's text cannot be read.
 pub const MAX_LEGIBLE: f64 = 2.0 * MAX_SIDE as f64;
+const COVER: image::Rgb<u8> = image::Rgb([0x44; 3]);
+/// Letters reach a little outside their boxes.
+const COVER_MARGIN: f64 = 2.0;
 
 #[derive(Deserialize, JsonSchema, Clone, Copy, PartialEq)]
 #[serde(rename_all = "snake_case")]
@@ -34,10 +37,13 @@ pub async fn take(
     limit: f64,
 ) -> Result<Picture> {
     let tab = call.tab();
+    let refusal = call.begin_steering(&call.session(), &tab).await.err();
     let element = match (subject, location, rect) {
         (None | Some(Subject::Element | Subject::Region), Some(location), None) => {
             let id = call.locate(location, Purpose::Read).await?.node().id;
-            tab.unless_dialog(tab.page.scroll(Scroll::Reveal, Some(id), None)).await?;
+            if refusal.is_none() {
+                tab.unless_dialog(tab.page.scroll(Scroll::Reveal, Some(id), None)).await?;
+            }
             Some(id)
         }
         (None | Some(Subject::Region), None, Some(_))
@@ -66,11 +72,57 @@ pub async fn take(
         None => screen,
     };
     let part = Rect { width: wanted.width.min(limit.min(8192.0)), height: wanted.height.min(limit), ..wanted };
-    let page = masked(call).await?;
-    let (png, masked) = (tab.unless_dialog(page.screenshot(part, screen)).await?, page.covered);
-    page.unmask().await;
+    let (png, masked) = match refusal {
+        Some(refusal) => as_it_stands(call, part, screen, refusal).await?,
+        None => {
+            let page = masked(call).await?;
+            let taken = (tab.unless_dialog(page.screenshot(part, screen)).await?, page.covered);
+            page.unmask().await;
+            taken
+        }
+    };
     let from_viewport = |rect: Rect| Rect { x: rect.x - screen.x, y: rect.y - screen.y, ..rect };
     Ok(Picture { png, part: from_viewport(part), cut_from: (part != wanted).then(|| from_viewport(wanted)), masked })
+}
+
+/// Of a tab that may not be changed, only what is on screen can be had. Its secrets are covered in the picture itself.
+async fn as_it_stands(call: &PageCall, part: Rect, screen: Rect, refusal: Error) -> Result<(Vec<u8>, usize)> {
+    let refused = |why: &str| Error { message: format!("{} {why}", refusal.message), ..refusal.clone() };
+    if part.within(screen).is_none_or(|seen| part.width - seen.width >= 1.0 || part.height - seen.height >= 1.0) {
+        return Err(refused("Only what is on screen can be pictured."));
+    }
+    call.read().await?;
+    call.session().gather_secrets().await;
+    let tab = call.tab();
+    let taken = tab.unless_dialog(tab.page.picture_as_it_stands(call.vault())).await?;
+    let (png, places) = taken.ok_or_else(|| refused("It can be pictured only while it is showing."))?;
+    let (part, covered) = (Rect { x: part.x - screen.x, y: part.y - screen.y, ..part }, places.boxes.len());
+    let painted = tokio::task::spawn_blocking(move || cover_and_crop(&png, &places, part)).await;
+    let png = painted.ok().and_then(Result::ok);
+    Ok((png.ok_or_else(|| Error::new(Code::UnsupportedContent, "The picture could not be encoded."))?, covered))
+}
+
+/// In CSS pixels, as every other picture is.
+fn cover_and_crop(
+    png: &[u8],
+    SecretPlaces { screen, boxes }: &SecretPlaces,
+    part: Rect,
+) -> image::ImageResult<Vec<u8>> {
+    let mut picture = image::load_from_memory(png)?.into_rgb8();
+    let scale = f64::from(picture.width()) / screen.width;
+    let pixels = |start: f64, length: f64, most: u32| {
+        ((start - COVER_MARGIN) * scale) as u32..(((start + length + COVER_MARGIN) * scale).ceil() as u32).min(most)
+    };
+    for secret in boxes {
+        for y in pixels(secret.y, secret.height, picture.height()) {
+            pixels(secret.x, secret.width, picture.width()).for_each(|x| picture.put_pixel(x, y, COVER));
+        }
+    }
+    let [x, y, width, height] = [part.x, part.y, part.width, part.height].map(|it| (it * scale).round() as u32);
+    let cropped = image::DynamicImage::from(picture).crop_imm(x, y, width, height);
+    let mut bytes = Vec::new();
+    let sized = cropped.thumbnail_exact(part.width.round() as u32, part.height.round() as u32);
+    sized.write_to(std::io::Cursor::new(&mut bytes), image::ImageFormat::Png).map(|()| bytes)
 }
 
 impl Picture {

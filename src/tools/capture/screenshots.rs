@@ -27,7 +27,7 @@ pub fn take_screenshot() -> Tool {
     let spec = Spec {
         name: "take_screenshot".into(),
         pack: Pack::Capture,
-        effect: Effect::Steers,
+        effect: Effect::Reads,
         gate: Gate::ByTarget,
         needs: needs::Page,
         dialogs: Dialogs::Block,

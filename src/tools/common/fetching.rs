@@ -37,6 +37,9 @@ pub struct Fetched {
 /// `named` says that the agent gave the address itself, as for a navigation.
 pub async fn fetch(call: &PageCall, mut url: Url, named: bool) -> Result<Fetched> {
     let (session, tab) = (call.session(), call.tab());
+    if url.scheme() == "blob" {
+        return fetch_blob(call, url).await;
+    }
     let agent = tab.unless_dialog(tab.page.user_agent()).await?;
     for hop in 0..=MAX_REDIRECTS {
         if !url.scheme().starts_with("http") {
@@ -51,9 +54,6 @@ pub async fn fetch(call: &PageCall, mut url: Url, named: bool) -> Result<Fetched
         match (fetched.status, fetched.headers.get("location").and_then(|next| url.join(next).ok())) {
             (300..400, Some(next)) => url = next,
             (200..300, _) => {
-                let failed = |why: std::io::Error| {
-                    Error::new(Code::ValidationFailed, format!("The download could not be written: {why}."))
-                };
                 let mut temporary = tempfile::NamedTempFile::new().map_err(failed)?;
                 let announced =
                     fetched.headers.get("content-length").and_then(|length| length.parse().ok()).unwrap_or(0);
@@ -80,6 +80,21 @@ pub async fn fetch(call: &PageCall, mut url: Url, named: bool) -> Result<Fetched
     Err(Error::new(Code::PageUnreachable, "The address redirects in a loop.").because(Reason::Redirects))
 }
 
+/// A file that a page made itself. The tab that shows it may have nothing but the browser's viewer in it.
+async fn fetch_blob(call: &PageCall, url: Url) -> Result<Fetched> {
+    let tab = call.tab();
+    let opener = tab.opener.and_then(|opener| call.session().tab_of(opener)).filter(|_| tab.url().scheme() == "blob");
+    let maker = opener.filter(|opener| opener.page.loss().is_none()).unwrap_or(tab);
+    let (kind, bytes) = maker.unless_dialog(maker.page.read_blob(&url)).await?;
+    let mut temporary = tempfile::NamedTempFile::new().map_err(failed)?;
+    temporary.write_all(&bytes).map_err(failed)?;
+    Ok(Fetched { file: temporary, name: with_extension("download".into(), &kind), url })
+}
+
+fn failed(why: std::io::Error) -> Error {
+    Error::new(Code::ValidationFailed, format!("The download could not be written: {why}."))
+}
+
 /// As the site gives it: not yet safe to use as a path.
 fn name_of(url: &Url, headers: &Headers) -> String {
     let decoded = |text: &str| percent_decode_str(text).decode_utf8_lossy().into_owned();
@@ -92,7 +107,10 @@ fn name_of(url: &Url, headers: &Headers) -> String {
     let given = extended.or(parameter("filename=").map(str::to_owned));
     let name = given.unwrap_or_else(|| decoded(url.path().rsplit('/').next().unwrap_or_default()));
     let name = if name.trim().is_empty() { "download".to_owned() } else { name };
-    let kind = headers.get("content-type").unwrap_or_default();
+    with_extension(name, headers.get("content-type").unwrap_or_default())
+}
+
+fn with_extension(name: String, kind: &str) -> String {
     match EXTENSIONS.iter().find(|(known, _)| kind.starts_with(known)) {
         Some((_, extension)) if !name.contains('.') => format!("{name}.{extension}"),
         _ => name,

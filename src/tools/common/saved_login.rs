@@ -15,19 +15,15 @@ use crate::store::Roots;
 use crate::tools::prelude::*;
 
 const VERSION: u32 = 1;
-const MAX_FILE_BYTES: u64 = 64 << 20;
 const WARNING_SECONDS: f64 = 86_400.0;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize)]
 pub struct SavedLogin {
-    /// The format's version; 0 in a file that Playwright wrote.
-    #[serde(default)]
+    /// The format's version.
     porthole_auth_state: u32,
     /// When the first cookie that looks like a sign-in expires.
-    #[serde(default)]
     auth_expires: Option<String>,
     /// The origins that were open, since a cookie records no scheme or port.
-    #[serde(default)]
     sites: Vec<String>,
     #[serde(flatten)]
     pub state: StorageState,
@@ -61,29 +57,8 @@ impl SavedLogin {
     }
 
     fn read(path: &Path) -> Result<Self> {
-        // serde's messages quote values, which here are secrets.
-        let invalid = |why: String| {
-            Error::new(
-                Code::ValidationFailed,
-                format!("The file is not a saved login or a Playwright storage state: {why}."),
-            )
-            .hint("save_auth_state()")
-        };
-        let mut bytes = Vec::new();
-        std::fs::File::open(path)
-            .and_then(|file| file.take(MAX_FILE_BYTES).read_to_end(&mut bytes))
-            .map_err(|why| invalid(why.to_string()))?;
-        let value: serde_json::Value =
-            serde_json::from_slice(&bytes).map_err(|why| invalid(format!("its JSON breaks at line {}", why.line())))?;
-        if value["porthole_auth_state"].as_u64().is_some_and(|version| version > VERSION.into()) {
-            return Err(invalid("a later version of Porthole wrote it".into()));
-        }
-        if !value["cookies"].is_array() && !value["origins"].is_array() {
-            return Err(invalid("it has neither `cookies` nor `origins`".into()));
-        }
-        serde_json::from_value(value).map_err(|_| {
-            invalid("each cookie needs a name, value, domain and path, and each origin its `origin`".into())
-        })
+        let (state, mut whole) = StorageState::read(path)?;
+        Ok(Self::new(serde_json::from_value(whole["sites"].take()).unwrap_or_default(), state))
     }
 
     fn sites(&self, call: &Call) -> Vec<Url> {

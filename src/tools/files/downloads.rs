@@ -79,7 +79,7 @@ async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
         .intent(Request::new(Activity::Other, url.as_ref().unwrap_or(&tab.url())).with([GateClass::DownloadToDisk]));
     if let Some(location) = arguments.location.as_ref().filter(|_| way == Way::Click) {
         intent = intent.target(call.locate(location, Purpose::Press).await?.line());
-    } else if let Some(url) = &url {
+    } else if let Some(url) = url.as_ref().filter(|url| url.scheme() != "blob") {
         session.reach.check_navigation(url)?;
     }
     call.authorise(Intent { action: "save a download".into(), ..intent }).await?;
@@ -116,6 +116,9 @@ async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
         }
         // A browser shows a PDF or a picture instead of downloading it, perhaps in a new tab.
         for moved in session.tabs().iter().filter(|tab| !pages_before.contains(&(tab.page.id(), tab.page.url()))) {
+            if moved.url().scheme() == "blob" {
+                return fetch_and_store(&call, moved.url(), false, path).await;
+            }
             let shown = session.read(moved).await.map(|reading| reading.snapshot.content_type.clone());
             if shown.is_ok_and(|kind| !kind.contains("html")) && moved.url().scheme().starts_with("http") {
                 return fetch_and_store(&call, moved.url(), false, path).await;

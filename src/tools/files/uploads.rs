@@ -1,16 +1,21 @@
 //! `upload_file`.
 
+use std::path::PathBuf;
+use std::sync::Arc;
+
 use serde_json::Map;
+use url::Url;
 
 use crate::config::GateClass;
+use crate::model::Kind;
 use crate::model::text::counted;
-use crate::policy::{Activity, Request};
+use crate::policy::{Activity, Permit, Request};
 use crate::tools::common::uploads::uploadable;
 use crate::tools::prelude::*;
 
 #[derive(Deserialize, JsonSchema)]
 struct Arguments {
-    /// The input, or what opens the chooser
+    /// The input, drop zone or chooser's button
     location: Option<Location>,
     /// Paths under the allowed roots
     files: Vec<String>,
@@ -25,7 +30,7 @@ pub fn upload_file() -> Tool {
         needs: needs::Page,
         dialogs: Dialogs::Block,
         timeout: Duration::from_secs(55),
-        description: "Give files to a file input, also a hidden one, or to a file chooser.".into(),
+        description: "Give files to a file input (hidden too), a chooser or a drop zone.".into(),
     };
     Tool::new(spec, run)
 }
@@ -33,14 +38,15 @@ pub fn upload_file() -> Tool {
 async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
     let (session, tab, location) = (call.session(), call.tab(), arguments.location.as_ref());
     let files = uploadable(&call, &arguments.files)?;
-    let (element, line) = find(&call, location).await?;
-    let request = Request::new(Activity::Fill, &tab.url()).with([GateClass::FileUpload]);
+    let (element, line, url) = find(&call, location).await?;
+    let request = Request::new(Activity::Fill, &url).with([GateClass::FileUpload]);
     let paths: Vec<String> = files.iter().map(|file| file.display().to_string()).collect();
     let permit =
         call.authorise(Intent::new(request, "upload files").target(line.clone()).values(paths.join("\n"))).await?;
 
     let before = call.read().await?;
-    if find(&call, location).await?.0 != element {
+    let (now, _, url_now) = find(&call, location).await?;
+    if now != element || url_now.origin() != url.origin() {
         return Err(Error::new(
             Code::TargetChanged,
             "The target changed while the person was asked, so nothing was uploaded.",
@@ -48,9 +54,21 @@ async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
     }
     let mut chooser = session.claim_chooser(tab.page.id()).filter(|_| location.is_none());
     let input = tab.unless_dialog(tab.page.find_file_input(element)).await?.filter(|_| chooser.is_none());
+    let named = element.and_then(|id| before.snapshot.by_id(id)).map(|ix| Element { reading: before.clone(), ix });
+    named.as_ref().map(Element::handle);
     if input.is_none() && location.is_some() {
-        call.nested("click", Map::from_iter([("location".into(), call.arguments["location"].clone())])).await?;
+        let click =
+            call.nested("click", Map::from_iter([("location".into(), call.arguments["location"].clone())])).await?;
         chooser = session.claim_chooser(tab.page.id());
+        // A button that did something else is no drop zone, though its whole page may swallow drops.
+        let may_be_zone = |it: &&Element| {
+            it.node().kind != Kind::Control
+                || it.node().is_field()
+                || click.header.get("changes").is_some_and(|count| count == 0)
+        };
+        if let Some(zone) = named.as_ref().filter(may_be_zone).filter(|_| chooser.is_none()) {
+            return drop_on(&call, zone, &permit, &files).await;
+        }
     }
     let takes_several = match (&input, &chooser) {
         (Some(input), _) if input.disabled => {
@@ -58,9 +76,7 @@ async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
         }
         (Some(input), _) => input.multiple,
         (_, Some(chooser)) => chooser.multiple,
-        _ if location.is_some() => {
-            return Err(Error::new(Code::NotFound, "That is no file input, and clicking it opened no file chooser."));
-        }
+        _ if location.is_some() => return Err(takes_no_files()),
         _ => {
             return Err(Error::new(Code::NotFound, "The page has no file input, or several; give a `location`.")
                 .hint(r#"get_page_view(view="forms")"#));
@@ -72,8 +88,6 @@ async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
             format!("The input takes one file, not {}.", counted(files.len(), "file")),
         ));
     }
-    let named = element.and_then(|id| before.snapshot.by_id(id)).map(|ix| Element { reading: before.clone(), ix });
-    named.as_ref().map(Element::handle);
     let mut action = Observation::begin(call.actor(), before).await?.allowing(&permit);
     action.run(tab.page.start_action()).await?;
     match chooser {
@@ -87,13 +101,30 @@ async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
         .line(accepted.map(|it| format!("the input asks for {it}")).unwrap_or_default()))
 }
 
-/// The element and its description. A selector may name a file input that is hidden, as most are.
-async fn find(call: &PageCall, location: Option<&Location>) -> Result<(Option<u32>, String)> {
-    let Some(location) = location else { return Ok((None, "the page's file input".into())) };
+async fn drop_on(call: &PageCall, zone: &Element, permit: &Arc<Permit>, files: &[PathBuf]) -> Result<Reply> {
+    let (tab, zone) = (call.tab(), call.actor().refind(zone).await?);
+    let mut action = Observation::begin(call.actor(), zone.reading.clone()).await?.allowing(permit);
+    action.run(tab.page.start_action()).await?;
+    let was_taken = action.run(tab.page.drop_files(permit, zone.node().id, files)).await?;
+    let outcome = action.finish().await?;
+    if was_taken == Some(false) {
+        return Err(takes_no_files());
+    }
+    Ok(Reply::from(outcome.on(Some(&zone))).with("files", files.len()).with("dropped", true))
+}
+
+fn takes_no_files() -> Error {
+    Error::new(Code::NotFound, "That is no file input or drop zone, and clicking it opened no file chooser.")
+}
+
+/// The element, its description and its frame's address. A selector may name a file input that is hidden, as most are.
+async fn find(call: &PageCall, location: Option<&Location>) -> Result<(Option<u32>, String, Url)> {
+    let tab = call.tab();
+    let Some(location) = location else { return Ok((None, "the page's file input".into(), tab.url())) };
     match call.locate(location, Purpose::Press).await {
-        Ok(target) => Ok((Some(target.node().id), target.line())),
-        Err(error) if error.is(Reason::Hidden) => match call.tab().page.query(location).await?.ids[..] {
-            [id] => Ok((Some(id), "a hidden input".into())),
+        Ok(target) => Ok((Some(target.node().id), target.line(), call.actor().url_of(&target))),
+        Err(error) if error.is(Reason::Hidden) => match tab.page.query(location).await?.ids[..] {
+            [id] => Ok((Some(id), "a hidden input".into(), tab.page.frame_of_element(id).unwrap_or_else(|| tab.url()))),
             _ => Err(error),
         },
         Err(error) => Err(error),

@@ -71,13 +71,7 @@ async fn page_view(call: PageCall, arguments: ViewArguments) -> Result<Reply> {
 
 fn refuse_foreign_frame(reading: &Reading, part: Option<NodeIx>) -> Result<()> {
     match part.map(|ix| &reading.snapshot[ix]).filter(|node| node.has(Flags::CROSS_ORIGIN)) {
-        Some(frame) => {
-            let message =
-                "That frame belongs to another origin, and is never entered. Its address can be opened as a page.";
-            Err(Error::new(Code::UnsupportedContent, message)
-                .because(Reason::CrossOrigin)
-                .page_text(frame.extra().url.clone()))
-        }
+        Some(frame) => Err(crate::interaction::not_entered(frame)),
         None => Ok(()),
     }
 }

@@ -143,6 +143,7 @@ fn introduce(session: &Session) -> Reply {
         .with("session", &session.name)
         .with("lane", session.options.lane)
         .with("browser", format!("{} {}", browser.name, browser.version))
+        .with("profile", session.host.settings.profile.as_ref().filter(|_| session.uses_profile))
 }
 
 fn status(call: &Call) -> Reply {

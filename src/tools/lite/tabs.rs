@@ -1,10 +1,8 @@
 //! `manage_tabs`.
 
-use super::navigation;
+use super::{lending, navigation};
 use crate::model::text::clip;
-use crate::pipeline::Prompt;
-use crate::policy::{Activity, Request};
-use crate::session::{Owner, Tab, Topic};
+use crate::session::Owner;
 use crate::tools::prelude::*;
 
 #[derive(Deserialize, JsonSchema)]
@@ -56,7 +54,7 @@ async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
             }
             Ok(Reply::new().with("page", &tab.name).line(format!("url {}", clip(&tab.page.url(), 300))))
         }
-        Change::Request => request(&call, &arguments.reason.unwrap_or_default()).await,
+        Change::Request => lending::request(&call, &arguments.reason.unwrap_or_default()).await,
         Change::Release => {
             let (_, tab) = client.tab(page, session)?;
             if tab.owner() != Owner::Lent {
@@ -102,55 +100,6 @@ async fn open(call: &Call, url: Option<String>) -> Result<Reply> {
     outcome
 }
 
-async fn request(call: &Call, reason: &str) -> Result<Reply> {
-    let (session, tab) = call.named_tab()?;
-    match session.owner_of(&tab).await {
-        Owner::Person if !session.may_write_persons_tabs() => {}
-        Owner::OtherClient => return Err(Tab::not_yours(&tab.name, "borrowing it", Owner::OtherClient)),
-        owner => return Ok(Reply::new().with("page", &tab.name).with("owner", owner).with("writable", true)),
-    }
-    if reason.trim().is_empty() {
-        let hint = format!(r#"manage_tabs(action="request", page="{}", reason="…")"#, tab.name);
-        return Err(Error::bad_params("request needs a `reason`, which the person reads.").hint(hint));
-    }
-    call.enter(session.clone(), tab.clone()).await?;
-    let url = tab.url();
-    let powers = if call.settings().allow_acting {
-        "click, type, navigate and close it"
-    } else {
-        "scroll, navigate and close it"
-    };
-    let prompt = Prompt::new(format!(
-        "Hand your tab on {} over to the agent?\nIt could then {powers}, signed in as you, until you take it back or its session ends.",
-        clip(url.host_str().unwrap_or("this browser"), 200),
-))
-    .quote("The tab, in the page's words:", format!("{}\n{url}", tab.title().await).trim_start())
-    .quote("The reason, in the agent's words:", reason);
-    let refused = |message: &str| Error::new(Code::ConfirmationRequired, message).hint(r#"manage_tabs(action="open")"#);
-    let answer = call.ask(Topic::Tab, prompt, ["Keep it", "Hand over"], false).await?;
-    let answer = answer.ok_or_else(|| {
-        refused(
-            "Only the person can hand a tab over, and this client cannot ask. They can relaunch with --control-page.",
-        )
-        .because(Reason::NoChannel)
-    })?;
-    if !answer.agreed {
-        return Err(refused("The person keeps the tab. Do not ask again unless they say so.").because(Reason::Declined));
-    }
-    if tab.url().origin() != url.origin() {
-        return Err(Error::new(
-            Code::TargetChanged,
-            "The tab went to another site while the person was asked, so it stays theirs.",
-        ));
-    }
-    let permit = call.authorise(Intent::new(Request::new(Activity::Read, &url), "use a tab")).await?;
-    call.note_approval(answer.via);
-    session.borrow(&tab, &permit).await?;
-    call.client().make_current(&session);
-    session.make_current(&tab);
-    Ok(Reply::new().with("owner", Owner::Lent).with("writable", true))
-}
-
 async fn list(call: &Call) -> Result<Reply> {
     let sessions = call.client().sessions();
     let mut reply = Reply::new();
@@ -181,6 +130,15 @@ async fn list(call: &Call) -> Result<Reply> {
             if session.is_current(tab) {
                 reply = reply.with("current", &tab.name);
             }
+            count += 1;
+        }
+        for (name, tab) in session.silent_tabs().await {
+            let state = match tab.is_discarded {
+                true => "discarded; request reloads it",
+                false => "not answering: a dialog is open, or it is suspended",
+            };
+            let [title, url] = [&tab.title, &tab.url].map(|text| call.vault().redact(text));
+            reply = reply.line(format!("{name} (the person's, {state}) {:?} {}", clip(&title, 80), clip(&url, 160)));
             count += 1;
         }
     }

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use secrecy::ExposeSecret;
 use serde_json::Value;
 use url::Url;
 
@@ -141,7 +140,7 @@ impl Forward {
         if call.settings().credential_injection && call.settings().secrets.iter().any(|secret| secret.name == text) {
             let frame = Url::parse(&element.identity.facts.frame_url).unwrap_or_else(|_| call.tab().url());
             let secret = named_secret(call.settings(), text, &frame)?;
-            self.message.secrets.insert(text.to_owned(), secret.expose_secret().to_owned());
+            self.message.secrets.insert(text.to_owned(), call.vault().text_of(secret, std::time::SystemTime::now()).0);
             gesture.classes.push(GateClass::CredentialInjection);
             shown = format!("the secret {text}");
         } else if element.is_password() && !text.is_empty() {

@@ -111,7 +111,8 @@ impl Forward<Call> {
         if let Some(session) = known.filter(|session| session.context.loss().is_none()) {
             return Ok(session);
         }
-        let options = crate::session::SessionOptions { storage_state: None, ..from.options.clone() };
+        let options =
+            crate::session::SessionOptions { storage_state: Some(Default::default()), ..from.options.clone() };
         let session = self.call.client().open_session(options).await?;
         session.join(&self.upstream, name);
         Ok(session)

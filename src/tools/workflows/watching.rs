@@ -172,7 +172,9 @@ async fn keep_checking(monitors: Weak<Monitors>, client: Weak<Client>, monitor: 
 
 /// Nobody can be asked, so a page behind a gate fails its check.
 async fn look(call: Call, monitor: Watched) -> Result<String> {
-    let mut options = SessionOptions::from_settings(call.settings());
+    // An empty login keeps the profile's sign-ins out.
+    let mut options =
+        SessionOptions { storage_state: Some(Default::default()), ..SessionOptions::from_settings(call.settings()) };
     if options.lane == Lane::Attach {
         // The person's browser would send their cookies.
         options.lane = Lane::Chromium;

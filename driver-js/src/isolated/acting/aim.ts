@@ -93,6 +93,10 @@ export function search(element: Element): Aim {
   if (throughInner && !isControl(element) && face.querySelectorAll("a,button,input,[role]").length === 1)
     return throughInner;
   if (!cover || (isWithin(element, cover) && cover.localName !== "html")) return { problem: "unreachable" };
+  return coveredBy(cover, element);
+}
+
+export function coveredBy(cover: Element, element: Element): Aim {
   const by: number[] = [];
   for (let part: Element | null = cover; part && !isWithin(element, part); part = renderedParent(part))
     by.push(remember(part));
@@ -100,7 +104,7 @@ export function search(element: Element): Aim {
 }
 
 /** The point in the top viewport, or the element that covers its frame there. */
-function toTop(start: Window, startX: number, startY: number): { x: number; y: number } | Element | null {
+export function toTop(start: Window, startX: number, startY: number): { x: number; y: number } | Element | null {
   let [x, y] = [startX, startY];
   for (let frame = start.frameElement; frame; frame = frame.ownerDocument.defaultView?.frameElement ?? null) {
     const origin = frameOrigin(frame);

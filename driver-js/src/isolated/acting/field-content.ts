@@ -3,6 +3,7 @@
 import type { FieldContent } from "../../shared/bindings";
 import { chipsBefore } from "../controls/chips";
 import { codeEditorOf, codeIn, exactCodeIn } from "../controls/code-editors";
+import { codeFields } from "../controls/secret-fields";
 import { requireElement, styleOf } from "../dom/elements";
 import { isEditingHost } from "../semantics/roles";
 import { forgetSnapshot } from "../snapshot/snapshot";
@@ -56,6 +57,11 @@ export function fieldContent({ id }: { id: number }): FieldContent {
   const { value, selectionStart, selectionEnd } = field;
   const endsInCompletion = Boolean(selectionStart) && selectionStart !== selectionEnd && selectionEnd === value.length;
   return { text: value.toWellFormed(), isExact: true, endsInCompletion, formats: [] };
+}
+
+export function markSecret({ id }: { id: number }): void {
+  codeFields.add(requireElement(id));
+  forgetSnapshot();
 }
 
 export function chips({ id }: { id: number }): string[] {

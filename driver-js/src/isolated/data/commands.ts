@@ -1,26 +1,33 @@
 // The reader's commands for the data packs.
 
 import { startAudit } from "./audit";
+import { startReadingBlob } from "./blobs";
 import { startClipboard } from "./clipboard";
 import { namedValues, pictures } from "./field-hints";
-import { describeFileInput, fileInput } from "./file-inputs";
+import { describeFileInput, dropZone, fileInput } from "./file-inputs";
 import { visibleHtml } from "./html";
 import { jobOutcome } from "./job";
 import { markup } from "./markup";
-import { mask, maskableTexts, unmask } from "./masking";
+import { mask, maskableTexts, secretPlaces, unmask } from "./masking";
 import { area } from "./measure";
 import { metadata } from "./metadata";
+import { readStores } from "./stores";
 import { endSweep, startSweep, sweepDrawn, sweepFrame, sweepTo } from "./sweep";
 
 export const dataCommands = {
   area,
   describeFileInput,
+  dropZone,
   fileInput,
   jobOutcome,
   markup,
   metadata,
   namedValues,
   pictures,
+  readStores,
+  secretPlaces,
+  startReadingBlob,
+  fontsAreLoading: () => document.fonts.status === "loading",
   startAudit,
   startClipboard,
   unmask,

@@ -2,7 +2,7 @@
 
 import type { FileInput } from "../../shared/bindings";
 import { isDisabled } from "../controls/states";
-import { everyNode, findElement } from "../dom/elements";
+import { everyNode, findElement, requireElement } from "../dom/elements";
 import { tidy } from "../dom/text";
 
 let described: HTMLInputElement | undefined;
@@ -19,6 +19,10 @@ export function describeFileInput({ id }: { id?: number | null }): FileInput | n
   described = inputs.length === 1 ? inputs[0] : undefined;
   if (!described) return null;
   return { multiple: described.multiple, disabled: isDisabled(described), accept: tidy(described.accept, 200) };
+}
+
+export function dropZone({ id }: { id: number }): Element {
+  return requireElement(id);
 }
 
 /** The input that was last described, for the driver to fill. */

@@ -1,7 +1,8 @@
 // Covers a page's secrets until a picture or a copy of it has been taken.
 
+import type { Rect } from "../../shared/bindings";
 import { isSecretField } from "../controls/secret-fields";
-import { everyNode, frameDocument, isFrame } from "../dom/elements";
+import { everyNode, frameDocument, frameOrigin, isFrame } from "../dom/elements";
 
 const CARD_FRAME = /card|\bcv[cv]\b|payment/i;
 const DRAWN_ATTRIBUTES = ["alt", "placeholder", "label"];
@@ -93,4 +94,43 @@ export function mask({ masked, cover }: { masked: [number, string][]; cover: str
 export function unmask(): void {
   for (const step of undo.reverse()) step();
   undo = [];
+}
+
+/** From the top left of the screen. */
+function boxesOf(node: Node): Rect[] {
+  const owner = node.ownerDocument ?? document;
+  const range = owner.createRange();
+  const element = node.nodeType === Node.TEXT_NODE ? null : ((node as Attr).ownerElement ?? (node as Element));
+  // An option or the text of a text area has no box of its own.
+  const drawn = element ?? node.parentElement?.closest("select, textarea");
+  if (!drawn) range.selectNodeContents(node);
+  let [left, top] = [0, 0];
+  for (let frame = owner.defaultView?.frameElement; frame; frame = frame.ownerDocument.defaultView?.frameElement) {
+    const origin = frameOrigin(frame);
+    [left, top] = [left + origin.x, top + origin.y];
+  }
+  return [...(drawn ?? range).getClientRects()].map(({ x, y, width, height }) => ({
+    x: x + left,
+    y: y + top,
+    width,
+    height,
+  }));
+}
+
+/**
+ * Where the screen shows what `mask` would cover, for a page that must not be changed. What another origin's frame
+ * shows is unknown, so all of it counts. Null if the page is not showing.
+ */
+export function secretPlaces({ masked }: { masked: [number, string][] }): { screen: Rect; boxes: Rect[] } | null {
+  const secrets = masked.flatMap(([index]) => candidates[index] ?? []).filter((node) => node.nodeName !== "href");
+  candidates = [];
+  if (document.hidden) return null;
+  for (const node of everyNode(document)) {
+    const input = node as HTMLInputElement;
+    if (isFrame(input) ? !frameDocument(input) : input.localName === "input" && isSecret(input)) secrets.push(input);
+  }
+  const shows = ({ x, y, width, height }: Rect): boolean =>
+    width > 0 && height > 0 && x < innerWidth && y < innerHeight && x + width > 0 && y + height > 0;
+  const screen = { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight };
+  return { screen, boxes: [...new Set(secrets)].flatMap(boxesOf).filter(shows) };
 }

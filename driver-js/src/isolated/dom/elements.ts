@@ -4,6 +4,8 @@
 const ID = Symbol();
 type Identified = Node & { [ID]?: number };
 let lastId = 0;
+/** In a frame of another origin, ids lie above the number that the server gave its document. Elsewhere it is 0. */
+export let idFloor = 0;
 /** Only the last snapshot's elements are held, so that a redrawn page frees the rest. */
 let reported: Element[] = [];
 
@@ -14,8 +16,19 @@ export const pinned = new WeakSet<Element>();
 export const SECOND_NODE = 2 ** 30;
 
 export function idOf(node: Identified): number {
-  node[ID] ??= ++lastId;
-  return node[ID];
+  const id = node[ID];
+  if (id !== undefined && id > idFloor && id <= lastId) return id;
+  node[ID] = ++lastId;
+  return lastId;
+}
+
+export function usedIds(): number {
+  return lastId - idFloor;
+}
+
+export function numberFrom(floor: number): void {
+  idFloor = floor;
+  lastId = floor;
 }
 
 export function setReported(elements: Element[]): void {

@@ -87,6 +87,17 @@ export function askCode(field: Element, mayCopy: boolean): string | undefined {
   return code;
 }
 
+export function askBlob(view: Window, url: string): Blob | undefined {
+  let blob: Blob | undefined;
+  const note = (event: Event): void => {
+    blob = (event as CustomEvent).detail;
+  };
+  view.addEventListener(signal.BLOB, note, true);
+  view.dispatchEvent(new CustomEvent(signal.ASK_BLOB, { detail: url }));
+  view.removeEventListener(signal.BLOB, note, true);
+  return blob;
+}
+
 /** Whether the page took the paste for its own. */
 export function offerPaste(target: Element, text: string, html: string): boolean {
   const detail = JSON.stringify({ text, html });

@@ -26,3 +26,24 @@ export function observe(owner: object, name: string, before: Observer): void {
   else if (descriptor) descriptor.value = observed(descriptor.value, before);
   if (descriptor) Object.defineProperty(owner, name, descriptor);
 }
+
+export function watchResult(
+  owner: object,
+  name: string,
+  after: (parameters: unknown[], result: unknown) => void,
+): void {
+  const descriptor = Object.getOwnPropertyDescriptor(owner, name);
+  if (!descriptor) return;
+  descriptor.value = new NativeProxy(descriptor.value as Callable, {
+    apply(target, self, parameters) {
+      const result = apply(target, self, parameters);
+      try {
+        after(parameters, result);
+      } catch {
+        // A note that fails must not break the page's own call.
+      }
+      return result;
+    },
+  });
+  Object.defineProperty(owner, name, descriptor);
+}

@@ -1,8 +1,12 @@
 // Counts the writes and new windows that an action asked for.
 
+import { BLOCKED_POPUP_MARK } from "../../shared/bindings";
 import * as signal from "../../shared/signals";
-import { observe } from "./intercept";
+import { observe, watchResult } from "./intercept";
 import { listen } from "./listeners";
+
+// Taken now, because the page may replace it later.
+const debug = console.debug.bind(console);
 
 /** The browser tells of a request or a new window a while after the page asks, and the action must not end before. */
 export function watchOutgoing(): () => string {
@@ -19,6 +23,12 @@ export function watchOutgoing(): () => string {
     note("writes", isWrite((form as Element).getAttribute("method"))),
   );
   observe(window, "open", (_, [, target]) => note("windows", !target || target === "_blank"));
+  watchResult(window, "open", ([address = "", target, features = ""], opened) => {
+    // With these, the page gets no window even if one opens.
+    if (opened || /noopener|noreferrer/i.test(String(features))) return;
+    if (counts?.windows && (!target || target === "_blank")) counts.windows--;
+    debug(BLOCKED_POPUP_MARK + new URL(String(address) || "about:blank", document.baseURI).href);
+  });
   for (const type of ["submit", "click"])
     listen(type, (event: Event) => counts?.events.length !== 100 && counts?.events.push(event), true);
   listen(signal.START_ACTION, () => {
