@@ -543,6 +543,7 @@ class Tools(ABC, Generic[R]):
         format: Literal["png", "jpeg"] | None = None,
         quality: int | None = None,
         path: FilePath | None = None,
+        labels: bool | None = None,
         page: str | None = None,
         session: str | None = None,
     ) -> R:
@@ -550,8 +551,9 @@ class Tools(ABC, Generic[R]):
 
         rect: From the viewport's top left
         path: Save at full size instead
+        labels: Draw the refs
         """
-        return self._call("take_screenshot", {"target": target, "location": location, "rect": rect, "format": format, "quality": quality, "path": path, "page": page, "session": session})
+        return self._call("take_screenshot", {"target": target, "location": location, "rect": rect, "format": format, "quality": quality, "path": path, "labels": labels, "page": page, "session": session})
 
     def save_page(
         self,
@@ -617,6 +619,7 @@ class Tools(ABC, Generic[R]):
         filter: str | None = None,
         *,
         resource_type: str | None = None,
+        since: str | None = None,
         start_index: int | None = None,
         limit: int | None = None,
         page: str | None = None,
@@ -626,8 +629,9 @@ class Tools(ABC, Generic[R]):
 
         filter: Part of the method, status or URL; "failed" for errors
         resource_type: Such as "xhr,fetch"
+        since: "navigation" or a read_token
         """
-        return self._call("list_requests", {"filter": filter, "resource_type": resource_type, "start_index": start_index, "limit": limit, "page": page, "session": session})
+        return self._call("list_requests", {"filter": filter, "resource_type": resource_type, "since": since, "start_index": start_index, "limit": limit, "page": page, "session": session})
 
     def get_request(
         self,
@@ -784,6 +788,7 @@ class Tools(ABC, Generic[R]):
         self,
         level: Literal["all", "debug", "log", "info", "warn", "warning", "error"] | None = None,
         *,
+        since: str | None = None,
         limit: int | None = None,
         start_index: int | None = None,
         page: str | None = None,
@@ -792,21 +797,23 @@ class Tools(ABC, Generic[R]):
         """The page's latest console messages, repeats folded.
 
         level: This and graver. Default all
+        since: "navigation" or a read_token
         start_index: Counted back from the newest
         """
-        return self._call("list_console", {"level": level, "limit": limit, "start_index": start_index, "page": page, "session": session})
+        return self._call("list_console", {"level": level, "since": since, "limit": limit, "start_index": start_index, "page": page, "session": session})
 
     def get_page_errors(
         self,
-        limit: int | None = None,
+        since: str | None = None,
         *,
+        limit: int | None = None,
         start_index: int | None = None,
         page: str | None = None,
         session: str | None = None,
     ) -> R:
         """The page's uncaught exceptions and rejections, with stacks.
         """
-        return self._call("get_page_errors", {"limit": limit, "start_index": start_index, "page": page, "session": session})
+        return self._call("get_page_errors", {"since": since, "limit": limit, "start_index": start_index, "page": page, "session": session})
 
     def evaluate_script(
         self,
@@ -823,6 +830,30 @@ class Tools(ABC, Generic[R]):
         """
         return self._call("evaluate_script", {"script": script, "arg": arg, "page": page, "session": session})
 
+    def get_styles(
+        self,
+        location: Location,
+        *,
+        properties: str | None = None,
+        page: str | None = None,
+        session: str | None = None,
+    ) -> R:
+        """An element's box and computed CSS.
+
+        properties: Such as "color,gap"
+        """
+        return self._call("get_styles", {"location": location, "properties": properties, "page": page, "session": session})
+
+    def get_performance(
+        self,
+        *,
+        page: str | None = None,
+        session: str | None = None,
+    ) -> R:
+        """The page's LCP, CLS, INP and slowest requests.
+        """
+        return self._call("get_performance", {"page": page, "session": session})
+
     def save_workflow(
         self,
         name: str,
@@ -830,6 +861,7 @@ class Tools(ABC, Generic[R]):
         start_index: int | None = None,
         end_index: int | None = None,
         parameters: Mapping[str, Any] | None = None,
+        keep_reads: bool | None = None,
         page: str | None = None,
         session: str | None = None,
     ) -> R:
@@ -837,8 +869,9 @@ class Tools(ABC, Generic[R]):
 
         start_index: First and last call, by get_audit's index. Default: all
         parameters: {name: a value that was used}, to vary in later runs
+        keep_reads: Also steps that read data
         """
-        return self._call("save_workflow", {"name": name, "start_index": start_index, "end_index": end_index, "parameters": parameters, "page": page, "session": session})
+        return self._call("save_workflow", {"name": name, "start_index": start_index, "end_index": end_index, "parameters": parameters, "keep_reads": keep_reads, "page": page, "session": session})
 
     def run_workflow(
         self,

@@ -9,9 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from . import gitea, jupyterlab, report, runner, streamlit, wordpress
-from .app import App, Job
+from .app import App, Flow, Job
+from .gitea.flow import BreakableGitea, Labels
 from .installs import CACHE, ROOT
 from .processes import SetupError
+from .replays import Trial
+from .wordpress.flow import Categories
 
 Plan = dict[type[App], list[type[Job[Any]]]]
 
@@ -21,6 +24,7 @@ ALL: Plan = {
     jupyterlab.JupyterLab: jupyterlab.JOBS,
     streamlit.Streamlit: streamlit.JOBS,
 }
+FLOWS: dict[type[App], type[Flow[Any]]] = {BreakableGitea: Labels, wordpress.WordPress: Categories}
 
 
 def parse() -> argparse.Namespace:
@@ -33,6 +37,9 @@ def parse() -> argparse.Namespace:
     mode.add_argument("--serve", action="store_true", help="only start the apps, and print how to sign in")
     mode.add_argument("--decline", action="store_true", help="decline every prompt, and check that nothing is stored")
     mode.add_argument("--self-test", action="store_true", help="do each job without a browser, to test its check")
+    mode.add_argument(
+        "--replays", type=int, metavar="N", help="save a flow, replay it N times, export it, break the app"
+    )
     arguments = parser.parse_args()
     if unknown := set(arguments.names) - {*titles, *(app.name for app in ALL)}:
         parser.error(f"there is no {', '.join(sorted(unknown))}; --help lists the jobs")
@@ -86,6 +93,19 @@ def run(plan: Plan, arguments: argparse.Namespace) -> bool:
     return all(outcome.verdict is runner.Verdict.PASSED for outcome in outcomes)
 
 
+def try_flows(arguments: argparse.Namespace) -> bool:
+    passed = True
+    for kind, flow in FLOWS.items():
+        if arguments.names and kind.name not in arguments.names:
+            continue
+        with ExitStack() as running:
+            trial = Trial(flow(start(kind, running)), arguments.binary.resolve(), verbose=arguments.verbose)
+            for what, holds, details in trial.findings(max(1, arguments.replays)):
+                print(f"{kind.name}: {what}: {'passed' if holds else 'FAILED'}  {details}", flush=True)
+                passed &= holds
+    return passed
+
+
 def main() -> int:
     arguments = parse()
     plan = choose(set(arguments.names))
@@ -96,6 +116,8 @@ def main() -> int:
         if arguments.serve:
             serve(plan)
             return 0
+        if arguments.replays is not None:
+            return 0 if try_flows(arguments) else 1
         return 0 if run(plan, arguments) else 1
     except SetupError as error:
         print(f"error: {error}", file=sys.stderr)

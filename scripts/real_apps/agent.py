@@ -53,7 +53,9 @@ def by_name(values: Mapping[str, object]) -> list[dict[str, object]]:
 class Agent:
     """Call it with a tool's name and arguments. It has the default tools and acting, so no script can be run."""
 
-    def __init__(self, binary: Path, origin: str, password: str, state: Path, *, verbose: bool) -> None:
+    def __init__(
+        self, binary: Path, origin: str, password: str, state: Path, *, verbose: bool, packs: str = ""
+    ) -> None:
         self.usage = Usage()
         #: What the person answers to each prompt.
         self.allows = True
@@ -69,7 +71,7 @@ class Agent:
             f"SECRET_{PASSWORD}_ORIGIN": origin,
             "STATE_DIR": str(state),
             "UPDATE_CHECK": "off",
-        }
+        } | ({"PACKS": packs} if packs else {})
         self._client = Client(binary, {f"PORTHOLE_{name}": value for name, value in settings.items()}, self._decide)
 
     def __call__(self, tool: str, /, **arguments: object) -> Result:

@@ -61,3 +61,21 @@ class Job(ABC, Generic[AnApp]):
     @abstractmethod
     def bypass(self) -> None:
         """Does the job without a browser, to show that its check can pass."""
+
+
+class Flow(Job[AnApp]):
+    """A job that adds one thing and deletes another, to be saved and replayed. `prepare` can be run again."""
+
+    #: The button that adds.
+    button: ClassVar[str]
+
+    @abstractmethod
+    def run_script(self, script: str) -> None:
+        """Makes every page of the application run this script from now on."""
+
+    @abstractmethod
+    def fail_writes(self, *, fails: bool) -> None:
+        """Makes the application answer the adding with a 500."""
+
+    def bypass(self) -> None:
+        raise NotImplementedError("a flow is checked by its replays")

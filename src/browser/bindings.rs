@@ -11,11 +11,12 @@ use super::page::input::Point;
 use super::reader::extraction::VisibleHtml;
 use super::reader::fields::{Commit, FieldContent};
 use super::reader::files::FileInput;
+use super::reader::inspection::{Styles, Timing, Vitals};
 use super::reader::messages::{HeldMessage, Verdict};
 use super::reader::reading::{Matches, PageActivity, Poll, Scroll, Scrolled};
 use super::reader::scripts::{Audit, Evaluated, JobOutcome, Place, Violation};
 use super::reader::targeting::{Caret, DropPoint, ElementFacts, InputKind, Prepared, Problem, SelectOption};
-use super::wire::injected::{BLOCKED_POPUP_MARK, INPUT_MARK, ISOLATED_MARK, SECRETS_MARK};
+use super::wire::injected::{BLOCKED_POPUP_MARK, INPUT_MARK, ISOLATED_MARK, SECRETS_MARK, THROWN_MARK};
 use crate::model::packed::{Has, Packed, RISE_SHIFT, SEPARATOR};
 use crate::model::{Extra, Flags, Kind, Metadata, Relation, ScrollPosition, Snapshot};
 use crate::policy::classify::{FieldFacts, FormFacts};
@@ -59,6 +60,7 @@ fn bindings() -> String {
         constant("ISOLATED_MARK", ISOLATED_MARK),
         constant("INPUT_MARK", INPUT_MARK),
         constant("SECRETS_MARK", SECRETS_MARK),
+        constant("THROWN_MARK", THROWN_MARK),
         declaration::<Snapshot>(),
         declaration::<Packed>(),
         declaration::<Extra>(),
@@ -90,6 +92,9 @@ fn bindings() -> String {
         declaration::<Relation>(),
         declaration::<VisibleHtml>(),
         declaration::<Areas>(),
+        declaration::<Styles>(),
+        declaration::<Vitals>(),
+        declaration::<Timing>(),
         declaration::<Rect>(),
         declaration::<FileInput>(),
         declaration::<Audit>(),

@@ -3,6 +3,7 @@
 mod audit;
 mod client_setup;
 mod doctor;
+mod export;
 mod flags;
 mod folder;
 mod install;
@@ -64,6 +65,10 @@ enum Command {
     Login(login::Arguments),
     /// List or remove the profiles that keep sign-ins
     Profiles(profiles::Arguments),
+    /// Write a workflow as a Playwright test
+    Export(export::Arguments),
+    /// Print the JSON Schema of workflow files, for editors
+    Schema,
     /// Print the audit trail
     Audit(audit::Arguments),
     /// Make every later start ask before each action, whatever its settings
@@ -172,6 +177,8 @@ async fn run(
         Some(Command::Replay(arguments)) => return replay::run(host, *arguments).await,
         Some(Command::Login(arguments)) => login::run(host, arguments).await?,
         Some(Command::Profiles(arguments)) => profiles::run(&settings, arguments)?,
+        Some(Command::Export(arguments)) => return Ok(export::run(&arguments)),
+        Some(Command::Schema) => print(crate::tools::workflow_schema().trim_end()),
         Some(Command::Audit(arguments)) => audit::run(&host, &arguments)?,
         Some(Command::Lock) => {
             store::lock(&settings.lock_file)?;

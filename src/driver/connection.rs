@@ -15,6 +15,8 @@ use super::framing::MAX_FRAME_BYTES;
 use super::objects::{Guid, Listener, Objects};
 use super::transport::{self, NO_OBJECT, Receiver, Sender, Wire};
 
+/// The one call that the driver puts in a trace. The others are the reader's commands, and keys that may spell a secret.
+pub(crate) const TRACED_METHOD: &str = "waitForTimeout";
 /// How long past a call's timeout the driver may take to report it, before we stop waiting for the driver too.
 const GRACE: Duration = Duration::from_millis(500);
 /// Node's timers fire at once when given much more than this.
@@ -66,7 +68,8 @@ impl Connection {
         // To the driver, zero means no timeout.
         let timeout = timeout.clamp(Duration::from_millis(1), LONGEST_CALL);
         let call = OpenCall { wire: &self.wire, id: self.wire.begin_call(), guid };
-        let message = transport::message(call.id, guid, method, params, json!({ "timeout": timeout.as_millis() }));
+        let metadata = json!({ "timeout": timeout.as_millis(), "internal": method != TRACED_METHOD });
+        let message = transport::message(call.id, guid, method, params, metadata);
         let started = std::time::Instant::now();
         let outcome = tokio::select! {
             biased;

@@ -73,7 +73,7 @@ impl Wire {
     }
 
     pub fn fire(&self, guid: &str, method: &str, params: Value) {
-        self.write(&message(self.next_id(), guid, method, params, json!({})).to_string());
+        self.write(&message(self.next_id(), guid, method, params, json!({ "internal": true })).to_string());
     }
 
     fn next_id(&self) -> u64 {

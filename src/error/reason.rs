@@ -183,6 +183,8 @@ pub(crate) enum Reason {
     UserTabReadOnly,
     /// The workflow's file is not valid
     WorkflowFile,
+    /// The site answered a workflow step's write with an error
+    WriteRefused,
     /// The secret is not for this origin
     WrongOrigin,
 }

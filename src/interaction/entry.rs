@@ -24,6 +24,8 @@ pub struct Entry {
     pub fills: bool,
     /// It was given as a list, even if of one.
     pub is_list: bool,
+    /// An option is chosen only by its whole label.
+    pub(crate) is_exact: bool,
     /// Between keys.
     pub delay: Option<Duration>,
     pub format: Format,
@@ -58,6 +60,7 @@ impl Entry {
             replace: true,
             fills: false,
             is_list: false,
+            is_exact: false,
             delay: None,
             format: Format::Text,
             is_restored: false,
@@ -100,6 +103,7 @@ impl Entry {
             replace: true,
             fills: self.fills,
             is_list: self.is_list,
+            is_exact: false,
             delay: None,
             format,
             is_restored: true,

@@ -10,6 +10,7 @@
 mod acted_on;
 mod actor;
 mod authorised;
+mod caused;
 mod dialogs;
 mod dragging;
 mod element;

@@ -46,6 +46,8 @@ pub struct Observation {
     pub(super) loads: Loads,
     pub(super) began: std::time::Instant,
     failed_navigation: Option<String>,
+    /// How many problems the session had seen when it began.
+    pub(super) problems_before: u64,
 }
 
 impl Observation {
@@ -110,6 +112,7 @@ impl Observation {
             loads: Loads::default(),
             began: std::time::Instant::now(),
             failed_navigation: None,
+            problems_before: actor.session.problems.lock().count,
         }
     }
 
@@ -187,7 +190,7 @@ impl Observation {
         }
     }
 
-    fn is_awaited(&self, request: &Request) -> bool {
+    pub(super) fn is_awaited(&self, request: &Request) -> bool {
         let site = |url: &str| {
             url::Url::parse(url).ok()?.host_str().map(|host| psl::domain_str(host).unwrap_or(host).to_owned())
         };

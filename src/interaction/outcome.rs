@@ -28,6 +28,8 @@ pub struct ActionOutcome {
     pub status: Option<u16>,
     /// A line for each write.
     pub sent: Vec<String>,
+    /// The line on what went wrong in the page meanwhile.
+    pub(crate) problems: Option<String>,
     pub downloads: Vec<Arc<Download>>,
     pub opened: Vec<Arc<Tab>>,
     pub needs_user: Option<NeedsUser>,
@@ -78,6 +80,7 @@ impl Observation {
             before: self.before.clone(),
             view: None,
             sent: self.review.iter().flat_map(WriteReview::sent).collect(),
+            problems: self.problems_line(),
             downloads: self.downloads.clone(),
             opened: self.opened.clone(),
             needs_user: actor.note_blocked_popup(self.began),
@@ -131,7 +134,7 @@ impl ActionOutcome {
         }
         lines.extend(self.acted_on.line(lines.last().map_or("", String::as_str)));
         lines.extend(self.remarks.lines());
-        lines.extend(self.sent.iter().cloned());
+        lines.extend(self.sent.iter().chain(&self.problems).cloned());
         lines.extend(self.downloads.iter().map(|download| {
             let name = clip(&download.suggested_name, 100);
             let is_pdf = name.to_lowercase().ends_with(".pdf");

@@ -38,7 +38,7 @@ impl Interaction {
         let shown: Vec<NodeIx> = submitters.iter().filter_map(|&id| snapshot.by_id(id)).collect();
         let button = match how {
             Submit::Button(name) => Some(match name.parse::<Handle>() {
-                Ok(handle) => self.actor.locate_again(&handle.into(), Purpose::Press).await?,
+                Ok(handle) => self.actor.locate(&handle.into(), Purpose::Press).await?,
                 Err(()) => field.at(named_button(&field, &shown, name)?),
             }),
             Submit::Default if submitters.is_empty() => stand_in(&field, is_alone)?.map(|ix| field.at(ix)),

@@ -111,6 +111,7 @@ impl WriteReview {
             }
         }
         actor.tab.history.lock().note_sent();
+        actor.session.traffic.lock().note_own_write(request.id);
         self.sent.push(Sent { id: request.id, line: describe_write(request, &actor.tab.url()), outcome: None });
         true
     }
@@ -181,6 +182,11 @@ impl WriteReview {
         if let Some(sent) = self.sent.iter_mut().find(|sent| sent.id == id) {
             sent.outcome.get_or_insert(status.map_or("failed".to_owned(), |status| status.to_string()));
         }
+    }
+
+    /// Whether the result has a line for this request already.
+    pub fn reports(&self, id: RequestId) -> bool {
+        self.sent.iter().take(MAX_REPORTED).any(|sent| sent.id == id)
     }
 
     /// Rises with each decision that may have waited for a person.

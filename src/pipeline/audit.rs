@@ -57,11 +57,22 @@ impl Call {
         let left_page = !anchors.is_empty() && notes.tab.as_ref().is_some_and(|tab| tab.untouched.lock().is_none());
         let was_there_at_first = !anchors.is_empty() && !notes.target_came_later;
         let completions = notes.completions.clone();
+        let filled = (refusal.is_some() && notes.fields_filled > 0).then(|| {
+            let mut fields = self.arguments["fields"].clone();
+            bound(&mut fields, notes.withheld);
+            (notes.fields_filled, redacted(fields))
+        });
+        let session = notes.session.as_ref();
         self.client().trail.push(Step {
             index: 0,
             record,
             anchors,
             completions,
+            filled,
+            uncaught_errors: session.map(|session| session.problems.lock().uncaught_errors),
+            refused_write: session.and_then(|session| session.traffic.lock().take_refused_write()).map(|answer| {
+                (answer.request.method.clone(), vault.redact(&answer.request.url).into_owned(), answer.status)
+            }),
             was_there_at_first,
             left_page,
             url_after,
@@ -100,6 +111,7 @@ fn bound_field(name: &str, field: &mut Value, withhold: bool) -> bool {
         "query",
         "secret_ref",
         "condition",
+        "match",
     ]
     .contains(&name);
     if withhold && !names_something && (field.is_string() || field.is_number() && name == "value") {

@@ -90,6 +90,8 @@ pub(super) struct Notes {
     pub url: Option<String>,
     pub anchors: Vec<Anchor>,
     pub completions: Vec<crate::session::Completion>,
+    /// How many of a form's fields took their values.
+    pub fields_filled: usize,
     /// Whether a target was not on the page until something was done there.
     pub target_came_later: bool,
     pub approvals: Vec<(Option<GateClass>, Approval)>,
@@ -164,6 +166,11 @@ impl Call {
         if let Some(progress) = &self.shared.caller.progress {
             drop(progress.try_send(Progress { message: message.into(), done, total }));
         }
+    }
+
+    /// A saved workflow keeps these fields, even if the call goes on to fail.
+    pub(crate) fn note_filled(&self, fields: usize) {
+        self.notes.lock().fields_filled = fields;
     }
 
     /// Keeps this call's typed values out of the audit.

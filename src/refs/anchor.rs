@@ -31,7 +31,7 @@ const REMOVAL_WORDS: [&str; 16] = [
 
 const PAGING_WORDS: [&str; 6] = ["next", "previous", "prev", "newer", "older", "today"];
 
-pub(super) fn removes(name: &Phrase) -> bool {
+pub(crate) fn removes(name: &Phrase) -> bool {
     name.words().any(|word| REMOVAL_WORDS.iter().any(|removal| word.starts_with(removal)))
 }
 
@@ -43,9 +43,10 @@ pub(super) fn pages(name: &Phrase) -> bool {
 }
 
 /// The stored form, in audit records and workflows, has `{}` for each number that is free to change.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Anchor {
+    #[serde(deserialize_with = "in_any_case")]
     pub role: String,
     #[serde(default)]
     pub name: Phrase,
@@ -66,6 +67,10 @@ pub struct Anchor {
     /// Nothing tells it from a twin, so only its own DOM node will do.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub indistinct: bool,
+}
+
+fn in_any_case<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+    String::deserialize(deserializer).map(|role| role.trim().to_lowercase())
 }
 
 impl Anchor {

@@ -13,6 +13,7 @@ mod succession;
 mod table;
 
 pub use anchor::Anchor;
+pub(crate) use anchor::removes;
 pub use context::Surroundings;
 pub use ladder::Miss;
 pub use locate::{Purpose, candidates, has_role};

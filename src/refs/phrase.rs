@@ -41,8 +41,9 @@ pub(super) struct Token {
 }
 
 /// Stored as its text, with `{}` in place of each number that is free to change.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(from = "String", into = "String")]
+#[schemars(with = "String", inline)]
 pub struct Phrase {
     /// The text with each token's place in it, to write the phrase back as the page had it.
     source: String,

@@ -30,19 +30,22 @@ impl Session {
         }
         // A secret that is logged key by key is in no one line.
         if let Event::Console(message) = &mut event
-            && message
-                .page
-                .and_then(|page| self.tab_of(page))
-                .is_some_and(|tab| Arc::strong_count(&tab.typing_secret) > 1)
+            && message.page.and_then(|page| self.tab_of(page)).is_some_and(|tab| tab.is_taking_secret())
         {
-            message.text = format!("{MASK} (logged while a secret was typed)");
+            // The browser's own line must still be known for what it is.
+            let opening =
+                Some("Failed to load resource: ").filter(|words| message.text.starts_with(words)).unwrap_or("");
+            message.text = format!("{opening}{MASK} (logged while a secret was typed)");
         }
         self.recording().note(&event);
-        if self.host.settings.packs.contains(&Pack::Network) {
-            self.traffic.lock().note(&event);
+        self.problems.lock().note(&event);
+        let (packs, reads) = (&self.host.settings.packs, self.read_tokens.load(Ordering::Relaxed));
+        // A workflow's steps are judged by their requests.
+        if packs.contains(&Pack::Network) || packs.contains(&Pack::Workflows) {
+            self.traffic.lock().note(&event, reads);
         }
-        if self.host.settings.packs.contains(&Pack::Diagnostics) {
-            self.console.lock().note(&event);
+        if packs.contains(&Pack::Diagnostics) {
+            self.console.lock().note(&event, reads);
         }
         match event {
             Event::PageOpened { page, opener } => self.page_opened(page, opener),

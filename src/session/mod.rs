@@ -21,6 +21,7 @@ mod secrets;
 #[allow(clippy::module_inception)]
 mod session;
 mod silent_tabs;
+mod source_maps;
 mod state;
 mod tab;
 mod upstream;
@@ -34,8 +35,10 @@ pub use deprecated::Desk;
 pub use fetch::Fetched;
 pub use host::Host;
 pub use session::{Session, SessionOptions, Upstream};
+pub(crate) use state::console::Since;
 pub use state::console::{Console, Line, Severity};
 pub use state::inbox::{Inbox, Posted, Topic, Verdict};
+pub(crate) use state::problems::{Fault, Problem, is_called_off};
 pub use state::rules::{Handling, Pattern, Rule, Rules};
 pub use state::traffic::{Exchange, Traffic};
 pub(crate) use state::trail::Completion;

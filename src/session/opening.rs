@@ -61,6 +61,7 @@ impl Client {
             loops: Mutex::new(LoopDetector::new(settings.limits)),
             traffic: Mutex::default(),
             console: Mutex::default(),
+            problems: Mutex::default(),
             rules: Mutex::default(),
             offers: Arc::default(),
             tape: Default::default(),

@@ -2,7 +2,7 @@
 
 use super::session::Session;
 use super::state::recording::player::Player;
-use super::state::recording::recorder::{Recorder, redact};
+use super::state::recording::recorder::Recorder;
 use crate::browser::Route;
 use crate::error::Result;
 use crate::store::Recording;
@@ -15,10 +15,15 @@ impl Session {
     }
 
     pub async fn finish_recording(&self, origin: String) -> Recording {
-        let recorder = self.recording().recorder.lock().take().unwrap_or_default();
-        let exchanges = recorder.finish().await;
+        let mut recorder = self.recording().recorder.lock().take().unwrap_or_default();
+        recorder.wait_for_bodies().await;
         self.gather_secrets().await;
-        Recording::new(origin, redact(exchanges, &self.host.vault))
+        Recording::new(origin, recorder.finish(&self.host.vault))
+    }
+
+    /// Keeps the pictures and fonts in the recording that is being made.
+    pub(crate) fn record_looks(&self) {
+        self.recording().recorder.lock().iter_mut().for_each(|recorder| recorder.keeps_looks = true);
     }
 
     /// Seals the proxy first, so that what routing misses cannot leave either.

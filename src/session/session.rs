@@ -11,6 +11,7 @@ use super::host::Host;
 use super::state::console::Console;
 use super::state::harvest::Harvest;
 use super::state::offers::Offers;
+use super::state::problems::Problems;
 use super::state::recording::RecordReplay;
 use super::state::rules::Rules;
 use super::state::traffic::Traffic;
@@ -69,6 +70,7 @@ pub struct Session {
     pub loops: Mutex<LoopDetector>,
     pub traffic: Mutex<Traffic>,
     pub console: Mutex<Console>,
+    pub(crate) problems: Mutex<Problems>,
     pub rules: Mutex<Rules>,
     pub(super) offers: Arc<Mutex<Offers>>,
     #[deprecated(note = "use `recording()`")]

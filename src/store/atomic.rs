@@ -23,11 +23,7 @@ pub fn create_private_dir(path: &Path) -> Result<()> {
 
 /// For our own state: replaces what is there.
 pub fn write_private(path: &Path, bytes: &[u8]) -> Result<()> {
-    let mut file = NewFile::at(path.to_owned())?;
-    file.write_all(bytes)
-        .and_then(|()| file.temporary.as_file().sync_all())
-        .map_err(|why| file_error("write a file", path, &why))?;
-    file.temporary.persist(path).map(drop).map_err(|failure| file_error("write a file", path, &failure.error))
+    NewFile::at(path.to_owned())?.replace(bytes).map(drop)
 }
 
 /// A file in the making. Dropped before [`Self::commit`], it leaves nothing behind.
@@ -43,6 +39,20 @@ impl NewFile {
         create_private_dir(folder)?;
         let temporary = tempfile::Builder::new().prefix(".porthole-").suffix(".part").tempfile_in(folder);
         Ok(Self { temporary: temporary.map_err(|why| file_error("write a file", &wanted, &why))?, wanted })
+    }
+
+    /// Where it is meant to go.
+    pub(crate) fn wanted(&self) -> &Path {
+        &self.wanted
+    }
+
+    /// Takes the place of what is there.
+    pub(crate) fn replace(mut self, bytes: &[u8]) -> Result<PathBuf> {
+        let written = self.write_all(bytes).and_then(|()| self.temporary.as_file().sync_all());
+        let Self { temporary, wanted } = self;
+        let persisted = written.and_then(|()| temporary.persist(&wanted).map_err(|failure| failure.error));
+        persisted.map_err(|why| file_error("write a file", &wanted, &why))?;
+        Ok(wanted)
     }
 
     /// Writes everything that `content` yields, and commits.

@@ -18,7 +18,7 @@ pub use lock::{lock, unlock};
 pub(crate) use profile::Profile;
 pub use recording::{Exchange, Recording};
 pub use roots::Roots;
-pub(crate) use versioned::text_of_file;
+pub(crate) use versioned::{plain_json, text_of_file};
 pub use versioned::{read_limited, read_versioned};
 
 use crate::error::{Code, Error, Reason};

@@ -22,12 +22,32 @@ pub fn read_limited(path: &Path, most_bytes: u64) -> Result<Vec<u8>> {
     std::fs::read(path).map_err(failed)
 }
 
-/// Takes UTF-8 and UTF-16, with or without a byte order mark. Errors name `source` and the place in it.
+/// Blanks comments and trailing commas. All else keeps its offset and its line.
+pub(crate) fn plain_json(text: &str) -> String {
+    let mut plain = text.as_bytes().to_vec();
+    if json_strip_comments::strip_slice(&mut plain).is_err() {
+        // It stopped at a lone slash, the last that it blanked. So will the JSON parser, which says where.
+        let slash = plain.iter().zip(text.bytes()).rposition(|(&now, was)| was == b'/' && now != was);
+        slash.into_iter().for_each(|at| plain[at] = b'/');
+    }
+    let mut last = b' ';
+    for (now, was) in plain.iter_mut().zip(text.bytes()) {
+        // A comma that follows nothing trails nothing.
+        if was == b'\n' || was == b',' && last == b'[' {
+            *now = was;
+        }
+        last = if was.is_ascii_whitespace() { last } else { *now };
+    }
+    String::from_utf8_lossy(&plain).into_owned()
+}
+
+/// Takes comments, trailing commas, UTF-8 and UTF-16, with or without a byte order mark. Errors name `source` and the place in it.
 pub fn read_versioned<T: DeserializeOwned>(bytes: &[u8], source: &str, format: &str, newest: u64) -> Result<T> {
     let invalid = |problem: String| {
         Error::new(Code::ValidationFailed, format!("{source}: {problem}")).because(Reason::FileFormat)
     };
     let text = text_of_file(bytes).map_err(invalid)?;
+    let text = plain_json(&text);
     let whole: Value = serde_json::from_str(&text).map_err(|error| match error.is_eof() {
         true => invalid(format!("the file is cut short: {error}.")),
         false => invalid(format!("this is not valid JSON: {error}.")),

@@ -16,8 +16,9 @@ mod toolbox;
 mod webmcp;
 mod workflows;
 
-pub(crate) use toolbox::declarations;
 pub use toolbox::{Toolbox, reference};
+pub(crate) use toolbox::{declarations, workflow_schema};
+pub(crate) use workflows::{Aids, EXPORT_MARK, Edit, Repair, export};
 pub use workflows::{Report, RunOptions, StepReport, Verdict, Workflow};
 
 pub use crate::pipeline::{Answer, Caller, Catalogue, Image, Listing, Outcome, Progress, Question};

@@ -6,7 +6,7 @@ use futures::FutureExt;
 use futures::future::BoxFuture;
 use serde_json::{Map, Value};
 
-use super::workflows::{self, Monitors, Report, RunOptions, Workflow};
+use super::workflows::{self, Aids, Monitors, Report, RunOptions, Workflow};
 use super::{accessibility, act, capture, diagnostics, extract, files, lite, network, playwright, storage, webmcp};
 use crate::config::Settings;
 use crate::error::{Error, Result};
@@ -34,7 +34,17 @@ impl Toolbox {
 
     /// An error means that the workflow could not start; a step that fails is in the report.
     pub async fn replay(&self, workflow: &Workflow, options: &RunOptions, caller: Caller) -> Result<Report> {
-        workflows::replay(&self.pipeline(), workflow, options, caller).await
+        self.replay_with(workflow, options, Aids::default(), caller).await
+    }
+
+    pub(crate) async fn replay_with(
+        &self,
+        workflow: &Workflow,
+        options: &RunOptions,
+        aids: Aids,
+        caller: Caller,
+    ) -> Result<Report> {
+        workflows::replay(&self.pipeline(), workflow, options, aids, caller).await
     }
 
     /// What `tools/list` answers.
@@ -71,6 +81,11 @@ impl Catalogue {
 /// The text of `docs/tools.md`.
 pub fn reference() -> String {
     pipeline::reference(&declarations())
+}
+
+/// The text of `docs/workflow.schema.json`.
+pub(crate) fn workflow_schema() -> String {
+    workflows::schema(&declarations())
 }
 
 /// Every declared tool, to describe rather than to call.

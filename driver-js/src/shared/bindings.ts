@@ -75,6 +75,8 @@ export const INPUT_MARK = "porthole:input";
 
 export const SECRETS_MARK = "porthole:keeps ";
 
+export const THROWN_MARK = "porthole:thrown ";
+
 export type Snapshot = {
 /**
  * Changes with each navigation.
@@ -341,6 +343,31 @@ export type VisibleHtml = { html: string, cut: boolean, };
  * From the top left of the page.
  */
 export type Areas = { screen: Rect, page: Rect, element?: Rect, };
+
+export type Styles = {
+/**
+ * From the viewport's top left.
+ */
+rect: Rect,
+/**
+ * Each property with its computed value, or null if the browser has no such property.
+ */
+values: Array<[string, string | null]>, };
+
+/**
+ * Times are in milliseconds. What the browser does not measure, or has not yet, is null.
+ */
+export type Vitals = { ttfb: number | null, fcp: number | null, lcp: number | null, lcp_element: string, cls: number | null, inp: number | null, requests: number,
+/**
+ * The slowest first.
+ */
+slowest: Array<Timing>, };
+
+export type Timing = { url: string, kind: string, milliseconds: number,
+/**
+ * 0 from the cache, and for another origin that does not tell.
+ */
+bytes: number, };
 
 /**
  * In CSS pixels.

@@ -6,6 +6,7 @@ mod helper_page;
 pub(super) mod options;
 mod profile;
 mod storage;
+mod trace;
 
 use std::net::SocketAddr;
 use std::sync::{Arc, OnceLock};

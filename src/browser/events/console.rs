@@ -21,3 +21,8 @@ pub(in crate::browser) fn formatted(arguments: &[String]) -> Option<String> {
 pub(in crate::browser) fn without_own_frames(stack: &str) -> String {
     stack.lines().filter(|frame| !frame.contains(HOOKS_SOURCE)).collect::<Vec<_>>().join("\n")
 }
+
+/// Whether it is all that a browser says of a thrown object: "Object", "[object Object]", "Array(2)", "ApiError" or "ns".
+pub(in crate::browser) fn only_names_a_class(message: &str) -> bool {
+    !message.contains(' ') || message.ends_with("Object") || message.ends_with("Object]")
+}

@@ -71,6 +71,18 @@ pub struct ConsoleMessage {
     pub url: String,
     /// From 0.
     pub line: i64,
+    pub(crate) column: i64,
+}
+
+impl ConsoleMessage {
+    pub(crate) fn is_error(&self) -> bool {
+        matches!(self.level.as_str(), "error" | "assert")
+    }
+
+    /// As a stack's frame has it: `url:line:column`, from 1.
+    pub(crate) fn place(&self) -> String {
+        if self.url.is_empty() { String::new() } else { format!("{}:{}:{}", self.url, self.line + 1, self.column + 1) }
+    }
 }
 
 /// An exception that the page did not catch.
@@ -80,6 +92,12 @@ pub struct PageError {
     pub name: String,
     pub message: String,
     pub stack: String,
+}
+
+impl PageError {
+    pub(crate) fn text(&self) -> String {
+        if self.name.is_empty() { self.message.clone() } else { format!("{}: {}", self.name, self.message) }
+    }
 }
 
 pub(super) struct Outbox(mpsc::Sender<Event>);

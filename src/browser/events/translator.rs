@@ -13,10 +13,12 @@ use url::Url;
 use super::network::{Request, RequestId, Response, Route};
 use super::prompts::{Dialog, DialogKind, Download, FileChooser};
 use super::{ConsoleMessage, Event, Outbox, PageError, console};
-use crate::browser::page::{LoadState, OpenPages, Page, Status};
+use crate::browser::page::{LoadState, OpenPages, Page, PageId, Status};
 use crate::browser::wire::failure::Loss;
 use crate::browser::wire::headers::{Headers, ResponseHead};
-use crate::browser::wire::injected::{BLOCKED_POPUP_MARK, INPUT_MARK, READING_MARK, READING_NONCE, SECRETS_MARK};
+use crate::browser::wire::injected::{
+    BLOCKED_POPUP_MARK, INPUT_MARK, READING_MARK, READING_NONCE, SECRETS_MARK, THROWN_MARK,
+};
 use crate::browser::wire::remote::Remote;
 use crate::browser::wire::secrets;
 use crate::driver::{Guid, Handle, Listener, Objects};
@@ -27,6 +29,8 @@ pub struct Translator {
     /// The addresses of the frames that have navigated since they were created.
     frame_urls: HashMap<Guid, String>,
     in_flight: HashMap<Guid, Arc<Request>>,
+    /// The plain object that a page has just thrown, which the browser is about to report without its content.
+    thrown: Option<(PageId, String)>,
     outbox: Outbox,
 }
 
@@ -60,7 +64,7 @@ impl Listener for Translator {
 
 impl Translator {
     pub fn new(context: Remote, pages: OpenPages, outbox: Outbox) -> Self {
-        Self { context, pages, frame_urls: HashMap::new(), in_flight: HashMap::new(), outbox }
+        Self { context, pages, frame_urls: HashMap::new(), in_flight: HashMap::new(), thrown: None, outbox }
     }
 
     fn translate(&mut self, objects: &mut Objects, guid: &str, method: &str, params: &Value) -> Option<Event> {
@@ -106,7 +110,11 @@ impl Translator {
                 Event::Route(Route { request, turn: None, undecided: Some(self.remote(named("route")?)) })
             }
             "console" => Event::Console(self.console(objects, params)?),
-            "pageError" => Event::PageError(page_error(&self.page(objects, named("page")?)?, &params["error"])),
+            "pageError" => {
+                let page = self.page(objects, named("page")?)?;
+                let object = self.thrown.take().filter(|(by, _)| *by == page.id()).map(|(_, object)| object);
+                Event::PageError(page_error(&page, &params["error"], object))
+            }
             // A download that is dropped is cancelled, and the person's are not ours to cancel.
             "download" if self.context.owns_profile() => Event::Download(Download {
                 page: self.page(objects, guid)?.id(),
@@ -301,6 +309,10 @@ impl Translator {
             page?.status.send_modify(|status| status.blocked_popup = Some((address.to_owned(), Instant::now())));
             return None;
         }
+        if let Some(object) = line.strip_prefix(THROWN_MARK) {
+            self.thrown = Some((page?.id(), object.to_owned()));
+            return None;
+        }
         if line == INPUT_MARK {
             page?.status.send_modify(|status| status.input.note());
             return None;
@@ -316,6 +328,7 @@ impl Translator {
             text: console::formatted(&previews).unwrap_or_else(|| line.to_owned()),
             url: text(&params["location"]["url"]),
             line: params["location"]["lineNumber"].as_i64().unwrap_or(0),
+            column: params["location"]["columnNumber"].as_i64().unwrap_or(0),
         })
     }
 }
@@ -347,12 +360,16 @@ fn lose(page: &Page, loss: Loss) {
     page.status.send_modify(|status| status.loss = status.loss.or(Some(loss)));
 }
 
-fn page_error(page: &Page, thrown: &Value) -> PageError {
+fn page_error(page: &Page, thrown: &Value, object: Option<String>) -> PageError {
     let error = &thrown["error"];
-    let message = if error.is_null() { thrown["value"].to_string() } else { text(&error["message"]) };
-    page.remote.link.vault.offer_text(&message);
     let stack = console::without_own_frames(error["stack"].as_str().unwrap_or_default());
-    PageError { page: page.id(), name: text(&error["name"]), message, stack }
+    let said = if error.is_null() { thrown["value"].to_string() } else { text(&error["message"]) };
+    let (name, message) = match object.filter(|_| console::only_names_a_class(&said) && !stack.contains("://")) {
+        Some(object) => (String::new(), object),
+        None => (text(&error["name"]), said),
+    };
+    page.remote.link.vault.offer_text(&message);
+    PageError { page: page.id(), name, message, stack }
 }
 
 fn guid_in(handle: &Value) -> Option<&str> {

@@ -5,6 +5,7 @@ pub(super) mod extraction;
 pub(super) mod fields;
 pub(super) mod files;
 mod frames;
+pub(super) mod inspection;
 pub(super) mod messages;
 pub(super) mod reading;
 pub(super) mod scripts;

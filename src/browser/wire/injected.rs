@@ -19,6 +19,8 @@ pub(in crate::browser) const SECRETS_MARK: &str = "porthole:keeps ";
 pub(in crate::browser) const BLOCKED_POPUP_MARK: &str = "porthole:blocked-popup ";
 /// In an init script, it has the relay to a person's Firefox run that script in an isolated world, and at once.
 pub(in crate::browser) const ISOLATED_MARK: &str = "/* porthole:isolated */";
+/// Opens the console lines of `driver-js/src/page/hooks/thrown.ts`.
+pub(in crate::browser) const THROWN_MARK: &str = "porthole:thrown ";
 const READER: &str = include_str!("../../../driver-js/dist/reader.js");
 const HOOKS: &str = include_str!("../../../driver-js/dist/hooks.js");
 

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use crate::error::{Code, Error, Reason};
 use crate::policy::Vault;
-use crate::tools::{StepReport, Verdict};
+use crate::tools::{Image, Repair, StepReport, Verdict};
 
 const JSON_VERSION: u32 = 1;
 
@@ -21,6 +21,8 @@ pub struct Outcome {
     pub failure: Option<Failure>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub recording: Option<PathBuf>,
+    #[serde(skip)]
+    pub repairs: Vec<Repair>,
 }
 
 #[derive(Serialize)]
@@ -32,13 +34,17 @@ pub struct Failure {
     /// What was expected, the nearest candidates, and requests that were not recorded.
     details: String,
     pub screenshot: Option<PathBuf>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trace: Option<PathBuf>,
+    #[serde(skip)]
+    pub picture: Option<Image>,
 }
 
 impl Failure {
     pub fn new(step: Option<usize>, error: &Error, vault: &Vault) -> Self {
         let message = match error.is(Reason::NoChannel) {
             true => format!(
-                "{} and there is no terminal to ask on. --preauth CLASS@ORIGIN allows a class of tier 1; tier 2 needs a terminal, or --offline.",
+                "{} and there is no terminal to ask on. --test-origins ORIGIN allows every step on a site whose data does not matter, and --preauth CLASS@ORIGIN a class of tier 1.",
                 error.message.split(" and this client").next().unwrap_or_default()
             ),
             false => error.message.clone(),
@@ -46,16 +52,19 @@ impl Failure {
         let details = vault
             .redact(error.page_text.as_deref().unwrap_or_default())
             .replace(|c: char| c.is_control() && c != '\n', " ");
-        Self { step, code: error.code, message: vault.redact(&message).into_owned(), details, screenshot: None }
+        let message = vault.redact(&message).into_owned();
+        Self { step, code: error.code, message, details, screenshot: None, trace: None, picture: None }
     }
 
-    fn explanation(&self) -> String {
-        let screenshot = self.screenshot.iter().map(|path| format!("screenshot: {}", path.display()));
-        let lines = [format!("{}: {}", self.code, self.message)]
-            .into_iter()
-            .chain(self.details.lines().map(str::to_owned))
-            .chain(screenshot);
-        lines.collect::<Vec<_>>().join("\n")
+    pub fn cause(&self) -> String {
+        format!("{}: {}\n{}", self.code, self.message, self.details).trim_end().to_owned()
+    }
+
+    pub fn explanation(&self) -> String {
+        let files = [("screenshot", &self.screenshot), ("trace", &self.trace)];
+        let files =
+            files.into_iter().filter_map(|(kind, path)| Some(format!("\n{kind}: {}", path.as_ref()?.display())));
+        self.cause() + &files.collect::<String>()
     }
 }
 
@@ -70,7 +79,8 @@ impl Outcome {
             let recorded =
                 self.recording.as_ref().map(|path| format!(", recorded in {}", path.display())).unwrap_or_default();
             return format!(
-                "PASS {} ({ran} of {} steps run, {:.1} s{recorded})",
+                "{} {} ({ran} of {} steps run, {:.1} s{recorded})",
+                if self.passed { "PASS" } else { "NEEDS REPAIR" },
                 self.file,
                 self.steps.len(),
                 self.milliseconds as f64 / 1000.0
@@ -99,6 +109,8 @@ pub fn junit(outcomes: &[Outcome]) -> String {
                     .set_message(failure.message.clone())
                     .set_type(failure.code.to_string())
                     .set_description(failure.explanation());
+            } else {
+                status.set_message("It passes only with new anchors.");
             }
             status
         };

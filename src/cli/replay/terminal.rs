@@ -13,6 +13,9 @@ pub fn person() -> Caller {
         return Caller::default();
     }
     answering(|question| {
+        // Flows that run at once ask in turn.
+        static TERMINAL: parking_lot::Mutex<()> = parking_lot::Mutex::new(());
+        let _turn = TERMINAL.lock();
         eprint!("\n{}\nAllow? [y/N] ", question.message);
         drop(std::io::stderr().flush());
         let mut line = String::new();

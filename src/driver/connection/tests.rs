@@ -56,7 +56,7 @@ async fn replies_find_their_calls_past_bad_frames() {
     let (connection, mut script) = Script::start();
     let calls = [(); 4].map(|()| click(&connection, LONG));
     for id in 1..=4 {
-        let sent = json!({ "id": id, "guid": "frame", "method": "click", "params": { "x": 1 }, "metadata": { "timeout": 60000 } });
+        let sent = json!({ "id": id, "guid": "frame", "method": "click", "params": { "x": 1 }, "metadata": { "timeout": 60000, "internal": true } });
         assert_eq!(script.read().await, sent);
     }
     script.write("not json").await;

@@ -1,7 +1,7 @@
 //! Which option a value means.
 
 use crate::error::{Code, Error, Reason};
-use crate::interaction::{Element, Interaction};
+use crate::interaction::{Element, Entry, Interaction};
 use crate::model::text::{clip, fold};
 
 const MAX_LISTED: usize = 40;
@@ -17,6 +17,10 @@ impl Picked {
     pub fn index(self) -> usize {
         let (Self::Exact(index) | Self::Partial(index)) = self;
         index
+    }
+
+    pub fn suits(self, entry: &Entry) -> bool {
+        !entry.is_exact || matches!(self, Self::Exact(_))
     }
 }
 

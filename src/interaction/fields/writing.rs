@@ -25,7 +25,7 @@ impl Interaction {
         let entry = &entry.current(&self.actor, &field).await?;
         self.acted_on.add(&field);
         match entry.secret.is_some() || field.node().has(Flags::SECRET) {
-            true => self.typing_secret = Some(self.actor.tab.typing_secret.clone()),
+            true => self.typing_secret = Some(self.actor.tab.begin_secret()),
             false => self
                 .actor
                 .tab

@@ -6,6 +6,7 @@ pub(super) mod harvest;
 pub(super) mod holdings;
 pub(super) mod inbox;
 pub(super) mod offers;
+pub(super) mod problems;
 pub(super) mod recording;
 pub(super) mod rules;
 pub(super) mod traffic;

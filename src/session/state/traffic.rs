@@ -1,12 +1,13 @@
 //! The log of a session's latest requests. Response bodies stay in the browser until they are asked for.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use chrono::{DateTime, Utc};
 
-use crate::browser::{Event, Request, RequestId, Response};
+use super::console::Since;
+use crate::browser::{Event, PageId, Request, RequestId, Response};
 
 const MAX_EXCHANGES: usize = 2000;
 const MAX_BYTES: usize = 64 << 20;
@@ -25,7 +26,11 @@ pub struct Exchange {
     pub failure: Option<String>,
     /// `blocked` or `mocked`, if a rule was why.
     pub ruled: Option<&'static str>,
+    /// An action sent it, and it may change something.
+    pub(crate) is_own_write: bool,
     started: Instant,
+    /// How many reads had a token when it began.
+    reads: u32,
 }
 
 #[derive(Default)]
@@ -34,6 +39,10 @@ pub struct Traffic {
     bytes: usize,
     /// How many have left the log to make room.
     pub dropped: u64,
+    /// For each page, the number of the first request for the document that it shows.
+    documents: HashMap<PageId, u64>,
+    /// The count when refused writes were last asked for.
+    asked_at: u64,
 }
 
 impl Traffic {
@@ -42,10 +51,56 @@ impl Traffic {
         self.exchanges.iter()
     }
 
-    pub(in crate::session) fn note(&mut self, event: &Event) {
+    /// How many requests there have been.
+    pub(crate) fn count(&self) -> u64 {
+        self.dropped + self.exchanges.len() as u64
+    }
+
+    /// A page's requests, and those of no page.
+    pub(crate) fn since(&self, page: PageId, since: Since) -> impl Iterator<Item = &Exchange> {
+        let first = self.documents.get(&page).copied().unwrap_or(0);
+        self.exchanges.iter().filter(move |exchange| {
+            exchange.request.page.is_none_or(|owner| owner == page)
+                && match since {
+                    Since::Start => true,
+                    Since::Navigation => exchange.number >= first,
+                    Since::Read(number) => exchange.reads >= number,
+                }
+        })
+    }
+
+    pub(crate) fn note_own_write(&mut self, id: RequestId) {
+        self.update(id, |exchange| exchange.is_own_write = true);
+    }
+
+    /// The first of the actions' writes since this was last asked that was answered with a 4xx.
+    pub(crate) fn take_refused_write(&mut self) -> Option<Response> {
+        let count = self.count();
+        let asked_at = std::mem::replace(&mut self.asked_at, count);
+        let own = self.exchanges.iter().filter(|exchange| exchange.number > asked_at && exchange.is_own_write);
+        own.filter_map(|exchange| exchange.response.clone()).find(|response| (400..500).contains(&response.status))
+    }
+
+    fn note_document(&mut self, page: PageId) {
+        let is_load =
+            |it: &&Exchange| it.request.page == Some(page) && it.request.is_navigation && it.request.is_main_frame;
+        let known = self.documents.get(&page).copied().unwrap_or(0);
+        let last = self.exchanges.iter().rfind(is_load).filter(|last| last.number >= known);
+        let redirected = |later: &&Exchange| {
+            let earlier = later.request.redirected_from?;
+            self.exchanges.iter().rfind(|exchange| exchange.request.id == earlier)
+        };
+        // A document such as about:blank comes without a request.
+        let first = std::iter::successors(last, redirected).last().map_or(self.count() + 1, |first| first.number);
+        self.documents.insert(page, first);
+    }
+
+    pub(in crate::session) fn note(&mut self, event: &Event, reads: u32) {
         match event {
-            Event::Request(request) => self.start(request),
-            Event::Route(route) => self.start(&route.request),
+            Event::Request(request) => self.start(request, reads),
+            Event::Route(route) => self.start(&route.request, reads),
+            Event::Navigated { page, main_frame: true, new_document: true, .. } => self.note_document(*page),
+            Event::PageClosed(page) => drop(self.documents.remove(page)),
             Event::Response(response) => self.update(response.request.id, |exchange| {
                 (exchange.response, exchange.waited) = (Some(response.clone()), Some(exchange.started.elapsed()));
             }),
@@ -63,7 +118,7 @@ impl Traffic {
         }
     }
 
-    fn start(&mut self, request: &Arc<Request>) {
+    fn start(&mut self, request: &Arc<Request>, reads: u32) {
         if request.url.starts_with("data:") || self.exchanges.iter().rev().any(|known| known.request.id == request.id) {
             return;
         }
@@ -76,7 +131,7 @@ impl Traffic {
             self.dropped += 1;
         }
         self.exchanges.push_back(Exchange {
-            number: self.dropped + self.exchanges.len() as u64 + 1,
+            number: self.count() + 1,
             request: request.clone(),
             started_at: Utc::now(),
             response: None,
@@ -84,7 +139,9 @@ impl Traffic {
             took: None,
             failure: None,
             ruled: None,
+            is_own_write: false,
             started: Instant::now(),
+            reads,
         });
     }
 }

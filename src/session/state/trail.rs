@@ -18,6 +18,12 @@ pub struct Step {
     /// Each element that the call named, in the order of its arguments.
     pub anchors: Vec<Anchor>,
     pub(crate) completions: Vec<Completion>,
+    /// Of a form that failed part of the way: how many of its fields were filled, and all of them as they were given.
+    pub(crate) filled: Option<(usize, serde_json::Value)>,
+    /// How many errors its session's pages had thrown by its end.
+    pub(crate) uncaught_errors: Option<u64>,
+    /// The method, address and status of a write that the site answered with a 4xx.
+    pub(crate) refused_write: Option<(String, String, u16)>,
     /// Whether those elements were there before anything was done on their page.
     pub was_there_at_first: bool,
     /// Whether it acted, and the page then showed another document or address.

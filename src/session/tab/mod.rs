@@ -9,7 +9,7 @@ pub(super) mod write_policy;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU32};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::time::Instant;
 
 use parking_lot::Mutex;
@@ -50,7 +50,9 @@ pub struct Tab {
     /// Each write that an action has yet to decide holds a clone.
     pub(super) deciding: Arc<()>,
     /// Each call that is typing a secret holds a clone.
-    pub(crate) typing_secret: Arc<()>,
+    typing_secret: Arc<()>,
+    /// The count of `documents` when one was last typed.
+    secret_document: AtomicU32,
     /// Whether anything was typed or clicked in this document, which leaving it could lose.
     pub has_input: AtomicBool,
     /// Whether a script of this document has held the page.
@@ -118,6 +120,7 @@ impl Tab {
             history: Mutex::default(),
             deciding: Arc::default(),
             typing_secret: Arc::default(),
+            secret_document: AtomicU32::default(),
             has_input: AtomicBool::default(),
             has_hung: AtomicBool::default(),
             untouched: Mutex::default(),
@@ -136,6 +139,17 @@ impl Tab {
             in_flight: Mutex::default(),
             notices: Mutex::default(),
         }
+    }
+
+    /// Until the guard is dropped, or the document is left, the page may log a secret key by key.
+    pub(crate) fn begin_secret(&self) -> Arc<()> {
+        self.secret_document.store(self.documents.load(Ordering::Relaxed), Ordering::Relaxed);
+        self.typing_secret.clone()
+    }
+
+    pub(super) fn is_taking_secret(&self) -> bool {
+        Arc::strong_count(&self.typing_secret) > 1
+            && self.secret_document.load(Ordering::Relaxed) == self.documents.load(Ordering::Relaxed)
     }
 
     pub fn url(&self) -> Url {

@@ -32,6 +32,7 @@ struct Field {
     secret_ref: Option<String>,
     format: Format,
     is_list: bool,
+    is_exact: bool,
 }
 
 pub fn fill_form() -> Tool {
@@ -89,6 +90,7 @@ async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
                 interaction.write(target.clone(), &field.entry(&call, &target)?).await
             };
             setting.await.map_err(numbered(index, index))?;
+            call.note_filled(index + 1);
         }
         if let Some(how) = &how {
             let reading = interaction.settled().await?;
@@ -99,7 +101,13 @@ async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
         Ok(())
     };
     let work = work.await;
-    Ok(Reply::from(interaction.finish(work).await?).with("filled", fields.len()))
+    let stopped_early = work.is_err();
+    let outcome = interaction.finish(work).await;
+    // Else the page took a value back, and which one is not known here.
+    if !stopped_early && outcome.as_ref().is_err_and(|error| error.code == Code::ValidationFailed) {
+        call.note_filled(0);
+    }
+    Ok(Reply::from(outcome?).with("filled", fields.len()))
 }
 
 pub async fn fill_one(call: &PageCall, field: Element, value: String, how: Option<Submit>) -> Result<Reply> {
@@ -151,10 +159,22 @@ fn parse_fields(given: Vec<Map<String, Value>>, form: Option<&Location>) -> Resu
             take("format").map(|format| serde_json::from_value::<TextFormat>(text(format).to_lowercase().into()));
         let format =
             format.transpose().map_err(|_| format!("Field {}: `format` is text, markdown or paste.", index + 1))?;
+        let is_exact = match take("match").map(|how| text(how).to_lowercase()).as_deref() {
+            None => false,
+            Some("exact") => true,
+            Some(_) => return Err(format!("Field {}: `match` can only be \"exact\".", index + 1)),
+        };
         let described = take("location").unwrap_or(field.into());
         let mut location = Location::parse(&described).map_err(|problem| format!("Field {}: {problem}.", index + 1))?;
         location.within = location.within.or_else(|| form.cloned().map(Box::new));
-        Ok(Field { location, values, secret_ref, is_list, format: format.map(Format::from).unwrap_or_default() })
+        Ok(Field {
+            location,
+            values,
+            secret_ref,
+            is_list,
+            is_exact,
+            format: format.map(Format::from).unwrap_or_default(),
+        })
     };
     given.into_iter().enumerate().map(parse).collect()
 }
@@ -163,6 +183,7 @@ impl Field {
     fn entry(&self, call: &PageCall, target: &Element) -> Result<Entry> {
         let mut entry = Entry::new(call.actor(), target, Some(self.values.clone()), self.secret_ref.clone())?;
         (entry.fills, entry.format, entry.is_list) = (true, self.format, self.is_list);
+        entry.is_exact = self.is_exact;
         Ok(entry)
     }
 }

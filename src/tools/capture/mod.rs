@@ -2,6 +2,7 @@
 
 mod documents;
 mod emulation;
+mod labels;
 mod mhtml;
 mod ocr;
 mod picture;

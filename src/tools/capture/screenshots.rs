@@ -1,5 +1,6 @@
 //! `take_screenshot`.
 
+use super::labels;
 use super::picture::{self, MAX_LEGIBLE, Subject};
 use crate::browser::Rect;
 use crate::config::Images;
@@ -21,6 +22,8 @@ struct Arguments {
     quality: Option<u8>,
     /// Save at full size instead
     path: Option<String>,
+    /// Draw the refs
+    labels: Option<bool>,
 }
 
 pub fn take_screenshot() -> Tool {
@@ -55,7 +58,13 @@ async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
     let mut picture =
         picture::take(&call, arguments.target, arguments.location.as_ref(), arguments.rect, limit).await?;
     let png = std::mem::take(&mut picture.png);
-    let encoded = tokio::task::spawn_blocking(move || encode(png, format, quality, bounded)).await;
+    let (labels, legend) =
+        if arguments.labels == Some(true) { labels::within(&call, picture.part).await? } else { Default::default() };
+    let labelled = arguments.labels.filter(|wanted| *wanted).map(|_| labels.len());
+    let encoded = tokio::task::spawn_blocking(move || {
+        encode(if labels.is_empty() { png } else { labels::draw(&png, &labels)? }, format, quality, bounded)
+    })
+    .await;
     let (image, width, height) = encoded
         .ok()
         .and_then(Result::ok)
@@ -72,5 +81,6 @@ async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
         .then(|| format!("scaled to {:.0}% to stay within the image limits ({MAX_SIDE} px, 700 KB)", scale * 100.0));
     let notes: Vec<String> = picture.cut_note().into_iter().chain(scaled).collect();
     let reply = reply.with("format", extension).with("width", width).with("height", height);
+    let reply = reply.with("labels", labelled).line(legend);
     Ok(reply.with("masked", Some(picture.masked).filter(|count| *count > 0)).footer(notes.join("; ")))
 }

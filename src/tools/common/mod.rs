@@ -7,6 +7,7 @@ pub mod paging;
 pub(crate) mod pdf;
 pub mod saved_login;
 pub mod saving;
+pub mod since;
 pub(crate) mod sweeping;
 pub mod text_page;
 pub mod uploads;

@@ -1,8 +1,9 @@
 //! `list_console` and `get_page_errors`.
 
 use crate::model::text::clip;
-use crate::session::{Line, Severity};
+use crate::session::{Line, Severity, Since};
 use crate::tools::common::paging::{Listing, same_call};
+use crate::tools::common::since;
 use crate::tools::prelude::*;
 
 const DEFAULT_LIMIT: usize = 50;
@@ -12,6 +13,8 @@ const MAX_STACK_FRAMES: usize = 8;
 struct ConsoleArguments {
     /// This and graver. Default all
     level: Option<Level>,
+    /// "navigation" or a read_token
+    since: Option<String>,
     limit: Option<usize>,
     /// Counted back from the newest
     start_index: Option<usize>,
@@ -53,14 +56,17 @@ async fn console(call: PageCall, arguments: ConsoleArguments) -> Result<Reply> {
     let describe = |line: &Line| {
         let shows_source =
             line.severity >= Severity::Warning && line.severity != Severity::Uncaught && !line.source.is_empty();
-        let source = if shows_source { format!(" ({})", clip(&line.source, 200)) } else { String::new() };
+        let without_column = line.source.rsplit_once(':').map_or("", |(place, _)| place);
+        let source = if shows_source { format!(" ({})", clip(without_column, 200)) } else { String::new() };
         format!("{}{source}", opening(line))
     };
-    list(&call, least, Listing::new("message", 0, arguments.start_index, arguments.limit), describe).await
+    let since = since::parse(&call, arguments.since.as_deref())?;
+    list(&call, least, since, Listing::new("message", 0, arguments.start_index, arguments.limit), describe).await
 }
 
 #[derive(Deserialize, JsonSchema)]
 struct ErrorArguments {
+    since: Option<String>,
     limit: Option<usize>,
     start_index: Option<usize>,
 }
@@ -85,17 +91,32 @@ async fn errors(call: PageCall, arguments: ErrorArguments) -> Result<Reply> {
         let stack: String = frames.take(MAX_STACK_FRAMES).map(|frame| format!("\n  {}", clip(frame, 250))).collect();
         opening(line) + &stack
     };
-    list(&call, Severity::Uncaught, Listing::new("error", 0, arguments.start_index, arguments.limit), describe).await
+    let since = since::parse(&call, arguments.since.as_deref())?;
+    list(&call, Severity::Uncaught, since, Listing::new("error", 0, arguments.start_index, arguments.limit), describe)
+        .await
 }
 
-async fn list(call: &PageCall, least: Severity, listing: Listing, describe: impl Fn(&Line) -> String) -> Result<Reply> {
+async fn list(
+    call: &PageCall,
+    least: Severity,
+    since: Since,
+    listing: Listing,
+    describe: impl Fn(&Line) -> String,
+) -> Result<Reply> {
     let session = call.session();
     // This round trip also lets in the events that were on their way.
     session.gather_secrets().await;
-    let (mut lines, dropped) = session.console.lock().of(call.tab().page.id());
+    let (mut lines, dropped) = session.console.lock().since(call.tab().page.id(), since);
     lines.retain(|line| line.severity >= least);
     let listing = Listing { total: lines.len(), limit: listing.limit.or(Some(DEFAULT_LIMIT)), ..listing };
-    let masked = |line: &Line| Line { text: call.vault().redact_traffic(&line.text), ..line.clone() };
+    let shown = lines.iter_mut().skip(listing.start.unwrap_or(0)).take(listing.limit.unwrap_or(DEFAULT_LIMIT));
+    let stacks = shown.filter(|line| line.severity >= Severity::Warning).map(|line| &mut line.source);
+    session.map_stacks(&call.tab().url(), stacks.collect()).await;
+    let masked = |line: &Line| {
+        let mut line = line.clone();
+        line.text = call.vault().redact_traffic(&line.text);
+        line
+    };
     let window = listing.lines(call, |at| describe(&masked(&lines[at])))?.reversed();
     let reply = window.reply(&same_call(call, "start_index"), "start_index");
     Ok(reply.with("dropped", Some(dropped).filter(|count| *count > 0)).line(window.text()))

@@ -7,6 +7,7 @@ use crate::render::meter;
 use crate::session::{Exchange, Pattern};
 use crate::tools::common::paging::{Listing, same_call};
 use crate::tools::common::saving::saved;
+use crate::tools::common::since;
 use crate::tools::prelude::*;
 
 const MAX_BODY_CHARS: usize = 1_000_000;
@@ -19,6 +20,8 @@ struct ListArguments {
     filter: Option<String>,
     /// Such as "xhr,fetch"
     resource_type: Option<String>,
+    /// "navigation" or a read_token
+    since: Option<String>,
     start_index: Option<usize>,
     limit: Option<usize>,
 }
@@ -44,11 +47,12 @@ async fn list(call: PageCall, arguments: ListArguments) -> Result<Reply> {
     if !types.iter().all(|name| RESOURCE_TYPES.split(' ').any(|known| known == *name)) {
         return Err(Error::bad_params(format!("`resource_type` takes any of: {RESOURCE_TYPES}.")));
     }
+    let since = since::parse(&call, arguments.since.as_deref())?;
     let (session, page) = (call.session(), call.tab().page.id());
     session.gather_secrets().await;
     let (exchanges, dropped) = {
         let traffic = session.traffic.lock();
-        let own = traffic.exchanges().filter(|it| it.request.page.is_none_or(|owner| owner == page));
+        let own = traffic.since(page, since);
         (
             own.filter(|it| types.is_empty() || types.contains(&it.request.resource_type.as_str()))
                 .cloned()

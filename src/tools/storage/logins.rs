@@ -33,7 +33,11 @@ async fn save(call: PageCall, arguments: SaveArguments) -> Result<Reply> {
     let state = session.context.full_storage_state().await?;
     let login = SavedLogin::new(sites, state);
     offer_state(call.vault(), &login.state);
-    Ok(login.reply(saved(&file.fill(format!("{:#}\n", serde_json::json!(login)).as_bytes())?)))
+    let text = format!("{:#}\n", serde_json::json!(login));
+    // Only a login gives way: any other file of that name is kept.
+    let replaced = arguments.path.is_some() && SavedLogin::is_at(file.wanted());
+    let path = if replaced { file.replace(text.as_bytes()) } else { file.fill(text.as_bytes()) }?;
+    Ok(login.reply(saved(&path).with("replaced", replaced)))
 }
 
 #[derive(Deserialize, JsonSchema)]

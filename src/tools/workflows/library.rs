@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use super::{Workflow, parameters};
+use super::file::Workflow;
+use super::parameters;
 use crate::config::Settings;
-use crate::store::{Roots, read_limited};
+use crate::store::Roots;
 use crate::tools::prelude::*;
 
-const MAX_FILE_BYTES: u64 = 8 << 20;
 const MAX_NAME_CHARS: usize = 80;
 
 fn folder(settings: &Settings) -> PathBuf {
@@ -25,12 +25,6 @@ pub fn path_of(settings: &Settings, name: &str) -> Result<PathBuf> {
     Ok(folder(settings).join(crate::store::safe_file_name(&format!("{plain}.json"))))
 }
 
-impl Workflow {
-    pub fn read(path: &std::path::Path) -> Result<Self> {
-        Self::parse(&read_limited(path, MAX_FILE_BYTES)?, &path.display().to_string())
-    }
-}
-
 /// By its name, or by the path of a file under the allowed roots.
 pub fn load(settings: &Settings, name: &str) -> Result<Workflow> {
     let path = match std::path::Path::new(name).extension() {
@@ -41,7 +35,17 @@ pub fn load(settings: &Settings, name: &str) -> Result<Workflow> {
     if !path.is_file() {
         return Err(Error::new(Code::NotFound, "No workflow has that name.").hint("list_workflows()"));
     }
-    Workflow::read(&path)
+    read_confined(settings, &path)
+}
+
+/// The flows that it uses must be saved ones too, or under the allowed roots.
+fn read_confined(settings: &Settings, path: &std::path::Path) -> Result<Workflow> {
+    let saved = folder(settings).canonicalize().ok();
+    Workflow::read_using(path, &|used| match used.canonicalize() {
+        Ok(real) if real.parent() == saved.as_deref() => Ok(()),
+        _ if used.parent() == Some(&folder(settings)) && used.symlink_metadata().is_err() => Ok(()),
+        _ => Roots::new(settings).readable(&used.to_string_lossy()).map(drop),
+    })
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -71,7 +75,7 @@ pub fn list_workflows() -> Tool {
         paths.sort();
         let line = |path: &PathBuf| {
             let name = path.file_stem().unwrap_or_default().to_string_lossy();
-            match Workflow::read(path) {
+            match read_confined(call.settings(), path) {
                 Ok(workflow) if origin.is_some() && workflow.base_url.as_ref().map(url::Url::origin) != origin => None,
                 Ok(Workflow { steps, base_url, parameters, description, .. }) => {
                     let details = Reply::new().with("name", name).with("steps", steps.len()).with("base_url", base_url);

@@ -13,7 +13,7 @@ use crate::error::{Error, Result};
 static PLACEHOLDER: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(\\?)\{\{\s*([\w-]+)\s*\}\}").expect("a valid pattern"));
 /// Their values are the format's own words.
-const FIXED_KEYS: [&str; 6] = ["tool", "role", "action", "condition", "secret_ref", "comment"];
+const FIXED_KEYS: [&str; 8] = ["tool", "role", "action", "condition", "secret_ref", "comment", "match", "method"];
 
 pub type Values = BTreeMap<String, String>;
 
@@ -93,6 +93,20 @@ pub fn resolve(declared: &BTreeMap<String, Value>, given: &Values) -> Result<Val
         (None, default) => Ok((name.clone(), as_text(default))),
     };
     declared.iter().map(value).collect()
+}
+
+/// The values within a used flow. What each `use` gives may itself hold parameters, of the flow that it stands in.
+pub fn scoped(outermost: &Values, scopes: &[serde_json::Map<String, Value>]) -> Result<Values, String> {
+    let mut values = outermost.clone();
+    for scope in scopes {
+        let filled = |(name, given): (&String, &Value)| {
+            let mut given = given.clone();
+            fill_in(&mut given, &values).map(|()| (name.clone(), as_text(&given)))
+        };
+        let given: Values = scope.iter().map(filled).collect::<Result<_, _>>()?;
+        values.extend(given);
+    }
+    Ok(values)
 }
 
 /// On failure, gives the name that has no value.

@@ -3,9 +3,10 @@
 use serde_json::{Map, Value, json};
 use url::Url;
 
-use super::file::{Expect, Step, VERSION};
+use super::file::{ENTRY_KEYS, Expect, ExpectedRequest, Step, VERSION, Workflow};
+use super::library;
 use super::parameters::{self, Values};
-use super::{Workflow, library};
+use super::runner::STEERING;
 use crate::model::Handle;
 use crate::model::text::shape;
 use crate::policy::MASK;
@@ -14,8 +15,20 @@ use crate::tools::prelude::*;
 
 const PRESSED_ANYWHERE: [&str; 10] =
     ["button", "link", "checkbox", "radio", "switch", "tab", "menuitem", "option", "textbox", "combobox"];
-/// Calls that only read are left out; these move or prepare a page without acting on it.
-const KEPT_READS: [&str; 6] = ["navigate", "wait_for", "scroll", "emulate", "load_auth_state", "manage_tabs"];
+/// Fields whose value is typed, and so is no choice.
+const TYPED_ROLES: [&str; 5] = ["textbox", "searchbox", "spinbutton", "slider", "switch"];
+/// The reads that collect data. Others are for finding one's way, or are about the server.
+const DATA_READS: [&str; 9] = [
+    "get_text",
+    "get_table",
+    "get_list",
+    "get_links",
+    "get_metadata",
+    "get_article",
+    "extract_fields",
+    "extract_page",
+    "export_data",
+];
 
 #[derive(Deserialize, JsonSchema)]
 struct Arguments {
@@ -26,6 +39,8 @@ struct Arguments {
     /// {name: a value that was used}, to vary in later runs
     #[schemars(with = "Option<Map<String, Value>>")]
     parameters: Option<Value>,
+    /// Also steps that read data
+    keep_reads: Option<bool>,
 }
 
 pub fn save_workflow() -> Tool {
@@ -48,7 +63,8 @@ async fn save(call: Call, arguments: Arguments) -> Result<Reply> {
     let path = library::path_of(call.settings(), &arguments.name)?;
     let range = arguments.start_index.unwrap_or(0)..=arguments.end_index.unwrap_or(usize::MAX);
     let mut calls = call.client().trail.steps();
-    calls.retain(|called| range.contains(&called.index) && is_step(&call, called));
+    let is_clean = threw_nothing(&calls, &range);
+    calls.retain(|called| range.contains(&called.index) && is_step(&call, called, arguments.keep_reads == Some(true)));
     let Some(first) = calls.first() else {
         return Err(Error::new(Code::RangeOutOfBounds, "There is no successful step in that range to save.")
             .hint("get_audit()"));
@@ -58,11 +74,17 @@ async fn save(call: Call, arguments: Arguments) -> Result<Reply> {
         if opens { address_of(first) } else { first.record.url.as_deref().and_then(|url| Url::parse(url).ok()) };
     let base_url = start.as_ref().and_then(|url| url.join("/").ok());
     let mut workflow = Workflow {
+        schema: None,
         version: VERSION,
         name: arguments.name.trim().to_owned(),
         description: String::new(),
         base_url,
         parameters: Default::default(),
+        // What a page logs may depend on the machine, as a warning that it is slow does.
+        no_console_errors: None,
+        no_uncaught_errors: is_clean.then_some(true),
+        ignore_errors: Vec::new(),
+        no_failed_requests: None,
         steps: Vec::new(),
     };
     if let Some(start) = start.filter(|url| !opens && url.has_host()) {
@@ -93,19 +115,31 @@ async fn save(call: Call, arguments: Arguments) -> Result<Reply> {
         .with("steps", steps.len())
         .with("replaced", replaced)
         .with("parameters", (!names.is_empty()).then_some(names));
-    Ok(reply.line(steps.join("\n")))
+    let footer = "a page threw an error meanwhile, so the flow does not expect no_uncaught_errors";
+    Ok(reply.line(steps.join("\n")).footer(if is_clean { "" } else { footer }))
 }
 
-fn is_step(call: &Call, called: &Called) -> bool {
+/// Whether no page threw an error during those calls.
+fn threw_nothing(calls: &[std::sync::Arc<Called>], range: &std::ops::RangeInclusive<usize>) -> bool {
+    let mut counts = std::collections::HashMap::new();
+    calls.iter().all(|called| {
+        let Some(count) = called.uncaught_errors else { return true };
+        counts.insert(&called.record.session, count).unwrap_or(0) == count || !range.contains(&called.index)
+    })
+}
+
+fn is_step(call: &Call, called: &Called, keeps_reads: bool) -> bool {
     let (tool, arguments) = (called.record.tool.as_str(), &called.record.arguments);
     let action = arguments["action"].as_str();
     // A page that diverts to its sign-in is where most flows begin.
-    let succeeded = called.record.outcome == "ok" || called.record.outcome == "AUTH_REQUIRED";
+    let succeeded =
+        called.record.outcome == "ok" || called.record.outcome == "AUTH_REQUIRED" || called.filled.is_some();
     let replays = match tool {
         "batch" | "run_workflow" => false,
         "manage_tabs" => action == Some("open"),
         "handle_dialog" => action.is_some_and(|action| action != "status"),
-        _ => KEPT_READS.contains(&tool) || call.pipeline.acts(tool, arguments),
+        _ if DATA_READS.contains(&tool) => keeps_reads,
+        _ => STEERING.contains(&tool) || call.pipeline.acts(tool, arguments),
     };
     succeeded && replays && !tool.starts_with("browser_") && !tool.starts_with("webmcp_")
 }
@@ -142,6 +176,15 @@ fn step_of(called: &Called, workflow: &Workflow) -> Result<Step> {
     if called.is_cut {
         return Err(refuse("one of its values is too long for the audit to have kept"));
     }
+    let is_walled = called.record.outcome == "AUTH_REQUIRED";
+    let filled = called.filled.as_ref().filter(|_| !is_walled);
+    if let Some((_, fields)) = filled {
+        arguments = Map::from_iter([("fields".to_owned(), fields.clone())]);
+    }
+    // The button's anchor is the last, and its ref means nothing later.
+    if let Some(button) = arguments.get_mut("submit").filter(|it| parameters::as_text(it).parse::<Handle>().is_ok()) {
+        *button = called.anchors.last().map(|anchor| String::from(anchor.name.clone())).into();
+    }
     match tool.as_str() {
         "navigate" | "manage_tabs" => {
             arguments.extend(address_of(called).map(|url| ("url".to_owned(), relative(&url, workflow).into())))
@@ -156,11 +199,11 @@ fn step_of(called: &Called, workflow: &Workflow) -> Result<Step> {
             let anchored = fields.into_iter().zip(anchors).map(|(field, mut anchored)| {
                 field
                     .into_iter()
-                    .filter(|(key, _)| ["value", "checked", "secret_ref", "format"].contains(&key.as_str()))
+                    .filter(|(key, _)| ENTRY_KEYS.contains(&key.as_str()))
                     .for_each(|(key, value)| anchored[key] = value);
                 anchored
             });
-            arguments["fields"] = anchored.collect();
+            arguments["fields"] = anchored.take(filled.map_or(usize::MAX, |(count, _)| *count)).collect();
         }
         _ => {
             for key in ["location", "to"] {
@@ -192,10 +235,21 @@ fn step_of(called: &Called, workflow: &Workflow) -> Result<Step> {
             *value = completion.label.clone().into();
         }
     }
+    let fields = arguments.get_mut("fields").and_then(Value::as_array_mut).filter(|_| tool == "fill_form");
+    for (index, field) in fields.into_iter().flatten().enumerate() {
+        let is_typed = TYPED_ROLES.iter().any(|role| field["anchor"]["role"] == *role);
+        let names_option = field.get("value").is_some_and(|value| !value.is_boolean()) && !is_typed;
+        if names_option || called.completions.iter().any(|completion| completion.field == index) {
+            field["match"] = "exact".into();
+        }
+    }
+    let is_read = DATA_READS.contains(&tool.as_str());
     let path =
         |url: &Option<String>| url.as_deref().and_then(|url| Url::parse(url).ok()).map(|url| url.path().to_owned());
     let arrived = path(&called.url_after).filter(|after| {
-        !KEPT_READS.contains(&tool.as_str()) && (called.left_page || Some(after) != path(&called.record.url).as_ref())
+        !is_read
+            && !STEERING.contains(&tool.as_str())
+            && (called.left_page || Some(after) != path(&called.record.url).as_ref())
     });
     // Ids differ from run to run.
     let pattern = |path: String| {
@@ -208,9 +262,19 @@ fn step_of(called: &Called, workflow: &Workflow) -> Result<Step> {
             .collect::<Vec<_>>()
             .join("/")
     };
-    let expect = arrived.map(|path| Expect { path: Some(pattern(path)), ..Expect::default() });
+    // A refusal that the flow went on from, such as a form's complaint, is a part of it.
+    let request = called.refused_write.as_ref().map(|(method, url, status)| ExpectedRequest {
+        method: Some(method.clone()),
+        path: path(&Some(url.clone())).map(pattern),
+        status: Some(*status),
+    });
+    let expect = (arrived.is_some() || request.is_some()).then(|| Expect {
+        path: arrived.map(pattern),
+        request,
+        ..Expect::default()
+    });
     let step = Step {
-        precheck: called.was_there_at_first && tool != "navigate",
+        precheck: called.was_there_at_first && tool != "navigate" && !is_read,
         tool: Some(tool),
         arguments,
         expect,

@@ -2,8 +2,8 @@
 
 use serde_json::{Map, Value};
 
-use super::runner::{self, RunOptions, Verdict};
-use super::{library, parameters};
+use super::report::{Aids, RunOptions, Verdict};
+use super::{library, parameters, runner};
 use crate::tools::prelude::*;
 
 const PATIENCE: Duration = Duration::from_secs(5);
@@ -42,6 +42,7 @@ async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
         &call,
         &workflow,
         &RunOptions { parameters: given.collect(), base_url: None, dry_run, patience: PATIENCE },
+        Aids::default(),
     )
     .await?;
     let count = |verdict| report.steps.iter().filter(|step| step.verdict == verdict).count();
@@ -58,7 +59,11 @@ async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
         let page = reading.map(|page| {
             format!("# {}\nurl {}\n{}", page.snapshot.title, page.snapshot.url, crate::render::messages(&page.snapshot))
         });
-        return Ok(Reply::new().with("steps", total).with("passed", passed).line(page.unwrap_or_default().trim_end()));
+        let reads = report.steps.iter().filter_map(|step| {
+            Some(format!("## {}. {}\n{}", step.number, step.summary, step.result.as_ref()?.get("text")?.as_str()?))
+        });
+        let reply = Reply::new().with("steps", total).with("passed", passed).line(page.unwrap_or_default().trim_end());
+        return Ok(reads.fold(reply, Reply::line));
     }
     let word = |verdict| match verdict {
         Verdict::Passed => "opened",

@@ -6,6 +6,7 @@ import { startClipboard } from "./clipboard";
 import { namedValues, pictures } from "./field-hints";
 import { describeFileInput, dropZone, fileInput } from "./file-inputs";
 import { visibleHtml } from "./html";
+import { styles, uncoveredBoxes } from "./inspection";
 import { jobOutcome } from "./job";
 import { markup } from "./markup";
 import { mask, maskableTexts, secretPlaces, unmask } from "./masking";
@@ -13,6 +14,7 @@ import { area } from "./measure";
 import { metadata } from "./metadata";
 import { readStores } from "./stores";
 import { endSweep, startSweep, sweepDrawn, sweepFrame, sweepTo } from "./sweep";
+import { vitals } from "./vitals";
 
 export const dataCommands = {
   area,
@@ -34,10 +36,13 @@ export const dataCommands = {
   userAgent: () => navigator.userAgent,
   mask,
   maskableTexts,
+  styles,
+  uncoveredBoxes,
   visibleHtml,
   startSweep,
   sweepTo,
   sweepDrawn,
   sweepFrame,
   endSweep,
+  vitals,
 };

@@ -14,6 +14,7 @@ import { watchOutgoing } from "./outgoing";
 import { watchPolls } from "./polls";
 import { watchSecrets } from "./secrets";
 import { watchSockets } from "./sockets";
+import { watchThrown } from "./thrown";
 import { watchTimers } from "./timers";
 
 // Taken now, because the page may replace any of them later.
@@ -43,5 +44,6 @@ holdMessages();
 muteDialogsWhenAsked();
 watchElements();
 watchSecrets();
+watchThrown();
 serveEditors();
 serveFiles();

@@ -111,7 +111,8 @@ impl Choosing<'_> {
         if let Some(option) = self.list.creating(value) {
             return self.click(&option).await.map(|()| value.to_owned());
         }
-        let partial = pick(offered.iter().map(String::as_str), value).map(|picked| &offered[picked.index()]);
+        let partial = pick(offered.iter().map(String::as_str), value).filter(|picked| picked.suits(self.entry));
+        let partial = partial.map(|picked| &offered[picked.index()]);
         if self.keeps_free_text(value).await? {
             if let Some(first) = partial.or(offered.first()) {
                 let handle = self.field.handle();

@@ -35,8 +35,8 @@ impl FieldKind for Group {
             // "yes" for a button that is labelled otherwise ticks that button.
             let itself =
                 members.iter().position(|it| it.ix == field.ix).filter(|_| ["yes", "1"].contains(&value.as_str()));
-            let picked =
-                pick(labels(), value).or(itself.map(Picked::Exact)).ok_or_else(|| no_such_option(field, labels()))?;
+            let picked = pick(labels(), value).filter(|picked| picked.suits(entry));
+            let picked = picked.or(itself.map(Picked::Exact)).ok_or_else(|| no_such_option(field, labels()))?;
             if let Picked::Partial(index) = picked {
                 interaction.completed(field, value, &members[index].node().name);
             }

@@ -32,7 +32,7 @@ impl FieldKind for NativeChoice {
         let action = interaction.authorise(field.clone(), &filling(field, entry, "choose an option")).await?;
         let options = interaction.actor.page().select_options(action.target.expected.id).await?;
         let labels = || options.iter().map(|option| option.label.as_str());
-        let find = |value: &str| match pick(labels(), value) {
+        let find = |value: &str| match pick(labels(), value).filter(|picked| picked.suits(entry)) {
             exact @ Some(Picked::Exact(_)) => exact,
             partial => options.iter().position(|option| option.value == value).map(Picked::Exact).or(partial),
         };

@@ -2,6 +2,7 @@
 
 pub(in crate::session) mod player;
 pub(in crate::session) mod recorder;
+pub(in crate::session) mod steadying;
 
 use parking_lot::Mutex;
 
@@ -19,6 +20,10 @@ impl RecordReplay {
     /// Whether the page asked for something that it needs and that the recording lacks.
     pub fn has_missed(&self) -> bool {
         self.player.lock().as_ref().is_some_and(|player| player.has_missed)
+    }
+
+    pub(crate) fn is_playing(&self) -> bool {
+        self.player.lock().is_some()
     }
 
     pub fn unrecorded(&self) -> Vec<String> {

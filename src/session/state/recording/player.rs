@@ -1,10 +1,8 @@
 //! Answers requests from a recording. An address may have had several answers; the writes so far say which is due.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
 use url::Url;
 
+use super::steadying::{is_write, steady};
 use crate::browser::{Headers, Request, Route};
 use crate::model::text::clip;
 use crate::policy::Vault;
@@ -12,12 +10,6 @@ use crate::store::{Exchange, Recording};
 
 const MAX_REDIRECTS: usize = 20;
 const MAX_NAMED: usize = 10;
-
-/// What differs from run to run: timestamps, random numbers and ids, multipart boundaries, and secrets.
-static VOLATILE: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"\[redacted\]|-{4,}\w{8,}|\d{4}-\d\d-\d\dT[\d:.]+Z?|\b0\.\d{8,}|\b1\d{9}(\d{3})?\b|(?i:\b[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12,}\b)";
-    Regex::new(pattern).expect("a valid pattern")
-});
 
 pub struct Player {
     tracks: Vec<Track>,
@@ -34,14 +26,6 @@ struct Track {
     address: String,
     sent: Option<String>,
     played: bool,
-}
-
-fn steady(text: &str) -> String {
-    VOLATILE.replace_all(&percent_encoding::percent_decode_str(text).decode_utf8_lossy(), "*").into_owned()
-}
-
-fn is_write(method: &str) -> bool {
-    !matches!(method, "GET" | "HEAD" | "OPTIONS")
 }
 
 impl Player {
@@ -130,7 +114,7 @@ impl Player {
             exchange.header_pairs().find(|(name, _)| *name == "location" && (300..400).contains(&exchange.status))?;
         let url = Url::parse(&exchange.url).ok()?.join(location).ok()?;
         let address = steady(&url[..url::Position::AfterQuery]);
-        let next = (at + 1..self.tracks.len()).find(|&next| self.tracks[next].address == address)?;
+        let next = (at + 1..self.tracks.len()).chain(0..at).find(|&next| self.tracks[next].address == address)?;
         self.tracks[next].played = true;
         Some((url, next))
     }

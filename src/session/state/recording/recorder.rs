@@ -7,7 +7,8 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use tokio::task::JoinSet;
 
-use crate::browser::{Event, RequestId};
+use super::steadying::{Use, is_write, steadied};
+use crate::browser::{Event, Request, RequestId};
 use crate::policy::Vault;
 use crate::store::Exchange;
 
@@ -31,7 +32,10 @@ const DROPPED_HEADERS: [&str; 9] = [
 #[derive(Default)]
 pub struct Recorder {
     exchanges: Arc<Mutex<BTreeMap<RequestId, Exchange>>>,
+    uses: BTreeMap<RequestId, Use>,
     fetching: JoinSet<()>,
+    /// A step takes a picture of the page, which needs its pictures and fonts.
+    pub keeps_looks: bool,
 }
 
 impl Recorder {
@@ -40,6 +44,7 @@ impl Recorder {
         match event {
             Event::Request(request) if request.url.starts_with("http") && exchanges.len() < MAX_EXCHANGES => {
                 let request_body = request.post_data.as_deref().map(|body| String::from_utf8_lossy(body).into_owned());
+                self.uses.insert(request.id, use_of(request));
                 exchanges.insert(
                     request.id,
                     Exchange {
@@ -70,13 +75,27 @@ impl Recorder {
         }
     }
 
-    pub async fn finish(self) -> Vec<Exchange> {
-        drop(tokio::time::timeout(LAST_BODIES, self.fetching.join_all()).await);
-        std::mem::take(&mut *self.exchanges.lock()).into_values().collect()
+    pub async fn wait_for_bodies(&mut self) {
+        drop(tokio::time::timeout(LAST_BODIES, std::mem::take(&mut self.fetching).join_all()).await);
+    }
+
+    pub fn finish(self, vault: &Vault) -> Vec<Exchange> {
+        let exchanges = redact(std::mem::take(&mut *self.exchanges.lock()).into_values().collect(), vault);
+        steadied(self.uses.into_values().zip(exchanges).collect(), self.keeps_looks)
     }
 }
 
-pub fn redact(mut exchanges: Vec<Exchange>, vault: &Vault) -> Vec<Exchange> {
+fn use_of(request: &Request) -> Use {
+    match request.resource_type.as_str() {
+        _ if is_write(&request.method) || request.is_navigation && request.is_main_frame => Use::Turn,
+        "script" | "stylesheet" | "manifest" => Use::Code,
+        "image" => Use::Picture,
+        "font" | "media" => Use::Ornament,
+        _ => Use::Data,
+    }
+}
+
+fn redact(mut exchanges: Vec<Exchange>, vault: &Vault) -> Vec<Exchange> {
     for exchange in &exchanges {
         exchange.header_pairs().for_each(|(name, value)| vault.offer_header(name, value));
         let sent = exchange.request_body.as_deref().unwrap_or_default();

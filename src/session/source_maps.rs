@@ -1,0 +1,94 @@
+//! Turns the places in a stack into places in the source, by the maps that a page's scripts name.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use base64::prelude::{BASE64_STANDARD, Engine as _};
+use regex::{Captures, Regex};
+use sourcemap::DecodedMap;
+use url::Url;
+
+use super::session::Session;
+use crate::browser::Headers;
+use crate::model::text::clip;
+
+const MAX_SCRIPTS: usize = 12;
+const MAX_BYTES: usize = 64 << 20;
+const MAX_WAIT: Duration = Duration::from_secs(5);
+
+static PLACE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?m)(https?://\S+?):(\d+):(\d+)(\)?)$").expect("a valid pattern"));
+static MAP_COMMENT: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"//[#@] ?sourceMappingURL=(\S+)").expect("a valid pattern"));
+
+impl Session {
+    /// A place without a map stays as it is. A page can write any stack, so only its own site is asked.
+    pub(crate) async fn map_stacks(&self, page_url: &Url, stacks: Vec<&mut String>) {
+        let mut scripts: Vec<String> = Vec::new();
+        for place in stacks.iter().flat_map(|stack| PLACE.captures_iter(stack)) {
+            if scripts.len() < MAX_SCRIPTS && !scripts.iter().any(|known| *known == place[1]) {
+                scripts.push(place[1].to_owned());
+            }
+        }
+        let loading = scripts.iter().map(|script| async move {
+            let map = tokio::time::timeout(MAX_WAIT, self.source_map(page_url, script)).await.ok()??;
+            Some((script.as_str(), map))
+        });
+        let maps: HashMap<&str, DecodedMap> = futures::future::join_all(loading).await.into_iter().flatten().collect();
+        let original = |place: &Captures| {
+            let [line, column] = [2, 3].map(|group| place[group].parse::<u32>().ok()?.checked_sub(1));
+            // The nearest token before it may be on another line, and then says nothing of this place.
+            let map = maps.get(&place[1])?;
+            let is_indexed = matches!(map, DecodedMap::Index(_));
+            let token = map.lookup_token(line?, column?).filter(|it| is_indexed || Some(it.get_dst_line()) == line)?;
+            let source = clip(token.get_source()?.trim_start_matches("../"), 200);
+            Some(format!("{source}:{}:{}{}", token.get_src_line() + 1, token.get_src_col() + 1, &place[4]))
+        };
+        for stack in stacks {
+            let mapped = PLACE.replace_all(stack, |place: &Captures| original(place).unwrap_or(place[0].to_owned()));
+            *stack = mapped.into_owned();
+        }
+    }
+
+    async fn source_map(&self, page_url: &Url, script: &str) -> Option<DecodedMap> {
+        let script = Url::parse(script).ok()?;
+        // An inline script's place is its document, and asking for that again may do something.
+        let is_document = script.path() == page_url.path() || !looks_like_a_file(&script);
+        let (headers, code) = self.get_from_site(page_url, Some(&script).filter(|_| !is_document)?).await?;
+        let code = String::from_utf8_lossy(&code);
+        let commented = || Some(MAP_COMMENT.captures_iter(&code).last()?.get(1)?.as_str());
+        let named = headers.get("sourcemap").or(headers.get("x-sourcemap")).or_else(commented)?;
+        let json = match named.strip_prefix("data:").and_then(|inline| inline.split_once(',')) {
+            Some((kind, data)) if kind.ends_with("base64") => BASE64_STANDARD.decode(data).ok()?,
+            Some((_, data)) => percent_encoding::percent_decode_str(data).collect(),
+            None => self.get_from_site(page_url, &script.join(named).ok()?).await?.1,
+        };
+        tokio::task::spawn_blocking(move || sourcemap::decode_slice(&json).ok()).await.ok()?
+    }
+
+    async fn get_from_site(&self, page_url: &Url, url: &Url) -> Option<(Headers, Vec<u8>)> {
+        let site = |url: &Url| match url.domain() {
+            Some(host) => Some(psl::domain_str(host).unwrap_or(host).to_owned()),
+            None => url.host_str().map(str::to_owned),
+        };
+        if site(url)? != site(page_url)? {
+            return None;
+        }
+        let mut fetched = self.fetch("GET", url, &Headers::default(), None).await.ok().filter(|it| it.status == 200)?;
+        let mut body = Vec::new();
+        while let Some(chunk) = fetched.chunk().await.ok()? {
+            body.extend_from_slice(&chunk);
+            if body.len() > MAX_BYTES {
+                return None;
+            }
+        }
+        Some((fetched.headers, body))
+    }
+}
+
+/// Development servers serve scripts under their sources' names.
+fn looks_like_a_file(script: &Url) -> bool {
+    let extension = script.path().rsplit_once('.').map_or("", |(_, extension)| extension);
+    ["js", "mjs", "cjs", "jsx", "ts", "mts", "tsx", "vue", "svelte", "astro"].contains(&extension)
+}
