@@ -149,3 +149,40 @@ async fn an_article_does_not_spell_out_a_secret_that_markup_splits() {
     porthole.open(&site, &format!("{cookie}<article><h1>Tides</h1>{prose}{leak}</article>")).await;
     porthole.call("get_article", json!({})).await.has("harbour master").has("[redacted]").lacks("9vBn27Tt55");
 }
+
+#[tokio::test]
+async fn main_content_follows_the_kind_of_page() {
+    let (porthole, site) = (Porthole::with_packs(&[]).await, Site::new().await);
+    let says = |what: &str| format!("{what} is what this sentence is about, and it goes on long enough to be prose.");
+    let menu = "<nav><a href=/a>Home</a> <a href=/b>Offers</a></nav>";
+    let post = |what| {
+        format!("<div class=post><div class=rank>Senior member</div><div class=post-body><p>{}</div></div>", says(what))
+    };
+    let thread = format!("{menu}<h1>Loose chain</h1>{}", ["Tension", "Oil", "A new link"].map(post).concat());
+    porthole.open(&site, &thread).await;
+    porthole
+        .call("get_article", json!({}))
+        .await
+        .has(r#""kind":"forum""#)
+        .has("Tension")
+        .has("A new link")
+        .lacks("Senior");
+
+    let (own, other, care) = (says("Forged steel"), says("Another hammer"), says("Drying it"));
+    let product = format!(
+        "{menu}<main><h1>Anvil</h1><p>$120.00</p><button>Add to cart</button><p>{own}</p><ul><li>Weight: 20 kg</ul>
+         <section id=care><h2>Care</h2><p>{care}</p></section><div class=related-products><p>{other}</div></main>"
+    );
+    porthole.open(&site, &product).await;
+    porthole
+        .call("get_article", json!({}))
+        .await
+        .has(r#""kind":"product""#)
+        .has(&own)
+        .has("- Weight: 20 kg")
+        .lacks(&other);
+    porthole.call("get_article", json!({ "location": { "css": "#care" } })).await.has(&care).lacks(&own);
+
+    porthole.open(&site, &format!("<p>Loading</p><noscript>{}</noscript>", thread.repeat(3))).await;
+    porthole.call("get_article", json!({})).await.has(r#""from_noscript":true"#).has("A new link");
+}

@@ -57,7 +57,8 @@ async fn state_hints_and_labels_are_those_that_a_person_sees() {
         <div><span class=tab onclick=0>Open</span> <span class='tab active' onclick=0>Closed</span></div>
         <table><tr><th>Event<th>Email<th>Push<th><tr><td>Comments<td><input type=checkbox><td><input type=checkbox checked>
           <td><button data-action=duplicate><svg width=9 height=9></svg></button></table>
-        <table><tr><th>Who<th>Order<tr onclick=0 style=cursor:pointer><td>Ada<td>1001<tr onclick=0 style=cursor:pointer><td>Bo<td>1002</table>
+        <table><tr><th>Who<th>Order<tr onclick=0 style=cursor:pointer><td>Ada<td>1001<tr onclick=0 style=cursor:pointer><td><a id=bo>Bo</a><td>1002</table>
+        <script>addEventListener('click', ({ target }) => target == bo && bo.append(' opened'))</script>
         <table class=code><tr><td>1<td>+<td>    return total<tr><td>2<td>-<td>\treturn 0</table>
         <div inert><button>Behind</button></div><map name=m><area coords=0,0,50,50 href=#north alt=North></map>
         <img usemap=#m alt=Plan width=99 height=99 src=\"data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'/>\">";
@@ -79,5 +80,6 @@ async fn state_hints_and_labels_are_those_that_a_person_sees() {
         .ok()
         .has(r#""changes":1"#)
         .has("inferred:on (Digest)");
+    porthole.call("click", json!({ "location": view.find("| Bo |") })).await.has("Bo opened");
     porthole.call("click", json!({ "location": view.find("link \"North\"") })).await.ok().has("#north");
 }

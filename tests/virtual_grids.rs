@@ -60,3 +60,14 @@ async fn load_more_is_pressed_only_where_acting_is_allowed() {
     assert_eq!(reader.call("find_elements", find(1)).await.header["ok"], false);
     reader.call("get_text", json!({})).await.lacks("Order 1");
 }
+
+#[tokio::test]
+async fn a_list_that_always_draws_as_many_rows_is_read_at_its_own_size() {
+    let html = "<div id=box style='height:100px;overflow:auto'><ul id=list style='height:2600px;margin:0;position:relative'></ul></div>
+        <script>(box.onscroll = () => { const first = box.scrollTop / 20 | 0;
+          list.innerHTML = Array.from({ length: Math.min(12, 130 - first) }, (_, n) =>
+            `<li style='position:absolute;height:20px;top:${(first + n) * 20}px'>Item ${first + n}`).join('') })()</script>";
+    let (porthole, site) = (Porthole::with_packs(&[]).await, Site::new().await);
+    porthole.open(&site, html).await;
+    porthole.call("get_list", json!({})).await.has(r#""total_items":130"#).has("Item 129");
+}

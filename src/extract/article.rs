@@ -1,11 +1,13 @@
-//! Finds a page's article. rs-trafilatura chooses the words; they are then looked up in the snapshot and written from
+//! Finds a page's main content. rs-trafilatura or `content` chooses the words; they are then looked up in the snapshot and written from
 //! there, which restores the spacing, headings, lists and links that its text lacks.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use memchr::memmem;
 use rs_trafilatura::page_type::PageType;
 
+use super::content::{self, Declared, PageKind};
 use super::evidence::{self, Evidence};
 use super::schema::Field;
 use super::{Passage, matching, passages, words_of};
@@ -18,20 +20,35 @@ pub struct Article {
     pub date: Option<String>,
     /// Markdown.
     pub body: String,
+    pub(crate) kind: PageKind,
 }
 
 /// `html` holds only what is visible. `None` if the page has no running text.
 pub fn article(snapshot: &Snapshot, metadata: &Metadata, html: &str, with_links: bool) -> Option<Article> {
+    article_in(snapshot, snapshot.all(), metadata, html, with_links)
+}
+
+/// `html` holds the part, and perhaps more around it.
+pub(crate) fn article_in(
+    snapshot: &Snapshot,
+    part: Range<NodeIx>,
+    metadata: &Metadata,
+    html: &str,
+    with_links: bool,
+) -> Option<Article> {
     let options = rs_trafilatura::Options { page_type: Some(PageType::Article), ..Default::default() };
-    let chosen = rs_trafilatura::extract_with_options(html, &options).ok()?;
+    let chosen = rs_trafilatura::extract_with_options(html, &options).unwrap_or_default();
+    let address = metadata.link("canonical").unwrap_or(&snapshot.url);
+    let declared = Declared::new(metadata.json_ld.iter().chain(&metadata.microdata), &metadata.meta, address);
+    let (kind, text) = content::choose(html, &declared, chosen.content_text);
     let mut facts = evidence::declared(snapshot, metadata);
     facts.extend(evidence::visible(snapshot, snapshot.all()));
     let title = headline(snapshot, &facts);
-    let body = write(snapshot, &chosen.content_text, &title, with_links);
+    let body = write(snapshot, part, &text, &title, with_links);
     facts.retain(|fact| !fact.value.starts_with("http"));
     let byline = fact(&facts, "author").or(chosen.metadata.author);
     let date = fact(&facts, "date").or(chosen.metadata.date.map(|date| date.date_naive().to_string()));
-    (!body.is_empty()).then_some(Article { title, byline, date, body })
+    (!body.is_empty()).then_some(Article { title, byline, date, body, kind })
 }
 
 fn fact(facts: &[Evidence], name: &str) -> Option<String> {
@@ -51,8 +68,9 @@ fn letters(text: &str) -> String {
     text.chars().filter(|c| c.is_alphanumeric()).collect()
 }
 
-fn write(snapshot: &Snapshot, chosen: &str, title: &str, with_links: bool) -> String {
-    let passages = passages(snapshot, snapshot.all());
+fn write(snapshot: &Snapshot, part: Range<NodeIx>, chosen: &str, title: &str, with_links: bool) -> String {
+    let is_whole = part == snapshot.all();
+    let passages = passages(snapshot, part);
     let (mut page, mut starts) = (String::new(), vec![0]);
     for passage in &passages {
         page.push_str(&letters(&passage.text));
@@ -80,7 +98,7 @@ fn write(snapshot: &Snapshot, chosen: &str, title: &str, with_links: bool) -> St
     let mut writer = Writer { snapshot, with_links, text: String::new(), previous: None };
     let title = letters(title);
     for number in 0..=passages.len() {
-        for line in unplaced.remove(&number).unwrap_or_default() {
+        for line in unplaced.remove(&number).filter(|_| is_whole).unwrap_or_default() {
             writer.paragraph(line);
         }
         let Some(passage) = passages.get(number) else { break };

@@ -1,6 +1,7 @@
 //! Finds data in a snapshot: tables, lists, fields, articles and the next page of a series. Pure.
 
 pub mod article;
+pub(crate) mod content;
 pub mod evidence;
 pub mod lists;
 pub mod matching;

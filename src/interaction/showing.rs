@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use super::{ActionOutcome, Actor, PageChange};
+use crate::model::Flags;
 use crate::render::delta::{self, Delta};
 use crate::render::{self, PageView, View, ViewRequest, meter};
 use crate::session::Reading;
 
 const DELTA_BUDGET: usize = 450;
-/// For a view that was not asked for.
+/// For a view or a dialog that was not asked for.
 const NEW_VIEW_BUDGET: usize = 800;
 /// For the header's other keys, and the line that names what was acted on.
 const OTHER_LINES: usize = 50;
@@ -56,7 +57,9 @@ impl ActionOutcome {
                 Delta { changes: after.beside(&before, delta::count), body, ..Delta::default() }
             }
             None => {
-                let delta = after.changes_since(&before, room(DELTA_BUDGET));
+                let covers = |it: &Reading| it.snapshot.nodes.iter().filter(|node| node.has(Flags::MODAL)).count();
+                let budget = if covers(&after) > covers(&before) { NEW_VIEW_BUDGET } else { DELTA_BUDGET };
+                let delta = after.changes_since(&before, room(budget));
                 actor.tab.seen.lock().note(&after.snapshot, after.layout(), &delta.shown, &|ix| after.refs.shown(ix));
                 delta
             }

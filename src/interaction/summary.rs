@@ -16,7 +16,11 @@ pub(super) fn control(target: &Target, link: &'static str) -> Control {
     let row = target.expected.row.and_then(|id| snapshot.by_id(id)).map(|row| snapshot.text(snapshot.span(row), 1200));
     let title = snapshot.enclosing(ix, |above| above.is_dialog()).map(|dialog| snapshot[dialog].name.to_string());
     let places = if dialog.is_empty() { [row, Some(heading.clone())] } else { [title, Some(heading.clone())] };
-    let name = Some(snapshot.identity_name(ix)).filter(|name| !name.is_empty()).unwrap_or(&target.facts.text);
+    let node = &snapshot[ix];
+    // A person knows a nameless switch by its setting, and an icon by its tooltip.
+    let setting = (node.name.is_empty() && node.is_on().is_some()).then(|| snapshot.twin_label(ix)).flatten();
+    let names = [setting.as_deref().unwrap_or(""), snapshot.identity_name(ix), &node.extra().icon];
+    let name = names.into_iter().find(|name| !name.is_empty()).unwrap_or(&target.facts.text);
     let places = places.map(|place| place.filter(|place| place != name));
     let name = if name.is_empty() { snapshot[ix].shown_role() } else { name };
     Control {

@@ -25,7 +25,7 @@ impl Snapshot {
         let confusable = |&twin: &NodeIx| {
             let other = &self[twin];
             twin != ix
-                && (&other.name, &other.extra().icon) == (&node.name, &node.extra().icon)
+                && (other.identity_name(), &other.extra().icon) == (node.identity_name(), &node.extra().icon)
                 && !(node.is_link() && other.value == node.value)
         };
         let twins: Vec<NodeIx> = near.iter().copied().filter(confusable).collect();
@@ -142,11 +142,16 @@ impl Snapshot {
             return Some(if region.name.is_empty() { &region.role } else { &region.name }.to_string());
         }
         let mut pieces = self.own_pieces(ix, group).into_iter();
+        let (before, after) = self.neighbours(ix, group);
         let Some(first) = pieces.next() else {
-            return self.heading_over(ix).map(|heading| self[heading].name.to_string());
+            let is_shared =
+                |heading| [before, after].into_iter().flatten().any(|twin| self.heading_over(twin) == Some(heading));
+            return self
+                .heading_over(ix)
+                .filter(|&heading| !is_shared(heading))
+                .map(|heading| self[heading].name.to_string());
         };
         // Two orders of one customer begin alike.
-        let (before, after) = self.neighbours(ix, group);
         let others = [before, after].into_iter().flatten().map(|twin| self.own_pieces(twin, group));
         let alike: Vec<Vec<String>> = others.filter(|other| other.first() == Some(&first)).collect();
         let apart = pieces.find(|piece| !alike.is_empty() && alike.iter().all(|other| !other.contains(piece)));
@@ -155,7 +160,9 @@ impl Snapshot {
 
     fn own_pieces(&self, ix: NodeIx, group: &[NodeIx]) -> Vec<String> {
         let own = if group.len() > 1 { self.own_ancestors(ix, group).last() } else { self.parent(ix) };
-        let row = self.own_ancestors(ix, group).find(|&above| matches!(self[above].kind, Kind::Row | Kind::Item));
+        let row = self
+            .own_ancestors(ix, group)
+            .find(|&above| matches!(self[above].kind, Kind::Row | Kind::Item | Kind::Control));
         let scopes =
             row.into_iter().chain(own.filter(|&own| self.span(own).len() < MAX_OWN_NODES)).map(|it| self.span(it));
         let beside = std::iter::once_with(|| self.own_stretch(ix, group)).filter(|beside| beside.len() < 16);
@@ -172,7 +179,7 @@ impl Snapshot {
             let words = self.own_words(at).trim();
             let is_label = node.kind == Kind::Text
                 || node.is_link()
-                || &*node.role == "clickable" && !node.name.is_empty()
+                || &*node.role == "clickable" && !node.name.is_empty() && node.role != self[control].role
                 || node.is_field()
                 || at < control && node.has(Flags::EXPANDED);
             if !is_label || !words.chars().any(char::is_alphanumeric) || words == &*self[control].name {

@@ -63,13 +63,14 @@ pub fn candidates(
                 if snapshot[ix].name.is_empty() { snapshot.twin_label(ix).unwrap_or_default() } else { String::new() }
             }];
         let by_field = tries.into_iter().map(|text| best(&fields, label, text)).find(|found| !found.is_empty());
-        // A group of radio buttons often has only a caption before its first.
+        // A group of radio buttons often has only a caption before its first, and so has a field named by its placeholder.
         let caption = |ix: NodeIx| {
             let mut before = (ix.saturating_sub(5)..ix).rev().take_while(|&at| snapshot[at].kind != Kind::Control);
             let words = before.find(|&at| snapshot[at].kind == Kind::Text && !snapshot[at].name.trim().is_empty());
             words.map(|at| snapshot[at].name.to_string()).unwrap_or_default()
         };
-        let by_caption = || best(&those(&|node| &*node.role == "radio"), label, &caption);
+        let by_caption =
+            || best(&those(&|node| &*node.role == "radio" || node.is_field() && !node.is_checkable()), label, &caption);
         let by_field =
             by_field.or_else(|| Some(by_caption()).filter(|found| purpose == Purpose::Fill && !found.is_empty()));
         by_field.unwrap_or_else(|| best(&those(&|node| node.kind == Kind::Control), label, &name))

@@ -62,11 +62,13 @@ pub fn between(old: &Side, new: &Side, budget: usize, namer: Namer) -> Delta {
     };
     let mut order: Vec<usize> = (0..changes.len()).collect();
     order.sort_by_cached_key(|&index| match changes[index] {
-        Change::New(line) | Change::Changed(line, _) if in_cover(line) => 0,
-        Change::Changed(..) | Change::Moved(..) => 1,
-        Change::New(line) if line.on_screen || line.is_part() => 2,
-        Change::New(_) => 3,
-        Change::Gone(_) | Change::AlsoGone(_) => 4,
+        // A long dialog ends in the buttons that close it.
+        Change::New(line) if (line.is_part() || &*new.snapshot[line.node].role == "button") && in_cover(line) => 0,
+        Change::New(line) | Change::Changed(line, _) if in_cover(line) => 1,
+        Change::Changed(..) | Change::Moved(..) => 2,
+        Change::New(line) if line.on_screen || line.is_part() => 3,
+        Change::New(_) => 4,
+        Change::Gone(_) | Change::AlsoGone(_) => 5,
     });
     let mut room = budget.saturating_sub(meter::count(&body) + 25);
     let mut written: Vec<(usize, String)> = Vec::new();

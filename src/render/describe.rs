@@ -46,6 +46,7 @@ pub fn node(snapshot: &Snapshot, ix: NodeIx) -> String {
 pub(crate) fn briefly(snapshot: &Snapshot, ix: NodeIx) -> String {
     let node = &snapshot[ix];
     let name = match node.kind {
+        Kind::Control if node.is_drawn_switch() && snapshot.twin_label(ix).is_some() => node.name.to_string(),
         Kind::Control => snapshot.identity_name(snapshot.card_heading(ix).unwrap_or(ix)).to_owned(),
         Kind::Region | Kind::Table | Kind::Frame | Kind::Heading | Kind::Image => snapshot.identity_name(ix).to_owned(),
         _ if node.has(Flags::SCROLLS) || node.kind == Kind::Block && !node.name.is_empty() => node.name.to_string(),
@@ -103,8 +104,8 @@ pub(super) fn titled_control(snapshot: &Snapshot, ix: NodeIx, title: &str, detai
         _ => {}
     }
     let label = snapshot.twin_label(ix);
-    // A switch's class says less than the setting beside it.
-    if !hint(node).is_empty() && !(node.is_drawn_switch() && label.is_some()) {
+    // A box's class says less than the setting beside it.
+    if !hint(node).is_empty() && (node.is_on().is_none() || label.is_none()) {
         let _ = write!(line, " [hint: {}]", clip(hint(node), 40));
     }
     for detail in details(node, detail) {

@@ -8,8 +8,8 @@ use super::layout::Layout;
 use super::line::{Line, LineKind};
 use crate::model::{Flags, Handle, Kind, NodeIx, Snapshot};
 
-/// Fewer controls cost less than the note.
-const MIN_FOLDED: usize = 3;
+/// Fewer controls in a row are no menu.
+const MIN_MENU: usize = 3;
 const MAX_MENU_BYTES: usize = 40;
 const MAX_REMEMBERED: usize = 4000;
 
@@ -17,6 +17,7 @@ const MAX_REMEMBERED: usize = 4000;
 pub(crate) struct Seen {
     origin: Option<String>,
     document: String,
+    title: String,
     /// How each control looked when a result last showed it.
     controls: HashMap<Handle, u64>,
     /// The last view's short texts, and all of its landmarks' lines, shown or not.
@@ -26,6 +27,8 @@ pub(crate) struct Seen {
 #[derive(Default)]
 pub(crate) struct Folds {
     pub(super) hidden: HashSet<usize>,
+    /// The reader knows the page's title.
+    pub(super) has_same_title: bool,
     /// By line: what follows a landmark's line, or stands for a hidden one.
     pub(super) notes: HashMap<usize, String>,
     /// The controls that are folded, each with the ref that the reader knows it by.
@@ -55,6 +58,7 @@ impl Seen {
         self.lines.clear();
         let shown: Vec<usize> = shown.iter().chain(&folds.hidden).copied().collect();
         self.note(snapshot, layout, &shown, known);
+        self.title.clone_from(&snapshot.title);
         let furniture = landmarks(snapshot, layout).flat_map(|lines| &layout.lines[lines]);
         self.lines.extend(furniture.take(MAX_REMEMBERED / 2).map(|line| look(snapshot, line)));
     }
@@ -64,6 +68,7 @@ impl Seen {
         if self.controls.is_empty() || self.origin != origin_of(&snapshot.url) {
             return folds;
         }
+        folds.has_same_title = self.document == snapshot.document && self.title == snapshot.title;
         let refs = self.familiar_refs(snapshot, layout, known);
         let lines = &layout.lines;
         let mut in_landmark = vec![false; lines.len()];
@@ -79,7 +84,7 @@ impl Seen {
             };
             let same: Vec<usize> = inner().filter(is_same).collect();
             let differs = inner().count() > same.len();
-            if let Some(handles) = folds.hide(&same, &refs, lines) {
+            if let Some(handles) = folds.hide(&same, &refs, lines, 1) {
                 folds
                     .notes
                     .insert(landmark.start, format!("as before ({handles}){}", if differs { ", and:" } else { "" }));
@@ -111,7 +116,7 @@ impl Seen {
             (0..lines.len()).filter(|&at| lines[at].is_read()).map(|at| (at, in_menu(at))).collect();
         for run in read.chunk_by(|left, right| left.1 && right.1 && lines[left.0].parent == lines[right.0].parent) {
             let run: Vec<usize> = run.iter().map(|(at, _)| *at).collect();
-            if let Some(handles) = folds.hide(&run, &refs, lines) {
+            if let Some(handles) = folds.hide(&run, &refs, lines, MIN_MENU) {
                 folds.notes.insert(run[0], format!("{handles} as before"));
             }
         }
@@ -138,10 +143,10 @@ impl Seen {
 
 impl Folds {
     /// Hides lines if they have enough refs, and lists those.
-    fn hide(&mut self, same: &[usize], refs: &HashMap<usize, Handle>, lines: &[Line]) -> Option<String> {
+    fn hide(&mut self, same: &[usize], refs: &HashMap<usize, Handle>, lines: &[Line], fewest: usize) -> Option<String> {
         let kept: Vec<(NodeIx, Handle)> =
             same.iter().filter_map(|at| Some((lines[*at].node, *refs.get(at)?))).collect();
-        if kept.len() < MIN_FOLDED {
+        if kept.len() < fewest || same.len() < 2 {
             return None;
         }
         self.hidden.extend(same);

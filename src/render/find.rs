@@ -126,7 +126,9 @@ pub fn search(
                 let others = [value, &node.extra().placeholder, &node.extra().hint, &node.extra().icon]
                     .into_iter()
                     .chain(node.extra().options.iter().map(String::as_str));
-                query.test(&node.name, context).or_else(|| {
+                let caption = (node.name.is_empty() && (node.is_field() || node.is_drawn_switch()))
+                    .then(|| snapshot.twin_label(line.node));
+                query.test(caption.flatten().as_deref().unwrap_or(&node.name), context).or_else(|| {
                     others
                         .filter(|text| !text.is_empty())
                         .find_map(|text| query.test(text, String::new))

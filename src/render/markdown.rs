@@ -99,14 +99,17 @@ fn words(snapshot: &Snapshot, line: &Line) -> Option<String> {
 
 fn field(snapshot: &Snapshot, ix: NodeIx) -> String {
     let node = &snapshot[ix];
-    if node.is_drawn_switch() {
-        return format!("inferred: {}", node.extra().looks);
-    }
+    let name = if node.name.is_empty() {
+        snapshot.twin_label(ix).unwrap_or(node.role.to_string())
+    } else {
+        node.name.to_string()
+    };
     let value = match () {
+        () if node.is_drawn_switch() => return format!("{name}: inferred {}", node.extra().looks),
         () if node.has(Flags::CHECKED) => "checked",
         () if node.is_checkable() => "unchecked",
         () if node.has(Flags::FILLED) => "filled",
         () => node.value.as_deref().unwrap_or(""),
     };
-    format!("{}: {value}", if node.name.is_empty() { &node.role } else { &node.name }).trim_end().to_owned()
+    format!("{}: {value}", name.trim_end_matches(':')).trim_end().to_owned()
 }

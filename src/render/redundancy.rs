@@ -30,10 +30,11 @@ pub(super) fn mark(snapshot: &Snapshot, lines: &mut [Line]) {
                 node.name.is_empty() && &*node.role == "img" || beside.any(|other| other.name == node.name)
             }
             LineKind::Text if group.is_some_and(|group| *snapshot[group.node].name == line.text) => true,
-            LineKind::Text if line.text.len() <= 125 => beside.any(|other| {
-                other.is_field()
-                    && other.name.len().abs_diff(line.text.len()) < 4
-                    && other.name.contains(line.text.trim_end_matches([':', '*', ' ']))
+            LineKind::Text if lines.get(index + 1).is_some_and(|next| is_caption_of(snapshot, line, next)) => true,
+            LineKind::Text if line.text.len() <= 125 => beside.filter(|other| other.is_field()).any(|other| {
+                let text = line.text.replace(" | ", " ");
+                other.name.len().abs_diff(text.len()) < 4
+                    && other.name.contains(text.trim_end_matches([':', '*', ' ']))
                     && !shape(&other.name).is_empty()
             }),
             LineKind::Control if node.is_link() && node.name.is_empty() => {
@@ -43,4 +44,13 @@ pub(super) fn mark(snapshot: &Snapshot, lines: &mut [Line]) {
         };
         lines[index].redundant |= redundant;
     }
+}
+
+/// A field without a label has the words before it in its own line.
+fn is_caption_of(snapshot: &Snapshot, text: &Line, next: &Line) -> bool {
+    let node = &snapshot[next.node];
+    next.kind == LineKind::Control
+        && node.name.is_empty()
+        && (node.is_field() || node.is_drawn_switch())
+        && snapshot.twin_label(next.node).is_some_and(|label| label == text.text)
 }

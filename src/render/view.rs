@@ -58,7 +58,7 @@ pub(crate) fn folded_view(
     let mut order: Vec<usize> = (0..rungs.len()).filter(|&index| rungs[index].is_some()).collect();
     order.sort_by_key(|&index| rungs[index]);
     let title = match request.part {
-        None if !snapshot.title.is_empty() => {
+        None if !snapshot.title.is_empty() && !folds.has_same_title => {
             format!("# {}\n", meter::shorten(&snapshot.title, (request.budget / 8).min(60)))
         }
         _ => String::new(),

@@ -337,7 +337,15 @@ export type Relation = { rel: string, url: string,
  */
 note: string, };
 
-export type VisibleHtml = { html: string, cut: boolean, };
+export type VisibleHtml = { html: string,
+/**
+ * A limit cut it short.
+ */
+cut: boolean,
+/**
+ * The page draws next to nothing, and this is its version for browsers without scripts.
+ */
+noscript: boolean, };
 
 /**
  * From the top left of the page.

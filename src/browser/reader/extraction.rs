@@ -10,9 +10,12 @@ use crate::model::Metadata;
 
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
-pub(in crate::browser) struct VisibleHtml {
-    html: String,
-    cut: bool,
+pub(crate) struct VisibleHtml {
+    pub html: String,
+    /// A limit cut it short.
+    pub cut: bool,
+    /// The page draws next to nothing, and this is its version for browsers without scripts.
+    pub noscript: bool,
 }
 
 impl Page {
@@ -23,6 +26,12 @@ impl Page {
     /// HTML of what a person can see, and whether a limit cut it short.
     pub async fn visible_html(&self) -> Result<(String, bool)> {
         self.reader(&json!({ "op": "visibleHtml" }), 2 * PROMPT_ANSWER).await.map(|it: VisibleHtml| (it.html, it.cut))
+    }
+
+    /// Like [`Self::visible_html`], for one element or else the page.
+    pub(crate) async fn content_html(&self, element: Option<u32>) -> Result<VisibleHtml> {
+        self.reader(&json!({ "op": "visibleHtml", "id": element, "orNoscript": element.is_none() }), 2 * PROMPT_ANSWER)
+            .await
     }
 
     /// For each scope (an element, or 0 for the page): class names and ids that hold a word, with their visible text.

@@ -54,6 +54,11 @@ impl Page {
         self.reader(&json!({ "op": "sweepTo", "top": top, "left": left }), PROMPT_ANSWER).await
     }
 
+    /// Whether it had been made larger in vain, and has its own size again.
+    pub(crate) async fn shrink_unless_filled(&self, row: u32, drawn_to: f64) -> Result<bool> {
+        self.reader(&json!({ "op": "shrinkUnlessFilled", "row": row, "drawnTo": drawn_to }), PROMPT_ANSWER).await
+    }
+
     /// How many elements it has now.
     pub(crate) async fn sweep_drawn(&self) -> Result<usize> {
         self.reader(&json!({ "op": "sweepDrawn" }), PROMPT_ANSWER).await

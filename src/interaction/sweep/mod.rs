@@ -122,6 +122,12 @@ impl Actor {
                 continue;
             }
             looks = 0;
+            let sample = ids.get(ids.len() / 2).filter(|_| gathered.rows() == 0);
+            if let Some(&row) = sample
+                && page.shrink_unless_filled(row, end_of_drawn(&frame)).await?
+            {
+                continue;
+            }
             let pictures = if limits.with_pictures { page.pictures(&ids).await? } else { Vec::new() };
             gathered.add(&snapshot, &rows, &cells, &frame, pictures);
             drawn_to = drawn_to.min(end_of_drawn(&frame));

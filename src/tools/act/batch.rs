@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::interaction::{ActionOutcome, Showing};
 use crate::model::text::clip;
-use crate::render::meter;
+use crate::render::{describe, meter};
 use crate::session::{Reading, Tab};
 use crate::tools::prelude::*;
 
@@ -67,17 +67,25 @@ fn summary(call: &PageCall, (tool, arguments): &(String, Map<String, Value>)) ->
     fn leaves(value: &Value) -> Vec<&Value> {
         match value {
             Value::Array(items) => items.iter().flat_map(leaves).collect(),
-            Value::Object(fields) => fields.values().flat_map(leaves).collect(),
+            Value::Object(fields) => said(fields),
             leaf => vec![leaf],
         }
+    }
+    fn said(fields: &Map<String, Value>) -> Vec<&Value> {
+        let is_told = |(name, _): &(&String, &Value)| !matches!(name.as_str(), "exact" | "read" | "budget_tokens");
+        fields.iter().filter(is_told).flat_map(|(_, value)| leaves(value)).collect()
     }
     let reading = call.tab().latest_reading();
     let word = |value: &Value| {
         let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-        let anchor = text.parse().ok().and_then(|handle| reading.as_ref()?.refs.anchor_of(handle));
-        clip(&call.vault().redact(&anchor.map_or(text, |anchor| anchor.to_string())), 60).into_owned()
+        let named = text.parse().ok().zip(reading.as_ref()).and_then(|(handle, reading)| {
+            let shown =
+                reading.refs.resolve(&reading.snapshot, handle).map(|ix| describe::briefly(&reading.snapshot, ix));
+            shown.ok().or_else(|| Some(reading.refs.anchor_of(handle)?.to_string()))
+        });
+        clip(&call.vault().redact(&named.unwrap_or(text)), 60).into_owned()
     };
-    arguments.values().flat_map(leaves).map(word).fold(tool.clone(), |line, word| format!("{line} {word}"))
+    said(arguments).into_iter().map(word).fold(tool.clone(), |line, word| format!("{line} {word}"))
 }
 
 async fn run(call: PageCall, Arguments { steps, .. }: Arguments) -> Result<Reply> {

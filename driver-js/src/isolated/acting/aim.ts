@@ -1,5 +1,6 @@
 // The `aim` command: a point at which a click would reach the element, or why there is none.
 
+import { titleLinkOf } from "../controls/affordances";
 import { standIn } from "../controls/controls";
 import { wrapperOf } from "../controls/drawn-selects";
 import { boxOfArea, imageOf } from "../controls/image-maps";
@@ -65,9 +66,10 @@ export function search(element: Element): Aim {
   const owner = element.ownerDocument;
   const view = owner.defaultView ?? window;
   const image = element.localName === "area" ? imageOf(element) : undefined;
+  const parts = [titleLinkOf(face) ?? [], face, ...face.children].flat().slice(0, 8);
   const boxes = image
     ? [boxOfArea(element as HTMLAreaElement, image)]
-    : [face, ...face.children].slice(0, 8).flatMap((part) => [...part.getClientRects()].slice(0, 4));
+    : parts.flatMap((part) => [...part.getClientRects()].slice(0, 4));
   let cover: Element | undefined;
   let throughInner: Aim | undefined;
   for (const box of boxes) {

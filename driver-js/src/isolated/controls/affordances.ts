@@ -17,6 +17,7 @@ export function affordanceOf(layout: Layout, role: string): Affordance | undefin
   const { element, parent } = layout;
   const cursor = layout.mayHave(Styled.Cursor) ? layout.style.cursor : "auto";
   const ownCursor = cursor !== "auto" && cursor !== parent?.style.cursor;
+  if (!ownCursor && hasActionOfItsOwn(layout)) return "pointer";
   if (!ownCursor && !layout.hasAttributes && !clickListeners.has(element)) return undefined;
   let affordance: Affordance | undefined;
   if (element.getAttribute("draggable") === "true" || (ownCursor && /^(grab|move)$/.test(cursor))) affordance = "drag";
@@ -26,6 +27,21 @@ export function affordanceOf(layout: Layout, role: string): Affordance | undefin
   // A grid listens on every cell, to select it, and on the edges by which its columns are resized.
   if (affordance === "listener" && (role === "gridcell" || cursor.endsWith("resize"))) return undefined;
   return layout.unseen || (affordance && NEVER_CLICKABLE.test(element.localName)) ? undefined : affordance;
+}
+
+/** Within something else that has the pointer, so that its cursor says nothing. */
+function hasActionOfItsOwn(layout: Layout): boolean {
+  const { element, tag, hasAttributes, unseen } = layout;
+  if (unseen || (tag !== "a" && !(hasAttributes && element.hasAttribute("data-action")))) return false;
+  const row = element.closest("tr,[role=row]");
+  return layout.style.cursor === "pointer" && !NEVER_CLICKABLE.test(tag) && (!row || titleLinkOf(row) !== element);
+}
+
+/** A row may have only the pointer, and leave the click to a link without an address that it starts with. */
+export function titleLinkOf(element: Element): Element | undefined {
+  const link = element.matches("tr,[role=row]") ? element.querySelector("a:not([href],[role],[onclick])") : null;
+  const title = link?.textContent.trim();
+  return link && title && element.textContent.trim().startsWith(title) ? link : undefined;
 }
 
 export function affordedRole(affordance: Affordance, { element }: Layout, role: string): string {

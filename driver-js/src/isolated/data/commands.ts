@@ -13,7 +13,7 @@ import { mask, maskableTexts, secretPlaces, unmask } from "./masking";
 import { area } from "./measure";
 import { metadata } from "./metadata";
 import { readStores } from "./stores";
-import { endSweep, startSweep, sweepDrawn, sweepFrame, sweepTo } from "./sweep";
+import { endSweep, shrinkUnlessFilled, startSweep, sweepDrawn, sweepFrame, sweepTo } from "./sweep";
 import { vitals } from "./vitals";
 
 export const dataCommands = {
@@ -41,6 +41,7 @@ export const dataCommands = {
   visibleHtml,
   startSweep,
   sweepTo,
+  shrinkUnlessFilled,
   sweepDrawn,
   sweepFrame,
   endSweep,

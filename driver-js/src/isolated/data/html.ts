@@ -1,16 +1,17 @@
 // The page as HTML with only what a person can see, and only the attributes that tell an article from its surroundings.
 
 import type { VisibleHtml } from "../../shared/bindings";
-import { frameDocument, isFrame } from "../dom/elements";
+import { frameDocument, isFrame, requireElement } from "../dom/elements";
 import { clean, isBlank } from "../dom/text";
 import type { Layout } from "../layout/layout";
 import { whatHidesText } from "../layout/legibility";
-import { computeLayout, documentLayout } from "../layout/visibility";
+import { computeLayout, documentLayout, layoutOf } from "../layout/visibility";
 
 const DROPPED = new Set(
   "head script style noscript template link meta title svg input select textarea video audio canvas object".split(" "),
 );
 const KEPT_ATTRIBUTES = ["class", "id", "role", "itemprop", "itemtype", "rel", "datetime", "colspan", "rowspan"];
+const MIN_DRAWN_CHARACTERS = 200;
 const MAX_DEPTH = 200;
 const MAX_CHARACTERS = 4_000_000;
 
@@ -18,7 +19,7 @@ function escaped(text: string): string {
   return clean(text).replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll('"', "&quot;");
 }
 
-export function visibleHtml(): VisibleHtml {
+export function visibleHtml({ id, orNoscript }: { id?: number | null; orNoscript?: boolean }): VisibleHtml {
   const parts: string[] = [];
   let size = 0;
   const write = (part: string): void => {
@@ -59,7 +60,14 @@ export function visibleHtml(): VisibleHtml {
     content(layout, depth);
     write(`</${tag}>`);
   };
-  visit(document.documentElement, documentLayout(document), 0);
+  if (id) content(layoutOf(requireElement(id)), 1);
+  else visit(document.documentElement, documentLayout(document), 0);
+  // Where scripts run, this markup is the element's text.
+  const fallback = [...document.querySelectorAll("body noscript")].map((it) => it.textContent).join("");
+  const words = (html: string): number => html.replace(/<[^<>]*>|\s+/g, "").length;
+  const noscript =
+    !!orNoscript && words(fallback) > 2 * MIN_DRAWN_CHARACTERS && words(parts.join("")) < MIN_DRAWN_CHARACTERS;
+  if (noscript) write(fallback.slice(0, MAX_CHARACTERS));
   const html = `<html><head><title>${escaped(document.title)}</title></head><body>${parts.join("")}</body></html>`;
-  return { html, cut: size > MAX_CHARACTERS };
+  return { html, cut: size > MAX_CHARACTERS, noscript };
 }

@@ -12,7 +12,7 @@ const MANY_SCREENS = 25;
 const MIN_GAP_PX = 150;
 const INDEXES = ["aria-rowindex", "aria-posinset", "data-index", "data-item-index"];
 
-let current: { down: Element; across: Element | null; undo: (() => void)[] } | undefined;
+let current: { down: Element; across: Element | null; undo: (() => void)[]; shrink: (() => void)[] } | undefined;
 
 export interface StartSweep {
   holder: number;
@@ -36,7 +36,7 @@ export function startSweep({ holder, rows, hasMore }: StartSweep): Sweep | null 
   const isOwn = box && (whole.contains(box) || box.scrollHeight < whole.scrollHeight + 1000);
   const lacksRows = (hasMore && isOwn) || isHollow(whole) || isHollow(renderedParent(whole)) || isHollow(box);
   const wide = nearest("x");
-  const across = wide && samples.some((row) => wide.contains(row) && lacksColumns(row, wide)) ? wide : null;
+  const across = wide && samples.some((row) => wide.contains(row) && lacksColumns(row, wide.scrollWidth)) ? wide : null;
   if (!lacksRows && !across) return null;
 
   const sweep = { scroller: box ? idOf(box) : null, screen: down.clientHeight, goesAcross: !!across };
@@ -45,9 +45,9 @@ export function startSweep({ holder, rows, hasMore }: StartSweep): Sweep | null 
     const { scrollTop: top, scrollLeft: left } = part;
     return () => part.scrollTo({ top, left, behavior: "instant" });
   });
-  current = { down, across, undo };
+  current = { down, across, undo, shrink: [] };
   const screens = (down.scrollHeight / down.clientHeight) * (across ? across.scrollWidth / across.clientWidth : 1);
-  if (box && screens > MANY_SCREENS) undo.unshift(...enlarge(chain, box, across));
+  if (box && screens > MANY_SCREENS) current.shrink = enlarge(chain, box, across);
   return sweep;
 }
 
@@ -55,11 +55,11 @@ function ancestors(element: Element | null): Element[] {
   return element ? [element, ...ancestors(renderedParent(element))] : [];
 }
 
-function lacksColumns(row: Element, scroller: Element): boolean {
+function lacksColumns(row: Element, width: number): boolean {
   const cells = [...row.querySelectorAll("td,th,[role$=cell],[role$=header]")];
   const drawn = cells.reduce((sum, cell) => sum + cell.getBoundingClientRect().width, 0);
   const declared = Number(row.closest("[aria-colcount]")?.getAttribute("aria-colcount") ?? Number.POSITIVE_INFINITY);
-  return cells.length > 0 && cells.length < declared && drawn < scroller.scrollWidth * 0.9 - 40;
+  return cells.length > 0 && cells.length < declared && drawn < width * 0.9 - 40;
 }
 
 /** An animation leaves the page's own styles and markup as they are. */
@@ -82,6 +82,17 @@ export function sweepTo({ top, left }: { top: number; left: number }): void {
   current?.down.scrollTo({ top, behavior: "instant" });
   const isReversed = current?.across && styleOf(current.across).direction === "rtl";
   current?.across?.scrollTo({ left: isReversed ? -left : left, behavior: "instant" });
+}
+
+/** A grid that draws a fixed number of rows or columns must keep its size. Whether it was put back to that. */
+export function shrinkUnlessFilled({ row, drawnTo }: { row: number; drawnTo: number }): boolean {
+  if (!current?.shrink.length) return false;
+  const { down, across } = current;
+  const sample = findElement(row);
+  const isFilledAcross = !across || !sample || !lacksColumns(sample, across.clientWidth);
+  if (isFilledAcross && drawnTo > down.clientHeight * 0.8) return false;
+  for (const step of current.shrink.splice(0)) step();
+  return true;
 }
 
 /** Grows while a grid draws its cells, a few in each frame. */
@@ -117,6 +128,6 @@ export function sweepFrame({ rows, cells }: { rows: number[]; cells: number[] })
 
 export function endSweep(): void {
   if (current) startAction();
-  for (const step of current?.undo ?? []) step();
+  for (const step of [...(current?.shrink ?? []), ...(current?.undo ?? [])]) step();
   current = undefined;
 }
