@@ -488,18 +488,19 @@ class Tools(ABC, Generic[R]):
 
     def get_article(
         self,
-        start_index: int | None = None,
+        location: Location | None = None,
         *,
+        start_index: int | None = None,
         max_chars: int | None = None,
         links: Literal["inline", "none"] | None = None,
         page: str | None = None,
         session: str | None = None,
     ) -> R:
-        """The page's article without menus, adverts or comments: title, byline, date, then the body as Markdown, in pages.
+        """The main content (an article, a thread's posts, a product's description) without menus or adverts, as Markdown, in pages.
 
         links: Default none
         """
-        return self._call("get_article", {"start_index": start_index, "max_chars": max_chars, "links": links, "page": page, "session": session})
+        return self._call("get_article", {"location": location, "start_index": start_index, "max_chars": max_chars, "links": links, "page": page, "session": session})
 
     def read_pages(
         self,

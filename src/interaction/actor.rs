@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use futures::future::BoxFuture;
 
-use super::{Intent, Showing};
+use super::Intent;
 use crate::browser::Page;
 use crate::config::Settings;
 use crate::error::Result;
@@ -48,6 +48,16 @@ pub trait Supervisor: Send + Sync {
     fn envelope(&self) -> usize {
         0
     }
+}
+
+/// How much of the page an action's result shows.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Showing {
+    Changes,
+    /// A page that is new, within this many tokens.
+    Page(usize),
+    /// A batch's step. The batch shows the changes once, at its end.
+    Messages,
 }
 
 /// Cheap to clone.

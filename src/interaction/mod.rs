@@ -41,6 +41,7 @@ mod walls;
 mod write_review;
 
 use acted_on::ActedOn;
+pub(crate) use actor::Showing;
 pub use actor::{Actor, Supervisor};
 pub use dragging::Destination;
 pub use element::Element;
@@ -53,5 +54,4 @@ pub use observation::Observation;
 pub use outcome::{ActionOutcome, PageChange};
 pub use pointer::Click;
 pub use sequence::Interaction;
-pub(crate) use showing::Showing;
 pub use submitting::Submit;

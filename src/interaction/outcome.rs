@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use super::remarks::Remarks;
-use super::showing::NewView;
 use super::write_review::WriteReview;
 use super::{ActedOn, Element, Observation};
 use crate::browser::{Dialog, Download, Verdict};
@@ -11,6 +10,7 @@ use crate::error::Result;
 use crate::model::text::clip;
 use crate::policy::walls::NeedsUser;
 use crate::policy::{PageText, Spend};
+use crate::render::PageView;
 use crate::render::delta::Delta;
 use crate::session::{Reading, Tab};
 
@@ -35,6 +35,11 @@ pub struct ActionOutcome {
     pub needs_user: Option<NeedsUser>,
     pub opened_file_chooser: bool,
     pub is_still_loading: bool,
+}
+
+pub(crate) struct NewView {
+    pub view: PageView,
+    pub read_token: String,
 }
 
 #[derive(Default)]

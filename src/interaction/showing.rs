@@ -2,31 +2,20 @@
 
 use std::sync::Arc;
 
-use super::{ActionOutcome, Actor, PageChange};
-use crate::model::Flags;
+use super::outcome::NewView;
+use super::{ActionOutcome, Actor, PageChange, Showing};
+use crate::model::{Flags, Handle, HandleKind};
 use crate::render::delta::{self, Delta};
-use crate::render::{self, PageView, View, ViewRequest, meter};
+use crate::render::{self, RUNGS, View, ViewRequest, meter};
 use crate::session::Reading;
 
 const DELTA_BUDGET: usize = 450;
-/// For a view or a dialog that was not asked for.
-const NEW_VIEW_BUDGET: usize = 800;
+const DIALOG_BUDGET: usize = 800;
+/// A view that was not asked for comes whole within this. A longer one will be read or searched anyway, so it is brief.
+const NEW_VIEW_BUDGET: usize = 1300;
+const BRIEF_VIEW_BUDGET: usize = 450;
 /// For the header's other keys, and the line that names what was acted on.
 const OTHER_LINES: usize = 50;
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Showing {
-    Changes,
-    /// A page that is new, within this many tokens.
-    Page(usize),
-    /// A batch's step. The batch shows the changes once, at its end.
-    Messages,
-}
-
-pub(crate) struct NewView {
-    pub view: PageView,
-    pub read_token: String,
-}
 
 impl ActionOutcome {
     /// Where several actions left a page.
@@ -49,7 +38,7 @@ impl ActionOutcome {
         let room = |usual: usize| if let Showing::Page(room) = showing { self.left_of(room) } else { usual.min(half) };
         let delta = match replaced.flatten() {
             Some(changes) => {
-                self.view = Some(actor.view(&after, room(NEW_VIEW_BUDGET)));
+                self.view = Some(actor.view(&after, room(NEW_VIEW_BUDGET), room(BRIEF_VIEW_BUDGET)));
                 Delta { changes, ..Delta::default() }
             }
             None if showing == Showing::Messages => {
@@ -58,7 +47,7 @@ impl ActionOutcome {
             }
             None => {
                 let covers = |it: &Reading| it.snapshot.nodes.iter().filter(|node| node.has(Flags::MODAL)).count();
-                let budget = if covers(&after) > covers(&before) { NEW_VIEW_BUDGET } else { DELTA_BUDGET };
+                let budget = if covers(&after) > covers(&before) { DIALOG_BUDGET } else { DELTA_BUDGET };
                 let delta = after.changes_since(&before, room(budget));
                 actor.tab.seen.lock().note(&after.snapshot, after.layout(), &delta.shown, &|ix| after.refs.shown(ix));
                 delta
@@ -70,7 +59,8 @@ impl ActionOutcome {
     pub(super) fn view_new_page(&mut self, actor: &Actor, showing: Showing) {
         if let (PageChange::Navigated(page), Showing::Page(room)) = (&self.change, showing) {
             let address = meter::count(&crate::model::text::clip(&page.snapshot.url, 300));
-            self.view = Some(actor.view(page, self.left_of(room).saturating_sub(address)));
+            let room = self.left_of(room).saturating_sub(address);
+            self.view = Some(actor.view(page, room, room));
         }
     }
 
@@ -82,7 +72,7 @@ impl ActionOutcome {
 
 impl Actor {
     /// The whole page, with what is the same as in the last view folded. Its refs go on working.
-    fn view(&self, reading: &Arc<Reading>, budget: usize) -> NewView {
+    fn view(&self, reading: &Arc<Reading>, if_whole: usize, or_else: usize) -> NewView {
         let (snapshot, layout) = (&reading.snapshot, reading.layout());
         let known = |ix| reading.refs.shown(ix);
         let mut seen = self.tab.seen.lock();
@@ -90,14 +80,19 @@ impl Actor {
         for &(ix, handle) in folds.kept.iter().filter(|(ix, _)| known(*ix).is_none()) {
             reading.refs.give(snapshot, ix, handle);
         }
-        let request = ViewRequest {
-            budget,
+        let mut request = ViewRequest {
+            budget: if_whole,
             envelope: self.supervisor.envelope(),
             refs_given: reading.refs.elements_named(),
             part: None,
             view: View::Auto,
             links: false,
         };
+        // Refs are given only for the view that is shown.
+        let any_ref = &mut |ix| Handle { kind: HandleKind::of(&snapshot[ix]), number: request.refs_given };
+        if or_else < if_whole && render::folded_view(snapshot, layout, &request, &folds, any_ref).rung < RUNGS {
+            request.budget = or_else;
+        }
         let view = render::folded_view(snapshot, layout, &request, &folds, &mut |ix| reading.name(ix));
         seen.note_view(snapshot, layout, &view.shown, &folds, &known);
         NewView { view, read_token: self.session.mark(&self.tab, reading) }

@@ -9,7 +9,7 @@ use similar::{Algorithm, DiffTag};
 use super::describe::Detail;
 use super::layout::Layout;
 use super::line::{Line, LineKind};
-use super::{Namer, familiar, meter};
+use super::{Namer, describe, meter};
 use crate::model::text::{clip, counted};
 use crate::model::{Flags, Handle, Node, NodeIx, Snapshot};
 
@@ -85,7 +85,7 @@ pub fn between(old: &Side, new: &Side, budget: usize, namer: Namer) -> Delta {
             Change::Gone(line) => {
                 gone_shown += 1;
                 let handle = old_handle(line).map(|handle| format!("{handle} ")).unwrap_or_default();
-                let refs = familiar::ranges(also_gone.clone().filter_map(old_handle).collect());
+                let refs = describe::ranges(also_gone.clone().filter_map(old_handle).collect());
                 let others = match also_gone.clone().count() {
                     0 => String::new(),
                     count if refs.is_empty() => format!(" and {count} more"),

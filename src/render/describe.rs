@@ -5,11 +5,12 @@ use std::fmt::Write;
 use url::Url;
 
 use crate::model::text::{clip, counted, push_words};
-use crate::model::{Flags, Kind, Node, NodeIx, Snapshot};
+use crate::model::{Flags, Handle, Kind, Node, NodeIx, Snapshot};
 
 const MAX_NAME: usize = 125;
 const MAX_BRIEF_NAME: usize = 60;
 const MAX_VALUE: usize = 200;
+const MAX_LABEL_UNDER_ROW: usize = 16;
 const MAX_OPTIONS: usize = 8;
 const MAX_VALUE_IN_CELL: usize = 60;
 
@@ -62,6 +63,8 @@ pub(crate) fn briefly(snapshot: &Snapshot, ix: NodeIx) -> String {
 pub(super) enum Detail {
     /// Without its options, which the reader has seen.
     Known,
+    /// Under its row, which need not be said again at length.
+    UnderRow,
     Usual,
     /// The whole value and every option.
     Full,
@@ -104,17 +107,31 @@ pub(super) fn titled_control(snapshot: &Snapshot, ix: NodeIx, title: &str, detai
         _ => {}
     }
     let label = snapshot.twin_label(ix);
-    // A box's class says less than the setting beside it.
-    if !hint(node).is_empty() && (node.is_on().is_none() || label.is_none()) {
+    // A field's id says less than its caption or its column.
+    let in_row = || snapshot.ancestors(ix).take(4).any(|above| snapshot[above].kind == Kind::Row);
+    let is_said = |label: &String| node.is_on().is_some() || node.is_field() && (label.contains(", ") || !in_row());
+    if !hint(node).is_empty() && !label.as_ref().is_some_and(is_said) {
         let _ = write!(line, " [hint: {}]", clip(hint(node), 40));
     }
     for detail in details(node, detail) {
         let _ = write!(line, " {detail}");
     }
-    if let Some(label) = label {
+    if let Some(mut label) = label {
+        if detail == Detail::UnderRow {
+            label = label.split(", ").map(shorter).collect::<Vec<_>>().join(", ");
+        }
         let _ = write!(line, " ({label})");
     }
     line
+}
+
+/// Its first whole words.
+fn shorter(label: &str) -> String {
+    let mut ends = label.match_indices(' ').map(|(at, _)| at);
+    match ends.find(|&at| at >= MAX_LABEL_UNDER_ROW).filter(|&at| label.len() > at + 8) {
+        Some(end) => format!("{}…", &label[..end]),
+        None => label.to_owned(),
+    }
 }
 
 fn hint(node: &Node) -> &str {
@@ -190,6 +207,17 @@ pub fn container(snapshot: &Snapshot, ix: NodeIx) -> String {
         line.push_str(" scrolls");
     }
     line
+}
+
+/// `e2-e8, e11`
+pub(super) fn ranges(mut handles: Vec<Handle>) -> String {
+    handles.sort_unstable();
+    let runs = handles.chunk_by(|left, right| left.kind == right.kind && left.number + 1 == right.number);
+    let runs = runs.map(|run| match run {
+        [first, .., last] => format!("{first}-{last}"),
+        _ => run[0].to_string(),
+    });
+    runs.collect::<Vec<_>>().join(", ")
 }
 
 pub fn origin_of(url: &str) -> Option<String> {

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use super::describe::origin_of;
+use super::describe::{origin_of, ranges};
 use super::layout::Layout;
 use super::line::{Line, LineKind};
 use crate::model::{Flags, Handle, Kind, NodeIx, Snapshot};
@@ -153,17 +153,6 @@ impl Folds {
         self.kept.extend(&kept);
         Some(ranges(kept.into_iter().map(|(_, handle)| handle).collect()))
     }
-}
-
-/// `e2-e8, e11`
-pub(super) fn ranges(mut handles: Vec<Handle>) -> String {
-    handles.sort_unstable();
-    let runs = handles.chunk_by(|left, right| left.kind == right.kind && left.number + 1 == right.number);
-    let runs = runs.map(|run| match run {
-        [first, .., last] => format!("{first}-{last}"),
-        _ => run[0].to_string(),
-    });
-    runs.collect::<Vec<_>>().join(", ")
 }
 
 /// The values whose key no other value has.

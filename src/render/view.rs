@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::fmt::Write;
 use std::ops::Range;
 
+use super::describe::Detail;
 use super::familiar::Folds;
 use super::ladder::{self, RUNGS, Rung, View};
 use super::layout::Layout;
@@ -194,7 +195,7 @@ impl Viewer<'_> {
         let (snapshot, lines) = (self.snapshot, &self.layout.lines);
         let is_complete = selection.rung == RUNGS && self.request.view == View::Auto;
         let mut body = self.title.clone();
-        let mut after_text = false;
+        let (mut after_text, mut row) = (false, None);
         for index in cover_first(snapshot, self.layout, self.request.part.is_none()) {
             let line = &lines[index];
             if !selection.shown[index] {
@@ -219,8 +220,12 @@ impl Viewer<'_> {
                 _ if line.is_control() && self.request.part == Some(line.node) => {
                     meter::shorten(&describe::control(snapshot, line.node, true), self.request.budget * 3 / 4)
                 }
+                _ if row.is_some_and(|row| snapshot.span(row).contains(&line.node)) => {
+                    line.body_in(snapshot, Detail::UnderRow)
+                }
                 _ => line.body(snapshot),
             };
+            row = (line.kind == LineKind::Row).then_some(line.node).or(row);
             body.push_str(text.trim_end());
             body.push_str(&self.address(line).unwrap_or_default());
             if let Some(note) = note {

@@ -35,7 +35,8 @@ pub(crate) fn choose(html: &str, declared: &Declared, article: String) -> (PageK
 fn lacks_much_of(text: &str, blocks: &[&Block]) -> bool {
     let letters = |text: &str| text.replace(|c: char| !c.is_alphanumeric(), "");
     let text = letters(text);
-    let missing = blocks.iter().filter(|block| memchr::memmem::find(text.as_bytes(), letters(&block.text).as_bytes()).is_none());
+    let missing =
+        blocks.iter().filter(|block| memchr::memmem::find(text.as_bytes(), letters(&block.text).as_bytes()).is_none());
     let length = |block: &&Block| block.text.len();
     missing.map(length).sum::<usize>() * 4 > blocks.iter().map(length).sum()
 }

@@ -33,6 +33,10 @@ export function affordanceOf(layout: Layout, role: string): Affordance | undefin
 function hasActionOfItsOwn(layout: Layout): boolean {
   const { element, tag, hasAttributes, unseen } = layout;
   if (unseen || (tag !== "a" && !(hasAttributes && element.hasAttribute("data-action")))) return false;
+  // A card's title often repeats the card's action, or leaves the click to it.
+  const around = element.parentElement?.closest("[data-action],[onclick]");
+  const action = element.getAttribute("data-action");
+  if (around && (action === null || action === around.getAttribute("data-action"))) return false;
   const row = element.closest("tr,[role=row]");
   return layout.style.cursor === "pointer" && !NEVER_CLICKABLE.test(tag) && (!row || titleLinkOf(row) !== element);
 }
