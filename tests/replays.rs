@@ -44,6 +44,9 @@ const NOTES: &str = r#"<title>Notes</title><img src=/logo.png alt=Logo><script s
 const SCRIPT: &str = "console.error('slow start');
     function drop(button) { if (confirm('Sure?')) { const row = button.closest('tr'); row.remove();
     fetch('/api/drop', {method: 'POST', body: row.cells[0].innerText}) } }";
+/// The page leaves as soon as it has read the answer, and the browser then forgets that.
+const LEAVES: &str = "<button onclick=\"fetch('/answer', {method: 'POST'}).then((it) => it.text())
+    .then((text) => location = text.includes('yes') ? '/yes' : '/no')\">Go</button>";
 
 /// The notes are behind a sign-in. `change` is a replacement in their page.
 async fn notes(change: (&str, &str)) -> Site {
@@ -118,13 +121,20 @@ async fn a_flow_signs_in_collects_data_and_records_the_same_small_file_twice() {
             && !unpacked.contains(PASSWORD)
             && !unpacked.contains(SESSION)
     );
+    site.page("/leaves", LEAVES);
+    site.page("/answer", "yes");
+    let go = json!({ "tool": "click", "location": { "name": "Go" }, "expect": { "path": "/yes" } });
+    let leaves =
+        json!({ "version": 1, "base_url": site.origin, "steps": [{ "tool": "navigate", "url": "/leaves" }, go] });
+    std::fs::write(folder.join("leaves.json"), leaves.to_string()).unwrap();
+    assert_eq!(run(folder, &[&site], "replay leaves.json --record").await.0, 0);
     drop(site);
 
     for name in ["move.json", "move.recording.json"] {
         std::fs::copy(Path::new("fixtures/flows/version-1").join(name), folder.join(name)).unwrap();
     }
-    let (code, said) = run(folder, &[], "replay --offline --jobs 2 flow.json move.json").await;
-    assert!(code == 0 && said.contains("2 passed"), "{said}");
+    let (code, said) = run(folder, &[], "replay --offline --jobs 2 flow.json move.json leaves.json").await;
+    assert!(code == 0 && said.contains("3 passed"), "{said}");
 }
 
 #[tokio::test]

@@ -170,6 +170,7 @@ impl Session {
     /// Lets a request go on, once no gate stands in its way.
     pub fn release(self: &Arc<Self>, route: Route) {
         let unanswered = self.apply_rules(route).and_then(|route| self.answer_from_recording(route));
+        let unanswered = unanswered.and_then(|route| self.relay_for_recording(route));
         if let Some(route) = unanswered.and_then(|route| self.after_preflight(route)) {
             route.resume();
         }

@@ -51,6 +51,20 @@ impl Session {
         None
     }
 
+    /// A browser drops a response's body when its page leaves, as many do straight after a write. So while a recording is
+    /// made, such a write is sent from here. Gives any other route back.
+    pub(super) fn relay_for_recording(self: &Arc<Self>, route: Route) -> Option<Route> {
+        let request = &route.request;
+        let origin = |url: &str| Url::parse(url).ok().map(|url| url.origin().ascii_serialization());
+        let own =
+            origin(&request.url).filter(|own| request.frame_url.as_deref().and_then(origin).as_ref() == Some(own));
+        let Some(own) = own.filter(|_| self.recording().wants_relayed(request)) else { return Some(route) };
+        let headers = with_defaults(request.headers.clone(), &Headers::from_iter([("origin", own)]));
+        let session = self.clone();
+        tokio::spawn(tokio::time::timeout(RELAY_TIMEOUT, async move { session.relay(route, headers).await }));
+        None
+    }
+
     /// Why a load of this address failed, if the proxy or the routing that stands in for it was the cause.
     pub fn failure_for(&self, url: &Url) -> Option<Error> {
         if self.rules.lock().blocks_page(url) {
@@ -76,6 +90,7 @@ impl Session {
             }
         }
         let headers = fetched.headers.iter().filter(|(name, _)| *name != "transfer-encoding").collect();
+        self.recording().note_relayed(request.id, &body);
         route.fulfill(fetched.status, &headers, &body);
         Ok(())
     }

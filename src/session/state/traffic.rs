@@ -27,7 +27,7 @@ pub struct Exchange {
     /// `blocked` or `mocked`, if a rule was why.
     pub ruled: Option<&'static str>,
     /// An action sent it, and it may change something.
-    pub(crate) is_own_write: bool,
+    is_own_write: bool,
     started: Instant,
     /// How many reads had a token when it began.
     reads: u32,
@@ -73,12 +73,22 @@ impl Traffic {
         self.update(id, |exchange| exchange.is_own_write = true);
     }
 
-    /// The first of the actions' writes since this was last asked that was answered with a 4xx.
+    /// The writes that actions sent after `count` had this value. Those of a page that they led to are that page's own.
+    pub(crate) fn own_writes(&self, count: u64) -> impl Iterator<Item = &Exchange> {
+        let later = self.exchanges.iter().filter(move |exchange| exchange.number > count);
+        let load = later.clone().find(|exchange| exchange.request.is_navigation && exchange.request.is_main_frame);
+        later.filter(move |exchange| {
+            exchange.is_own_write
+                && (exchange.request.is_navigation || load.is_none_or(|load| exchange.number < load.number))
+        })
+    }
+
+    /// The first of those since this was last asked that was answered with a 4xx.
     pub(crate) fn take_refused_write(&mut self) -> Option<Response> {
         let count = self.count();
         let asked_at = std::mem::replace(&mut self.asked_at, count);
-        let own = self.exchanges.iter().filter(|exchange| exchange.number > asked_at && exchange.is_own_write);
-        own.filter_map(|exchange| exchange.response.clone()).find(|response| (400..500).contains(&response.status))
+        let mut answers = self.own_writes(asked_at).filter_map(|exchange| exchange.response.clone());
+        answers.find(|response| (400..500).contains(&response.status))
     }
 
     fn note_document(&mut self, page: PageId) {

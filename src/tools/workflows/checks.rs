@@ -114,7 +114,8 @@ impl<'a> Checker<'a> {
     }
 
     async fn check_writes(&self, expects: &[&Expect]) -> Result<()> {
-        let writes = || self.requests_since(self.writes_before).into_iter().filter(|exchange| exchange.is_own_write);
+        let session = self.call.session();
+        let writes = || session.traffic.lock().own_writes(self.writes_before).cloned().collect::<Vec<_>>().into_iter();
         let started = Instant::now();
         // One that a page left behind is never answered, and neither is a long poll.
         let is_awaited = |write: &Exchange| {

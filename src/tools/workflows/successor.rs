@@ -71,10 +71,15 @@ pub fn find(reading: &Reading, target: &Value, steps: &[Step], index: usize) -> 
     if rivals.iter().any(is_namesake) {
         rivals.retain(is_namesake);
     } else {
-        rivals.retain(|&ix| old.role.is_empty() || has_role(&snapshot[ix], &old.role));
+        // A control with no name is an icon, and no new wording.
+        rivals
+            .retain(|&ix| !snapshot[ix].name.is_empty() && (old.role.is_empty() || has_role(&snapshot[ix], &old.role)));
     }
     let nearby = steps[index.saturating_sub(1)..=index].iter().rev().flat_map(Step::targets);
-    let form = nearby.filter_map(|other| found(&other)).find_map(|ix| snapshot.enclosing(ix, |above| above.is_form()));
+    // A dialog's buttons often stand outside its form.
+    let around =
+        |ix| snapshot.enclosing(ix, |above| above.is_dialog()).or(snapshot.enclosing(ix, |above| above.is_form()));
+    let form = nearby.filter_map(|other| found(&other)).find_map(around);
     let in_form: Vec<NodeIx> =
         rivals.iter().copied().filter(|ix| form.is_some_and(|it| snapshot.span(it).contains(ix))).collect();
     let rivals = if in_form.is_empty() { rivals } else { in_form };

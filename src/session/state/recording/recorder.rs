@@ -67,11 +67,19 @@ impl Recorder {
                     exchanges.lock().entry(response.request.id).and_modify(|exchange| {
                         exchange.headers =
                             kept.map(|(name, value)| format!("{}: {value}", name.to_lowercase())).collect();
-                        exchange.set_body(body.ok().filter(|body| body.len() <= MAX_BODY_BYTES).unwrap_or_default());
+                        if let Some(body) = body.ok().filter(|body| !body.is_empty() && body.len() <= MAX_BODY_BYTES) {
+                            exchange.set_body(body);
+                        }
                     });
                 });
             }
             _ => {}
+        }
+    }
+
+    pub fn note_body(&self, id: RequestId, body: &[u8]) {
+        if let Some(exchange) = self.exchanges.lock().get_mut(&id).filter(|_| body.len() <= MAX_BODY_BYTES) {
+            exchange.set_body(body.to_vec());
         }
     }
 

@@ -25,7 +25,7 @@ pub enum Use {
     /// A write, or the load of a tab's document: what follows it may depend on it.
     Turn,
     Data,
-    /// A script or a style sheet.
+    /// A script, a style sheet, or another file that is kept as it is.
     Code,
     Picture,
     /// A font, a sound or a film.
@@ -44,6 +44,10 @@ pub fn is_write(method: &str) -> bool {
 pub fn steadied(mut all: Vec<(Use, Exchange)>, keeps_looks: bool) -> Vec<Exchange> {
     all.retain(|(kind, exchange)| (keeps_looks || *kind != Use::Ornament) && !exchange.url.ends_with("/favicon.ico"));
     for (kind, exchange) in &mut all {
+        // A tab's icon is asked for when the browser sees fit.
+        if *kind == Use::Data && exchange.headers.iter().any(|header| header.starts_with("content-type: image/")) {
+            *kind = Use::Code;
+        }
         if *kind == Use::Picture && !keeps_looks {
             blank(exchange);
         }

@@ -19,7 +19,16 @@ function watch(first: Page, ignored: string[]) {
   const line = (request: Request, outcome: unknown) => `${request.method()} ${request.url()} → ${outcome}`;
   const context = first.context();
   context.on("page", (tab) => tabs.push(tab));
-  context.on("request", (request) => isWrite(request) && pending.add(request));
+  // What a page writes that the step led to is that page's own doing.
+  const writes = new WeakSet<Request>();
+  let hasLeft = false;
+  context.on("request", (request) => {
+    if (isWrite(request) && (!hasLeft || request.isNavigationRequest())) {
+      writes.add(request);
+      pending.add(request);
+    }
+    hasLeft ||= request.isNavigationRequest();
+  });
   context.on("response", (response) => {
     const [request, status] = [response.request(), response.status()];
     pending.delete(request);
@@ -39,7 +48,7 @@ function watch(first: Page, ignored: string[]) {
   type Checks = Partial<Record<Check | "anyPage" | "onlyAsserts", boolean>>;
   const step = (title: string, body: () => Promise<void>, checks: Checks & { allows?: number[] } = {}) =>
     test.step(title, async () => {
-      if (!checks.onlyAsserts) answers = [];
+      if (!checks.onlyAsserts) [answers, hasLeft] = [[], false];
       const earlier = { answers: answers.length, problems: problems.length };
       await body();
       const tab = tabs.findLast((tab) => !tab.isClosed());
@@ -53,7 +62,7 @@ function watch(first: Page, ignored: string[]) {
       const refused = answers.slice(earlier.answers).filter(({ request, status }) => {
         const isPage = request.isNavigationRequest() && !request.frame().parentFrame();
         if (checks.allows?.includes(status) || (isPage && checks.anyPage)) return false;
-        return isWrite(request) ? status >= 400 : isPage && (status === 404 || status >= 500);
+        return writes.has(request) ? status >= 400 : isPage && (status === 404 || status >= 500);
       });
       expect(refused.map(({ request, status }) => line(request, status))).toEqual([]);
       const from = checks.onlyAsserts ? 0 : earlier.problems;
