@@ -32,7 +32,7 @@ const FLOW: &str = r#"// Adds a note, and deletes another.
     {"tool": "click", "location": {"anchor": {"role": "button", "name": "Delete", "row": ["Milk"]}}},
     {"tool": "handle_dialog", "action": "accept"},
     {"expect": {"location": {"role": "button", "name": "Delete"}, "count": 1, "no_text": "Milk", "no_failed_requests": true}},
-    {"tool": "get_table"},
+    {"tool": "Get_Table "},
   ],
 }"#;
 const NOTES: &str = r#"<title>Notes</title><img src=/logo.png alt=Logo><script src=/app.js></script>

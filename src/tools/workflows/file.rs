@@ -169,6 +169,10 @@ impl Workflow {
         let mut workflow: Self = read_versioned(bytes, source, "workflow", VERSION)?;
         for (index, step) in workflow.steps.iter_mut().enumerate() {
             step.source = Source { file: source.into(), index, scopes: Vec::new() };
+            // A page's own tools keep their letter case.
+            for tool in step.tool.iter_mut().filter(|tool| !tool.starts_with("webmcp_")) {
+                *tool = tool.trim().to_lowercase();
+            }
         }
         let invalid = |problem: String| {
             Err(Error::new(Code::ValidationFailed, format!("{source}: {problem}"))
