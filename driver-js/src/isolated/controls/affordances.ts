@@ -37,13 +37,15 @@ function hasActionOfItsOwn(layout: Layout): boolean {
   const around = element.parentElement?.closest("[data-action],[onclick]");
   const action = element.getAttribute("data-action");
   if (around && (action === null || action === around.getAttribute("data-action"))) return false;
-  const row = element.closest("tr,[role=row]");
-  return layout.style.cursor === "pointer" && !NEVER_CLICKABLE.test(tag) && (!row || titleLinkOf(row) !== element);
+  if (layout.style.cursor !== "pointer" || NEVER_CLICKABLE.test(tag)) return false;
+  let owner = layout;
+  while (owner.parent?.style.cursor === "pointer") owner = owner.parent;
+  return titleLinkOf(owner.element) !== element;
 }
 
-/** A row may have only the pointer, and leave the click to a link without an address that it starts with. */
+/** A row or a card may have only the pointer, and leave the click to a link without an address that it starts with. */
 export function titleLinkOf(element: Element): Element | undefined {
-  const link = element.matches("tr,[role=row]") ? element.querySelector("a:not([href],[role],[onclick])") : null;
+  const link = element.querySelector("a:not([href],[role],[onclick])");
   const title = link?.textContent.trim();
   return link && title && element.textContent.trim().startsWith(title) ? link : undefined;
 }
