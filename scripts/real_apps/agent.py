@@ -92,6 +92,9 @@ class Agent:
     def open(self, path: str) -> Result:
         return self("navigate", url=self._origin + path)
 
+    def read(self, path: str) -> Result:
+        return self("navigate", url=self._origin + path, read=True)
+
     def click(self, role: str, name: str, **narrowing: object) -> Result:
         return self("click", location=named(role, name, **narrowing))
 

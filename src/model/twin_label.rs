@@ -36,9 +36,22 @@ impl Snapshot {
         if let Some(label) = self.place_in_matrix(ix, &twins) {
             return Some(label);
         }
+        // In a sidebar of menus, the words before one tell what the menu before it holds.
+        if is_unlabelled && self.follows_menu(ix) {
+            return None;
+        }
         let caption = is_unlabelled.then(|| self.caption(ix)).flatten();
         let label = caption.or_else(|| self.own_label(ix, group))?;
         (label != *node.name).then(|| clip(&label, MAX_CHARS).into_owned())
+    }
+
+    fn follows_menu(&self, ix: NodeIx) -> bool {
+        let is_menu = |at: NodeIx| self[at].has(Flags::COLLAPSED | Flags::EXPANDED);
+        let previous = (ix.saturating_sub(8)..ix).rfind(|&at| self[at].kind == Kind::Control);
+        let is_in_form =
+            || self.enclosing(ix, |above| above.is_form() || above.is_dialog() || above.kind == Kind::Row).is_some();
+        let has_words = self[ix].value.as_deref().is_some_and(|value| !value.is_empty());
+        is_menu(ix) && has_words && previous.is_some_and(|at| is_menu(at) && !self[at].is_field()) && !is_in_form()
     }
 
     /// What stands beside a field that has no label.
@@ -148,7 +161,7 @@ impl Snapshot {
                 |heading| [before, after].into_iter().flatten().any(|twin| self.heading_over(twin) == Some(heading));
             return self
                 .heading_over(ix)
-                .filter(|&heading| !is_shared(heading))
+                .filter(|&heading| group.len() > 1 && !is_shared(heading))
                 .map(|heading| self[heading].name.to_string());
         };
         // Two orders of one customer begin alike.

@@ -51,8 +51,7 @@ class InRepository(Job[Gitea]):
         return self.app.api(method, f"/repos/{self.app.user}/{self.name}{path}", **body)
 
     def open(self, agent: Agent, path: str) -> Result:
-        agent.open(f"/{self.app.user}/{self.name}{path}")
-        return agent("get_page_view")
+        return agent.read(f"/{self.app.user}/{self.name}{path}")
 
     def head(self) -> dict[str, object]:
         """The last commit's message, and each file but the README."""
@@ -186,8 +185,7 @@ class CreateRepository(Job[Gitea]):
     }
 
     def act(self, agent: Agent) -> None:
-        agent.open("/repo/create")
-        view = agent("get_page_view")
+        view = agent.read("/repo/create")
         values = {"Repository Name": self.name, "Make repository private": True, "Description": "Tide tables"}
         choices = {view.ref("combobox", ".gitignore"): ["Rust"], view.ref("combobox", "License"): "MIT"}
         fields = [*by_name(values), *({"ref": ref, "value": value} for ref, value in choices.items())]

@@ -117,8 +117,7 @@ class QuickEdit(OnPosts):
         self.post = self.store("Winter hours", [])
 
     def act(self, agent: Agent) -> None:
-        agent.open("/wp-admin/edit.php")
-        agent("get_page_view")
+        agent.read("/wp-admin/edit.php")
         agent("hover", location=named("link", "“Winter hours” (Edit)"))
         agent.click("button", "Quick edit “Winter hours”")
         values = {"Title": "Winter hours, revised", "Status": "Pending Review"}
@@ -139,8 +138,7 @@ class ChangeSettings(Job[WordPress]):
     }
 
     def act(self, agent: Agent) -> None:
-        agent.open("/wp-admin/options-general.php")
-        agent("get_page_view")
+        agent.read("/wp-admin/options-general.php")
         values = {
             "Tagline": "News from the quay",
             "Anyone can register": True,
@@ -164,8 +162,7 @@ class AddCategory(Job[WordPress]):
         self.parent = self.app.php("return wp_insert_term('Boats', 'category')['term_id'];")
 
     def act(self, agent: Agent) -> None:
-        agent.open("/wp-admin/edit-tags.php?taxonomy=category")
-        agent("get_page_view")
+        agent.read("/wp-admin/edit-tags.php?taxonomy=category")
         values = {"Name": "Dinghies", "Parent Category": "Boats", "Description": "Under 5 m."}
         agent("fill_form", fields=by_name(values), submit=True)
 
