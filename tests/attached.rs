@@ -329,7 +329,7 @@ async fn a_monitor_visits_without_the_persons_cookies() {
 }
 
 #[tokio::test]
-async fn a_tab_that_does_not_answer_holds_up_no_other() {
+async fn a_tab_that_does_not_answer_holds_up_no_other_and_a_blocked_popup_needs_the_person() {
     let (person, site) = (Person::new().await, Site::new().await);
     let asking = person.open(&site.page("/asking", "<title>Asking</title>Answered")).await;
     asking.send("Page.enable", json!({})).await;
@@ -342,6 +342,16 @@ async fn a_tab_that_does_not_answer_holds_up_no_other() {
     asking.send("Page.handleJavaScriptDialog", json!({ "accept": true })).await;
     while !porthole.call("manage_tabs", json!({})).await.text.contains("read-only) \"Asking") {}
     porthole.call("get_text", json!({ "page": tab_titled(&porthole, "Asking").await })).await.has("Answered");
+
+    // One click pays for one window.
+    porthole
+        .open(
+            &site,
+            "<button onclick=\"window.open('/a').close(); window.open('/oauth?client_id=1')\">Continue</button>",
+        )
+        .await;
+    let blocked = porthole.call("click", json!({ "location": { "name": "Continue" } })).await;
+    blocked.has(r#""needs_user":"sign_in""#).has("blocked a popup");
 }
 
 #[tokio::test]

@@ -59,7 +59,8 @@ impl Actor {
         let page = &self.read().await?.snapshot;
         let loaded = self.tab.wall.lock().clone().filter(|(document, _)| *document == *page.document);
         let facts = self.wall_facts(page, loaded.map(|(_, facts)| facts).unwrap_or_default()).await;
-        let popup = self.tab.page.blocked_popup().filter(|(url, _)| is_sign_in_popup(url));
+        let popup =
+            self.tab.page.blocked_popup().filter(|(url, _)| self.page().awaits_popup() && is_sign_in_popup(url));
         Ok(judge(&facts).and_then(|wall| wall.needs_user).or(popup.map(|_| NeedsUser::SignIn)))
     }
 

@@ -144,7 +144,7 @@ impl Translator {
         let main_frame = guid_in(&page["mainFrame"])?;
         let frame: FrameInit = objects.initializer(main_frame)?;
         let opener = guid_in(&page["opener"]).and_then(|opener| self.page(objects, opener));
-        opener.iter().for_each(|opener| opener.status.send_modify(|status| status.blocked_popup = None));
+        opener.iter().for_each(|opener| opener.status.send_modify(|status| status.awaits_popup = false));
         let opener = opener.map(|opener| opener.id());
         let url = self.frame_urls.get(main_frame).cloned().unwrap_or(frame.url);
         let status = Status { url, reached: frame.load_states, ..Status::default() };
@@ -306,7 +306,9 @@ impl Translator {
         }
         if let Some(address) = line.strip_prefix(BLOCKED_POPUP_MARK) {
             self.context.link.vault.offer_text(address);
-            page?.status.send_modify(|status| status.blocked_popup = Some((address.to_owned(), Instant::now())));
+            page?.status.send_modify(|status| {
+                (status.blocked_popup, status.awaits_popup) = (Some((address.to_owned(), Instant::now())), true)
+            });
             return None;
         }
         if let Some(object) = line.strip_prefix(THROWN_MARK) {

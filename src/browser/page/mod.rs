@@ -74,8 +74,10 @@ pub(super) struct Status {
     pub frame_changes: u64,
     /// It is ours, for reaching an origin's storage, and no tab.
     pub is_helper: bool,
-    /// The address of a window that the page asked for, and when the browser refused it. Until the page leaves or opens one.
+    /// The address of a window that the page asked for, and when the browser refused it. Until the page leaves.
     pub blocked_popup: Option<(String, std::time::Instant)>,
+    /// No window has opened since.
+    pub awaits_popup: bool,
 }
 
 /// Cheap to clone.
@@ -139,6 +141,10 @@ impl Page {
 
     pub(crate) fn is_helper(&self) -> bool {
         self.status.borrow().is_helper
+    }
+
+    pub(crate) fn awaits_popup(&self) -> bool {
+        self.status.borrow().awaits_popup
     }
 
     pub(crate) fn blocked_popup(&self) -> Option<(String, std::time::Instant)> {
