@@ -1,5 +1,6 @@
 // Bundles driver-js/src and extension/src into their committed dist/ folders. With --check, fails if they are stale.
 import { readFileSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { fileURLToPath } from "node:url";
 import { buildSync } from "esbuild";
 
@@ -21,9 +22,25 @@ const bundles = [
   { entry: "bridge/launcher.ts", output: "dist/launcher.js", platform: "node" },
 ];
 
-for (const { entry, output, ...own } of bundles) {
+/** Playwright MCP's tools as its server lists them, each with its capability. */
+function upstreamTools() {
+  const load = createRequire(import.meta.resolve("playwright-core"));
+  const [{ tools }, { z }] = [load("./lib/coreBundle.js"), load("./lib/utilsBundle.js")];
+  const all = tools.filteredTools({ capabilities: tools.browserTools.map((tool) => tool.capability) });
+  return all.map(({ capability, schema: { name, title, description, type, inputSchema } }) => {
+    const reads = type === "readOnly" || type === "assertion";
+    const annotations = { title, readOnlyHint: reads, destructiveHint: !reads, openWorldHint: true };
+    return { name, description, capability, schema: z.toJSONSchema(inputSchema), annotations };
+  });
+}
+
+const outputs = bundles.map(({ entry, output, ...own }) => {
   const options = { absWorkingDir: root, entryPoints: [entry], bundle: true, minify: true, write: false };
-  const { text } = buildSync({ ...options, format: "iife", target: "es2022", ...own }).outputFiles[0];
+  return [output, buildSync({ ...options, format: "iife", target: "es2022", ...own }).outputFiles[0].text];
+});
+outputs.push(["dist/upstream-tools.json", JSON.stringify(upstreamTools())]);
+
+for (const [output, text] of outputs) {
   if (!process.argv.includes("--check")) {
     writeFileSync(root + output, text);
   } else if (readFileSync(root + output, "utf8") !== text) {

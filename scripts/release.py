@@ -49,9 +49,21 @@ def unpack_driver(into: Path, scratch: Path) -> None:
     shutil.move(scratch / "playwright/driver", into)
 
 
+def launch() -> dict[str, object]:
+    """Claude Desktop may unpack a bundle without its execute bits, so a shell gives them back."""
+    binary = "${__dirname}/" + BINARY
+    if sys.platform == "win32":
+        return {"command": binary, "args": []}
+    return {"command": "/bin/sh", "args": ["-c", 'chmod +x "$0" "$1"; exec "$0"', binary, "${__dirname}/driver/node"]}
+
+
 def manifest(package: dict[str, str]) -> dict[str, object]:
     switches = {
-        "allow_acting": ("Allow acting", "Let the agent click and type. Sending, paying and deleting still ask you.")
+        "allow_acting": ("Allow acting", "Let the agent click and type. Sending, paying and deleting still ask you."),
+        "control_page": (
+            "Control page",
+            "Answer approvals on a local page, if no prompt appears here. Its address is in this extension's log.",
+        ),
     }
     switches |= {f"pack_{name}": (f"Pack: {name}", about) for name, about in PACKS.items()}
     return {
@@ -66,8 +78,7 @@ def manifest(package: dict[str, str]) -> dict[str, object]:
             "type": "binary",
             "entry_point": BINARY,
             "mcp_config": {
-                "command": "${__dirname}/" + BINARY,
-                "args": [],
+                **launch(),
                 "env": {f"PORTHOLE_{key.upper()}": "${user_config." + key + "}" for key in switches},
             },
         },

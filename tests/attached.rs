@@ -297,7 +297,12 @@ async fn playwright_mcps_tools_read_the_persons_tabs_and_write_only_their_own() 
     let list = porthole.call("browser_tabs", json!({ "action": "list" })).await.ok().lacks("Bank");
     let line = list.text.lines().find(|line| line.contains("/mail")).unwrap();
     let index: usize = line[2..].split(':').next().unwrap().parse().unwrap();
-    porthole.call("browser_tabs", json!({ "action": "close", "index": index })).await.refused("READ_ONLY_MODE");
+    let refusal = porthole.call("browser_tabs", json!({ "action": "close", "index": index })).await;
+    let state = &refusal.refused("READ_ONLY_MODE").header["error"]["state"];
+    assert!(
+        state["index"] == index && state["action"] == "browser_tabs(close)" && state["tabId"].is_string(),
+        "{state}"
+    );
     porthole.call("browser_tabs", json!({ "action": "select", "index": index })).await.ok();
     porthole.call("browser_snapshot", json!({})).await.ok().has(&site.url("/mail")).has("Inbox");
     let page = porthole

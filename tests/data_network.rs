@@ -52,6 +52,15 @@ async fn requests_are_logged_ruled_and_exported() {
 
     let saved = porthole.call("export_har", json!({})).await.ok();
     assert!(saved.file_text().contains("/plain") && !saved.file_text().contains("Kp39xxQ7cookie"));
+    let har: Value = serde_json::from_str(&saved.file_text()).unwrap();
+    let is_plain = |entry: &&Value| entry["request"]["url"].as_str().unwrap().ends_with("/plain");
+    let plain = &har["log"]["entries"].as_array().unwrap().iter().find(is_plain).unwrap()["response"];
+    assert!(
+        plain["httpVersion"] == "HTTP/1.1"
+            && plain["bodySize"] == plain["content"]["size"]
+            && plain["bodySize"].as_u64() > Some(0),
+        "{plain}"
+    );
     let validate = "require('har-validator').har(JSON.parse(fs.readFileSync(process.argv[1]))).catch(e => { console.error(e.errors); process.exit(1) })";
     let node =
         std::process::Command::new("node").args(["-e", validate, saved.header["path"].as_str().unwrap()]).status();

@@ -295,12 +295,15 @@ async fn the_lock_outranks_every_setting() {
     let home = tempfile::tempdir().unwrap();
     let command = || {
         let mut command = Porthole::command(home.path(), &[ACTING, ("CONSENT", "full")]);
-        command.env("XDG_STATE_HOME", home.path()).env("XDG_DATA_HOME", home.path());
+        command.env("XDG_STATE_HOME", home.path()).env("XDG_DATA_HOME", home.path()).env("HOME", home.path());
         command
     };
     for (subcommand, scope) in [("lock", "strict"), ("unlock", "full")] {
         assert!(command().arg(subcommand).output().await.unwrap().status.success());
-        let porthole = Porthole::spawn(command(), tempfile::tempdir().unwrap(), Asking::Never).await;
+        // Codex does not pass this variable on.
+        let mut server = command();
+        server.env_remove("XDG_STATE_HOME");
+        let porthole = Porthole::spawn(server, tempfile::tempdir().unwrap(), Asking::Never).await;
         assert_eq!(porthole.call("get_server_info", json!({})).await.header["consent"], scope);
     }
 }

@@ -6,7 +6,8 @@ use rmcp::transport::TokioChildProcess;
 
 use crate::support::*;
 
-const DEFAULT_LIST_TOKENS: usize = 2400;
+const DEFAULT_LIST_TOKENS: usize = 1700;
+const WHOLE_LIST_TOKENS: usize = 7000;
 
 fn check_flat(schema: &Value) {
     assert!(schema["type"].is_string(), "{schema}");
@@ -30,12 +31,18 @@ async fn lists_tools_without_a_driver_on_old_and_new_protocols() {
         let tools = porthole.tools().await;
         let cost = tokens(&json!({ "tools": tools }).to_string());
         assert!(cost <= DEFAULT_LIST_TOKENS, "{cost} tokens");
-        assert!(tools.iter().all(|tool| tool["annotations"]["readOnlyHint"] == true && tool["name"] != "click"));
+        let changing =
+            tools.iter().filter(|tool| tool["annotations"]["readOnlyHint"] == false).map(|tool| &tool["name"]);
+        assert_eq!(
+            changing.collect::<Vec<_>>(),
+            ["manage_tabs", "manage_session", "handle_dialog", "ask_user", "resume"]
+        );
         assert!(!json!(tools).to_string().contains("arm_accept"));
 
         porthole.call("click", json!({ "location": "e1" })).await.refused("READ_ONLY_MODE").has("--allow-acting");
         porthole.call("handle_dialog", json!({ "action": "accept" })).await.refused("READ_ONLY_MODE");
-        porthole.call("get_pageview", json!({})).await.refused("BAD_PARAMS").has("get_page_view");
+        let unknown = porthole.begin("tools/call", json!({ "name": "get_pageview" })).1.await["error"].take();
+        assert!(unknown["code"] == -32602 && unknown["message"].to_string().contains("get_page_view"), "{unknown}");
         porthole.call("get_page_view", json!({ "budget": 5 })).await.refused("BAD_PARAMS").has("budget_tokens");
         porthole.call("get_text", json!({ "location": "{\"colour\":1}" })).await.refused("BAD_PARAMS").has("testid");
         porthole.call("get_workflows", json!({ "topic": "find" })).await.has("find_elements(").lacks("fill_form");
@@ -51,6 +58,8 @@ async fn the_registered_tools_are_the_catalogues_and_their_schemas_are_flat() {
         .tools()
         .await;
     tools.iter().for_each(|tool| check_flat(&tool["inputSchema"]));
+    let cost = tokens(&json!({ "tools": tools }).to_string());
+    assert!(cost <= WHOLE_LIST_TOKENS, "{cost} tokens");
     let reference = porthole::tools::reference();
     let in_all_packs = reference.split("\n## Pack `playwright`").next().unwrap();
     let mut declared: Vec<&str> =

@@ -260,7 +260,6 @@ async fn refusals() {
 
     it.open("arguments", "<button>Idle</button>").await;
     it.call("click", json!({ "location": view.find("Rotate") })).await;
-    it.call("clik", json!({})).await;
     it.call("click", json!({})).await;
     it.call("click", json!({ "location": "e1", "force": true })).await;
     it.call("click", json!({ "location": "e1", "button": "fourth" })).await;

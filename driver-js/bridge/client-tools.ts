@@ -13,6 +13,7 @@ export interface Setup {
   scratch: string;
   style: string;
   capabilities: string[];
+  timeouts: { action: number; navigation: number };
   /** In a person's browser: the agent's own tabs, and the others that it may see. */
   attached: { own: string[]; seen: string[] } | null;
 }
@@ -61,7 +62,7 @@ export class ClientTools {
     const config = {
       capabilities: setup.capabilities,
       codegen: "typescript",
-      timeouts: { action: 5000, navigation: 60_000, expect: 5000, settle: 500 },
+      timeouts: { ...setup.timeouts, expect: 5000, settle: 500 },
       outputDir: setup.folder,
       filePaths: "absolute",
       webmcp: false,

@@ -2,14 +2,14 @@
 // It speaks the driver's framing; a message's guid names a client.
 import type { Browser } from "playwright-core";
 import { ClientTools, type Setup } from "./client-tools";
-import { browserTypes, listings } from "./upstream";
+import { browserTypes } from "./upstream";
 
 type ClientMethod = "check" | "find" | "pages" | "openTab" | "call";
 
 interface Message {
   id: number;
   guid: string;
-  method: ClientMethod | "listings" | "connect" | "close" | "__abort__";
+  method: ClientMethod | "connect" | "close" | "__abort__";
   params: { id: number; engine: keyof typeof browserTypes; endpoint: string; setup: Setup };
 }
 
@@ -39,8 +39,6 @@ function inTurn({ id, guid, params }: Message, method: ClientMethod): Promise<un
 async function answer(message: Message): Promise<unknown> {
   const { guid, method, params } = message;
   switch (method) {
-    case "listings":
-      return listings();
     case "connect":
       browser = await browserTypes[params.engine].connect(params.endpoint);
       browser.on("disconnected", () => process.exit());

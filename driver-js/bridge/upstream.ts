@@ -64,16 +64,6 @@ export const { tools: upstream } = load("./lib/coreBundle.js") as { tools: Tools
 export const browserTypes = load("./index.js") as Record<"chromium" | "firefox" | "webkit", BrowserType>;
 export const allTools = upstream.filteredTools({ capabilities: upstream.browserTools.map((tool) => tool.capability) });
 
-/** As upstream's server lists them, each with its capability. */
-export function listings(): object[] {
-  const { z } = load("./lib/utilsBundle.js") as { z: { toJSONSchema(schema: unknown): object } };
-  return allTools.map(({ capability, schema: { name, title, description, type, inputSchema } }) => {
-    const reads = type === "readOnly" || type === "assertion";
-    const annotations = { title, readOnlyHint: reads, destructiveHint: !reads, openWorldHint: true };
-    return { name, description, capability, schema: z.toJSONSchema(inputSchema), annotations };
-  });
-}
-
 /** An object has the same one on every connection to its browser. */
 export function guidOf(object: object): string {
   return (object as { _guid: string })._guid;

@@ -31,6 +31,9 @@ class Connection:
         try:
             reply = await self._client.call_tool(tool, json.loads(json.dumps(given, default=_plain)))
         except MCPError as error:
+            # A tool that does not exist is a protocol error, which carries the refusal.
+            if isinstance(error.data, dict) and "error" in error.data:
+                raise Refusal.of(Result.parse(json.dumps(error.data), (), ok=False)) from None
             raise ServerError(f"The server did not answer {tool}, which may have taken effect: {error}") from error
         except ExceptionGroup as group:
             # The SDK runs the prompt's callback in a task group.

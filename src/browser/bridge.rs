@@ -20,9 +20,8 @@ use super::reader::targeting::ElementFacts;
 use super::wire::injected;
 use super::wire::remote::PROMPT_ANSWER;
 use crate::config::Settings;
-use crate::driver::{CallError, Guid, Sidecar, VERSION, setup_error};
+use crate::driver::{CallError, Guid, Sidecar, setup_error};
 use crate::error::{Code, Error, Result};
-use crate::store::write_private;
 
 const START_TIMEOUT: Duration = Duration::from_secs(45);
 /// The call's own deadline comes first.
@@ -124,18 +123,9 @@ struct Place {
     selector: String,
 }
 
-/// Every tool of the pinned driver. The list is kept in the cache folder, so that only the first start waits for it.
-pub async fn upstream_tools(browsers: &Browsers, settings: &Settings) -> Result<Vec<UpstreamTool>> {
-    let cached = settings.cache_dir.join(format!("playwright-tools-{VERSION}.json"));
-    if let Some(tools) = std::fs::read(&cached).ok().and_then(|json| serde_json::from_slice(&json).ok()) {
-        return Ok(tools);
-    }
-    let sidecar = Sidecar::start(&*browsers.running_driver().await?)?;
-    let tools = sidecar.0.call::<Value>("", "listings", json!({}), START_TIMEOUT).await.map_err(not_started)?;
-    if let Err(error) = write_private(&cached, tools.to_string().as_bytes()) {
-        tracing::debug!("The list of Playwright MCP's tools is not cached: {error}");
-    }
-    serde_json::from_value(tools).map_err(not_started)
+/// Every tool of the pinned driver. The list is built in, so that `tools/list` needs no driver.
+pub async fn upstream_tools(_: &Browsers, _: &Settings) -> Result<Vec<UpstreamTool>> {
+    serde_json::from_str(include_str!("../../driver-js/dist/upstream-tools.json")).map_err(not_started)
 }
 
 fn not_started(cause: impl std::fmt::Display) -> Error {
@@ -154,7 +144,10 @@ impl UpstreamClient {
         let id = format!("client-{:016x}", rand::random::<u64>());
         let (scratch, style) = (driver.scratch(), secret_fields_style());
         let folder = scratch.join(&id);
-        let setup = json!({ "context": remote.guid, "folder": folder, "scratch": scratch, "style": style, "capabilities": capabilities });
+        let settings = &remote.link.settings;
+        let navigation = settings.timeout_navigation.unwrap_or(Duration::from_secs(60));
+        let timeouts = json!({ "action": settings.timeout_action.as_millis(), "navigation": navigation.as_millis() });
+        let setup = json!({ "timeouts": timeouts, "context": remote.guid, "folder": folder, "scratch": scratch, "style": style, "capabilities": capabilities });
         Ok(Self { id, setup: setup.into(), browser, folder, sidecar: Mutex::default() })
     }
 

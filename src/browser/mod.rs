@@ -39,6 +39,7 @@ pub use page::storage::StorageKind;
 pub use page::webmcp::PageTool;
 pub use page::{LoadState, Page, PageId, Viewport};
 pub use pool::Browsers;
+pub(crate) use pool::ClientsBrowsers;
 pub(crate) use reader::fields::{Commit, Stroke};
 pub use reader::files::FileInput;
 pub(crate) use reader::messages::{HeldMessage, Verdict};

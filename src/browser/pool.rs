@@ -30,7 +30,13 @@ use crate::policy::OwnPorts;
 use crate::store::Profile;
 
 #[derive(Clone)]
-pub struct Browsers(Arc<Pool>);
+pub struct Browsers(Arc<Pool>, Owner);
+
+/// Under `CDP_PER_CLIENT`, the client whose browsers these are.
+type Owner = Option<u64>;
+
+/// Closes a client's own browsers when it is dropped.
+pub(crate) struct ClientsBrowsers(pub Browsers);
 
 struct Pool {
     settings: Arc<Settings>,
@@ -38,7 +44,7 @@ struct Pool {
     background: Background,
     driver: Lazy<Driver>,
     own_ports: OwnPorts,
-    cdp: tokio::sync::OnceCell<Arc<ManagedCdp>>,
+    cdp: Mutex<HashMap<Owner, Arc<tokio::sync::OnceCell<Arc<ManagedCdp>>>>>,
     browsers: Mutex<HashMap<Key, Arc<Lazy<Browser>>>>,
     connections: Mutex<Vec<Arc<BrowserConnection>>>,
     /// Each task that keeps a context saved to its profile. They end with a last save.
@@ -50,6 +56,18 @@ struct Pool {
 struct Key {
     lane: Lane,
     headed: bool,
+    owner: Owner,
+}
+
+impl Drop for ClientsBrowsers {
+    fn drop(&mut self) {
+        let Browsers(pool, owner @ Some(_)) = &self.0 else { return };
+        pool.cdp.lock().remove(owner);
+        let own: Vec<_> = pool.browsers.lock().extract_if(|key, _| key.owner == *owner).collect();
+        for browser in own.iter().filter_map(|(_, slot)| slot.started()) {
+            browser.connection.fire(&browser.guid, "close", serde_json::json!({}));
+        }
+    }
 }
 
 impl Browsers {
@@ -57,18 +75,26 @@ impl Browsers {
     pub fn new(settings: Arc<Settings>) -> Self {
         let (reporter, background, driver, browsers, connections, own_ports, cdp, savers, stopping) =
             Default::default();
-        Self(Arc::new(Pool {
-            settings,
-            reporter,
-            background,
-            driver,
-            browsers,
-            connections,
-            own_ports,
-            cdp,
-            savers,
-            stopping,
-        }))
+        Self(
+            Arc::new(Pool {
+                settings,
+                reporter,
+                background,
+                driver,
+                browsers,
+                connections,
+                own_ports,
+                cdp,
+                savers,
+                stopping,
+            }),
+            None,
+        )
+    }
+
+    /// The shared ones, unless each client is to have its own.
+    pub(crate) fn for_a_client(&self) -> ClientsBrowsers {
+        ClientsBrowsers(Self(self.0.clone(), self.0.settings.cdp_per_client.then(rand::random)))
     }
 
     /// Opens a context with a fresh profile. An install or launch that this begins goes on if the future is dropped.
@@ -78,7 +104,7 @@ impl Browsers {
             if ConnectionMode::of(options.lane) != ConnectionMode::Launched {
                 return pool.connect(&options).await;
             }
-            let key = Key { lane: options.lane, headed: options.headed };
+            let key = Key { lane: options.lane, headed: options.headed, owner: pool.1 };
             let browser = pool.browser(key).await?;
             match Context::open(&browser, &options, &pool.0.settings).await {
                 // It had died, and the news was still on its way.
@@ -99,7 +125,7 @@ impl Browsers {
             loading.await.map_err(|error| Error { message: format!("STORAGE_STATE: {}", error.message), ..error })?;
         }
         if let Some(name) = &settings.profile {
-            context.load_profile(Profile::open(&settings.state_dir, name)?).await?;
+            context.load_profile(Profile::open(&settings.profile_home, name)?).await?;
             self.0.savers.spawn(context.clone().keep_saving(headed, self.0.stopping.clone()));
         }
         Ok(())
@@ -120,7 +146,7 @@ impl Browsers {
 
     /// Starts a lane's browser without opening a context or downloading a browser.
     pub async fn launch_installed(&self, lane: Lane, headed: bool) -> Result<BrowserInfo> {
-        Ok(self.browser_with(Key { lane, headed }, Downloads::Off).await?.info.clone())
+        Ok(self.browser_with(Key { lane, headed, owner: self.1 }, Downloads::Off).await?.info.clone())
     }
 
     /// Starts the default browser in the background, unless that would take a download or show a window.
@@ -128,9 +154,9 @@ impl Browsers {
         let pool = self.clone();
         drop(self.0.background.run(async move {
             let settings = &pool.0.settings;
-            if settings.headless && Installation::find(settings).await?.is_some() {
+            if settings.headless && !settings.cdp_per_client && Installation::find(settings).await?.is_some() {
                 let downloads = if settings.auto_install { Downloads::Postponed } else { Downloads::Off };
-                pool.browser_with(Key { lane: settings.lane, headed: false }, downloads).await?;
+                pool.browser_with(Key { lane: settings.lane, headed: false, owner: None }, downloads).await?;
             }
             Ok(())
         }));
@@ -164,13 +190,21 @@ impl Browsers {
     }
 
     fn default_key(&self) -> Key {
-        Key { lane: self.0.settings.lane, headed: !self.0.settings.headless }
+        Key { lane: self.0.settings.lane, headed: !self.0.settings.headless, owner: self.1 }
     }
 
     /// Listens from the first time that it is asked for.
-    async fn managed_cdp(&self) -> Result<Option<&Arc<ManagedCdp>>> {
+    async fn managed_cdp(&self) -> Result<Option<Arc<ManagedCdp>>> {
         let Cdp::On { port } = self.0.settings.cdp else { return Ok(None) };
-        self.0.cdp.get_or_try_init(|| ManagedCdp::start(port, &self.0.own_ports)).await.map(Some)
+        let cell = {
+            let (mut all, limit) = (self.0.cdp.lock(), self.0.settings.limits.max_sessions);
+            if all.len() >= limit && !all.contains_key(&self.1) {
+                let message = format!("{limit} clients have a browser of their own, which is MAX_SESSIONS.");
+                return Err(Error::new(crate::error::Code::BudgetExhausted, message));
+            }
+            all.entry(self.1).or_default().clone()
+        };
+        cell.get_or_try_init(|| ManagedCdp::start(port, &self.0.own_ports)).await.cloned().map(Some)
     }
 
     /// `None` if CDP is off. Starts the first browser, but does not replace one that has died.
@@ -184,7 +218,7 @@ impl Browsers {
 
     /// Where the default lane first looks for its browser, and the one that it would launch now.
     pub async fn executables(&self) -> Result<(Option<PathBuf>, Option<PathBuf>)> {
-        let Key { lane, headed } = self.default_key();
+        let Key { lane, headed, .. } = self.default_key();
         let (expected, stand_in) = match Plan::of(lane, headed, &self.0.settings) {
             Ok(Plan::Installed(browser)) => (Some(browser.path), None),
             Ok(Plan::Build(build, stand_in)) => {
@@ -232,7 +266,7 @@ impl Browsers {
             let settings = &pool.0.settings;
             let webmcp = settings.packs.contains(&Pack::Webmcp) && settings.playwright_mcp_webmcp;
             let cdp = if key == pool.default_key() { pool.managed_cdp().await? } else { None };
-            let port = cdp.map(|_| DebuggingPort::choose(&pool.0.own_ports)).transpose()?;
+            let port = cdp.as_ref().map(|_| DebuggingPort::choose(&pool.0.own_ports)).transpose()?;
             let debugging_port = port.as_ref().map(|port| port.address.port());
             let launch = Launch { driver, headed: key.headed, downloads, reporter, webmcp, debugging_port };
             let browser = launch.run(plan).await?;

@@ -40,11 +40,8 @@ pub async fn doctor(settings: Arc<Settings>) -> bool {
     report("node", Ok(node.map_or_else(from_wheel, |node| node.display().to_string())));
     report("state", writable(&settings.state_dir, "STATE_DIR"));
     report("downloads", writable(&settings.download_dir, "DOWNLOAD_DIR"));
-    if settings.lock_file.symlink_metadata().is_ok() {
-        report(
-            "lock",
-            Ok(format!("{} makes every action ask; `porthole unlock` ends that", settings.lock_file.display())),
-        );
+    if let Some(file) = settings.lock_in_force() {
+        report("lock", Ok(format!("{} makes every action ask; `porthole unlock` ends that", file.display())));
     }
     report("browsers", Ok(installed(&browsers)));
     if driver.is_ok() && !matches!(settings.lane, Lane::Attach | Lane::Remote) {

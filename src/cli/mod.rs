@@ -92,9 +92,11 @@ pub fn main() -> ExitCode {
 }
 
 fn start() -> ExitCode {
-    let arguments = flags::join_switches(std::env::args_os());
+    let known = std::cell::LazyCell::new(command);
+    let arguments =
+        upstream::respell(flags::join_switches(std::env::args_os()), |word| known.find_subcommand(word).is_some());
     let parse_fully = || command().try_get_matches_from(&arguments).map(flags::with_given);
-    let (matches, given) = match shell::parse_quickly(&arguments).map_or_else(parse_fully, Ok) {
+    let (matches, mut given) = match shell::parse_quickly(&arguments).map_or_else(parse_fully, Ok) {
         Ok(parsed) => parsed,
         Err(error) => {
             let unknown = error.get(ContextKind::InvalidArg).filter(|_| error.kind() == ErrorKind::UnknownArgument);
@@ -104,10 +106,23 @@ fn start() -> ExitCode {
             return ExitCode::from(USAGE_FAILURE);
         }
     };
+    // A shell command without flags is parsed without them.
+    let has_flags = !given.is_empty() || arguments.iter().any(|word| word.to_string_lossy().starts_with("--config"));
+    let is_shells = matches.subcommand_name().is_some_and(shell::is_command);
+    let served = match if is_shells && !has_flags { Ok(None) } else { upstream::complete(&matches, &mut given) } {
+        Ok(served) => served,
+        Err(problem) => {
+            eprintln!("porthole: {problem}");
+            return ExitCode::from(USAGE_FAILURE);
+        }
+    };
     if let Some(code) = shell::run(&matches, &given) {
         return code;
     }
-    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let cli = match served.filter(|_| matches.subcommand().is_none()) {
+        Some(served) => Cli::parse_from(["porthole", "serve", "--http"].map(str::to_owned).into_iter().chain(served)),
+        None => Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()),
+    };
     let loaded = match cli.command {
         Some(Command::BackgroundServer) => shell::Start::receive().map(|(start, settings)| (Some(start), settings)),
         _ => Settings::from_process(&given).map(|settings| (None, settings)),
@@ -181,14 +196,15 @@ async fn run(
         Some(Command::Schema) => print(crate::tools::workflow_schema().trim_end()),
         Some(Command::Audit(arguments)) => audit::run(&host, &arguments)?,
         Some(Command::Lock) => {
-            store::lock(&settings.lock_file)?;
+            settings.lock_files().into_iter().try_for_each(|file| store::lock(file))?;
             let file = settings.lock_file.display();
             print(&format!(
                 "Locked by {file}: from its next start, Porthole asks before every action. `porthole unlock` undoes this."
             ));
         }
         Some(Command::Unlock) => {
-            println!("{}", if store::unlock(&settings.lock_file)? { "Unlocked." } else { "There was no lock." })
+            let [first, second] = settings.lock_files().map(|file| store::unlock(file));
+            println!("{}", if first? | second? { "Unlocked." } else { "There was no lock." })
         }
     }
     Ok(ExitCode::SUCCESS)

@@ -27,9 +27,9 @@ enum Action {
 pub(super) fn run(settings: &Settings, arguments: Arguments) -> Result<()> {
     if let Some(Action::Remove { name }) = arguments.action {
         let name = profile_name(&name).map_err(Error::bad_params)?;
-        return Profile::remove(&settings.state_dir, &name).map(|()| super::print(&format!("Removed {name}.")));
+        return Profile::remove(&settings.profile_home, &name).map(|()| super::print(&format!("Removed {name}.")));
     }
-    let names = Profile::names(&settings.state_dir);
+    let names = Profile::names(&settings.profile_home);
     if names.is_empty() {
         eprintln!("There is no profile yet. `porthole login URL --profile NAME` makes one.");
     }
@@ -41,7 +41,7 @@ pub(super) fn run(settings: &Settings, arguments: Arguments) -> Result<()> {
 
 /// `work: example.com, localhost (saved 2026-01-31 09:30)`
 pub(super) fn describe(settings: &Settings, name: &str) -> Result<String> {
-    let profile = Profile::open(&settings.state_dir, name)?;
+    let profile = Profile::open(&settings.profile_home, name)?;
     let StorageState { cookies, origins } = StorageState::of_profile(&profile)?;
     let hosts = origins.iter().filter_map(|it| Some(url::Url::parse(&it.origin).ok()?.host_str()?.to_owned()));
     let sites: BTreeSet<String> =

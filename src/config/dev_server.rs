@@ -9,6 +9,8 @@ const PERMISSIONS: &str = "accelerometer, ambient-light-sensor, background-sync,
     geolocation, gyroscope, local-fonts, local-network-access, magnetometer, microphone, midi, midi-sysex, notifications, \
     payment-handler, screen-wake-lock, storage-access";
 
+const LOOPBACK: &str = "localhost *.localhost 127.0.0.1 [::1]";
+
 #[derive(Debug, Clone)]
 pub(crate) struct DevServer {
     pub ignore_https_errors: Vec<OriginPattern>,
@@ -27,8 +29,11 @@ impl DevServer {
             raw.parse("GRANT_PERMISSIONS", |text| split_list(text).map(permission).collect())?;
         permissions.extend(geolocation.map(|_| "geolocation".to_owned()));
         Ok(Self {
-            ignore_https_errors: raw
-                .parse("IGNORE_HTTPS_ERRORS", |text| split_list(text).map(named_origin).collect())?,
+            ignore_https_errors: raw.parse("IGNORE_HTTPS_ERRORS", |text| match parse_switch(text) {
+                // Playwright MCP's flag of this name is a switch, which would mean every site.
+                Ok(on) => split_list(LOOPBACK).filter(|_| on).map(named_origin).collect(),
+                Err(_) => split_list(text).map(named_origin).collect(),
+            })?,
             http_auth: raw.parse("HTTP_AUTH", |text| items(text).map(|entry| login(entry, secrets)).collect())?,
             geolocation,
             permissions,
@@ -44,7 +49,6 @@ fn items(text: &str) -> impl Iterator<Item = &str> {
     text.split(',').map(str::trim).filter(|item| !item.is_empty())
 }
 
-/// Playwright MCP's flag of this name is a switch, and `true` would pass for a host.
 fn named_origin(text: &str) -> Result<OriginPattern, String> {
     let pattern: OriginPattern = text.parse()?;
     if pattern.is_any_host() || parse_switch(text).is_ok() {

@@ -43,6 +43,15 @@ impl Directories {
         self.state.join("strict.lock")
     }
 
+    /// Some clients pass `XDG_STATE_HOME` on to their servers and some do not, so the lock is also kept where it would be without.
+    pub(super) fn fixed_lock_file(&self) -> PathBuf {
+        if cfg!(any(windows, target_os = "macos")) {
+            self.lock_file()
+        } else {
+            self.home.join(".local/state/porthole/strict.lock")
+        }
+    }
+
     /// Clients start servers without a shell, so `~` is expanded here.
     pub(super) fn absolute(&self, text: &str) -> PathBuf {
         let path = Path::new(text);

@@ -13,10 +13,12 @@ mod proxy;
 mod raw;
 mod reference;
 mod secrets;
+mod secrets_file;
 mod settings;
 mod table;
 #[cfg(test)]
 mod tests;
+mod text_file;
 
 pub use choices::{Choice, Egress, Images, Lane, Pack, Scope, Surface, UserTabs};
 pub(crate) use dev_server::DevServer;
@@ -32,3 +34,4 @@ pub use secrets::NamedSecret;
 pub(crate) use settings::profile_name;
 pub use settings::{Cdp, Limits, Settings};
 pub use table::{Group, Kind, Setting, Source, TABLE};
+pub(crate) use text_file::text_of_file;

@@ -57,6 +57,7 @@ pub(super) struct Raw {
     values: BTreeMap<&'static str, Given>,
     /// Keyed by what follows `SECRET_`.
     pub secrets: BTreeMap<String, String>,
+    pub secret_spellings: Vec<String>,
     pub warnings: Vec<String>,
 }
 

@@ -37,6 +37,7 @@ pub struct Settings {
     pub sensitive_origins: Vec<OriginPattern>,
     pub(crate) test_origins: Vec<Url>,
     pub(crate) fence_forwarded: bool,
+    pub(crate) structured_results: bool,
     pub remember: bool,
     pub confirm_tokens: bool,
     pub control_page: bool,
@@ -44,6 +45,8 @@ pub struct Settings {
 
     pub credential_injection: bool,
     pub secrets: Vec<NamedSecret>,
+    /// The names in `SECRETS`, as they are written there.
+    pub(crate) secret_spellings: Vec<String>,
 
     pub allow_origins: Vec<OriginPattern>,
     pub deny_origins: Vec<OriginPattern>,
@@ -57,19 +60,27 @@ pub struct Settings {
     pub state_dir: PathBuf,
     pub cache_dir: PathBuf,
     pub lock_file: PathBuf,
+    /// The same, where a server finds it whose client passed no `XDG_STATE_HOME` on.
+    pub(crate) fixed_lock_file: PathBuf,
 
     pub limits: Limits,
 
     pub lane: Lane,
     pub headless: bool,
     pub viewport_size: Option<(u32, u32)>,
+    pub(crate) device: Option<String>,
+    pub(crate) timeout_action: Duration,
+    pub(crate) timeout_navigation: Option<Duration>,
     pub(crate) profile: Option<String>,
+    /// `USER_DATA_DIR`, or else `state_dir`.
+    pub(crate) profile_home: PathBuf,
     pub(crate) storage_state: Option<PathBuf>,
     pub chromium_path: Option<PathBuf>,
     pub firefox_path: Option<PathBuf>,
     pub attach: Option<Url>,
     pub connect: Option<Url>,
     pub cdp: Cdp,
+    pub(crate) cdp_per_client: bool,
     pub auto_install: bool,
     pub driver_dir: Option<PathBuf>,
     /// An http, https or file URL.
@@ -113,10 +124,18 @@ impl Settings {
         if let Some((name, file)) = files.find(|(_, file)| !file.is_file()) {
             return Err(Error::bad_params(format!("{name}: there is no file {}", file.display())));
         }
-        Ok(if settings.lock_file.symlink_metadata().is_ok() { settings.lock() } else { settings })
+        Ok(if settings.lock_in_force().is_some() { settings.lock() } else { settings })
     }
 
-    /// Pure. A flag is named as in the table or as on the command line; an empty value is the same as none.
+    pub(crate) fn lock_files(&self) -> [&PathBuf; 2] {
+        [&self.lock_file, &self.fixed_lock_file]
+    }
+
+    pub(crate) fn lock_in_force(&self) -> Option<&PathBuf> {
+        self.lock_files().into_iter().find(|file| file.symlink_metadata().is_ok())
+    }
+
+    /// Reads no file but `SECRETS`. A flag is named as in the table or as on the command line; an empty value is the same as none.
     pub fn load(flags: &[(String, String)], env: &[(String, String)], directories: &Directories) -> Result<Self> {
         let env = env.iter().filter(|(_, value)| !value.trim().is_empty()).cloned().collect();
         Raw::gather(flags, &env).and_then(|raw| Self::validate(raw, &env, directories)).map_err(Error::bad_params)
@@ -138,14 +157,23 @@ impl Settings {
         self.frame_origins.iter().any(|origin| origin.matches(url))
     }
 
-    fn validate(raw: Raw, env: &BTreeMap<String, String>, directories: &Directories) -> Result<Self, String> {
+    fn validate(mut raw: Raw, env: &BTreeMap<String, String>, directories: &Directories) -> Result<Self, String> {
+        let secrets = secrets::load(&mut raw, directories)?;
         let path = |name| raw.text(name).map(|text| directories.absolute(text));
         let restricting =
             |name| raw.list(name).map(|list| list.into_iter().map(OriginPattern::with_subdomains).collect());
         let (allowed_roots, download_dir) = roots(&raw, directories);
         let surface = raw.choice("SURFACE")?;
         let (attach, connect) = (raw.parse("ATTACH", endpoint)?, raw.parse("CONNECT", endpoint)?);
-        let secrets = secrets::pair(&raw.secrets)?;
+        let state_dir = path("STATE_DIR").unwrap_or_else(|| directories.state.clone());
+        let profile = raw.text("PROFILE").or(raw.is_given("USER_DATA_DIR").then_some("default"));
+        let milliseconds = |name| Duration::from_millis(raw.number(name).min(600_000).into());
+        let mut warnings = raw.warnings.clone();
+        if path("USER_DATA_DIR")
+            .is_some_and(|folder| ["Local State", "prefs.js"].iter().any(|file| folder.join(file).exists()))
+        {
+            warnings.push("USER_DATA_DIR holds a browser's own profile, which is neither read nor changed. Sign in once more, with `porthole login`".into());
+        }
         let settings = Self {
             allow_acting: raw.switch("ALLOW_ACTING"),
             packs: packs(&raw, surface)?,
@@ -160,13 +188,16 @@ impl Settings {
             sensitive_origins: restricting("SENSITIVE_ORIGINS")?,
             test_origins: raw.list("TEST_ORIGINS")?.into_iter().map(|ExactOrigin(url)| url).collect(),
             fence_forwarded: raw.switch("FENCE_FORWARDED"),
+            structured_results: raw.switch("STRUCTURED_RESULTS"),
             remember: raw.switch("REMEMBER"),
             confirm_tokens: raw.switch("CONFIRM_TOKENS"),
             control_page: raw.switch("CONTROL_PAGE"),
             user_tabs: raw.choice("USER_TABS")?,
-            credential_injection: raw.switch("CREDENTIAL_INJECTION"),
+            credential_injection: raw.switch("CREDENTIAL_INJECTION")
+                || raw.is_given("SECRETS") && !raw.is_given("CREDENTIAL_INJECTION"),
             dev_server: DevServer::load(&raw, &secrets, directories)?,
             secrets,
+            secret_spellings: raw.secret_spellings.clone(),
             frame_origins: raw.list("FRAME_ORIGINS")?,
             allow_origins: raw.list("ALLOW_ORIGINS")?,
             deny_origins: restricting("DENY_ORIGINS")?,
@@ -174,9 +205,11 @@ impl Settings {
             proxy: raw.parse("PROXY", |_| Upstream::load(raw.text("PROXY"), env))?,
             allowed_roots,
             download_dir,
-            state_dir: path("STATE_DIR").unwrap_or_else(|| directories.state.clone()),
+            profile_home: path("USER_DATA_DIR").unwrap_or_else(|| state_dir.clone()),
+            state_dir,
             cache_dir: directories.cache.clone(),
             lock_file: directories.lock_file(),
+            fixed_lock_file: directories.fixed_lock_file(),
             limits: limits(&raw),
             lane: match (raw.is_given("LANE"), &attach, &connect) {
                 (false, Some(_), _) => Lane::Attach,
@@ -185,19 +218,23 @@ impl Settings {
             },
             headless: raw.switch("HEADLESS"),
             viewport_size: raw.parse("VIEWPORT_SIZE", viewport_size)?,
-            profile: raw.parse("PROFILE", |text| (!text.is_empty()).then(|| profile_name(text)).transpose())?,
+            device: raw.text("DEVICE").map(str::to_owned),
+            timeout_action: milliseconds("TIMEOUT_ACTION"),
+            timeout_navigation: Some(milliseconds("TIMEOUT_NAVIGATION")).filter(|limit| !limit.is_zero()),
+            profile: raw.parse("PROFILE", |_| profile.map(profile_name).transpose())?,
             storage_state: path("STORAGE_STATE"),
             chromium_path: path("CHROMIUM_PATH"),
             firefox_path: path("FIREFOX_PATH"),
             attach,
             connect,
             cdp: raw.parse("CDP", cdp)?,
+            cdp_per_client: raw.switch("CDP_PER_CLIENT"),
             auto_install: raw.switch("AUTO_INSTALL"),
             driver_dir: path("DRIVER_DIR"),
             driver_url: raw.parse("DRIVER_URL", |text| url_or_file(text, directories))?,
             update_check: raw.switch("UPDATE_CHECK"),
             http_token: raw.text("HTTP_TOKEN").map(SecretString::from),
-            warnings: raw.warnings,
+            warnings,
         };
         settings.contradiction().map_or(Ok(settings), |problem| Err(problem.to_owned()))
     }
@@ -220,6 +257,10 @@ impl Settings {
             (
                 self.cdp != Cdp::Off && !self.allow_acting,
                 "CDP gives full control of the browser, so it needs ALLOW_ACTING",
+            ),
+            (
+                self.cdp_per_client && matches!(self.cdp, Cdp::On { port: 1.. }),
+                "CDP_PER_CLIENT gives each client a port of its own, so CDP takes on, not a port",
             ),
             (self.limits.loop_window < self.limits.loop_repeats, "LOOP_WINDOW must be at least LOOP_REPEATS"),
         ];

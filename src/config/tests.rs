@@ -31,7 +31,8 @@ fn another_value(setting: &Setting) -> String {
 #[test]
 fn every_row_reaches_the_settings_under_every_spelling() {
     let page = reference();
-    for setting in TABLE {
+    // SECRETS names a file that is read at once, and has a test of its own.
+    for setting in TABLE.iter().filter(|setting| setting.name != "SECRETS") {
         let base = match setting.name {
             "CDP" => vec![("PORTHOLE_ALLOW_ACTING", "1")],
             "HTTP_AUTH" => vec![("PORTHOLE_SECRET_SITE", "x"), ("PORTHOLE_SECRET_SITE_ORIGIN", "a.example")],

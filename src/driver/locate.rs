@@ -157,6 +157,19 @@ fn bundled_folders() -> Vec<PathBuf> {
     let prefix = bin.parent().unwrap_or(bin);
     let libraries = std::fs::read_dir(prefix.join("lib")).into_iter().flatten().flatten();
     let pythons = libraries.filter(|it| it.file_name().to_string_lossy().starts_with("python")).map(|it| it.path());
-    let wheels = pythons.chain([prefix.join("Lib")]).map(|lib| lib.join("site-packages/playwright/driver"));
+    let copied_from = if cfg!(windows) { tool_environments() } else { Vec::new() };
+    let on_windows = [prefix.to_owned()].into_iter().chain(copied_from).map(|environment| environment.join("Lib"));
+    let wheels = pythons.chain(on_windows).map(|lib| lib.join("site-packages/playwright/driver"));
     std::iter::once(bin.join("driver")).chain(wheels).collect()
+}
+
+/// On Windows, pipx and uv copy the binary out of its environment. These are where they keep that.
+fn tool_environments() -> Vec<PathBuf> {
+    let Some(user) = directories::BaseDirs::new() else { return Vec::new() };
+    let named = |variable| std::env::var_os(variable).map(PathBuf::from);
+    let usual =
+        [user.home_dir().join("pipx"), user.home_dir().join(".local/pipx"), user.data_local_dir().join("pipx/pipx")];
+    let pipx = named("PIPX_HOME").into_iter().chain(usual).map(|home| home.join("venvs"));
+    let uv = named("UV_TOOL_DIR").into_iter().chain(["uv/tools", "uv/data/tools"].map(|it| user.data_dir().join(it)));
+    pipx.chain(uv).map(|folder| folder.join(env!("CARGO_PKG_NAME"))).collect()
 }

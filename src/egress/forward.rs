@@ -180,10 +180,37 @@ fn strip_hop_headers(headers: &mut HeaderMap, upgrading: bool) {
         headers.remove(CONTENT_LENGTH);
     }
     // Rebuilt in order: removal shuffles a header map, and some sites look at the order.
-    let kept = headers.iter().filter(|(name, _)| !HOP_HEADERS.contains(&name.as_str()));
+    let named: Vec<String> = headers
+        .get_all(CONNECTION)
+        .iter()
+        .flat_map(|line| line.to_str().unwrap_or_default().split(','))
+        .map(|name| name.trim().to_ascii_lowercase())
+        .collect();
+    let is_hop = |name: &str| {
+        HOP_HEADERS.contains(&name) || named.iter().any(|it| it == name) && !["host", "content-length"].contains(&name)
+    };
+    let kept = headers.iter().filter(|(name, _)| !is_hop(name.as_str()));
     *headers = kept.map(|(name, value)| (name.clone(), value.clone())).collect();
     if let Some(protocol) = protocol {
         headers.insert(CONNECTION, HeaderValue::from_static("Upgrade"));
         headers.insert(UPGRADE, protocol);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn drops_the_headers_that_connection_names() {
+        let given = [
+            ("connection", "X-Hop, close"),
+            ("connection", "x-other"),
+            ("x-hop", "1"),
+            ("x-other", "1"),
+            ("x-kept", "1"),
+        ];
+        let mut headers =
+            given.into_iter().map(|(name, value)| (name.parse().unwrap(), value.parse().unwrap())).collect();
+        super::strip_hop_headers(&mut headers, false);
+        assert_eq!(headers.keys().collect::<Vec<_>>(), ["x-kept"]);
     }
 }

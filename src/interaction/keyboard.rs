@@ -1,6 +1,9 @@
 //! Pressing keys.
 
 use std::sync::Arc;
+use std::time::Duration;
+
+use futures::FutureExt;
 
 use super::authorised::AuthorisedAction;
 use super::entry::refuse_literal_password;
@@ -12,10 +15,19 @@ use crate::policy::{Activity, Request};
 
 impl Interaction {
     /// Each key is judged by what has the focus when its turn comes, so Tab and then Enter cannot slip past the gate.
-    pub async fn press_keys(&mut self, mut element: Option<Element>, chords: &[String], repeat: usize) -> Result<()> {
+    pub async fn press_keys(
+        &mut self,
+        mut element: Option<Element>,
+        chords: &[String],
+        repeat: usize,
+        delay: Duration,
+    ) -> Result<()> {
         let mut last: Option<Element> = None;
         for (index, chord) in chords.iter().cycle().take(chords.len() * repeat).enumerate() {
             let activates = ["Enter", "Space"].iter().any(|key| chord.ends_with(key));
+            if index > 0 && !delay.is_zero() {
+                self.run(tokio::time::sleep(delay).map(Ok)).await?;
+            }
             if index > 0 && activates {
                 self.settle().await?;
             }

@@ -75,7 +75,8 @@ fn chord(text: &str) -> Result<String> {
         }
         None => return Err(unknown()),
     });
-    Ok(parts.join("+"))
+    // On macOS, Control+a moves to the start of the line, and what is meant by it is to select all.
+    Ok(if cfg!(target_os = "macos") && parts == ["Control", "a"] { "Meta+a".to_owned() } else { parts.join("+") })
 }
 
 fn unknown() -> Error {
@@ -99,7 +100,14 @@ mod tests {
     fn reads_common_spellings_and_refuses_words() {
         assert_eq!(
             sequence("ctrl+A del, return shift + tab f5 Control++").unwrap(),
-            ["Control+a", "Delete", "Enter", "Shift+Tab", "F5", "Control++"]
+            [
+                if cfg!(target_os = "macos") { "Meta+a" } else { "Control+a" },
+                "Delete",
+                "Enter",
+                "Shift+Tab",
+                "F5",
+                "Control++"
+            ]
         );
         assert!(sequence("hello").is_err() && sequence("Hyper+a").is_err() && sequence("").is_err());
     }

@@ -2,7 +2,8 @@
 
 use super::Actor;
 use crate::browser::Response;
-use crate::error::{Error, Result};
+use crate::config::Choice;
+use crate::error::{Code, Error, Result};
 use crate::model::{Flags, Kind, Snapshot};
 use crate::policy::walls::{MOST_WALL_CHARS, NeedsUser, WallFacts, is_sign_in_address, is_sign_in_popup, judge};
 
@@ -37,7 +38,16 @@ impl Loads {
     /// `before` is the page that an action was made on.
     pub async fn judge(&self, actor: &Actor, before: Option<&Snapshot>, after: &Snapshot) -> Result<Option<NeedsUser>> {
         let facts = actor.wall_facts(after, self.facts()).await;
-        let Some(wall) = judge(&facts) else { return Ok(None) };
+        let wall = judge(&facts);
+        let is_blocked = wall.is_some_and(|wall| wall.code == Some(Code::BlockedBySite));
+        if is_blocked || (200..400).contains(&facts.status) {
+            let (session, url) = (actor.session.clone(), actor.tab.url());
+            // Advice is not worth a failed call, nor a wait for the disk.
+            tokio::task::spawn_blocking(move || {
+                session.host.lanes.note(&url, session.options.lane.name(), !is_blocked)
+            });
+        }
+        let Some(wall) = wall else { return Ok(None) };
         *actor.tab.wall.lock() = Some((after.document.clone(), self.facts()));
         // A wrong password, or the next step of a sign-in, is the site's answer and no failure of the action.
         let was_signing_in = before.is_some_and(|page| {

@@ -10,13 +10,13 @@ use rmcp::model::{
     ProgressNotificationParam, ServerRequest,
 };
 use rmcp::service::{PeerRequestOptions, RequestContext};
-use rmcp::{Peer, RoleServer};
+use rmcp::{ErrorData, Peer, RoleServer};
 use serde_json::{Value, json};
 
-use super::handler::{Handler, is_sessionless, result};
-use super::parked::Running;
+use super::handler::{Handler, is_sessionless};
+use super::parked::{NoSuchTool, Running};
 use crate::error::{Code, Error, Reason};
-use crate::pipeline::ENDPOINT_OFFER;
+use crate::pipeline::{BRIDGE_INFO, ENDPOINT_OFFER};
 use crate::policy::{Approval, CallDigest};
 use crate::tools::{Answer, Progress, Question, Toolbox};
 
@@ -29,7 +29,8 @@ impl Handler {
         &self,
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
-    ) -> CallToolResponse {
+    ) -> Result<CallToolResponse, ErrorData> {
+        let is_bridge_info = request.name == BRIDGE_INFO;
         let arguments = request.arguments.unwrap_or_default();
         let given = Value::from(arguments.clone());
         let digest = CallDigest::of(&request.name, &given, "");
@@ -55,24 +56,32 @@ impl Handler {
             tokio::select! {
                 biased;
                 () = context.ct.cancelled() => return self.refuse(Error::new(Code::Conflict, "The call was cancelled.").because(Reason::Cancelled)),
-                Some(progress) = running.progress.recv() => report(&context, progress).await,
+                Some(progress) = running.progress.recv() => report(&context, running.rising(progress)).await,
                 Some(question) = running.questions.recv() => {
                     if uses_mrtr {
                         let requests = BTreeMap::from([(QUESTION_KEY.to_owned(), InputRequest::Elicitation(ElicitRequest::new(form(&question))))]);
                         let state = self.parked(&context).issue(digest, (running, question), Instant::now());
-                        return InputRequiredResult::new(Some(requests), Some(state)).into();
+                        return Ok(InputRequiredResult::new(Some(requests), Some(state)).into());
                     }
                     tokio::spawn(elicit(context.peer.clone(), question));
                 }
                 outcome = &mut running.task => {
-                    return outcome.map_or_else(|_| self.refuse(Error::new(Code::Conflict, "Porthole hit a fault of its own.").because(Reason::InternalError)), result);
+                    return match outcome {
+                        Ok(Ok(outcome)) => Ok(self.result(outcome, is_bridge_info)),
+                        Ok(Err(NoSuchTool(refusal))) => {
+                            let refusal: Value = serde_json::from_str(&refusal.text).unwrap_or_default();
+                            let message = refusal["error"]["message"].as_str().unwrap_or("There is no such tool.").to_owned();
+                            Err(ErrorData::invalid_params(message, Some(refusal)))
+                        }
+                        Err(_) => self.refuse(Error::new(Code::Conflict, "Porthole hit a fault of its own.").because(Reason::InternalError)),
+                    };
                 }
             }
         }
     }
 
-    fn refuse(&self, error: Error) -> CallToolResponse {
-        result(Toolbox::refuse(&self.host, error))
+    fn refuse(&self, error: Error) -> Result<CallToolResponse, ErrorData> {
+        Ok(self.result(Toolbox::refuse(&self.host, error), false))
     }
 }
 

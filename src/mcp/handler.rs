@@ -15,8 +15,10 @@ use serde_json::Value;
 use super::clients::{ClientTools, Clients};
 use super::identity::Identity;
 use super::parked::Parked;
+use super::structured;
 use crate::config::{Pack, Surface, UserTabs};
 use crate::error::Result;
+use crate::pipeline::BRIDGE_INFO;
 use crate::session::{Client, Host};
 use crate::tools::{Listing, Outcome, Toolbox};
 
@@ -103,7 +105,7 @@ impl ServerHandler for Handler {
         context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         let listings = self.toolbox(&context, &Value::Null).map_err(failure)?.listings().await.map_err(failure)?;
-        Ok(ListToolsResult::with_all_items(listings.into_iter().map(tool).collect()))
+        Ok(ListToolsResult::with_all_items(listings.into_iter().map(|listing| self.tool(listing)).collect()))
     }
 
     async fn call_tool(
@@ -111,7 +113,7 @@ impl ServerHandler for Handler {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        Ok(self.run_call(request, context).await)
+        self.run_call(request, context).await
     }
 
     async fn on_initialized(&self, context: NotificationContext<RoleServer>) {
@@ -143,14 +145,25 @@ fn failure(error: crate::error::Error) -> ErrorData {
     ErrorData::internal_error(error.to_string(), None)
 }
 
-fn tool(listing: Listing) -> Tool {
-    let mut tool = Tool::new(listing.name, listing.description, listing.schema);
-    tool.annotations = serde_json::from_value(listing.annotations).ok();
-    tool
-}
+impl Handler {
+    fn tool(&self, listing: Listing) -> Tool {
+        let schema =
+            self.host.settings.structured_results.then(|| structured::schema(listing.name == BRIDGE_INFO).into());
+        let mut tool = Tool::new(listing.name, listing.description, listing.schema);
+        (tool.annotations, tool.output_schema) = (serde_json::from_value(listing.annotations).ok(), schema);
+        tool
+    }
 
-pub(super) fn result(outcome: Outcome) -> CallToolResponse {
-    let images = outcome.images.iter().map(|image| ContentBlock::image(STANDARD.encode(&image.bytes), image.mime_type));
-    let content = [ContentBlock::text(outcome.text)].into_iter().chain(images).collect();
-    if outcome.is_error { CallToolResult::error(content) } else { CallToolResult::success(content) }.into()
+    /// Programs read `bridge_info`, so it is structured whatever the setting.
+    pub(super) fn result(&self, outcome: Outcome, is_bridge_info: bool) -> CallToolResponse {
+        let value = (self.host.settings.structured_results || is_bridge_info)
+            .then(|| structured::content(&outcome, is_bridge_info));
+        let images =
+            outcome.images.iter().map(|image| ContentBlock::image(STANDARD.encode(&image.bytes), image.mime_type));
+        let content = [ContentBlock::text(outcome.text)].into_iter().chain(images).collect();
+        let mut result =
+            if outcome.is_error { CallToolResult::error(content) } else { CallToolResult::success(content) };
+        result.structured_content = value;
+        result.into()
+    }
 }

@@ -9,6 +9,7 @@ mod identity;
 mod lines;
 mod parked;
 mod stdio;
+mod structured;
 
 pub use handler::Handler;
 pub use http::{HttpOptions, serve_http};

@@ -71,6 +71,8 @@ pub struct Shared {
     pub(super) clock: Clock,
     pub(super) lock: Mutex<Option<(Arc<Tab>, OwnedMutexGuard<()>)>>,
     pub(super) batch: Mutex<Option<Batch>>,
+    /// Which of the person's tabs a write was refused for, and what that was.
+    pub(super) refused_tab: Mutex<Option<Value>>,
     pub(super) has_brief_steps: std::sync::atomic::AtomicBool,
 }
 

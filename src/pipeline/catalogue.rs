@@ -15,6 +15,8 @@ use crate::session::{Client, Host};
 
 pub const FORWARDED_PREFIX: &str = "browser_";
 pub const PAGE_TOOL_PREFIX: &str = "webmcp_";
+/// It can be called, but would cost every conversation tokens for what `find_and_act` does too.
+pub(crate) const UNLISTED_TOOL: &str = "do";
 pub const BRIDGE_INFO: &str = "bridge_info";
 
 /// The tools that others declare: Playwright MCP's, and those of the current page.
@@ -71,7 +73,8 @@ impl Catalogue {
 
     /// A client that is `tagged` must be able to give a handle to every tool.
     pub(super) fn listings_for(&self, tagged: bool) -> Vec<Listing> {
-        self.tools().filter(|tool| self.check(tool).is_ok()).map(|tool| self.listing(&tool, tagged)).collect()
+        let is_listed = |tool: &Arc<Tool>| tool.spec.name != UNLISTED_TOOL && self.check(tool).is_ok();
+        self.tools().filter(is_listed).map(|tool| self.listing(&tool, tagged)).collect()
     }
 
     pub(super) fn find(&self, name: &str) -> Result<Arc<Tool>> {
@@ -84,13 +87,18 @@ impl Catalogue {
                     Error::new(Code::NotFound, "The current page does not offer that tool.").because(Reason::ToolGone)
                 );
             }
-            let offered = self.tools().filter(|tool| self.check(tool).is_ok());
+            let offered = self.tools().filter(|tool| tool.spec.name != UNLISTED_TOOL && self.check(tool).is_ok());
             let nearest = offered.min_by_key(|tool| strsim::levenshtein(&tool.spec.name, &clip(name, 60)));
             let nearest = nearest.map(|tool| format!(" The nearest is {}.", tool.spec.name)).unwrap_or_default();
             return Err(Error::bad_params(format!("There is no tool {:?}.{nearest}", clip(name, 60)))
                 .because(Reason::UnknownTool));
         };
         self.check(&tool).map(|()| tool)
+    }
+
+    /// Whether no tool has this name, switched off or not.
+    pub(crate) fn lacks(&self, name: &str) -> bool {
+        self.find(name).is_err_and(|error| error.is(Reason::UnknownTool))
     }
 
     fn check(&self, tool: &Tool) -> Result<()> {
@@ -148,15 +156,26 @@ impl Catalogue {
         {
             actions.retain(|action| !acting.iter().any(|name| action == name));
         }
-        let reads =
-            matches!(spec.effect, Effect::Reads | Effect::Steers | Effect::SteersOn(_)) || !self.settings.allow_acting;
+        let reads = || changes_nothing(tool, self.settings.allow_acting);
         Listing {
             name: spec.name.to_string(),
             description: spec.description.to_string(),
             schema,
-            annotations: tool.annotations.clone().unwrap_or(json!({ "readOnlyHint": reads })),
+            annotations: tool.annotations.clone().unwrap_or_else(|| json!({ "readOnlyHint": reads() })),
         }
     }
+}
+
+/// Loading and scrolling a page count as reading it. Closing a tab or saving a file does not.
+fn changes_nothing(tool: &Tool, may_act: bool) -> bool {
+    const KEEP_STATE: [&str; 6] = ["ask_user", "emulate", "manage_session", "monitor", "resume", "save_workflow"];
+    let has_file = ["path", "save_body_to"].iter().any(|name| tool.schema["properties"].get(name).is_some());
+    let only_reads = match tool.spec.effect {
+        Effect::Reads | Effect::Steers => true,
+        Effect::ActsOn(_) => !may_act,
+        _ => false,
+    };
+    only_reads && !has_file && !KEEP_STATE.contains(&&*tool.spec.name)
 }
 
 fn shared(tools: Vec<Tool>) -> Vec<Arc<Tool>> {

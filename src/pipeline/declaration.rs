@@ -94,6 +94,8 @@ pub struct Declaration {
     pub spec: Spec<Subject>,
     /// Of its own arguments, without `page` and `session`.
     pub schema: LazyLock<Schema, Box<dyn FnOnce() -> Schema + Send>>,
+    /// The same, with what is accepted but not listed.
+    pub(super) accepted: LazyLock<Schema, Box<dyn FnOnce() -> Schema + Send>>,
     /// Those of a tool that another party declared.
     pub annotations: Option<Value>,
 }

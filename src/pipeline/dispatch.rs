@@ -8,7 +8,8 @@ use futures::FutureExt;
 use futures::future::BoxFuture;
 use serde_json::{Map, Value};
 
-use super::arguments::{self, Common};
+use super::aliases;
+use super::arguments::{self, Common, DEADLINE};
 use super::audit::AuditIfCancelled;
 use super::call::{Dispatcher, Inner, Shared};
 use super::needs::Need;
@@ -75,8 +76,13 @@ impl Pipeline {
     }
 
     fn parse(&self, tool: &str, arguments: Map<String, Value>) -> Result<Parsed> {
+        let (tool, mut arguments) = aliases::translate(tool, arguments)?;
         let tool = self.catalogue.find(tool)?;
-        let (common, arguments) = arguments::read(&tool, arguments)?;
+        let jar = if tool.annotations.is_none() { arguments.shift_remove("context") } else { None };
+        let (mut common, arguments) = arguments::read(&tool, arguments)?;
+        if let Some(jar) = jar.as_ref().and_then(Value::as_str).map(str::trim).filter(|jar| !jar.is_empty()) {
+            common.session = self.client.session_of_jar(common.session.as_deref(), jar);
+        }
         self.catalogue.check_action(&tool, &arguments)?;
         Ok(Parsed { prepared: tool.prepare(&arguments)?, tool, common, arguments })
     }
@@ -179,11 +185,7 @@ impl Call {
         }
         let _in_use = self.notes.lock().session.as_ref().map(|session| session.in_use());
         let _own_input = self.forwarded_input();
-        let asked_for = self.arguments["timeout_ms"].as_u64().unwrap_or(0);
-        if asked_for > MAX_TIMEOUT_MS {
-            return Err(Error::bad_params(format!("`timeout_ms` is at most {MAX_TIMEOUT_MS}.")));
-        }
-        let timeout = spec.timeout + Duration::from_millis(asked_for);
+        let timeout = self.deadline()?;
         let work = async {
             self.decide_parked_writes().await;
             self.clear_dialog().await?;
@@ -196,9 +198,29 @@ impl Call {
             outcome = work => outcome,
             error = self.page_hangs() => Err(error),
             error = self.tab_is_taken_back() => Err(error),
-            () = self.shared.clock.run_for(timeout) => {
-                Err(Error::new(Code::Timeout, format!("{} did not finish within {} s.", spec.name, timeout.as_secs())).retryable())
-            }
+            () = self.shared.clock.run_for(timeout) => Err(self.timed_out(timeout)),
+        }
+    }
+
+    fn deadline(&self) -> Result<Duration> {
+        let given = self.arguments.get(DEADLINE).and_then(Value::as_i64).unwrap_or(0);
+        let asked_for = u64::try_from(given).ok().filter(|ms| *ms <= MAX_TIMEOUT_MS).map(Duration::from_millis);
+        let asked_for = asked_for
+            .ok_or_else(|| Error::bad_params(format!("`timeout_ms` is at most {MAX_TIMEOUT_MS}, and not negative.")))?;
+        let has_its_own =
+            || self.tool.annotations.is_some() || self.tool.accepted["properties"].get(DEADLINE).is_some();
+        let settings = self.settings();
+        let may_wait = settings.timeout_navigation.unwrap_or_default().max(settings.timeout_action);
+        // A tool's own limit leaves room for the default waits, and no more.
+        let usual = self.tool.spec.timeout + may_wait.saturating_sub(Duration::from_secs(30));
+        Ok(if asked_for.is_zero() || has_its_own() { usual + asked_for } else { asked_for })
+    }
+
+    fn timed_out(&self, timeout: Duration) -> Error {
+        let message = format!("{} did not finish within {} s.", self.name(), timeout.as_secs_f64());
+        match self.pipeline.acts(self.name(), &self.arguments) {
+            true => Error::new(Code::Timeout, format!("{message} It may have taken effect: look before repeating it.")),
+            false => Error::new(Code::Timeout, message).retryable(),
         }
     }
 

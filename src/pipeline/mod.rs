@@ -1,5 +1,6 @@
 //! The one path of every call: look up, parse, lock, authorise, run, audit, redact and meter.
 
+mod aliases;
 mod arguments;
 mod asking;
 mod audit;
@@ -28,6 +29,7 @@ mod wording;
 
 pub use call::{Call, Dispatcher};
 pub use caller::{Answer, Caller, Progress, Question};
+pub(crate) use catalogue::UNLISTED_TOOL;
 pub use catalogue::{BRIDGE_INFO, Catalogue, FORWARDED_PREFIX, PAGE_TOOL_PREFIX, RuntimeTools};
 pub use declaration::{Dialogs, Effect, Gate, Listing, Spec};
 pub use dispatch::Pipeline;

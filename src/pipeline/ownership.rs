@@ -50,7 +50,7 @@ impl Call {
         match session.owner_of(tab).await {
             Owner::Agent | Owner::Lent => {}
             Owner::Person if session.may_write_persons_tabs() => {}
-            owner => return Err(Tab::not_yours(&tab.name, &self.deed(), owner)),
+            owner => return Err(self.not_yours(session, tab, owner)),
         }
         let Some(since) = tab.page.since_persons_input().filter(|since| *since < QUIET) else { return Ok(()) };
         let left = QUIET - since;
@@ -62,6 +62,16 @@ impl Call {
         );
         let hint = format!(r#"wait_for(condition="time", value="{}")"#, left.as_millis() + 1);
         Err(Error::new(Code::Conflict, message).because(Reason::UserActive).retryable().hint(hint))
+    }
+
+    fn not_yours(&self, session: &Session, tab: &Tab, owner: Owner) -> Error {
+        let mut tabs = session.tabs();
+        // Playwright MCP's tools list the agent's own tabs first.
+        tabs.sort_by_key(|tab| self.tool.spec.pack == Pack::Playwright && tab.owner() == Owner::Person);
+        let index = tabs.iter().position(|other| other.name == tab.name).unwrap_or_default();
+        let state = serde_json::json!({ "tabId": tab.name, "index": index, "action": self.deed() });
+        *self.shared.refused_tab.lock() = Some(state);
+        Tab::not_yours(&tab.name, &self.deed(), owner)
     }
 
     /// Readies the call's tab for its write, once the call has the lock.
@@ -87,11 +97,11 @@ impl Call {
 
     /// Ends only if the person takes back the tab that the call is writing to.
     pub(super) async fn tab_is_taken_back(&self) -> Error {
-        let tab = self.notes.lock().tab.clone();
-        let tab = tab.filter(|tab| self.writes() && tab.owner() == Owner::Lent);
-        let Some(tab) = tab else { return std::future::pending().await };
+        let place = Some(self.notes.lock()).and_then(|notes| notes.session.clone().zip(notes.tab.clone()));
+        let place = place.filter(|(_, tab)| self.writes() && tab.owner() == Owner::Lent);
+        let Some((session, tab)) = place else { return std::future::pending().await };
         tab.taken_back().await;
-        let mut error = Tab::not_yours(&tab.name, &self.deed(), Owner::Person);
+        let mut error = self.not_yours(&session, &tab, Owner::Person);
         error.message.push_str(" They took it back while the call ran, so a part of it may have been done.");
         error
     }

@@ -4,6 +4,21 @@ use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde_json::{Map, Value, json};
 
+/// Marks an argument that is accepted but left out of the tool list, or names such words of an argument.
+const UNLISTED: &str = "unlisted";
+
+pub(super) fn listed(mut schema: Map<String, Value>) -> Map<String, Value> {
+    let Some(properties) = schema["properties"].as_object_mut() else { return schema };
+    properties.retain(|_, property| {
+        let unlisted = property.as_object_mut().and_then(|property| property.shift_remove(UNLISTED));
+        if let (Some(Value::Array(unlisted)), Some(Value::Array(words))) = (&unlisted, property.get_mut("enum")) {
+            words.retain(|word| !unlisted.contains(word));
+        }
+        unlisted != Some(true.into())
+    });
+    schema
+}
+
 pub(super) fn of<A: JsonSchema>() -> Map<String, Value> {
     let generator = SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true).into_generator();
     let mut schema = flatten(generator.into_root_schema_for::<A>().as_value());
@@ -44,6 +59,7 @@ fn flatten(schema: &Value) -> Map<String, Value> {
             properties.iter().map(|(name, property)| (name.clone(), flatten(property).into())).collect();
         flat.insert("properties".into(), flattened.into());
     }
+    flat.extend(schema.get(UNLISTED).map(|mark| (UNLISTED.to_owned(), mark.clone())));
     if let Some(required) = schema.get("required") {
         flat.insert("required".into(), required.clone());
     }

@@ -40,7 +40,9 @@ pub(super) fn seal(host: &Host, call: Option<&Call>, outcome: Result<Reply>) -> 
         if host.settings.surface == Surface::Playwright {
             error.hint = upstream_hint(&error.hint);
         }
-        refusal(error, token)
+        let state =
+            call.filter(|_| error.is(Reason::UserTabReadOnly)).and_then(|call| call.shared.refused_tab.lock().take());
+        refusal(error, token, state)
     });
     // Its handle is all that such a client has to come back with.
     let is_tagged = call.is_some_and(|call| call.client().is_tagged());
@@ -85,7 +87,7 @@ pub(super) fn seal(host: &Host, call: Option<&Call>, outcome: Result<Reply>) -> 
     Outcome { text, images: reply.images, is_error }
 }
 
-fn refusal(error: Error, confirm_token: Option<String>) -> Reply {
+fn refusal(error: Error, confirm_token: Option<String>, state: Option<Value>) -> Reply {
     if error.is(Reason::Upstream) {
         return Reply::verbatim().line(error.page_text.as_deref().unwrap_or_default());
     }
@@ -94,7 +96,7 @@ fn refusal(error: Error, confirm_token: Option<String>) -> Reply {
         details.with("reason", error.reason).with("retryable", error.retryable).with("confirm_token", confirm_token);
     let needs_user = crate::policy::walls::NeedsUser::of(&error);
     Reply::new()
-        .with("error", details.header)
+        .with("error", details.with("state", state).header)
         .with("needs_user", needs_user)
         .line(error.page_text.as_deref().unwrap_or_default())
 }

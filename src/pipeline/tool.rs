@@ -44,7 +44,8 @@ impl Tool {
             let handler = handler.clone();
             Ok(prepared::<N, _>(move |call| handler(call, parsed)))
         };
-        Self { declaration: declare(spec, Box::new(schema::of::<A>), None), prepare: Box::new(prepare) }
+        let listed = Box::new(|| schema::listed(schema::of::<A>()));
+        Self { declaration: declare(spec, listed, Box::new(schema::of::<A>), None), prepare: Box::new(prepare) }
     }
 
     /// A tool that is known only at run time. It is listed as given, and its arguments reach it as they came.
@@ -58,7 +59,10 @@ impl Tool {
         F: Future<Output = Result<Reply>> + Send + 'static,
     {
         let prepare = move |_: &Value| Ok(prepared::<N, _>(handler.clone()));
-        Self { declaration: declare(spec, Box::new(|| schema), Some(annotations)), prepare: Box::new(prepare) }
+        Self {
+            declaration: declare(spec, Box::new(|| schema), Box::new(Map::new), Some(annotations)),
+            prepare: Box::new(prepare),
+        }
     }
 
     pub(super) fn prepare(&self, arguments: &Value) -> Result<Prepared> {
@@ -84,9 +88,10 @@ where
 fn declare<N: Need>(
     spec: Spec<N>,
     schema: Box<dyn FnOnce() -> Map<String, Value> + Send>,
+    accepted: Box<dyn FnOnce() -> Map<String, Value> + Send>,
     annotations: Option<Value>,
 ) -> Arc<Declaration> {
     let Spec { name, pack, effect, gate, needs: _, dialogs, timeout, description } = spec;
     let spec = Spec { name, pack, effect, gate, needs: N::SUBJECT, dialogs, timeout, description };
-    Arc::new(Declaration { spec, schema: LazyLock::new(schema), annotations })
+    Arc::new(Declaration { spec, schema: LazyLock::new(schema), accepted: LazyLock::new(accepted), annotations })
 }

@@ -16,6 +16,10 @@ impl Layout {
         Self::of_part(snapshot, snapshot.all())
     }
 
+    pub(crate) fn prose_links(&self) -> impl Iterator<Item = NodeIx> {
+        self.lines.iter().filter(|line| line.kind == super::line::LineKind::ProseLink).map(|line| line.node)
+    }
+
     pub fn of_part(snapshot: &Snapshot, part: Range<NodeIx>) -> Self {
         Self { lines: flow::lines(snapshot, part) }
     }

@@ -17,10 +17,12 @@ const FIRST_CALL: &str = r#"navigate(url="https://example.com")"#;
 
 pub struct Client {
     pub host: Arc<Host>,
+    pub(crate) browsers: crate::browser::ClientsBrowsers,
     pub consent: Consent,
     pub trail: Trail,
     /// The call that `resume` would make again.
     pub held: Mutex<Option<HeldCall>>,
+    pub(super) aliases: Mutex<super::state::aliases::Aliases>,
     /// The current one is last.
     sessions: Mutex<Vec<Arc<Session>>>,
     /// Held while a first session or tab opens, so that calls that arrive together share it.
@@ -70,9 +72,11 @@ impl Client {
     fn with_suffix(host: Arc<Host>, handle_suffix: String) -> Arc<Self> {
         Arc::new(Self {
             consent: Consent::new(&host.settings, host.started),
+            browsers: host.browsers.for_a_client(),
             host,
             trail: Trail::default(),
             held: Mutex::default(),
+            aliases: Mutex::default(),
             sessions: Mutex::default(),
             opening: tokio::sync::Mutex::default(),
             sessions_opened: AtomicU32::default(),

@@ -36,6 +36,14 @@ impl Session {
         self.offers.lock().downloads.clone()
     }
 
+    pub(crate) fn note_saved_download(&self, path: &std::path::Path) {
+        self.offers.lock().saved.push(path.display().to_string());
+    }
+
+    pub(crate) fn saved_downloads(&self) -> Vec<String> {
+        self.offers.lock().saved.clone()
+    }
+
     pub fn claim_download(&self, download: &Arc<Download>) {
         self.offers.lock().downloads.retain(|other| !Arc::ptr_eq(other, download));
     }

@@ -186,15 +186,18 @@ impl Session {
         };
         *tab.last_dialog.lock() = Some(dialog.clone());
         tab.dialogs_opened.fetch_add(1, Ordering::Relaxed);
+        let is_awaited = tab.armed_for.lock().is_none_or(|kinds| kinds.contains(&dialog.kind));
+        let is_armed = is_awaited && tab.armed.lock().is_some();
         // What the person's own use of a tab raises is theirs to answer, and so is whatever could lose their input.
         if !tab.is_driven()
             || self.is_left_to_person.load(Ordering::Relaxed)
-            || self.leaves_dialogs_open() && tab.armed.lock().is_none()
-            || tab.owner() != Owner::Agent && dialog.kind == DialogKind::BeforeUnload && tab.armed.lock().is_none()
+            || self.leaves_dialogs_open() && !is_armed
+            || tab.owner() != Owner::Agent && dialog.kind == DialogKind::BeforeUnload && !is_armed
         {
             return drop(tab.dialog.send_replace(Some(dialog)));
         }
-        let armed = tab.armed.lock().take_if(|_| dialog.kind != DialogKind::Alert);
+        let is_named = tab.armed_for.lock().is_some();
+        let armed = tab.armed.lock().take_if(|_| is_awaited && (is_named || dialog.kind != DialogKind::Alert));
         let armed = armed.filter(|armed| Instant::now() < armed.until && armed.origin == tab.url().origin());
         let leaves_freely = dialog.kind == DialogKind::BeforeUnload && !tab.has_input.load(Ordering::Relaxed);
         let outcome = match &armed {

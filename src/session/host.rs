@@ -9,7 +9,7 @@ use super::state::inbox::Inbox;
 use crate::browser::Browsers;
 use crate::config::Settings;
 use crate::policy::{OwnPorts, Vault};
-use crate::store::AuditLog;
+use crate::store::{AuditLog, LaneRecord};
 
 pub struct Host {
     pub settings: Arc<Settings>,
@@ -20,6 +20,7 @@ pub struct Host {
     #[deprecated(note = "use `inbox()`")]
     pub desk: Inbox,
     pub started: Instant,
+    pub(crate) lanes: LaneRecord,
     pub(super) bridges: crate::browser::Bridges,
     pub(super) cap: SessionCap,
     pub(super) holdings: Holdings,
@@ -38,6 +39,7 @@ impl Host {
             bridges: Default::default(),
             cap: Default::default(),
             audit: AuditLog::new(&settings.state_dir),
+            lanes: LaneRecord::new(&settings.state_dir),
             desk: Inbox::default(),
             started: Instant::now(),
             holdings: Default::default(),
@@ -45,9 +47,15 @@ impl Host {
         })
     }
 
-    /// Loads the tokenizer and starts the browser side by side, ahead of the first call.
+    /// Loads the tokenizer and starts the browser side by side, ahead of the first call. Clears what a kill left.
     pub fn warm_up(&self) {
         self.browsers.warm_up();
+        let settings = self.settings.clone();
+        std::thread::spawn(move || {
+            let own = [&settings.state_dir, &settings.profile_home, &settings.download_dir];
+            let folders: std::collections::BTreeSet<_> = own.into_iter().chain(&settings.allowed_roots).collect();
+            folders.into_iter().for_each(|folder| crate::store::sweep_unfinished(folder));
+        });
         std::thread::spawn(|| {
             crate::render::meter::warm_up();
             crate::refs::warm_up();

@@ -42,7 +42,7 @@ impl Client {
             accept_downloads,
             vault: host.vault.clone(),
         };
-        let (context, mut events) = host.browsers.new_context(wanted).await?;
+        let (context, mut events) = self.browsers.0.new_context(wanted).await?;
         let uses_profile = uses_profile && context.connection_mode() != ConnectionMode::Attached;
         if uses_profile {
             host.browsers.sign_in(&context, headed).await?;

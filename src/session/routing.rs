@@ -18,7 +18,7 @@ impl Session {
     pub(super) fn apply_rules(self: &Arc<Self>, route: Route) -> Option<Route> {
         let request = route.request.clone();
         let note = |ruled| self.traffic.lock().update(request.id, |exchange| exchange.ruled = Some(ruled));
-        let (mut added, mut has_secret) = (Headers::default(), false);
+        let (mut added, mut has_secret, mut address) = (Headers::default(), false, request.url.clone());
         for rule in self.rules.lock().list.iter_mut().rev().filter(|rule| rule.fits(&request)) {
             rule.hits += 1;
             match &rule.handling {
@@ -32,21 +32,28 @@ impl Session {
                     route.fulfill(*status, headers, body.as_bytes());
                     return None;
                 }
+                Handling::StripParams(names) => match without_params(&address, names) {
+                    Some(shorter) => address = shorter,
+                    None => rule.hits -= 1,
+                },
                 Handling::AddHeaders { headers, secret } => {
                     added = with_defaults(added, headers);
                     has_secret |= secret;
                 }
             }
         }
-        if added.0.is_empty() {
+        if added.0.is_empty() && address == request.url {
             return Some(route);
         }
         let headers = with_defaults(added, &request.headers);
         if has_secret {
             let session = self.clone();
-            tokio::spawn(tokio::time::timeout(RELAY_TIMEOUT, async move { session.relay(route, headers).await }));
+            tokio::spawn(tokio::time::timeout(
+                RELAY_TIMEOUT,
+                async move { session.relay(route, &address, headers).await },
+            ));
         } else {
-            route.resume_with_headers(&headers);
+            route.resume_as(Some(address).filter(|address| *address != request.url), &headers);
         }
         None
     }
@@ -60,8 +67,8 @@ impl Session {
             origin(&request.url).filter(|own| request.frame_url.as_deref().and_then(origin).as_ref() == Some(own));
         let Some(own) = own.filter(|_| self.recording().wants_relayed(request)) else { return Some(route) };
         let headers = with_defaults(request.headers.clone(), &Headers::from_iter([("origin", own)]));
-        let session = self.clone();
-        tokio::spawn(tokio::time::timeout(RELAY_TIMEOUT, async move { session.relay(route, headers).await }));
+        let (session, address) = (self.clone(), request.url.clone());
+        tokio::spawn(tokio::time::timeout(RELAY_TIMEOUT, async move { session.relay(route, &address, headers).await }));
         None
     }
 
@@ -78,9 +85,9 @@ impl Session {
     }
 
     /// The driver would repeat a request's headers to wherever it is redirected, so one with a secret is made from here.
-    async fn relay(&self, route: Route, headers: Headers) -> Result<()> {
+    async fn relay(&self, route: Route, address: &str, headers: Headers) -> Result<()> {
         let request = &route.request;
-        let url = crate::policy::parse_url(&request.url)?;
+        let url = crate::policy::parse_url(address)?;
         let mut fetched = self.fetch(&request.method, &url, &headers, request.post_data.clone()).await?;
         let mut body = Vec::new();
         while let Some(chunk) = fetched.chunk().await? {
@@ -98,4 +105,15 @@ impl Session {
 
 fn with_defaults(own: Headers, defaults: &Headers) -> Headers {
     own.iter().chain(defaults.iter().filter(|(name, _)| own.get(name).is_none())).collect()
+}
+
+/// `None` if the address has none of them. The rest of its query stays as it was written.
+fn without_params(address: &str, names: &[String]) -> Option<String> {
+    let (place, query) = address.split_once('?')?;
+    let is_named = |pair: &str| {
+        let name = url::form_urlencoded::parse(pair.as_bytes()).next().unwrap_or_default().0;
+        names.iter().any(|it| it.strip_suffix('*').map_or(*it == name, |prefix| name.starts_with(prefix)))
+    };
+    let kept = query.split('&').filter(|pair| !is_named(pair)).collect::<Vec<_>>().join("&");
+    (kept != query).then(|| if kept.is_empty() { place.to_owned() } else { format!("{place}?{kept}") })
 }

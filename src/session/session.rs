@@ -46,7 +46,7 @@ impl SessionOptions {
         Self {
             lane: settings.lane,
             headed: !settings.headless,
-            device: None,
+            device: settings.device.clone(),
             viewport: settings.viewport_size.map(|(width, height)| Viewport { width, height }),
             locale: None,
             timezone: None,

@@ -12,6 +12,37 @@ use super::{file_error, file_name::numbered};
 use crate::error::Result;
 
 const MOST_NAMESAKES: u32 = 10_000;
+const PREFIX: &str = ".porthole-";
+const SUFFIX: &str = ".part";
+/// A root may be a whole home folder.
+const MOST_SWEPT_ENTRIES: usize = 20_000;
+
+/// Removes the unfinished files of killed servers from a folder and those below it, the nearest first.
+pub(crate) fn sweep_unfinished(root: &Path) {
+    let (mut folders, mut seen) = (std::collections::VecDeque::from([root.to_owned()]), 0);
+    while let Some(folder) = folders.pop_front() {
+        for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+            seen += 1;
+            let is_ours =
+                entry.file_name().to_str().is_some_and(|name| name.starts_with(PREFIX) && name.ends_with(SUFFIX));
+            match entry.file_type() {
+                _ if seen > MOST_SWEPT_ENTRIES => return,
+                Ok(kind) if kind.is_dir() => folders.push_back(entry.path()),
+                Ok(kind) if kind.is_file() && is_ours && is_abandoned(&entry.path()).unwrap_or(false) => {
+                    _ = fs::remove_file(entry.path())
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+fn is_abandoned(path: &Path) -> io::Result<bool> {
+    let (file, facts) = (fs::File::open(path)?, path.metadata()?);
+    // Its writer locks it just after making it.
+    let is_newborn = facts.len() == 0 && facts.modified()?.elapsed().unwrap_or_default().as_secs() == 0;
+    Ok(!is_newborn && file.try_lock().is_ok())
+}
 
 /// Creates the folder and its parents; those that are new are the owner's alone.
 pub fn create_private_dir(path: &Path) -> Result<()> {
@@ -37,7 +68,9 @@ impl NewFile {
     pub(super) fn at(wanted: PathBuf) -> Result<Self> {
         let folder = wanted.parent().unwrap_or(Path::new("."));
         create_private_dir(folder)?;
-        let temporary = tempfile::Builder::new().prefix(".porthole-").suffix(".part").tempfile_in(folder);
+        let temporary = tempfile::Builder::new().prefix(PREFIX).suffix(SUFFIX).tempfile_in(folder);
+        // A sweep leaves a locked file alone. Where files cannot be locked, it leaves all of them.
+        let temporary = temporary.inspect(|file| _ = file.as_file().try_lock());
         Ok(Self { temporary: temporary.map_err(|why| file_error("write a file", &wanted, &why))?, wanted })
     }
 

@@ -3,6 +3,7 @@
 mod atomic;
 mod audit;
 mod file_name;
+mod lanes;
 mod lock;
 mod profile;
 mod recording;
@@ -11,16 +12,19 @@ mod roots;
 mod tests;
 mod versioned;
 
+pub(crate) use atomic::sweep_unfinished;
 pub use atomic::{NewFile, create_private_dir, write_private};
 pub use audit::{AUDIT_VERSION, AuditFilter, AuditLog, Granted, Record};
 pub use file_name::safe_file_name;
+pub(crate) use lanes::{LaneRecord, Sites};
 pub use lock::{lock, unlock};
 pub(crate) use profile::Profile;
 pub use recording::{Exchange, Recording};
 pub use roots::Roots;
-pub(crate) use versioned::{plain_json, text_of_file};
+pub(crate) use versioned::plain_json;
 pub use versioned::{read_limited, read_versioned};
 
+pub(crate) use crate::config::text_of_file;
 use crate::error::{Code, Error, Reason};
 
 /// `verb` completes "Cannot ...".

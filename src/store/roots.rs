@@ -54,6 +54,11 @@ impl Roots {
     fn confine(&self, path: &str) -> Result<PathBuf> {
         let in_home = Path::new(path.trim()).strip_prefix("~").ok().zip(directories::BaseDirs::new());
         let full = in_home.map_or_else(|| self.downloads.join(path.trim()), |(rest, base)| base.home_dir().join(rest));
+        // Windows contacts a share's host, with the user's credentials, as soon as its path is looked at.
+        if cfg!(windows) && names_a_host(&full) && !self.roots.iter().any(|root| full.starts_with(root)) {
+            return Err(Error::bad_params("A network or device path must be under ALLOWED_ROOTS.")
+                .because(Reason::OutsideRoots));
+        }
         let real = resolve(&full).map_err(|why| Error::bad_params(format!("The path cannot be used: {why}.")))?;
         let state = resolve(&self.state).unwrap_or_else(|_| self.state.clone());
         // A wide root such as the home folder does not open the audit trail and the control page's address.
@@ -70,10 +75,17 @@ impl Roots {
     }
 }
 
+/// `\\host\share`, with either slash, and the device forms that can hold one.
+pub(super) fn names_a_host(path: &Path) -> bool {
+    let text = path.to_string_lossy().replace('/', "\\");
+    let is_drive = text.strip_prefix(r"\\?\").is_some_and(|rest| rest.chars().nth(1) == Some(':'));
+    text.starts_with(r"\\") && !is_drive || text.contains(r"\??\")
+}
+
 /// Resolves the part of a path that exists, and appends the rest.
 fn resolve(path: &Path) -> io::Result<PathBuf> {
     let existing = path.ancestors().find(|part| part.symlink_metadata().is_ok()).ok_or(io::ErrorKind::NotFound)?;
-    let mut real = existing.canonicalize()?;
+    let mut real = dunce::canonicalize(existing)?;
     for component in path.components().skip(existing.components().count()) {
         match component {
             Component::Normal(name) if !name.as_encoded_bytes().contains(&0) => real.push(name),

@@ -118,3 +118,25 @@ fn two_servers_share_a_rotating_trail() {
     write(&logs[0], 500);
     assert_eq!(fs::read_dir(state.path().join("audit")).unwrap().count(), 6, "five files and the lock");
 }
+
+#[test]
+fn a_sweep_takes_only_the_unfinished_files_of_dead_servers() {
+    let root = tempfile::tempdir().unwrap();
+    let mut live = NewFile::at(root.path().join("inner/live.txt")).unwrap();
+    std::io::Write::write_all(&mut live, b"kept").unwrap();
+    let [dead, theirs] = ["inner/.porthole-abc.part", "film.part"].map(|name| root.path().join(name));
+    [&dead, &theirs].iter().for_each(|path| std::fs::write(path, "half").unwrap());
+    sweep_unfinished(root.path());
+    assert!(!dead.exists() && theirs.exists() && live.commit().unwrap().exists());
+}
+
+#[test]
+fn a_path_on_another_host_is_known_without_looking_at_it() {
+    let names_a_host = |path: &&str| super::roots::names_a_host(std::path::Path::new(path));
+    assert!(
+        [r"\\host\share\a", "//host/share", r"\\?\UNC\host\share", r"\\.\pipe\a", r"C:\??\UNC\host"]
+            .iter()
+            .all(names_a_host)
+    );
+    assert!(![r"C:\a", r"\\?\C:\a", "a/b"].iter().any(names_a_host));
+}

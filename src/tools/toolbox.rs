@@ -98,7 +98,8 @@ fn new_monitors() -> Arc<Monitors> {
 }
 
 fn catalogue(settings: Arc<Settings>, monitors: &Arc<Monitors>) -> Catalogue {
-    Catalogue::of(settings, declared(monitors), Box::<OthersTools>::default())
+    let tools = declared(monitors).into_iter().chain([act::by_goal()]).collect();
+    Catalogue::of(settings, tools, Box::<OthersTools>::default())
 }
 
 /// Every tool that Porthole declares, whatever was launched.

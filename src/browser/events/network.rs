@@ -68,6 +68,19 @@ impl Response {
         raw_headers(&self.remote, "rawResponseHeaders").await
     }
 
+    /// Such as `HTTP/1.1`, and the size of the body as it crossed the wire if it has ended.
+    pub(crate) async fn transfer(&self, has_ended: bool) -> Result<(String, Option<u64>)> {
+        let version: Value = self.remote.call("httpVersion", json!({}), PROMPT_ANSWER).await?;
+        let sizes: Value =
+            if has_ended { self.remote.call("sizes", json!({}), PROMPT_ANSWER).await? } else { Value::Null };
+        let version = match version["value"].as_str().unwrap_or_default() {
+            "h2" => "HTTP/2.0".to_owned(),
+            "h3" => "HTTP/3.0".to_owned(),
+            other => other.to_uppercase(),
+        };
+        Ok((version, sizes["sizes"]["responseBodySize"].as_u64()))
+    }
+
     /// Waits for the response to end. A browser drops bodies when their page navigates or closes.
     pub async fn body(&self) -> Result<Vec<u8>> {
         #[derive(Deserialize)]
@@ -107,8 +120,12 @@ impl Route {
     }
 
     /// Sends the request with these headers in place of its own.
-    pub fn resume_with_headers(mut self, headers: &Headers) {
-        self.decide("continue", json!({ "isFallback": false, "headers": headers }));
+    pub fn resume_with_headers(self, headers: &Headers) {
+        self.resume_as(None, headers);
+    }
+
+    pub(crate) fn resume_as(mut self, url: Option<String>, headers: &Headers) {
+        self.decide("continue", json!({ "isFallback": false, "url": url, "headers": headers }));
     }
 
     /// A page whose navigation is aborted stays as it is, without an error page.

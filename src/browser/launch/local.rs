@@ -1,7 +1,7 @@
 //! Starts one browser process: downloads it if need be, falls back to an installed one, and explains what went wrong.
 
 use std::net::{Ipv4Addr, SocketAddr};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -84,6 +84,14 @@ impl Launch {
         let title = format!("{} ({})", browser.name, browser.path.display());
         if !browser.path.is_file() {
             return Err(setup_error(format!("{title} is not a file. Correct CHROMIUM_PATH or FIREFOX_PATH.")));
+        }
+        let may_read_profile =
+            || directories::BaseDirs::new().is_some_and(|user| self.driver.scratch().starts_with(user.home_dir()));
+        if browser.engine() == Engine::Firefox && is_snap(&browser.path) && !may_read_profile() {
+            return Err(setup_error(format!(
+                "{title} is a snap, which cannot read a profile in the system's temporary folder. Make a folder such as \
+                 ~/tmp and set TMPDIR to it, or name Mozilla's own build with FIREFOX_PATH."
+            )));
         }
         self.start(browser.engine(), browser.name, Some(browser.path)).await.map_err(|error| explain(&title, &error))
     }
@@ -227,6 +235,13 @@ fn firefox_params(is_stock: bool, dead_end: SocketAddr) -> Value {
     })
 }
 
+/// Ubuntu's `/usr/bin/firefox` is a short script that starts the snap.
+fn is_snap(program: &Path) -> bool {
+    let is_short = program.metadata().is_ok_and(|file| file.len() < 64 << 10);
+    program.starts_with("/snap")
+        || is_short && std::fs::read_to_string(program).is_ok_and(|script| script.contains("/snap/bin/"))
+}
+
 fn is_root() -> bool {
     #[cfg(unix)]
     return rustix::process::geteuid().is_root();
@@ -241,7 +256,9 @@ fn explain(title: &str, error: &CallError) -> Error {
     let cause = if mentions(&["XServer", "X server", "$DISPLAY", "no DISPLAY"]) {
         "there is no display for its window. Leave it headless, or run under xvfb-run"
     } else if mentions(&["sandboxing failed", "No usable sandbox", "SUID sandbox", "Failed to move to new namespace"]) {
-        "its sandbox cannot run here. Allow unprivileged user namespaces, or install the system's Chromium or Chrome"
+        "its sandbox cannot run here. Install Google Chrome or the system's Chromium, which may use user namespaces, or \
+         allow those to all: on Ubuntu 23.10 and later, `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`; \
+         in a container, a seccomp profile that allows them"
     } else if mentions(&["missing dependencies", "error while loading shared libraries"]) {
         "system libraries are missing. Installing the system's own Chromium brings them"
     } else {

@@ -14,6 +14,7 @@ use parking_lot::Mutex;
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 use tokio::net::TcpStream;
+use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::local::Browser;
 use crate::driver::{Connection, Guid, setup_error};
@@ -26,6 +27,7 @@ pub(in crate::browser) struct ManagedCdp {
     address: SocketAddr,
     current: Mutex<Option<Generation>>,
     _own: OwnPort,
+    _listening: DropGuard,
 }
 
 #[derive(Clone)]
@@ -73,22 +75,28 @@ impl ManagedCdp {
         let failed = |error: io::Error| setup_error(format!("CDP cannot listen on port {port}: {error}."));
         let listener = tokio::net::TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await.map_err(failed)?;
         let address = listener.local_addr().map_err(failed)?;
-        let cdp = Arc::new(Self { address, current: Mutex::default(), _own: own_ports.claim(address) });
-        let serving = cdp.clone();
-        tokio::spawn(async move {
+        let dropped = CancellationToken::new();
+        let cdp = Arc::new(Self {
+            address,
+            current: Mutex::default(),
+            _own: own_ports.claim(address),
+            _listening: dropped.clone().drop_guard(),
+        });
+        let serving = Arc::downgrade(&cdp);
+        tokio::spawn(dropped.run_until_cancelled_owned(async move {
             loop {
                 let Ok((stream, _)) = listener.accept().await else {
                     tokio::time::sleep(std::time::Duration::from_millis(100)).await;
                     continue;
                 };
                 stream.set_nodelay(true).ok();
-                let cdp = serving.clone();
+                let Some(cdp) = serving.upgrade() else { return };
                 let service = hyper::service::service_fn(move |request| cdp.clone().answer(request));
                 let connection =
                     hyper::server::conn::http1::Builder::new().serve_connection(TokioIo::new(stream), service);
                 tokio::spawn(connection.with_upgrades());
             }
-        });
+        }));
         Ok(cdp)
     }
 

@@ -128,7 +128,16 @@ impl MaskedPage {
         let style = secret_fields_style();
         self.page.wait_for_fonts().await?;
         let params = json!({ "type": "png", "fullPage": !on_screen, "clip": clip, "scale": "css", "style": style });
-        self.binary("screenshot", params, "binary").await
+        // A tab behind the person's draws no frame for a picture, unless it is being filmed.
+        let is_behind = !self.page.remote.owns_profile() && self.page.engine() == Engine::Chromium;
+        if is_behind {
+            self.page.ask_devtools("Page.startScreencast", json!({ "maxWidth": 16, "maxHeight": 16 })).await.ok();
+        }
+        let picture = self.binary("screenshot", params, "binary").await;
+        if is_behind {
+            self.page.ask_devtools("Page.stopScreencast", json!({})).await.ok();
+        }
+        picture
     }
 
     pub async fn pdf(&self, landscape: bool, scale: f64) -> Result<Vec<u8>> {

@@ -44,6 +44,12 @@ impl Page {
         Err(timed_out("The page's storage was not read", PROMPT_ANSWER))
     }
 
+    pub(crate) async fn database_names(&self) -> Result<Vec<String>> {
+        let databases = self.stores_of(&self.main_frame, None).await?.and_then(|(_, storage)| storage.indexed_db);
+        let databases = databases.iter().filter_map(Value::as_array).flatten();
+        Ok(databases.filter_map(|database| Some(database["name"].as_str()?.to_owned())).collect())
+    }
+
     /// For a page with no script of a site's in it. A `trial` finds out whether all would fit, and changes nothing.
     pub(in crate::browser) async fn add_to_stores(&self, storage: &OriginStorage, trial: bool) -> Result<()> {
         let params = json!({

@@ -17,7 +17,7 @@ use clap::ArgMatches;
 use self::link::Link;
 use self::output::Printer;
 pub(super) use self::server::{SERVER_COMMAND, Start};
-pub(super) use self::syntax::add_to;
+pub(super) use self::syntax::{add_to, is_command};
 use self::verbs::{Shape, Verb};
 use super::flags;
 use crate::config::Settings;

@@ -25,7 +25,7 @@ const OTHERS: [(&str, &str); 8] = [
     ("skill", "Print or install the skill file, which teaches an agent these commands"),
 ];
 
-pub(super) fn is_command(word: &str) -> bool {
+pub fn is_command(word: &str) -> bool {
     Verb::named(word).is_some() || OTHERS.iter().any(|(name, _)| *name == word)
 }
 

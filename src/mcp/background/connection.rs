@@ -16,7 +16,7 @@ use crate::error::Result;
 use crate::mcp::clients::Clients;
 use crate::mcp::handler::Handler;
 use crate::mcp::lines::Lines;
-use crate::mcp::parked::Running;
+use crate::mcp::parked::{NoSuchTool, Running};
 use crate::mcp::stdio::serve_lines;
 use crate::model::text::clip;
 use crate::store::Roots;
@@ -112,7 +112,7 @@ impl Server {
                     step = progress.message;
                     notify(stream, &step).await?;
                 },
-                outcome = &mut running.task => return outcome.map_err(io::Error::other),
+                outcome = &mut running.task => return Ok(outcome?.unwrap_or_else(|NoSuchTool(refusal)| refusal)),
             }
         }
     }

@@ -1,5 +1,6 @@
 //! What the host, its clients and their sessions keep. Nothing here knows a session.
 
+pub(super) mod aliases;
 pub(super) mod cap;
 pub(super) mod console;
 pub(super) mod harvest;

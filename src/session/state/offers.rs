@@ -7,5 +7,7 @@ use crate::browser::{Download, FileChooser};
 #[derive(Default)]
 pub(in crate::session) struct Offers {
     pub downloads: Vec<Arc<Download>>,
+    /// The paths that downloads were saved to. MAX_DOWNLOADS bounds them.
+    pub saved: Vec<String>,
     pub chooser: Option<Arc<FileChooser>>,
 }

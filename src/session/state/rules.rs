@@ -38,6 +38,8 @@ pub enum Handling {
         headers: Headers,
         secret: bool,
     },
+    /// The names of query parameters; one that ends in `*` is a prefix.
+    StripParams(Vec<String>),
 }
 
 /// Text that an address must contain, or with `*` a glob for the whole of it, with or without its query.

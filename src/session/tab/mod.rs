@@ -41,6 +41,8 @@ pub struct Tab {
     /// How many dialogs its document has opened.
     pub(crate) dialogs_opened: AtomicU32,
     pub armed: Mutex<Option<Armed>>,
+    /// The kinds of dialog that `armed` is for, if not every kind that asks something.
+    pub(crate) armed_for: Mutex<Option<&'static [crate::browser::DialogKind]>>,
     /// The permits of an action that a dialog interrupted, and when; they hold for the rest of it.
     pub interrupted: Mutex<Option<(Vec<Arc<Permit>>, Instant)>>,
     /// Grave writes that came after their action, and wait for a call that can ask about them.
@@ -114,6 +116,7 @@ impl Tab {
             last_dialog: Mutex::default(),
             dialogs_opened: AtomicU32::default(),
             armed: Mutex::default(),
+            armed_for: Mutex::default(),
             interrupted: Mutex::default(),
             parked_writes: Mutex::default(),
             write_gate: WriteGate::new(),

@@ -25,6 +25,10 @@ struct Arguments {
     impact: Option<Impact>,
     start_index: Option<usize>,
     budget_tokens: Option<usize>,
+    #[schemars(extend("unlisted" = true))]
+    include: Option<Findings>,
+    #[schemars(extend("unlisted" = true))]
+    frames: Option<bool>,
 }
 
 #[derive(Deserialize, JsonSchema, Clone, Copy, PartialEq)]
@@ -34,6 +38,15 @@ enum Impact {
     Moderate,
     Serious,
     Critical,
+}
+
+#[derive(Deserialize, JsonSchema, Clone, Copy, PartialEq)]
+#[serde(rename_all = "snake_case")]
+enum Findings {
+    Violations,
+    #[serde(rename = "violations+review")]
+    WithUndecided,
+    All,
 }
 
 fn get_accessibility() -> Tool {
@@ -58,7 +71,8 @@ async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
         arguments.tags.iter().flatten().flat_map(|it| it.split(',')).map(|it| it.trim().into()).collect();
     let axe = call.starting(axe_source(call.settings())).await?;
     let tab = call.tab();
-    let mut audit = tab.unless_dialog(tab.page.audit(&axe, &tags, arguments.rule.as_deref().map(str::trim))).await?;
+    let (rule, with_frames) = (arguments.rule.as_deref().map(str::trim), arguments.frames != Some(false));
+    let mut audit = tab.unless_dialog(tab.page.audit_with(&axe, &tags, rule, with_frames)).await?;
     if let Some(unknown) = audit.unknown {
         audit.known.sort_by_cached_key(|known| strsim::levenshtein(known, &clip(&unknown, 60)));
         audit.known.truncate(8);
@@ -93,10 +107,12 @@ async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
     };
     let elements: usize = violations.iter().map(|violation| violation.count).sum();
     let frames = reading.snapshot.nodes.iter().filter(|node| node.kind == Kind::Frame).count();
-    let frames = frames.saturating_sub(tab.page.entered_frames());
+    let frames = frames.saturating_sub(if with_frames { tab.page.entered_frames() } else { 0 });
     let reply = window.reply(&same_call(&call, "start_index"), "start_index").with("axe", AXE_VERSION);
     let reply = reply.with("violations", elements).with("rules_passed", audit.passed);
     let reply = reply.with("rules_for_a_person", Some(audit.undecided.len()).filter(|count| *count > 0));
+    let reply = reply
+        .with("needs_review", arguments.include.filter(|it| *it != Findings::Violations).map(|_| &audit.undecided));
     Ok(reply.with("frames_not_checked", Some(frames).filter(|count| *count > 0)).line(window.text()))
 }
 

@@ -22,8 +22,23 @@ const EXAMPLE: &str = r#"batch(steps=[{"tool":"click","location":"e3"}])"#;
 struct Arguments {
     /// Each {tool, ...its arguments}
     steps: Vec<Map<String, Value>>,
+    #[schemars(extend("unlisted" = true))]
+    preflight: Option<Preflight>,
+    #[schemars(extend("unlisted" = true))]
+    timeout_ms: Option<u64>,
+    #[schemars(extend("unlisted" = true))]
+    max_total_ms: Option<u64>,
     #[expect(dead_code, reason = "the pipeline reads it")]
     read: Option<bool>,
+}
+
+/// The first two are alike: a first step that finds no target stops the batch anyway.
+#[derive(Deserialize, JsonSchema, PartialEq)]
+#[serde(rename_all = "snake_case")]
+enum Preflight {
+    Minimal,
+    Advisory,
+    Strict,
 }
 
 pub fn batch() -> Tool {
@@ -62,6 +77,21 @@ fn parse_step(mut step: Map<String, Value>) -> Result<(String, Map<String, Value
     Ok((tool.to_owned(), step))
 }
 
+/// Refuses a step whose target is missing or ambiguous now.
+async fn look_ahead(call: &PageCall, (tool, arguments): &(String, Map<String, Value>)) -> Result<()> {
+    let purpose = match tool.as_str() {
+        "find_and_act" => return super::find_and_act::look_ahead(call, arguments.clone().into()).await,
+        "wait_for" => return Ok(()),
+        "type_text" => Purpose::Fill,
+        "click" | "hover" | "drag" | "press_keys" => Purpose::Press,
+        _ => Purpose::Read,
+    };
+    match arguments.get("location").and_then(|location| Location::parse(location).ok()) {
+        Some(location) => call.actor().locate_again(&location, purpose).await.map(drop),
+        None => Ok(()),
+    }
+}
+
 /// `click checkbox Friday`
 fn summary(call: &PageCall, (tool, arguments): &(String, Map<String, Value>)) -> String {
     fn leaves(value: &Value) -> Vec<&Value> {
@@ -88,7 +118,7 @@ fn summary(call: &PageCall, (tool, arguments): &(String, Map<String, Value>)) ->
     said(arguments).into_iter().map(word).fold(tool.clone(), |line, word| format!("{line} {word}"))
 }
 
-async fn run(call: PageCall, Arguments { steps, .. }: Arguments) -> Result<Reply> {
+async fn run(call: PageCall, Arguments { steps, preflight, timeout_ms, max_total_ms, .. }: Arguments) -> Result<Reply> {
     let total = steps.len();
     if !(1..=MAX_STEPS).contains(&total) {
         return Err(Error::bad_params(format!("`steps` holds from 1 to {MAX_STEPS} steps.")).hint(EXAMPLE));
@@ -102,6 +132,13 @@ async fn run(call: PageCall, Arguments { steps, .. }: Arguments) -> Result<Reply
         })
     });
     let steps: Vec<_> = checked.collect::<Result<_>>()?;
+    for (number, step) in (1..).zip(&steps).filter(|_| preflight == Some(Preflight::Strict)) {
+        look_ahead(&call, step).await.map_err(|error| Error {
+            message: format!("Step {number} of {total}: {} No step was run.", error.message),
+            ..error
+        })?;
+    }
+    let began = std::time::Instant::now();
     let plan: Vec<String> =
         (1..).zip(&steps).map(|(number, step)| format!("{number}. {}", summary(&call, step))).collect();
     // A yes covers only what the person could see.
@@ -110,12 +147,21 @@ async fn run(call: PageCall, Arguments { steps, .. }: Arguments) -> Result<Reply
     }
     call.keep_steps_brief();
     let mut report = Report { reply: Reply::new().with("steps", total), unshown: None };
-    for (index, (tool, arguments)) in steps.into_iter().enumerate() {
+    for (index, (tool, mut arguments)) in steps.into_iter().enumerate() {
         call.progress(format!("Step {} of {total}", index + 1), index as f64, Some(total as f64));
         let reads_page =
             tool == "get_page_view" && !arguments.contains_key("location") && !arguments.contains_key("view");
         let start = (call.current().tab(), call.current().tab().latest_reading());
-        match call.nested(&tool, arguments).await {
+        if let Some(limit) = timeout_ms.filter(|_| !tool.starts_with(crate::pipeline::FORWARDED_PREFIX)) {
+            arguments.entry("timeout_ms").or_insert(limit.into());
+        }
+        let outcome = match max_total_ms.filter(|limit| index > 0 && began.elapsed() >= Duration::from_millis(*limit)) {
+            Some(limit) => {
+                Err(Error::new(Code::Timeout, format!("It was not begun: the batch's {limit} ms are over.")))
+            }
+            None => call.nested(&tool, arguments).await,
+        };
+        match outcome {
             Ok(reply) => report = report.step(&call, &format!("step {} {tool}", index + 1), reply, reads_page).await,
             Err(mut error) => {
                 let rest = if index + 1 < total { " Later steps were not run." } else { "" };

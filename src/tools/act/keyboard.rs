@@ -70,14 +70,18 @@ pub fn type_text() -> Tool {
     })
 }
 
-pub async fn type_into(call: &PageCall, target: Element, arguments: Typing) -> Result<Reply> {
-    if arguments.delay_ms.is_some_and(|delay| delay > MAX_DELAY_MS) {
+fn delay(milliseconds: Option<u64>) -> Result<Option<Duration>> {
+    if milliseconds.is_some_and(|delay| delay > MAX_DELAY_MS) {
         return Err(Error::bad_params(format!("`delay_ms` is at most {MAX_DELAY_MS}.")));
     }
+    Ok(milliseconds.filter(|delay| *delay > 0).map(Duration::from_millis))
+}
+
+pub async fn type_into(call: &PageCall, target: Element, arguments: Typing) -> Result<Reply> {
     let field = target.field();
     let mut entry = Entry::new(call.actor(), &field, arguments.text.map(|text| vec![text]), arguments.secret_ref)?;
     entry.replace = arguments.clear_first.unwrap_or(entry.class().is_some());
-    entry.delay = arguments.delay_ms.filter(|delay| *delay > 0).map(Duration::from_millis);
+    entry.delay = delay(arguments.delay_ms)?;
     entry.format = arguments.format.map(Format::from).unwrap_or_default();
     let (enter, submit) = (arguments.press_enter == Some(true), submit::requested(arguments.submit));
     let mut interaction = Interaction::new(call.actor(), field.reading.clone());
@@ -106,6 +110,8 @@ struct Pressing {
     /// Default: whatever has the focus
     location: Option<Location>,
     repeat: Option<usize>,
+    #[schemars(extend("unlisted" = true))]
+    delay_ms: Option<u64>,
     #[expect(dead_code, reason = "the pipeline reads it")]
     read: Option<bool>,
 }
@@ -121,7 +127,7 @@ pub fn press_keys() -> Tool {
         timeout: Duration::from_secs(58),
         description: "Press keys or chords in turn.".into(),
     };
-    Tool::new(spec, |call: PageCall, Pressing { keys, location, repeat, .. }| async move {
+    Tool::new(spec, |call: PageCall, Pressing { keys, location, repeat, delay_ms, .. }| async move {
         let listed = keys
             .as_str()
             .and_then(|text| serde_json::from_str::<Vec<String>>(text).ok())
@@ -131,17 +137,23 @@ pub fn press_keys() -> Tool {
             Some(location) => Some(call.locate(location, Purpose::Press).await?),
             None => None,
         };
-        press_on(&call, target, &text, repeat.unwrap_or(1)).await
+        press_on(&call, target, &text, repeat.unwrap_or(1), delay(delay_ms)?.unwrap_or_default()).await
     })
 }
 
-pub async fn press_on(call: &PageCall, target: Option<Element>, text: &str, repeat: usize) -> Result<Reply> {
+pub async fn press_on(
+    call: &PageCall,
+    target: Option<Element>,
+    text: &str,
+    repeat: usize,
+    delay: Duration,
+) -> Result<Reply> {
     let chords = keys::sequence(text)?;
     call.client().consent.check_keys(&chords.join(" "))?;
     if !(1..=MAX_PRESSES).contains(&chords.len().saturating_mul(repeat)) {
         return Err(Error::bad_params(format!("One call presses from 1 to {MAX_PRESSES} keys, repeats included.")));
     }
     let mut interaction = Interaction::new(call.actor(), call.read().await?);
-    let pressed = interaction.press_keys(target, &chords, repeat).await;
+    let pressed = interaction.press_keys(target, &chords, repeat, delay).await;
     interaction.finish(pressed).await.map(Reply::from)
 }

@@ -3,9 +3,12 @@
 mod batch;
 mod find_and_act;
 mod form;
+mod goal;
 mod keyboard;
 mod pointer;
 mod submit;
+
+pub(super) use goal::by_goal;
 
 use crate::pipeline::Tool;
 

@@ -23,12 +23,23 @@ struct ClickArguments {
     read: Option<bool>,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Clone, Copy, Default)]
 #[serde(rename_all = "snake_case")]
-enum Which {
+pub(super) enum Which {
+    #[default]
     Left,
     Right,
     Middle,
+}
+
+impl From<Which> for Button {
+    fn from(which: Which) -> Self {
+        match which {
+            Which::Left => Self::Left,
+            Which::Right => Self::Right,
+            Which::Middle => Self::Middle,
+        }
+    }
 }
 
 pub fn click() -> Tool {
@@ -51,11 +62,7 @@ pub fn click() -> Tool {
         if arguments.repeat.is_some_and(|times| !(1..=MAX_REPEATS).contains(&times)) {
             return Err(Error::bad_params(format!("`repeat` is from 1 to {MAX_REPEATS}.")));
         }
-        let button = match arguments.button {
-            None | Some(Which::Left) => Button::Left,
-            Some(Which::Right) => Button::Right,
-            Some(Which::Middle) => Button::Middle,
-        };
+        let button = arguments.button.unwrap_or_default().into();
         let modifiers =
             arguments.modifiers.unwrap_or_default().iter().map(|name| keys::modifier(name)).collect::<Result<_>>()?;
         let target = match call.locate(&arguments.location, Purpose::Press).await {

@@ -21,6 +21,8 @@ struct Arguments {
     rect: Option<Rect>,
     /// Tesseract codes, such as eng+deu
     language: Option<String>,
+    #[schemars(extend("unlisted" = true))]
+    pad_px: Option<u16>,
 }
 
 pub fn read_image_text() -> Tool {
@@ -46,8 +48,15 @@ async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
         let message = format!("Tesseract lacks that `language`. It has: {}.", installed.join(", "));
         return Err(Error::bad_params(message).hint("read_image_text()"));
     }
-    let picture =
-        picture::take(&call, arguments.target, arguments.location.as_ref(), arguments.rect, MAX_HEIGHT).await?;
+    let picture = picture::take(
+        &call,
+        arguments.target,
+        arguments.location.as_ref(),
+        arguments.rect,
+        arguments.pad_px,
+        MAX_HEIGHT,
+    )
+    .await?;
     let mut text = String::new();
     // Page analysis finds nothing in a lone word or line, which reading it as one block does.
     for segmentation in ["3", "6"] {

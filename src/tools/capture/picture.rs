@@ -34,6 +34,7 @@ pub async fn take(
     subject: Option<Subject>,
     location: Option<&Location>,
     rect: Option<Rect>,
+    pad_px: Option<u16>,
     limit: f64,
 ) -> Result<Picture> {
     let tab = call.tab();
@@ -57,7 +58,14 @@ pub async fn take(
     let areas = tab.unless_dialog(tab.page.areas(element)).await?;
     let screen = areas.screen;
     let region = rect.map(|rect| Rect { x: rect.x + screen.x, y: rect.y + screen.y, ..rect });
-    let wanted = match areas.element.or(region) {
+    let pad = f64::from(pad_px.unwrap_or(0));
+    let padded = |Rect { x, y, width, height }| Rect {
+        x: x - pad,
+        y: y - pad,
+        width: width + 2.0 * pad,
+        height: height + 2.0 * pad,
+    };
+    let wanted = match areas.element.or(region).map(padded) {
         Some(part) => {
             part.within(screen).filter(|seen| *seen == part).or(part.within(areas.page)).ok_or_else(|| {
                 let Rect { width, height, .. } = areas.page;

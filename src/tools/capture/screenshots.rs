@@ -24,6 +24,12 @@ struct Arguments {
     path: Option<String>,
     /// Draw the refs
     labels: Option<bool>,
+    #[schemars(extend("unlisted" = true))]
+    pad_px: Option<u16>,
+    #[schemars(extend("unlisted" = true))]
+    max_bytes: Option<usize>,
+    #[schemars(extend("unlisted" = true))]
+    max_pixels: Option<u32>,
 }
 
 pub fn take_screenshot() -> Tool {
@@ -56,7 +62,8 @@ async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
     let bounded = path.is_none();
     let limit = if bounded { MAX_LEGIBLE } else { MAX_SAVED_HEIGHT };
     let mut picture =
-        picture::take(&call, arguments.target, arguments.location.as_ref(), arguments.rect, limit).await?;
+        picture::take(&call, arguments.target, arguments.location.as_ref(), arguments.rect, arguments.pad_px, limit)
+            .await?;
     let png = std::mem::take(&mut picture.png);
     let (labels, legend) =
         if arguments.labels == Some(true) { labels::within(&call, picture.part).await? } else { Default::default() };
@@ -71,7 +78,9 @@ async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
         .ok_or_else(|| Error::new(Code::UnsupportedContent, "The picture could not be encoded."))?;
     let extension = image.mime_type.trim_start_matches("image/");
     let mut reply = Reply::new();
-    if path.is_some() || images == Images::File {
+    let is_over_a_cap = arguments.max_bytes.is_some_and(|most| image.bytes.len() > most)
+        || arguments.max_pixels.is_some_and(|most| width.max(height) > most);
+    if path.is_some() || images == Images::File || is_over_a_cap {
         reply = saved(&call.new_file(path, &call.file_name(extension))?.fill(&image.bytes[..])?);
     } else {
         reply.images.push(image);

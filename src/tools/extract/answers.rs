@@ -4,6 +4,7 @@ use serde_json::{Map, Value, json};
 
 use super::lists::lists_at;
 use super::tables::tables_at;
+use super::tiers::Tiers;
 use crate::extract::evidence::{self, Evidence, Source};
 use crate::extract::lists::{Item, List};
 use crate::extract::matching::{self, Wordings};
@@ -32,7 +33,13 @@ pub struct Answers {
 }
 
 /// `element` narrows the page to one part of it.
-pub async fn answer(session: &Session, tab: &Tab, fields: &[Field], element: Option<u32>) -> Result<Answers> {
+pub async fn answer(
+    session: &Session,
+    tab: &Tab,
+    fields: &[Field],
+    element: Option<u32>,
+    tiers: &Tiers,
+) -> Result<Answers> {
     let mut reading = session.read(tab).await?;
     let nested =
         fields.iter().flat_map(|field| if let Shape::Records(inner) = &field.shape { inner.as_slice() } else { &[] });
@@ -52,12 +59,14 @@ pub async fn answer(session: &Session, tab: &Tab, fields: &[Field], element: Opt
         nodes.sort_unstable();
         nodes
     };
-    let page = Page { tab, snapshot, selected: selected.into_iter().map(|(css, ids)| (css, in_order(ids))).collect() };
+    let page =
+        Page { tab, snapshot, tiers, selected: selected.into_iter().map(|(css, ids)| (css, in_order(ids))).collect() };
 
     let mut found = page.evidence(fields, &[part]).await?.concat();
     if part.is_none() {
         found.extend(evidence::declared(snapshot, &tab.unless_dialog(tab.page.metadata()).await?));
     }
+    found.retain(|it| tiers.admits(it.source));
     let mut answers = Answers::default();
     for field in fields {
         let answer = match &field.shape {
@@ -94,6 +103,7 @@ pub async fn answer(session: &Session, tab: &Tab, fields: &[Field], element: Opt
 struct Page<'a> {
     tab: &'a Tab,
     snapshot: &'a Snapshot,
+    tiers: &'a Tiers,
     /// Each selector of the schema, with its visible matches in order.
     selected: Vec<(String, Vec<NodeIx>)>,
 }
@@ -117,6 +127,7 @@ impl Page<'_> {
                 found.extend(addresses.map(|url| Evidence::new(Source::Selector, &key, url)));
                 found.extend(inside.map(|&ix| Evidence::new(Source::Selector, css, words_of(snapshot, ix))));
             }
+            found.retain(|it| self.tiers.admits(it.source));
             found
         };
         Ok(scopes.iter().zip(named).map(gather).collect())
@@ -140,6 +151,7 @@ impl Page<'_> {
                     grid.rows.iter().take(MAX_RECORDS).map(|row| grid.columns.iter().zip(row).map(cell).collect());
                 candidates.push(("table", grid.rows.len(), rows.collect()));
             }
+            candidates.retain(|_| self.tiers.admits(Source::Table));
             for List { items, .. } in lists_at(snapshot, part).iter().take(MAX_CANDIDATES) {
                 candidates.push(("list", items.len(), self.cards(inner, items).await?));
             }

@@ -8,6 +8,7 @@ use futures::StreamExt;
 use serde_json::{Map, Value, json};
 
 use super::answers::answer;
+use super::tiers::{Tiers, check_count};
 use crate::extract::schema::{self, Field};
 use crate::extract::series::next_page;
 use crate::model::text::{clip, prefix};
@@ -152,6 +153,16 @@ struct AggregateArguments {
     /// As in extract_page
     #[schemars(with = "Map<String, Value>")]
     schema: Value,
+    #[schemars(extend("unlisted" = true))]
+    wait: Option<Map<String, Value>>,
+    #[schemars(extend("unlisted" = true))]
+    tiers: Option<String>,
+    #[schemars(extend("unlisted" = true))]
+    max_fields: Option<usize>,
+    #[schemars(extend("unlisted" = true))]
+    max_urls: Option<usize>,
+    #[schemars(extend("unlisted" = true))]
+    per_url_timeout_ms: Option<u64>,
     budget_tokens: Option<usize>,
 }
 
@@ -171,7 +182,11 @@ pub fn aggregate() -> Tool {
 
 async fn many(call: Call, arguments: AggregateArguments) -> Result<Reply> {
     let fields = schema::parse(&arguments.schema)?;
-    let total = arguments.urls.len();
+    let tiers = check_count(&fields, arguments.max_fields).and_then(|()| Tiers::parse(arguments.tiers.as_deref()))?;
+    arguments.wait.iter().try_for_each(|wait| call.pipeline.check("wait_for", wait.clone()))?;
+    let plan = Plan { fields, tiers, wait: arguments.wait, timeout_ms: arguments.per_url_timeout_ms };
+    let total = arguments.urls.len().min(arguments.max_urls.unwrap_or(usize::MAX));
+    let over_the_cap = Some(arguments.urls.len() - total).filter(|count| *count > 0);
     if !(1..=MAX_PAGES).contains(&total) {
         return Err(Error::bad_params(format!("`urls` takes from 1 to {MAX_PAGES} addresses.")));
     }
@@ -183,7 +198,7 @@ async fn many(call: Call, arguments: AggregateArguments) -> Result<Reply> {
         let outcome = if began.elapsed() > WORK_TIME {
             Err(Error::new(Code::Timeout, "Time ran out before this address; ask for it again."))
         } else {
-            visit(&call, &session, &url, &fields).await
+            visit(&call, &session, &url, &plan).await
         };
         let mut result =
             outcome.unwrap_or_else(|error| json!({ "error": { "code": error.code, "message": error.message } }));
@@ -194,8 +209,8 @@ async fn many(call: Call, arguments: AggregateArguments) -> Result<Reply> {
         entry.extend(shrunk(result, room).as_object().cloned().unwrap_or_default());
         Value::from(entry)
     };
-    let mut visits =
-        futures::stream::iter(arguments.urls.into_iter().map(visit).collect::<Vec<_>>()).buffered(PARALLEL_PAGES);
+    let mut visits = futures::stream::iter(arguments.urls.into_iter().take(total).map(visit).collect::<Vec<_>>())
+        .buffered(PARALLEL_PAGES);
     let mut results = Vec::new();
     while let Some(result) = visits.next().await {
         results.push(result);
@@ -209,18 +224,39 @@ async fn many(call: Call, arguments: AggregateArguments) -> Result<Reply> {
     } else {
         format!("not read: the last {left_out} results; ask for those addresses again, or raise budget_tokens")
     };
-    Ok(Reply::new().with("succeeded", total - failed).with("failed", failed).line(window.array()).footer(footer))
+    Ok(Reply::new()
+        .with("succeeded", total - failed)
+        .with("failed", failed)
+        .with("over_max_urls", over_the_cap)
+        .line(window.array())
+        .footer(footer))
 }
 
-async fn visit(call: &Call, session: &Arc<Session>, url: &str, fields: &[Field]) -> Result<Value> {
+/// What is done at each address.
+struct Plan {
+    fields: Vec<Field>,
+    tiers: Tiers,
+    /// The arguments of a `wait_for`.
+    wait: Option<Map<String, Value>>,
+    timeout_ms: Option<u64>,
+}
+
+async fn visit(call: &Call, session: &Arc<Session>, url: &str, plan: &Plan) -> Result<Value> {
     let url = crate::policy::parse_url(url)?;
     let tab = session.open_background_tab().await?;
     let _if_cancelled = ClosesTab(session.clone(), tab.clone());
     let mut arguments = navigation(url.as_str());
-    arguments.insert("page".into(), tab.name.clone().into());
+    let mut common = Map::from_iter([("page".to_owned(), tab.name.clone().into())]);
+    common.extend(plan.timeout_ms.map(|limit| ("timeout_ms".to_owned(), limit.into())));
+    arguments.extend(common.clone());
     let outcome = async {
         call.beside("navigate", arguments).await.and_then(loaded)?;
-        answer(session, &tab, fields, None).await
+        if let Some(mut wait) = plan.wait.clone() {
+            common.retain(|name, _| name == "page" || !wait.contains_key(name));
+            wait.append(&mut common);
+            call.beside("wait_for", wait).await?;
+        }
+        answer(session, &tab, &plan.fields, None, &plan.tiers).await
     };
     let outcome = outcome.await;
     session.close_tab(&tab).await?;

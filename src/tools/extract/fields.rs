@@ -3,6 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::answers::{Answers, answer};
+use super::tiers::{Tiers, check_count};
 use crate::extract::schema;
 use crate::tools::common::paging::json_reply;
 use crate::tools::prelude::*;
@@ -20,7 +21,7 @@ pub fn extract_fields() -> Tool {
 
 async fn fields(call: PageCall, arguments: FieldArguments) -> Result<Reply> {
     let wanted = schema::parse(&arguments.fields.into())?;
-    let answers = answer(&call.session(), &call.tab(), &wanted, None).await?;
+    let answers = answer(&call.session(), &call.tab(), &wanted, None, &Tiers::default()).await?;
     let with_source = |(name, value): (&String, &Value)| {
         let mut entry = Map::from_iter([("value".to_owned(), value.clone())]);
         entry.extend(answers.sources.get(name).and_then(Value::as_object).cloned().unwrap_or_default());
@@ -35,6 +36,10 @@ struct PageArguments {
     #[schemars(with = "Map<String, Value>")]
     schema: Value,
     location: Option<Location>,
+    #[schemars(extend("unlisted" = true))]
+    tiers: Option<String>,
+    #[schemars(extend("unlisted" = true))]
+    max_fields: Option<usize>,
 }
 
 pub fn extract_page() -> Tool {
@@ -54,8 +59,9 @@ pub fn extract_page() -> Tool {
 
 async fn page(call: PageCall, arguments: PageArguments) -> Result<Reply> {
     let wanted = schema::parse(&arguments.schema)?;
+    let tiers = check_count(&wanted, arguments.max_fields).and_then(|()| Tiers::parse(arguments.tiers.as_deref()))?;
     let (reading, part) = call.scope(arguments.location.as_ref()).await?;
-    let answers = answer(&call.session(), &call.tab(), &wanted, part.map(|ix| reading.snapshot[ix].id)).await?;
+    let answers = answer(&call.session(), &call.tab(), &wanted, part.map(|ix| reading.snapshot[ix].id), &tiers).await?;
     reply(&call, &answers, json!({ "data": answers.values, "sources": answers.sources }))
 }
 

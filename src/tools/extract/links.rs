@@ -1,12 +1,12 @@
 //! `get_links` and `get_metadata`.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use serde_json::{Map, Value, json};
 use url::{Position, Url};
 
-use crate::model::NodeIx;
 use crate::model::text::clip;
+use crate::model::{NodeIx, Snapshot};
 use crate::session::Pattern;
 use crate::tools::common::paging::{Listing, json_reply, same_call};
 use crate::tools::prelude::*;
@@ -17,6 +17,7 @@ const DOCUMENT_EXTENSIONS: &str =
 #[derive(Deserialize, JsonSchema)]
 struct LinkArguments {
     location: Option<Location>,
+    #[schemars(extend("unlisted" = ["nav", "prose", "other"]))]
     kind: Option<Kind>,
     /// Part of the URL or text, or a glob
     pattern: Option<String>,
@@ -33,9 +34,24 @@ enum Kind {
     Anchor,
     File,
     Contact,
+    Nav,
+    Prose,
+    Other,
 }
 
 impl Kind {
+    /// Where a link stands: in a site's menus, in a sentence, or elsewhere.
+    fn of_place(snapshot: &Snapshot, link: NodeIx, in_prose: &HashSet<NodeIx>) -> Self {
+        let is_menu = |above: NodeIx| {
+            matches!(&*snapshot[above].role, "navigation" | "banner" | "contentinfo" | "menu" | "menubar")
+        };
+        match snapshot.ancestors(link).any(is_menu) {
+            true => Self::Nav,
+            false if in_prose.contains(&link) => Self::Prose,
+            false => Self::Other,
+        }
+    }
+
     fn holds(self, link: &Url, page: Option<&Url>) -> bool {
         let site = |url: &Url| url.host_str().map(|host| (host.trim_start_matches("www.").to_owned(), url.port()));
         let is_web = link.scheme().starts_with("http");
@@ -44,7 +60,7 @@ impl Kind {
             && page.is_some_and(|page| page[..Position::AfterQuery] == link[..Position::AfterQuery]);
         let extension = link.path().rsplit_once('.').map(|(_, extension)| extension.to_lowercase());
         match self {
-            Self::All => link.scheme() != "javascript",
+            Self::All | Self::Nav | Self::Prose | Self::Other => link.scheme() != "javascript",
             Self::Internal => is_web && is_own_site && !is_anchor,
             Self::External => is_web && !is_own_site,
             Self::Anchor => is_anchor,
@@ -73,11 +89,15 @@ async fn links(call: PageCall, arguments: LinkArguments) -> Result<Reply> {
     let (reading, part) = call.scope(arguments.location.as_ref()).await?;
     let snapshot = &reading.snapshot;
     let page = Url::parse(&snapshot.url).ok();
+    let place = arguments.kind.filter(|kind| matches!(kind, Kind::Nav | Kind::Prose | Kind::Other));
+    let in_prose = place.map(|_| reading.layout().prose_links().collect()).unwrap_or_default();
     let mut links: Vec<(NodeIx, String)> = Vec::new();
     let mut places: HashMap<String, usize> = HashMap::new();
     for ix in part.map_or(snapshot.all(), |part| snapshot.part(part)) {
         let Some(url) = snapshot.link_url(ix) else { continue };
-        if !arguments.kind.unwrap_or(Kind::All).holds(&url, page.as_ref()) {
+        if !arguments.kind.unwrap_or(Kind::All).holds(&url, page.as_ref())
+            || place.is_some_and(|place| place != Kind::of_place(snapshot, ix, &in_prose))
+        {
             continue;
         }
         // Matched once masked, or patterns could spell out a secret in an address.

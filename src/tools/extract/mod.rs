@@ -8,6 +8,7 @@ mod fields;
 mod links;
 mod lists;
 mod tables;
+mod tiers;
 
 use crate::pipeline::Tool;
 

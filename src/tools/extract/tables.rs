@@ -21,6 +21,8 @@ struct Arguments {
     index: Option<usize>,
     start_row: Option<usize>,
     max_rows: Option<usize>,
+    #[schemars(extend("unlisted" = true))]
+    max_columns: Option<std::num::NonZeroUsize>,
     budget_tokens: Option<usize>,
 }
 
@@ -53,7 +55,12 @@ async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
     let fitting = call.room(arguments.budget_tokens)? / MIN_ROW_TOKENS;
     let reach = arguments.start_row.unwrap_or(0).saturating_add(arguments.max_rows.unwrap_or(fitting).min(fitting));
     let swept = sweep(&call, snapshot, table, if declared > 0 { reach } else { usize::MAX }, SWEEP_TIME).await?;
-    let grid = swept.as_ref().map_or_else(|| Grid::of(snapshot, table), |swept| Grid::of(&swept.snapshot, 0))?;
+    let mut grid = swept.as_ref().map_or_else(|| Grid::of(snapshot, table), |swept| Grid::of(&swept.snapshot, 0))?;
+    let columns = grid.columns.len();
+    if let Some(most) = arguments.max_columns {
+        grid.columns.truncate(most.get());
+        grid.rows.iter_mut().for_each(|row| row.truncate(most.get()));
+    }
     let unread =
         swept.as_ref().filter(|it| it.end == End::Enough).map_or(0, |it| declared.saturating_sub(it.places.len()));
     let listing = Listing {
@@ -80,6 +87,7 @@ async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
     let window = listing.values(&call, meter::count(&head) + 20, |row| json!(grid.rows.get(row)))?;
     let reply = window
         .reply(&same_call(&call, "start_row"), "start_row")
+        .with("total_columns", Some(columns).filter(|all| *all > grid.columns.len()))
         .with("tables", Some(tables.len()).filter(|count| *count > 1));
     Ok(shortfall(reply, snapshot, table, swept.as_ref()).line(format!(
         "{},\"rows\":\n{}}}",

@@ -18,6 +18,7 @@ const POLL: Duration = Duration::from_millis(25);
 #[derive(Deserialize, JsonSchema)]
 struct Arguments {
     /// fetch: a URL with the session's cookies, or the PDF on show. wait: one already begun
+    #[schemars(extend("unlisted" = ["list"]))]
     action: Option<Way>,
     location: Option<Location>,
     url: Option<String>,
@@ -32,6 +33,7 @@ enum Way {
     Goto,
     Fetch,
     Wait,
+    List,
 }
 
 pub fn download() -> Tool {
@@ -62,6 +64,11 @@ async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
             (way, Some(call.actor().destination(&link.to_string()).await?))
         }
         (Some(Way::Fetch), None, None) => (Way::Fetch, Some(tab.url())),
+        (Some(Way::List), ..) => {
+            let saved = session.saved_downloads();
+            let reply = Reply::new().with("saved", saved.len()).with("waiting", session.offered_downloads().len());
+            return Ok(reply.line(saved.join("\n")));
+        }
         (Some(Way::Wait), None, None) => (Way::Wait, None),
         _ => {
             return Err(Error::bad_params("click needs a `location`, goto and fetch a `url`, and wait neither.")

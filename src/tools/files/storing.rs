@@ -39,6 +39,7 @@ pub async fn store(call: &SessionCall, temporary: &Path, path: Option<&str>, nam
     let whole = std::io::Cursor::new(masked.unwrap_or(content)).chain(source);
     let written =
         tokio::task::spawn_blocking(move || file.fill(whole)).await.map_err(|why| unreadable(why.into()))??;
+    call.session().note_saved_download(&written);
     let mut reply = saved(&written).with("secrets_masked", was_masked);
     // A name that the site chose is page text, unless it is too plain to say anything.
     let chosen = written.file_name().unwrap_or_default().to_string_lossy();

@@ -9,8 +9,11 @@ use crate::tools::prelude::*;
 
 #[derive(Deserialize, JsonSchema)]
 struct Arguments {
+    #[schemars(extend("unlisted" = ["disarm"]))]
     action: Option<Response>,
     prompt_text: Option<String>,
+    #[schemars(extend("unlisted" = true))]
+    dialog_type: Option<Kind>,
 }
 
 #[derive(Deserialize, JsonSchema, Clone, Copy, PartialEq)]
@@ -21,6 +24,30 @@ enum Response {
     Dismiss,
     ArmAccept,
     ArmDismiss,
+    Disarm,
+}
+
+#[derive(Deserialize, JsonSchema, Clone, Copy)]
+#[serde(rename_all = "lowercase")]
+enum Kind {
+    Any,
+    Alert,
+    Confirm,
+    Prompt,
+    BeforeUnload,
+}
+
+impl Kind {
+    /// "Leave site?" is answered only by name, since a yes loses what was entered.
+    fn covers(self) -> &'static [DialogKind] {
+        match self {
+            Self::Any => &[DialogKind::Confirm, DialogKind::Prompt],
+            Self::Alert => &[DialogKind::Alert],
+            Self::Confirm => &[DialogKind::Confirm],
+            Self::Prompt => &[DialogKind::Prompt],
+            Self::BeforeUnload => &[DialogKind::BeforeUnload],
+        }
+    }
 }
 
 pub fn handle_dialog() -> Tool {
@@ -37,17 +64,19 @@ pub fn handle_dialog() -> Tool {
     Tool::new(spec, run)
 }
 
-async fn run(call: PageCall, Arguments { action, prompt_text }: Arguments) -> Result<Reply> {
+async fn run(call: PageCall, Arguments { action, prompt_text, dialog_type }: Arguments) -> Result<Reply> {
     let tab = call.tab();
     let response = action.unwrap_or(Response::Status);
     let last = tab.last_dialog.lock().clone();
     match (response, tab.open_dialog()) {
+        (Response::Disarm, _) => Ok(Reply::new().with("disarmed", tab.armed.lock().take().is_some())),
         (Response::ArmAccept | Response::ArmDismiss, _) => {
             let accept = if response == Response::ArmAccept {
                 Some(call.actor().permit_to_accept(None, prompt_text.as_deref()).await?)
             } else {
                 None
             };
+            *tab.armed_for.lock() = dialog_type.map(Kind::covers);
             *tab.armed.lock() =
                 Some(Armed { accept, prompt_text, origin: tab.url().origin(), until: Instant::now() + APPROVAL_LIFE });
             Ok(Reply::new().with("armed", if response == Response::ArmAccept { "accept" } else { "dismiss" }))

@@ -5,6 +5,7 @@ mod dialogs;
 mod finding;
 mod guide;
 mod help;
+mod lanes;
 mod lending;
 mod navigation;
 mod reading;

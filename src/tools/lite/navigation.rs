@@ -100,7 +100,10 @@ pub async fn go_to(call: &PageCall, destination: Option<Url>, named: bool, argum
     let (session, tab) = (call.session(), call.tab());
     let reloads_replaced = left.page.id() != tab.page.id() && arguments.action == Some(Move::Reload);
     let destination = destination.or_else(|| reloads_replaced.then(|| left.url()));
-    let timeout = arguments.timeout_ms.filter(|ms| *ms > 0).map_or(DEFAULT_TIMEOUT, Duration::from_millis);
+    let timeout = arguments
+        .timeout_ms
+        .filter(|ms| *ms > 0)
+        .map_or(call.settings().timeout_navigation.unwrap_or(DEFAULT_TIMEOUT), Duration::from_millis);
     let until = arguments.wait_until.map_or(LoadState::DomContentLoaded, LoadState::from);
     let page = &tab.page;
     let unsaved = tab.history.lock().entered.back().filter(|last| last.at.elapsed() < UNSAVED_FOR).cloned();

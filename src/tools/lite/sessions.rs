@@ -1,22 +1,26 @@
 //! `manage_session`.
 
+use std::sync::Arc;
 use std::time::Instant;
 
 use serde_json::{Value, json};
 
+use super::lanes;
 use crate::browser::ConnectionMode;
 use crate::config::{Choice, GateClass, Lane, Scope};
 use crate::policy::{Activity, Request};
-use crate::session::{Session, SessionOptions};
+use crate::session::{Session, SessionOptions, Transfer};
 use crate::tools::common::saved_login::SavedLogin;
 use crate::tools::common::viewport::parse_viewport;
 use crate::tools::prelude::*;
 
+const MAX_JARS: usize = 8;
 const UNPROXIED: &str = "no proxy: checked by routing and by final URL, which miss redirect hops, sockets and workers";
 
 #[derive(Deserialize, JsonSchema)]
 struct Arguments {
     /// tighten: ask before every action from now on
+    #[schemars(extend("unlisted" = ["export_handle", "import_handle", "lanes"]))]
     action: Option<Change>,
     /// chromium, chrome, edge, firefox, webkit, attach or remote
     lane: Option<String>,
@@ -30,6 +34,23 @@ struct Arguments {
     viewport: Option<Value>,
     locale: Option<String>,
     timezone: Option<String>,
+    #[schemars(extend("unlisted" = true))]
+    contexts: Option<usize>,
+    #[schemars(extend("unlisted" = true))]
+    token: Option<String>,
+    #[schemars(extend("unlisted" = true))]
+    note: Option<String>,
+    #[schemars(extend("unlisted" = true))]
+    expires_minutes: Option<u16>,
+    #[schemars(extend("unlisted" = true))]
+    op: Option<lanes::Operation>,
+    #[schemars(extend("unlisted" = true))]
+    site: Option<String>,
+    #[schemars(extend("unlisted" = true))]
+    path: Option<String>,
+    #[schemars(extend("unlisted" = true))]
+    #[serde(rename = "reason")]
+    _reason: Option<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -41,6 +62,9 @@ enum Change {
     Budget,
     ResetBudgets,
     Tighten,
+    ExportHandle,
+    ImportHandle,
+    Lanes,
 }
 
 pub fn manage_session() -> Tool {
@@ -65,6 +89,15 @@ async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
         Change::Status => Ok(status(&call).with("update", crate::driver::update_status(call.settings()).await)),
         Change::Open if call.common.session.is_some() && arguments.headed == Some(true) => reopen(&call).await,
         Change::Open => open(&call, arguments).await,
+        Change::ExportHandle => {
+            let (session, minutes) = (session()?.name.clone(), arguments.expires_minutes.unwrap_or(60));
+            let until = Instant::now() + Duration::from_secs(60 * u64::from(minutes));
+            let reply = Reply::new().with("session", &session).with("expires_minutes", minutes);
+            let note = arguments.note.map(|note| crate::model::text::clip(&note, 2000).into_owned());
+            Ok(reply.with("token", client.export(Transfer { session, note, until })))
+        }
+        Change::ImportHandle => import(&call, &arguments.token.unwrap_or_default()),
+        Change::Lanes => lanes::run(&call, arguments.op, arguments.site.as_deref(), arguments.path.as_deref()),
         Change::Close => {
             let session = session()?;
             client.close_session(&session).await?;
@@ -93,6 +126,41 @@ async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
     }
 }
 
+fn import(call: &Call, token: &str) -> Result<Reply> {
+    let message = "That `token` is unknown, used or expired. A session passes only between the conversations of one \
+        client, since clients never see each other's pages.";
+    let unknown = || Error::new(Code::NotFound, message).hint(r#"manage_session(action="status")"#);
+    let Transfer { session, note, .. } = call.client().import(token.trim()).ok_or_else(unknown)?;
+    let session = call.client().session(Some(&session))?;
+    call.client().make_current(&session);
+    let pages: Vec<String> = session.tabs().iter().map(|tab| tab.name.clone()).collect();
+    Ok(introduce(&session).with("pages", pages).line(note.unwrap_or_default()))
+}
+
+/// Opens a session for each cookie jar after the first. If one fails, none stays.
+async fn more_jars(call: &Call, first: &Arc<Session>, count: usize) -> Result<Value> {
+    let mut sessions = vec![first.clone()];
+    while sessions.len() < count {
+        // Without the profile, or the jars would share their sign-ins.
+        let options = SessionOptions { storage_state: Some(Default::default()), ..first.options.clone() };
+        let opening = async {
+            sessions.push(call.starting(call.client().open_session(options)).await?);
+            sessions[sessions.len() - 1].open_tab().await
+        };
+        if let Err(error) = opening.await {
+            futures::future::join_all(sessions.iter().map(|session| call.client().close_session(session))).await;
+            return Err(error);
+        }
+    }
+    call.client().make_current(first);
+    call.client().opened_together(sessions.iter().map(|session| session.name.clone()).collect());
+    let jar = |(number, session): (usize, &Arc<Session>)| {
+        let page = session.current_tab().ok().map(|tab| tab.name.clone());
+        json!({ "context": format!("c{number}"), "session": session.name, "page": page })
+    };
+    Ok((1..).zip(&sessions).map(jar).collect())
+}
+
 /// `open` with `headed` and the name of a session gives that session a window.
 async fn reopen(call: &Call) -> Result<Reply> {
     let (mut session, mut tab) = call.client().tab(None, call.common.session.as_deref())?;
@@ -104,7 +172,10 @@ async fn reopen(call: &Call) -> Result<Reply> {
 }
 
 async fn open(call: &Call, arguments: Arguments) -> Result<Reply> {
-    let defaults = SessionOptions::from_settings(call.settings());
+    let (defaults, jars) = (SessionOptions::from_settings(call.settings()), arguments.contexts.unwrap_or(1));
+    if !(1..=MAX_JARS).contains(&jars) {
+        return Err(Error::bad_params(format!("`contexts` is from 1 to {MAX_JARS}.")));
+    }
     let login = match &arguments.auth_state {
         Some(path) => Some(SavedLogin::admit(call, path).await?.0),
         None => None,
@@ -118,7 +189,7 @@ async fn open(call: &Call, arguments: Arguments) -> Result<Reply> {
             .map_err(|problem| Error::bad_params(format!("`lane`: {problem}.")))?,
         headed: arguments.headed.unwrap_or(defaults.headed),
         viewport: arguments.viewport.as_ref().map(parse_viewport).transpose()?,
-        device: arguments.device,
+        device: arguments.device.or(defaults.device),
         locale: arguments.locale,
         timezone: arguments.timezone,
     };
@@ -126,6 +197,7 @@ async fn open(call: &Call, arguments: Arguments) -> Result<Reply> {
     let reply = introduce(&session);
     if session.is_attached() {
         return Ok(reply
+            .with("warning", (jars > 1).then_some("the person's browser has only its own cookie jar"))
             .with("tabs", session.tabs().len())
             .footer(r#"manage_tabs(action="list") shows the person's tabs"#));
     }
@@ -133,6 +205,7 @@ async fn open(call: &Call, arguments: Arguments) -> Result<Reply> {
         Ok(tab) => tab,
         Err(error) => return call.client().close_session(&session).await.and(Err(error)),
     };
+    let reply = if jars > 1 { reply.with("contexts", more_jars(call, &session, jars).await?) } else { reply };
     call.enter(session.clone(), tab).await?;
     Ok(reply.with("warning", login.and_then(|login| login.warning())).with("note", session.take_note()))
 }
@@ -156,6 +229,7 @@ fn status(call: &Call) -> Reply {
         details.with("headed", session.options.headed).with("pages", pages).with("note", &browser.note).header
     });
     let installed = client.host.browsers.installed();
+    let advice = lanes::advice(call, &installed);
     let browsers: Vec<Value> =
         installed.browsers.iter().map(|browser| json!({ "name": browser.name, "lane": browser.lane })).collect();
     Reply::new()
@@ -164,6 +238,7 @@ fn status(call: &Call) -> Reply {
         .with("consent", client.consent.scope())
         .with("control_page", call.settings().control_page)
         .with("installed", browsers)
-        .with("recommended_lane", installed.recommended)
+        .with("recommended_lane", advice.as_ref().map_or(installed.recommended, |(lane, _)| *lane))
+        .with("lane_reason", advice.map(|(_, why)| why))
         .with("installing", client.host.browsers.progress().borrow().as_ref().map(|progress| progress.step.clone()))
 }

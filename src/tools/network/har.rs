@@ -8,7 +8,7 @@ use futures::StreamExt;
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::requests::{as_text, body_of, headers_of, masked_body};
+use super::requests::{as_text, headers_of, masked_body, raw_body_of};
 use crate::browser::Headers;
 use crate::policy::Vault;
 use crate::session::Exchange;
@@ -37,6 +37,8 @@ const NOT_IN_URI: &AsciiSet = &CONTROLS
 #[derive(Deserialize, JsonSchema)]
 struct Arguments {
     path: Option<String>,
+    #[schemars(extend("unlisted" = true))]
+    include_analytics: Option<bool>,
 }
 
 pub fn export_har() -> Tool {
@@ -57,27 +59,40 @@ async fn run(call: SessionCall, arguments: Arguments) -> Result<Reply> {
     let file = call.new_file(arguments.path.as_deref(), "session.har")?;
     let (session, vault) = (call.session(), call.vault());
     session.gather_secrets().await;
-    let (exchanges, dropped) = {
+    let (mut exchanges, dropped) = {
         let traffic = session.traffic.lock();
         (traffic.exchanges().cloned().collect::<Vec<_>>(), traffic.dropped)
     };
+    let hidden = super::trackers::leave_out(&mut exchanges, arguments.include_analytics);
     // Every header comes first: a later one may reveal that something in an earlier body is a secret.
     let headers: Vec<_> = exchanges.iter().map(|exchange| headers_of(exchange, vault)).collect();
     let headers: Vec<_> = futures::stream::iter(headers).buffered(64).collect().await;
+    let transfers: Vec<_> = exchanges.iter().map(transfer).collect();
+    let transfers: Vec<_> = futures::stream::iter(transfers).buffered(64).collect().await;
     let (began, mut room, mut entries) = (Instant::now(), MAX_ALL_BODIES, Vec::new());
-    for (exchange, (sent, received)) in exchanges.iter().zip(headers) {
+    for ((exchange, (sent, received)), (version, on_wire)) in exchanges.iter().zip(headers).zip(transfers) {
         let length = received.get("content-length").and_then(|length| length.parse().ok()).unwrap_or(0);
         let is_wanted = length <= MAX_BODY_BYTES.min(room) && began.elapsed() < BODY_TIME;
-        let body = if is_wanted { body_of(exchange, vault).await.ok() } else { None };
-        let body = body.filter(|body| body.len() <= MAX_BODY_BYTES.min(room));
+        let body = if is_wanted { raw_body_of(exchange).await.ok() } else { None };
+        // Sizes are those before masking. Without the body, only one that was not compressed has a known size.
+        let size = body
+            .as_ref()
+            .map(|body| body.len() as u64)
+            .or(on_wire.filter(|_| received.get("content-encoding").is_none()));
+        let body = body.filter(|body| body.len() <= MAX_BODY_BYTES.min(room)).map(|body| masked_body(body, vault));
         room -= body.as_ref().map_or(0, Vec::len);
-        entries.push(entry(exchange, &sent, &received, body.as_deref(), vault));
+        let mut entry = entry(exchange, &sent, &received, body.as_deref(), vault);
+        (entry["request"]["httpVersion"], entry["response"]["httpVersion"]) = (json!(version), json!(version));
+        let known = |size: Option<u64>| size.map_or(json!(-1), Value::from);
+        (entry["response"]["bodySize"], entry["response"]["content"]["size"]) = (known(on_wire), known(size));
+        entries.push(entry);
     }
     let without_body = entries.iter().filter(|entry| entry["response"]["content"]["text"].is_null()).count();
     let (count, creator) = (entries.len(), json!({ "name": "Porthole", "version": env!("CARGO_PKG_VERSION") }));
     let har = json!({ "log": { "version": "1.2", "creator": creator, "entries": entries } });
     let reply = saved(&file.fill(format!("{har:#}").as_bytes())?).with("entries", count);
     Ok(reply
+        .with("analytics_left_out", hidden)
         .with("without_body", Some(without_body).filter(|it| *it > 0))
         .with("dropped", Some(dropped).filter(|it| *it > 0)))
 }
@@ -96,29 +111,27 @@ fn entry(exchange: &Exchange, sent: &Headers, received: &Headers, body: Option<&
     let wait = milliseconds(exchange.waited.or(exchange.took)).unwrap_or(0);
     let time = milliseconds(exchange.took).unwrap_or(wait);
     let media_type = |headers: &Headers| headers.get("content-type").unwrap_or("application/octet-stream").to_owned();
+    let is_unseen = request.has_unseen_body() && !["GET", "HEAD"].contains(&request.method.as_str());
     let mut entry = json!({
         "startedDateTime": exchange.started_at.to_rfc3339_opts(SecondsFormat::Millis, true),
         "time": time,
         "request": {
             "method": request.method,
             "url": url,
-            "httpVersion": http_version(sent),
             "cookies": sent_cookies,
             "headers": remask(sent),
             "queryString": url::form_urlencoded::parse(query.as_bytes()).collect::<Headers>(),
             "headersSize": -1,
-            "bodySize": request.post_data.as_ref().map_or(0, Vec::len),
+            "bodySize": request.post_data.as_ref().map_or(-i64::from(is_unseen), |body| body.len() as i64),
         },
         "response": {
             "status": response.map_or(0, |response| response.status),
             "statusText": vault.redact(response.map_or("", |response| &response.status_text)),
-            "httpVersion": http_version(sent),
             "cookies": set_cookies,
             "headers": remask(received),
-            "content": { "size": body.map_or(0, <[u8]>::len), "mimeType": media_type(received) },
+            "content": { "mimeType": media_type(received) },
             "redirectURL": vault.redact(received.get("location").unwrap_or_default()),
             "headersSize": -1,
-            "bodySize": -1,
         },
         "cache": {},
         "timings": { "send": 0, "wait": wait, "receive": time.saturating_sub(wait) },
@@ -142,9 +155,11 @@ fn entry(exchange: &Exchange, sent: &Headers, received: &Headers, body: Option<&
     entry
 }
 
-/// The driver does not report the protocol, but only HTTP/2 and later have pseudo-headers.
-fn http_version(sent: &Headers) -> &'static str {
-    if sent.get(":method").is_some() { "HTTP/2" } else { "HTTP/1.1" }
+/// The protocol, which is empty where there was no response, and the size of the body on the wire.
+async fn transfer(exchange: &Exchange) -> (String, Option<u64>) {
+    let Some(response) = &exchange.response else { return Default::default() };
+    let asking = response.transfer(exchange.took.is_some() && exchange.failure.is_none());
+    tokio::time::timeout(Duration::from_secs(2), asking).await.ok().and_then(Result::ok).unwrap_or_default()
 }
 
 fn uri(address: &str) -> String {

@@ -3,6 +3,7 @@
 mod har;
 mod requests;
 mod routing;
+mod trackers;
 
 use crate::pipeline::Tool;
 

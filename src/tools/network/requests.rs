@@ -22,6 +22,8 @@ struct ListArguments {
     resource_type: Option<String>,
     /// "navigation" or a read_token
     since: Option<String>,
+    #[schemars(extend("unlisted" = true))]
+    include_analytics: Option<bool>,
     start_index: Option<usize>,
     limit: Option<usize>,
 }
@@ -50,7 +52,7 @@ async fn list(call: PageCall, arguments: ListArguments) -> Result<Reply> {
     let since = since::parse(&call, arguments.since.as_deref())?;
     let (session, page) = (call.session(), call.tab().page.id());
     session.gather_secrets().await;
-    let (exchanges, dropped) = {
+    let (mut exchanges, dropped) = {
         let traffic = session.traffic.lock();
         let own = traffic.since(page, since);
         (
@@ -60,6 +62,7 @@ async fn list(call: PageCall, arguments: ListArguments) -> Result<Reply> {
             traffic.dropped,
         )
     };
+    let hidden = super::trackers::leave_out(&mut exchanges, arguments.include_analytics);
     let wanted = |exchange: &Exchange| {
         let url = call.vault().redact_traffic(&exchange.request.url);
         let is_error = exchange.failure.is_some() || exchange.response.as_ref().is_some_and(|it| it.status >= 400);
@@ -74,7 +77,10 @@ async fn list(call: PageCall, arguments: ListArguments) -> Result<Reply> {
     let window = Listing::new("request", lines.len(), arguments.start_index, arguments.limit)
         .lines(&call, |at| lines[at].clone())?;
     let reply = window.reply(&same_call(&call, "start_index"), "start_index");
-    Ok(reply.with("dropped", Some(dropped).filter(|count| *count > 0)).line(window.text()))
+    Ok(reply
+        .with("analytics_left_out", hidden)
+        .with("dropped", Some(dropped).filter(|count| *count > 0))
+        .line(window.text()))
 }
 
 fn outcome(exchange: &Exchange) -> String {
@@ -108,6 +114,10 @@ pub async fn headers_of(exchange: &Exchange, vault: &Vault) -> (Headers, Headers
 
 /// The response's body, masked, or why there is none.
 pub async fn body_of(exchange: &Exchange, vault: &Vault) -> Result<Vec<u8>> {
+    raw_body_of(exchange).await.map(|body| masked_body(body, vault))
+}
+
+pub(super) async fn raw_body_of(exchange: &Exchange) -> Result<Vec<u8>> {
     let missing = |why: &str| Error::new(Code::NotFound, why).because(Reason::NoBody).hint("list_requests()");
     match (&exchange.response, exchange.took) {
         (Some(response), _) if (300..400).contains(&response.status) && response.status != 304 => {
@@ -115,7 +125,7 @@ pub async fn body_of(exchange: &Exchange, vault: &Vault) -> Result<Vec<u8>> {
         }
         (None, Some(_)) => Err(missing("The request got no response.")),
         (_, None) => Err(missing("The response has not ended.")),
-        (Some(response), Some(_)) => Ok(masked_body(response.body().await?, vault)),
+        (Some(response), Some(_)) => response.body().await,
     }
 }
 

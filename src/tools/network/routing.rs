@@ -3,6 +3,7 @@
 use secrecy::ExposeSecret;
 use serde_json::{Map, Value};
 
+use super::trackers::TRACKERS;
 use crate::browser::{Conditions, Engine, Headers};
 use crate::config::GateClass;
 use crate::model::text::clip;
@@ -12,13 +13,12 @@ use crate::tools::prelude::*;
 
 const MAX_RULES: usize = 100;
 const MAX_PATTERNS: usize = 200;
-const TRACKERS: &str = "doubleclick.net googlesyndication.com google-analytics.com googletagmanager.com googleadservices.com \
-    adnxs.com criteo.com taboola.com outbrain.com amazon-adsystem.com scorecardresearch.com hotjar.com connect.facebook.net";
 /// The browser owns these, and silently ignores a change to them.
 const FIXED_HEADERS: [&str; 5] = ["cookie", "host", "content-length", "connection", "transfer-encoding"];
 
 #[derive(Deserialize, JsonSchema)]
 struct Arguments {
+    #[schemars(extend("unlisted" = ["strip_params"]))]
     action: Change,
     /// URL parts or globs
     patterns: Option<Vec<String>>,
@@ -33,6 +33,8 @@ struct Arguments {
     /// The header that carries secret_ref
     header: Option<String>,
     secret_ref: Option<String>,
+    #[schemars(extend("unlisted" = true))]
+    params: Option<Vec<String>>,
 }
 
 #[derive(Deserialize, JsonSchema, Clone, Copy, PartialEq)]
@@ -45,6 +47,7 @@ enum Change {
     Throttle,
     Headers,
     Clear,
+    StripParams,
 }
 
 #[derive(Deserialize, JsonSchema, Clone, Copy, PartialEq)]
@@ -98,6 +101,13 @@ async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
             add(&call, rule).await?;
         }
         Change::Headers => add(&call, headers(&call, base, &arguments).await?).await?,
+        Change::StripParams => {
+            let names = arguments.params.filter(|names| (1..=MAX_PATTERNS).contains(&names.len()));
+            let names = names.ok_or_else(|| Error::bad_params("strip_params needs `params`, the names to drop."))?;
+            let origin = arguments.origin.as_deref().map(parse_url).transpose()?.map(|url| url.origin());
+            authorise().await?;
+            add(&call, Rule { handling: Handling::StripParams(names), origin, ..base }).await?;
+        }
         Change::Offline => {
             authorise().await?;
             set_offline(&call, arguments.offline.unwrap_or(true)).await?;
@@ -251,6 +261,7 @@ fn conditions(preset: Option<Preset>) -> Result<Option<Conditions>> {
 fn describe(rule: &Rule) -> String {
     let handling = match &rule.handling {
         Handling::Block => "block".to_owned(),
+        Handling::StripParams(names) => format!("strip_params {}", clip(&names.join(","), 200)),
         Handling::Mock { status, .. } => format!("mock {status}"),
         Handling::AddHeaders { headers, .. } => {
             format!("headers {}", headers.iter().map(|it| it.0).collect::<Vec<_>>().join(","))

@@ -137,7 +137,9 @@ impl Forward {
         let call = self.call.clone();
         let mut gesture = Gesture::new(InputKind::Keys, Activity::Fill, None, "type");
         let mut shown = text.replace('\n', " ");
-        if call.settings().credential_injection && call.settings().secrets.iter().any(|secret| secret.name == text) {
+        let settings = call.settings();
+        let mut names = settings.secrets.iter().map(|secret| &secret.name).chain(&settings.secret_spellings);
+        if settings.credential_injection && names.any(|name| name == text) {
             let frame = Url::parse(&element.identity.facts.frame_url).unwrap_or_else(|_| call.tab().url());
             let secret = named_secret(call.settings(), text, &frame)?;
             self.message.secrets.insert(text.to_owned(), call.vault().text_of(secret, std::time::SystemTime::now()).0);

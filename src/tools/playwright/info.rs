@@ -35,7 +35,7 @@ pub fn tools() -> Vec<Tool> {
 }
 
 async fn bridge_info(call: Call, _: NoArguments) -> Result<Reply> {
-    let (settings, browsers) = (call.settings(), &call.client().host.browsers);
+    let (settings, browsers) = (call.settings(), &call.client().browsers.0);
     let listings = call.pipeline.listings().await?;
     let count = |prefix: &str| listings.iter().filter(|listing| listing.name.starts_with(prefix)).count();
     let (upstream, page) = (count(FORWARDED_PREFIX), count(PAGE_TOOL_PREFIX));

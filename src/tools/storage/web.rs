@@ -16,6 +16,8 @@ struct Arguments {
     key: Option<String>,
     value: Option<String>,
     start_index: Option<usize>,
+    #[schemars(extend("unlisted" = true))]
+    databases: Option<bool>,
 }
 
 pub fn manage_storage() -> Tool {
@@ -33,12 +35,15 @@ pub fn manage_storage() -> Tool {
 }
 
 async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
-    let Arguments { action, kind, key, value, start_index } = arguments;
+    let Arguments { action, kind, key, value, start_index, databases } = arguments;
     let (tab, vault) = (call.tab(), call.vault());
     let (access, kind) = (action.unwrap_or(Access::List), kind.unwrap_or_default());
     if !tab.url().origin().is_tuple() {
         return Err(Error::new(Code::UnsupportedContent, "Only a site's page has storage.")
             .hint(r#"navigate(url="https://example.com")"#));
+    }
+    if databases == Some(true) {
+        return list_databases(&call, access).await;
     }
     if let (Some(key), Some(value)) = (&key, &value) {
         vault.offer_storage(key, value);
@@ -74,4 +79,15 @@ async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
             Ok(window.reply(&opening, "start_index").line(window.array()))
         }
     }
+}
+
+/// Only their names: what they hold has no bound.
+async fn list_databases(call: &PageCall, access: Access) -> Result<Reply> {
+    if access != Access::List {
+        return Err(Error::new(Code::NotImplemented, "IndexedDB can only be listed.").hint("manage_storage()"));
+    }
+    let tab = call.tab();
+    access.authorise(call, &tab.url(), "key", (false, false)).await?;
+    let names = tab.unless_dialog(tab.page.database_names()).await?;
+    Ok(Reply::new().with("databases", names.len()).line(names.join("\n")))
 }

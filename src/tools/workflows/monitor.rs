@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use chrono::{DateTime, Utc};
+
 use super::watching::{Condition, Monitor, Monitors};
 use crate::model::text::clip;
 use crate::policy::parse_url;
@@ -12,6 +14,7 @@ const MINUTES: std::ops::RangeInclusive<f64> = 0.05..=10_080.0;
 
 #[derive(Deserialize, JsonSchema)]
 struct Arguments {
+    #[schemars(extend("unlisted" = ["pause", "resume"]))]
     action: Option<Deed>,
     /// Or a monitor's name, such as m1
     url: Option<String>,
@@ -22,6 +25,10 @@ struct Arguments {
     selector: Option<String>,
     /// Default 15
     check_interval_minutes: Option<f64>,
+    #[schemars(extend("unlisted" = true))]
+    label: Option<String>,
+    #[schemars(extend("unlisted" = true))]
+    since: Option<String>,
 }
 
 #[derive(Deserialize, JsonSchema, PartialEq, Clone, Copy)]
@@ -31,6 +38,8 @@ enum Deed {
     Report,
     CheckNow,
     Remove,
+    Pause,
+    Resume,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -54,7 +63,10 @@ async fn run(call: Call, monitors: Arc<Monitors>, arguments: Arguments) -> Resul
     }
     let mut chosen = monitors.all();
     if let Some(wanted) = &arguments.url {
-        chosen.retain(|monitor| monitor.name == *wanted || parse_url(wanted).is_ok_and(|url| url == monitor.url));
+        let has_label = |monitor: &Monitor| monitor.state.lock().label.as_ref() == Some(wanted);
+        chosen.retain(|monitor| {
+            monitor.name == *wanted || has_label(monitor) || parse_url(wanted).is_ok_and(|url| url == monitor.url)
+        });
     }
     if chosen.is_empty() && (arguments.url.is_some() || deed != Deed::Report) {
         return Err(Error::new(Code::NotFound, "There is no such monitor.").hint(r#"monitor(action="report")"#));
@@ -70,7 +82,17 @@ async fn run(call: Call, monitors: Arc<Monitors>, arguments: Arguments) -> Resul
     for monitor in chosen.iter().filter(|_| deed == Deed::CheckNow) {
         monitors.check(call.client(), monitor).await;
     }
-    Ok(report(&chosen))
+    for monitor in chosen.iter().filter(|_| matches!(deed, Deed::Pause | Deed::Resume)) {
+        monitor.state.lock().is_paused = deed == Deed::Pause;
+    }
+    Ok(report(&chosen, arguments.since.as_deref().map(time_of).transpose()?))
+}
+
+/// Without a zone it is UTC, as in reports.
+fn time_of(text: &str) -> Result<DateTime<Utc>> {
+    let time =
+        ["", "Z", ":00Z", "T00:00:00Z"].iter().find_map(|ending| format!("{}{ending}", text.trim()).parse().ok());
+    time.ok_or_else(|| Error::bad_params("`since` takes a time such as 2026-01-31T09:30:00Z."))
 }
 
 async fn add(call: &Call, monitors: &Arc<Monitors>, arguments: Arguments) -> Result<Reply> {
@@ -94,6 +116,7 @@ async fn add(call: &Call, monitors: &Arc<Monitors>, arguments: Arguments) -> Res
         .ok_or_else(|| needs(&format!("a `check_interval_minutes` from {} to {}", MINUTES.start(), MINUTES.end())))?;
     let monitor =
         monitors.add(call.client(), url, condition, arguments.selector, Duration::from_secs_f64(minutes * 60.0))?;
+    monitor.state.lock().label = arguments.label.map(|label| clip(&label, 100).into_owned());
     monitors.check(call.client(), &monitor).await;
     // A site that is down may come back; a refused address or a bad selector will not.
     let refusal =
@@ -104,16 +127,19 @@ async fn add(call: &Call, monitors: &Arc<Monitors>, arguments: Arguments) -> Res
         monitors.remove(&monitor);
         return Err(error);
     }
-    Ok(report(&[monitor]))
+    Ok(report(&[monitor], None))
 }
 
-/// A change is reported once.
-fn report(monitors: &[Arc<Monitor>]) -> Reply {
+/// A change is reported once, and again to a call that asks for those `since` a time.
+fn report(monitors: &[Arc<Monitor>], since: Option<DateTime<Utc>>) -> Reply {
     let mut reply = Reply::new();
     let mut entries = Vec::new();
     for monitor in monitors {
         let mut state = monitor.state.lock();
-        let change = state.change.take();
+        let change = match since {
+            Some(since) => state.last_change.clone().filter(|(time, _)| *time > since).map(|(_, change)| change),
+            None => state.change.take(),
+        };
         let status = if state.failure.is_some() {
             "stale"
         } else if change.is_some() {
@@ -123,7 +149,9 @@ fn report(monitors: &[Arc<Monitor>]) -> Reply {
         };
         let entry = Reply::new()
             .with("monitor", &monitor.name)
+            .with("label", &state.label)
             .with("status", status)
+            .with("paused", state.is_paused)
             .with("changed_before_that", state.failure.is_some() && change.is_some());
         let entry = entry.with(
             "now",

@@ -135,7 +135,7 @@ fn is_step(call: &Call, called: &Called, keeps_reads: bool) -> bool {
     let succeeded =
         called.record.outcome == "ok" || called.record.outcome == "AUTH_REQUIRED" || called.filled.is_some();
     let replays = match tool {
-        "batch" | "run_workflow" => false,
+        "batch" | "do" | "run_workflow" => false,
         "manage_tabs" => action == Some("open"),
         "handle_dialog" => action.is_some_and(|action| action != "status"),
         _ if DATA_READS.contains(&tool) => keeps_reads,

@@ -50,6 +50,9 @@ pub struct State {
     pub failure: Option<Error>,
     /// What changed since it was last reported.
     pub change: Option<String>,
+    pub(super) last_change: Option<(DateTime<Utc>, String)>,
+    pub(super) label: Option<String>,
+    pub(super) is_paused: bool,
 }
 
 /// What one check looks at.
@@ -138,6 +141,9 @@ impl Monitors {
             Ok(seen) => {
                 let change = state.seen.as_ref().and_then(|before| monitor.change(before, &seen));
                 *state = State {
+                    last_change: change.clone().map(|change| (Utc::now(), change)).or(state.last_change.take()),
+                    label: state.label.take(),
+                    is_paused: state.is_paused,
                     change: change.or(state.change.take()),
                     seen: Some(seen),
                     checked_at: Some(Utc::now()),
@@ -166,7 +172,9 @@ async fn keep_checking(monitors: Weak<Monitors>, client: Weak<Client>, monitor: 
         else {
             return;
         };
-        monitors.check(&client, &monitor).await;
+        if !monitor.state.lock().is_paused {
+            monitors.check(&client, &monitor).await;
+        }
     }
 }
 
