@@ -24,6 +24,9 @@ async fn a_combined_read_folds_the_same_menu_and_keeps_only_its_refs() {
     porthole.call("click", json!({ "location": paint })).await.ok().has("# Paint").lacks("Remove");
     porthole.view().await.has("Lamps").lacks("as before");
 
+    let steps = json!([{ "tool": "navigate", "url": first }, { "tool": "click", "location": { "text": "Remove" } }]);
+    porthole.call("batch", json!({ "steps": steps })).await.has("button \"Gone\"").lacks("Lamps");
+
     let long = site.page("/long", &"<p>A sentence that goes on for a while. <button>Act</button>".repeat(300));
     assert!(
         porthole.call("navigate", json!({ "url": long, "budget_tokens": 300 })).await.lacks("cut to fit").tokens()

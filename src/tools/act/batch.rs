@@ -2,20 +2,14 @@
 
 use serde_json::{Map, Value};
 
-use std::sync::Arc;
-
-use crate::interaction::{ActionOutcome, Showing};
+use super::batch_report::Report;
+use crate::interaction::Showing;
 use crate::model::text::clip;
-use crate::render::{describe, meter};
-use crate::session::{Reading, Tab};
+use crate::render::describe;
 use crate::tools::prelude::*;
 
 const MAX_STEPS: usize = 50;
 const MAX_PLAN: usize = 1200;
-const MAX_JOINED_LINES: usize = 6;
-const LEFT_PAGE_BUDGET: usize = 250;
-/// A page that hangs must not hold back the report of the steps that ran.
-const LAST_READ_TIMEOUT: Duration = Duration::from_secs(10);
 const EXAMPLE: &str = r#"batch(steps=[{"tool":"click","location":"e3"}])"#;
 
 #[derive(Deserialize, JsonSchema)]
@@ -146,12 +140,12 @@ async fn run(call: PageCall, Arguments { steps, preflight, timeout_ms, max_total
         call.plan_batch(plan.join(" · ").into());
     }
     call.keep_steps_brief();
-    let mut report = Report { reply: Reply::new().with("steps", total), unshown: None };
+    let mut report = Report::new(total);
     for (index, (tool, mut arguments)) in steps.into_iter().enumerate() {
         call.progress(format!("Step {} of {total}", index + 1), index as f64, Some(total as f64));
         let reads_page =
             tool == "get_page_view" && !arguments.contains_key("location") && !arguments.contains_key("view");
-        let start = (call.current().tab(), call.current().tab().latest_reading());
+        let (tab, before) = (call.current().tab(), call.current().tab().latest_reading());
         if let Some(limit) = timeout_ms.filter(|_| !tool.starts_with(crate::pipeline::FORWARDED_PREFIX)) {
             arguments.entry("timeout_ms").or_insert(limit.into());
         }
@@ -162,7 +156,7 @@ async fn run(call: PageCall, Arguments { steps, preflight, timeout_ms, max_total
             None => call.nested(&tool, arguments).await,
         };
         match outcome {
-            Ok(reply) => report = report.step(&call, &format!("step {} {tool}", index + 1), reply, reads_page).await,
+            Ok(reply) => report = report.step(&call, &format!("step {} {tool}", index + 1), reply, reads_page),
             Err(mut error) => {
                 let rest = if index + 1 < total { " Later steps were not run." } else { "" };
                 error.message = format!(
@@ -170,8 +164,7 @@ async fn run(call: PageCall, Arguments { steps, preflight, timeout_ms, max_total
                     index + 1,
                     error.message
                 );
-                // A step may fail part of the way.
-                report.unshown = report.unshown.or(start.1.is_some().then_some(start));
+                report.note_failure(tab, before);
                 let earlier = call.vault().reveal(&report.end(&call, Showing::Changes).await.body);
                 let cause = error.page_text.take().unwrap_or_default();
                 return Err(error.page_text(format!("{cause}\n{earlier}").trim()));
@@ -179,65 +172,4 @@ async fn run(call: PageCall, Arguments { steps, preflight, timeout_ms, max_total
         }
     }
     Ok(report.end(&call, call.showing()).await)
-}
-
-struct Report {
-    reply: Reply,
-    /// A page with changes that no step has shown, and how it was before them.
-    unshown: Option<(Arc<Tab>, Option<Arc<Reading>>)>,
-}
-
-impl Report {
-    async fn step(mut self, call: &PageCall, title: &str, mut step: Reply, reads_page: bool) -> Self {
-        let tab = call.current().tab();
-        if self.unshown.as_ref().is_some_and(|(earlier, _)| !Arc::ptr_eq(earlier, &tab)) {
-            self.reply = self.reply.line(self.unshown.take().map(left_behind).unwrap_or_default());
-        }
-        self.reply.images.append(&mut step.images);
-        let is_brief = step.outcome.as_ref().is_some_and(|outcome| outcome.view.is_none());
-        if let Some(outcome) = step.outcome.as_ref().filter(|_| is_brief) {
-            self.unshown.get_or_insert_with(|| (tab, outcome.before.clone()));
-        } else if reads_page || step.outcome.is_some() {
-            self.unshown = None;
-        }
-        let header = if step.header.is_empty() { String::new() } else { format!(" {}", Value::from(step.header)) };
-        let body = call.vault().reveal(&step.body);
-        let reply = match is_brief && body.lines().count() <= MAX_JOINED_LINES {
-            true => self.reply.line(format!("{title}{header} {}", body.replace('\n', "; ")).trim_end()),
-            false => self.reply.line(format!("{title}{header}")).line(body),
-        };
-        Self { reply: reply.line(step.footer), ..self }
-    }
-
-    /// Adds what the steps changed, all told.
-    async fn end(self, call: &PageCall, showing: Showing) -> Reply {
-        let call = call.current();
-        let Some((_, before)) =
-            self.unshown.filter(|(tab, _)| Arc::ptr_eq(tab, &call.tab()) && tab.open_dialog().is_none())
-        else {
-            return self.reply;
-        };
-        let Ok(Ok(after)) = tokio::time::timeout(LAST_READ_TIMEOUT, call.read()).await else { return self.reply };
-        let steps = call.vault().reveal(&self.reply.body);
-        let showing = match showing {
-            Showing::Page(room) => Showing::Page(room.saturating_sub(meter::count(&steps))),
-            other => other,
-        };
-        let ended = Reply::from(ActionOutcome::between(call.actor(), before, after, showing));
-        // A step has told of the page that it reached.
-        let body = call.vault().reveal(&ended.body);
-        let is_told = |line: &&str| {
-            !line.starts_with(['+', '-', '~', ' ']) && steps.lines().last().is_some_and(|last| last.contains(line))
-        };
-        let news: Vec<&str> = body.lines().skip_while(is_told).collect();
-        let mut reply = self.reply.line(news.join("\n")).footer(ended.footer);
-        reply.header.extend(ended.header);
-        reply
-    }
-}
-
-/// What steps changed on a page that later ones left.
-fn left_behind((tab, before): (Arc<Tab>, Option<Arc<Reading>>)) -> String {
-    let same = before.zip(tab.latest_reading()).filter(|(was, is)| was.snapshot.document == is.snapshot.document);
-    same.map(|(before, after)| after.changes_since(&before, LEFT_PAGE_BUDGET).body).unwrap_or_default()
 }

@@ -1,6 +1,7 @@
 //! The acting tools of the lite pack.
 
 mod batch;
+mod batch_report;
 mod find_and_act;
 mod form;
 mod goal;
