@@ -88,6 +88,11 @@ pub fn shape(text: &str) -> String {
     timeless.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
 }
 
+/// A line break or a direction mark, with which a value could pose as a line of a prompt.
+pub(crate) fn disturbs_a_line(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
 /// "1 row", "2 rows".
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })

@@ -65,9 +65,8 @@ impl Prompt {
 }
 
 fn one_line(text: &str, limit: usize) -> String {
-    let disturbs = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     let mut words = String::new();
-    push_words(&mut words, &clip(text, limit).replace(disturbs, " "));
+    push_words(&mut words, &clip(text, limit).replace(crate::model::text::disturbs_a_line, " "));
     words
 }
 

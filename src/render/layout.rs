@@ -24,8 +24,9 @@ impl Layout {
         Self { lines: flow::lines(snapshot, part) }
     }
 
+    /// For one of this layout's own lines.
     pub(super) fn index_of(&self, line: &Line) -> usize {
-        self.lines.element_offset(line).expect("one of this layout's lines")
+        (std::ptr::from_ref(line).addr() - self.lines.as_ptr().addr()) / size_of::<Line>()
     }
 
     /// The lines of a part, given the line that opens it.

@@ -52,7 +52,8 @@ pub(super) async fn run(host: Arc<Host>, arguments: Arguments) -> Result<ExitCod
 
     let passed = outcomes.iter().filter(|outcome| outcome.passed).count();
     super::print(&format!("{passed} passed, {} failed", outcomes.len() - passed));
-    let reports: [(_, fn(&[Outcome]) -> String); 3] =
+    type Report = fn(&[Outcome]) -> String;
+    let reports: [(_, Report); 3] =
         [(&arguments.junit, reports::junit), (&arguments.json, reports::json), (&arguments.html, html::page)];
     for (path, report) in reports {
         path.iter().try_for_each(|path| write_private(&absolute(path), report(&outcomes).as_bytes()))?;

@@ -125,10 +125,8 @@ fn line(facts: &RequestFacts, (key, value): &Field, vault: &Vault) -> String {
     if name.is_empty() { value } else { format!("{} = {value}", one_line(&name, LONGEST_NAME)) }
 }
 
-/// Without line breaks or direction marks, with which a value could pose as a line of the prompt.
 fn one_line(text: &str, longest: usize) -> String {
-    let disturbs = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    let mut chars = text.chars().map(|c| if disturbs(c) { ' ' } else { c });
+    let mut chars = text.chars().map(|c| if crate::model::text::disturbs_a_line(c) { ' ' } else { c });
     let kept: String = chars.by_ref().take(longest).collect();
     if chars.next().is_some() { kept + "…" } else { kept }
 }
