@@ -5,7 +5,7 @@ use crate::support::*;
 fn shop(title: &str, cart: u32) -> String {
     format!(
         "<title>{title}</title><nav><a href=/a>Tools</a> <a href=/b>Garden</a> <a href=/c>Paint</a> <a href=/d>Lamps</a>
-         <a href=/cart>Cart ({cart})</a></nav><main><h1>{title}</h1><button onclick=\"this.textContent='Gone'\">Remove</button></main>"
+         <a href=/cart>Cart ({cart})</a></nav><main><h1>{title}</h1><button onclick=\"this.textContent='Gone'\">Hide</button></main>"
     )
 }
 
@@ -16,15 +16,15 @@ async fn a_combined_read_folds_the_same_menu_and_keeps_only_its_refs() {
     site.page("/b", &shop("Garden", 1));
     site.page("/c", &shop("Paint", 1));
     let tools = porthole.call("navigate", json!({ "url": first, "read": true })).await.ok().has("read_token");
-    let (garden, paint, remove) =
-        (tools.find("link \"Garden\""), tools.find("link \"Paint\""), tools.find("button \"Remove\""));
+    let (garden, paint, hide) =
+        (tools.find("link \"Garden\""), tools.find("link \"Paint\""), tools.find("button \"Hide\""));
     let next = porthole.call("click", json!({ "location": garden, "read": true })).await.ok();
-    next.has("nav as before (e1-e4), and:").has("Cart (1)").has("# Garden").has("button \"Remove\"").lacks("Lamps");
-    porthole.call("click", json!({ "location": remove })).await.refused("STALE_ANCHOR");
-    porthole.call("click", json!({ "location": paint })).await.ok().has("# Paint").lacks("Remove");
+    next.has("nav as before (e1-e4), and:").has("Cart (1)").has("# Garden").has("button \"Hide\"").lacks("Lamps");
+    porthole.call("click", json!({ "location": hide })).await.refused("STALE_ANCHOR");
+    porthole.call("click", json!({ "location": paint })).await.ok().has("# Paint").lacks("\"Hide");
     porthole.view().await.has("Lamps").lacks("as before");
 
-    let steps = json!([{ "tool": "navigate", "url": first }, { "tool": "click", "location": { "text": "Remove" } }]);
+    let steps = json!([{ "tool": "navigate", "url": first }, { "tool": "click", "location": { "text": "Hide" } }]);
     porthole.call("batch", json!({ "steps": steps })).await.has("button \"Gone\"").lacks("Lamps");
 
     let long = site.page("/long", &"<p>A sentence that goes on for a while. <button>Act</button>".repeat(300));
