@@ -120,3 +120,24 @@ async fn an_approved_write_arrives_though_its_page_moves_on() {
     reply.has("sent POST /note → 200");
     assert_eq!(site.writes(), ["POST /note a"]);
 }
+
+#[tokio::test]
+async fn the_cache_works_after_an_action_and_hides_nothing_from_a_rule() {
+    let headers = [(header::CONTENT_TYPE, "text/javascript"), (header::CACHE_CONTROL, "max-age=600")];
+    let routes = Router::new().route("/app.js", get(async move || (headers, "document.write('From the app')")));
+    let (porthole, site) = (Porthole::with_packs(&[]).await, Site::with_routes(routes).await);
+    let page = "<button>Nothing</button><script src=/app.js></script>";
+    for _ in 0..3 {
+        porthole.open(&site, page).await;
+        porthole.view().await.has("From the app");
+        click(&porthole, "Nothing").await.ok();
+    }
+    if Porthole::lane() == "chromium" {
+        assert_eq!(site.received().iter().filter(|request| request.path == "/app.js").count(), 1);
+        porthole.call("list_requests", json!({ "since": "navigation" })).await.has("/app.js");
+    }
+    let mock = json!({ "action": "mock", "patterns": ["/app.js"], "body": "document.write('From the mock')" });
+    porthole.call("set_routing", mock).await.ok();
+    porthole.open(&site, page).await;
+    porthole.view().await.has("From the mock");
+}

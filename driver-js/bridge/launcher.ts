@@ -1,9 +1,11 @@
-// Starts the driver with V8's compiled code for its large bundles, which Node 20 would compile again at each start.
+// Starts the driver, amended, with V8's compiled code for its large bundles, which Node 20 would compile at each start.
 // Usage: node -e <this> CACHE_FOLDER CLI_JS ARGUMENTS…
 import { mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
 import Module from "node:module";
 import { basename, dirname, join } from "node:path";
 import { Script } from "node:vm";
+import { ASK_READER, amend } from "./amendments";
+import { askReader } from "./shortcut";
 
 const LARGE_CHARACTERS = 200_000;
 const [node = "", folder = "", cli = "", ...rest] = process.argv;
@@ -41,7 +43,11 @@ const compileWithCache: Compile = function (source, file, ...others) {
     .call(this.exports, this.exports, Module.createRequire(file), this, file, dirname(file));
 };
 
-if (!("enableCompileCache" in Module)) loader._compile = compileWithCache;
+const compileAmended = "enableCompileCache" in Module ? compile : compileWithCache;
+loader._compile = function (source, file, ...others) {
+  return compileAmended.call(this, basename(file) === "coreBundle.js" ? amend(source) : source, file, ...others);
+};
+Object.assign(globalThis, { [ASK_READER]: askReader });
 process.argv = [node, cli, ...rest];
 process.execArgv = [];
 Module.createRequire(cli)(cli);

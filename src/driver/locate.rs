@@ -87,7 +87,7 @@ impl Installation {
         self.node(&self.package.join("cli.js"))
     }
 
-    /// Like [`Self::cli`], through a launcher that gives older Nodes a compile cache too.
+    /// Like [`Self::cli`], through a launcher that amends the driver, and gives older Nodes a compile cache too.
     pub(super) fn cached_cli(&self) -> tokio::process::Command {
         let mut node = self.node(Path::new("-e"));
         node.arg(include_str!("../../driver-js/dist/launcher.js"));

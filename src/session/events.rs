@@ -124,7 +124,13 @@ impl Session {
         }
         let tab = self.adopt(page.clone(), opener);
         self.keep_popup(&tab);
-        tokio::spawn(async move { page.prepare_for_hangs().await });
+        let bypasses_cache = self.bypasses_cache.load(Ordering::Relaxed);
+        tokio::spawn(async move {
+            page.prepare_for_hangs().await;
+            if bypasses_cache {
+                drop(page.bypass_cache().await);
+            }
+        });
         if opener.is_some() && self.report(opener, Happening::Opened(tab.clone())).is_some() {
             self.with_tab(opener, |opener| {
                 opener.notify(format!("opened page {} {}", tab.name, clip(&tab.page.url(), 200)))

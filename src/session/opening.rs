@@ -73,6 +73,7 @@ impl Client {
             test_origins: Default::default(),
             allowed_endpoints: Default::default(),
             routing: tokio::sync::OnceCell::new(),
+            bypasses_cache: AtomicBool::default(),
             note_given: AtomicBool::default(),
             is_left_to_person: AtomicBool::default(),
             pages_opened: self.pages_opened.clone(),

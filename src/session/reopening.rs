@@ -36,7 +36,7 @@ impl Client {
         let current = session.open_tab().await?;
         loads.push((current.clone(), wanted.url()));
         if !old.rules.lock().list.is_empty() {
-            session.ensure_routing().await?;
+            session.route_everything().await?;
             session.rules.lock().list = std::mem::take(&mut old.rules.lock().list);
         }
         std::mem::swap(&mut *session.budgets.lock(), &mut *old.budgets.lock());

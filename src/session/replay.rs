@@ -10,8 +10,7 @@ use crate::store::Recording;
 impl Session {
     pub async fn start_recording(&self) -> Result<()> {
         *self.recording().recorder.lock() = Some(Recorder::default());
-        // With routing on there is no cache, so every response is seen whole.
-        self.ensure_routing().await
+        self.route_everything().await
     }
 
     pub async fn finish_recording(&self, origin: String) -> Recording {
@@ -32,7 +31,7 @@ impl Session {
         // A recording's cookies are masked, and must not replace real ones.
         self.context.leave_profile().await;
         *self.recording().player.lock() = Some(Player::new(recording, origin));
-        self.ensure_routing().await
+        self.route_everything().await
     }
 
     /// Gives the route back if no recording is playing.

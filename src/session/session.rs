@@ -88,6 +88,7 @@ pub struct Session {
     /// Where a person has allowed all ordinary writes.
     pub(crate) allowed_endpoints: Mutex<HashSet<String>>,
     pub(super) routing: tokio::sync::OnceCell<()>,
+    pub(super) bypasses_cache: AtomicBool,
     /// A page that reached the debugging endpoint could list and close the browser's tabs.
     pub(super) _endpoint: Option<OwnPort>,
     pub(super) note_given: AtomicBool,
@@ -223,8 +224,19 @@ impl Session {
         self.context.browser().note.clone().filter(|_| !self.note_given.swap(true, Ordering::Relaxed))
     }
 
-    /// Routing slows page loads and turns the cache off, so it starts only when something needs to hold a request.
+    /// Routing slows page loads, so it starts only when something needs to hold a request.
     pub async fn ensure_routing(&self) -> Result<()> {
         self.routing.get_or_try_init(|| self.context.set_routing(true)).await.copied()
+    }
+
+    /// For rules and recordings, which must see every request, also one that the cache could answer.
+    pub(crate) async fn route_everything(&self) -> Result<()> {
+        self.ensure_routing().await?;
+        if !self.bypasses_cache.swap(true, Ordering::Relaxed) {
+            // A page that is closing needs nothing.
+            let own = self.tabs().into_iter().filter(|tab| tab.is_driven());
+            futures::future::join_all(own.map(async |tab| tab.unless_dialog(tab.page.bypass_cache()).await)).await;
+        }
+        Ok(())
     }
 }

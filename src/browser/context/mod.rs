@@ -255,7 +255,7 @@ impl Context {
         self.remote().run("close", json!({})).await.or_else(|error| Loss::of(&error).map(drop).ok_or(error))
     }
 
-    /// While on, every request waits as an [`Event::Route`](crate::browser::Event::Route), and the HTTP cache is off.
+    /// While on, every request waits as an [`Event::Route`](crate::browser::Event::Route). Only Chromium keeps its cache.
     pub async fn set_routing(&self, on: bool) -> Result<()> {
         if !self.remote().owns_profile() {
             // The person's pages are routed one by one, by `Page::instrument`.

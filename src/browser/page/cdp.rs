@@ -1,4 +1,4 @@
-//! What only Chromium's own protocol can do: MHTML, throttling, and keys of any alphabet.
+//! What only Chromium's own protocol can do: MHTML, throttling, the cache, and keys of any alphabet.
 
 use std::time::Duration;
 
@@ -82,6 +82,17 @@ impl Page {
             tokio::time::sleep(delay).await;
         }
         Ok(true)
+    }
+
+    /// What the renderer has in memory is not routed. The other engines have no cache while they route.
+    pub(crate) async fn bypass_cache(&self) -> Result<()> {
+        if self.engine() != Engine::Chromium {
+            return Ok(());
+        }
+        let session = self.devtools().await?;
+        let keeps_no_bodies = json!({ "maxTotalBufferSize": 1, "maxResourceBufferSize": 1, "maxPostDataSize": 1 });
+        session.run("send", json!({ "method": "Network.enable", "params": keeps_no_bodies })).await?;
+        session.run("send", json!({ "method": "Network.setCacheDisabled", "params": { "cacheDisabled": true } })).await
     }
 
     pub async fn throttle(&self, _: &Permit, conditions: Conditions) -> Result<Throttle> {

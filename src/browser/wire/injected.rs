@@ -26,7 +26,8 @@ const HOOKS: &str = include_str!("../../../driver-js/dist/hooks.js");
 
 /// Makes a selector engine of a function that loads the reader.
 const ENGINE: &str = r#"(readingMark, load) => {
-  let reader;
+  // A document has one reader, whether a command comes as a selector or by `driver-js/bridge/shortcut.ts`.
+  const key = Symbol.for("porthole.reader");
   // The driver calls getAttribute on what a selector finds. A real attribute would cost a copy into the DOM, and
   // another pass when the driver previews the element for its log.
   const carry = (answer) =>
@@ -36,7 +37,7 @@ const ENGINE: &str = r#"(readingMark, load) => {
     if (command === "stop" || command === "ping") return carry("null");
     const isLong = command.startsWith("long-");
     if (isLong) console.debug(readingMark + command.slice(5, 21));
-    reader ??= load();
+    const reader = (globalThis[key] ??= load());
     const answer = reader.run(decodeURIComponent(isLong ? command.slice(22) : command), root);
     return typeof answer === "string" ? carry(answer) : answer;
   };

@@ -149,7 +149,7 @@ async fn set_offline(call: &SessionCall, offline: bool) -> Result<()> {
 
 async fn add(call: &SessionCall, rule: Rule) -> Result<()> {
     let session = call.session();
-    session.ensure_routing().await?;
+    session.route_everything().await?;
     let list = &mut session.rules.lock().list;
     if list.len() >= MAX_RULES {
         let message = format!("{MAX_RULES} rules are set, which is the limit.");

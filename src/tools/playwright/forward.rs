@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use url::Url;
 
+use super::rules::short_name;
 use crate::browser::{Forwarded, UpstreamResult};
 use crate::config::GateClass;
 use crate::pipeline::foreign_error;
@@ -56,6 +57,10 @@ impl<C: Borrow<Call>> Forward<C> {
 
 impl Forward {
     pub async fn send(&self) -> Result<UpstreamResult> {
+        // These may set routes of their own.
+        if matches!(short_name(self.call.name()), "route" | "run_code_unsafe") {
+            self.call.session().route_everything().await?;
+        }
         self.upstream.client().call(Some(&self.call.tab().page), &self.message).await
     }
 
