@@ -71,3 +71,17 @@ async fn a_list_that_always_draws_as_many_rows_is_read_at_its_own_size() {
     porthole.open(&site, html).await;
     porthole.call("get_list", json!({})).await.has(r#""total_items":130"#).has("Item 129");
 }
+
+#[tokio::test]
+async fn rows_that_are_filled_in_after_a_pause_are_read_as_they_end() {
+    let html = "<div id=box style='height:200px;overflow:auto'><ul id=list style='height:1200px;margin:0;position:relative'></ul></div>
+        <script>(box.onscroll = () => { const first = box.scrollTop / 20 | 0;
+          list.innerHTML = Array.from({ length: Math.min(12, 60 - first) }, (_, n) =>
+            `<li style='position:absolute;height:20px;top:${(first + n) * 20}px'>Item ${first + n}: …`).join('');
+          setTimeout(() => [...list.children].forEach(({ firstChild: text }) => text.data = text.data.replace('…', 'paid')), 200);
+        })()</script>";
+    let (porthole, site) = (Porthole::with_packs(&[]).await, Site::new().await);
+    porthole.open(&site, html).await;
+    porthole.call("wait_for", json!({ "condition": "text", "value": "paid" })).await.ok();
+    porthole.call("get_list", json!({})).await.has(r#""total_items":60"#).has("Item 59: paid").lacks("…");
+}

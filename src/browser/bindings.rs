@@ -68,6 +68,7 @@ fn bindings() -> String {
         declaration::<Scroll>(),
         declaration::<Scrolled>(),
         declaration::<super::Sweep>(),
+        declaration::<super::reader::sweeping::Drawing>(),
         declaration::<super::SweepFrame>(),
         declaration::<super::RowPlace>(),
         declaration::<Matches>(),

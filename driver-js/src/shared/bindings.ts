@@ -172,6 +172,19 @@ screen: number,
 goesAcross: boolean, };
 
 /**
+ * How far it has come in drawing its rows.
+ */
+export type Drawing = { frames: number,
+/**
+ * Grows while a grid draws its cells, a few in each frame.
+ */
+elements: number,
+/**
+ * Grows with any change to them.
+ */
+changes: number, };
+
+/**
  * In pixels, from the start of all that can be scrolled through.
  */
 export type SweepFrame = { top: number, below: number, left: number, right: number, width: number, rows: Array<RowPlace | null>,

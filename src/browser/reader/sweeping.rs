@@ -19,6 +19,17 @@ pub(crate) struct Sweep {
     pub goes_across: bool,
 }
 
+/// How far it has come in drawing its rows.
+#[derive(Deserialize, Clone, Copy)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(crate) struct Drawing {
+    pub frames: u32,
+    /// Grows while a grid draws its cells, a few in each frame.
+    pub elements: u32,
+    /// Grows with any change to them.
+    pub changes: u32,
+}
+
 /// In pixels, from the start of all that can be scrolled through.
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -59,9 +70,8 @@ impl Page {
         self.reader(&json!({ "op": "shrinkUnlessFilled", "row": row, "drawnTo": drawn_to }), PROMPT_ANSWER).await
     }
 
-    /// How many elements it has now.
-    pub(crate) async fn sweep_drawn(&self) -> Result<usize> {
-        self.reader(&json!({ "op": "sweepDrawn" }), PROMPT_ANSWER).await
+    pub(crate) async fn sweep_drawing(&self) -> Result<Drawing> {
+        self.reader(&json!({ "op": "sweepDrawing" }), PROMPT_ANSWER).await
     }
 
     pub(crate) async fn sweep_frame(&self, rows: &[u32], cells: &[u32]) -> Result<SweepFrame> {

@@ -1,11 +1,12 @@
 //! Reads all of a grid or a list that draws only the rows near its screen, by scrolling through it.
 
+mod drawing;
 mod gathered;
 
 use std::time::{Duration, Instant};
 
 use self::gathered::Gathered;
-use super::{Actor, Observation};
+use super::Actor;
 use crate::browser::{Page, Sweep, SweepFrame};
 use crate::error::Result;
 use crate::extract::lists;
@@ -16,7 +17,6 @@ use crate::session::Owner;
 const MAX_NODES: usize = 2_000_000;
 /// Rows further apart than this are not one drawn stretch: a grid keeps its focused row wherever that is.
 const MAX_ROW_GAP: f64 = 200.0;
-const MAX_DRAWING: Duration = Duration::from_secs(5);
 const MAX_LOOKS: u32 = 4;
 const LOOK_AGAIN: Duration = Duration::from_millis(150);
 
@@ -81,32 +81,12 @@ impl Actor {
         Ok(Some(Swept { snapshot: whole, places, scroller: sweep.scroller, end, rows_with_gaps }))
     }
 
-    async fn settled(&self, scroll: impl Future<Output = Result<()>>) -> Result<()> {
-        let mut watching = Observation::passive(self, None);
-        watching.run(scroll).await?;
-        watching.settle().await
-    }
-
-    /// Settling gives up on a page that keeps changing, as a grid does that draws a few cells in each frame.
-    async fn until_drawn(&self) -> Result<()> {
-        let began = Instant::now();
-        let mut drawn = self.page().sweep_drawn().await?;
-        loop {
-            self.settled(async { Ok(()) }).await?;
-            if std::mem::replace(&mut drawn, self.page().sweep_drawn().await?) == drawn || began.elapsed() > MAX_DRAWING
-            {
-                return Ok(());
-            }
-        }
-    }
-
     async fn scroll_through(&self, sweep: &Sweep, gathered: &mut Gathered, limits: &Limits<'_>) -> Result<End> {
         let (began, page) = (Instant::now(), self.page());
         let (mut top, mut left, mut drawn_to, mut looks) = (0.0, 0.0, f64::MAX, 0);
+        let mut early_misses = 0;
         loop {
-            self.settled(page.sweep_to(top, left)).await?;
-            self.until_drawn().await?;
-            let snapshot = self.tab.unless_dialog(page.snapshot(None, false)).await?.unwrap_or_default();
+            let snapshot = self.read_at(top, left, &mut early_misses).await?;
             let Some(holder) = find_again(&snapshot, gathered.holder(), sweep.scroller) else {
                 return Ok(End::Short("it left the page"));
             };

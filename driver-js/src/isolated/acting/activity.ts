@@ -40,7 +40,8 @@ function isShell(): boolean {
   return !view.querySelector("a,button,input,textarea,select") && Walk.visibleText(view).length < MAX_SHELL_TEXT;
 }
 
-export function activity(): PageActivity {
+/** Goes up by one if a frame is drawn between two calls. */
+export function frameCount(): number {
   if (!frameRequested) {
     frameRequested = true;
     requestAnimationFrame(() => {
@@ -48,6 +49,10 @@ export function activity(): PageActivity {
       frameRequested = false;
     });
   }
+  return frames;
+}
+
+export function activity(): PageActivity {
   const changesView = (animation: Animation): boolean => {
     const { effect } = animation;
     // A script that starts an animation may be waiting for its end; a style sheet's hover colour is only a colour.
@@ -70,7 +75,7 @@ export function activity(): PageActivity {
   const held = windows().map(heldMessages);
   const loadTimers = pending[0]?.loadTimers ?? 0;
   return {
-    frames,
+    frames: frameCount(),
     mutations: mutationCount(),
     timers: total("timers") + (loadTimers > 0 && isShell() ? loadTimers : 0),
     sockets: pending.reduce((sum, { sockets }) => sum + sockets, 0),

@@ -2,6 +2,7 @@
 
 import type { Rect } from "../../shared/bindings";
 import { isSecretField } from "../controls/secret-fields";
+import { rangeIn } from "../dom/area";
 import { everyNode, frameDocument, frameOrigin, isFrame } from "../dom/elements";
 
 const CARD_FRAME = /card|\bcv[cv]\b|payment/i;
@@ -99,7 +100,7 @@ export function unmask(): void {
 /** From the top left of the screen. */
 function boxesOf(node: Node): Rect[] {
   const owner = node.ownerDocument ?? document;
-  const range = owner.createRange();
+  const range = rangeIn(owner);
   const element = node.nodeType === Node.TEXT_NODE ? null : ((node as Attr).ownerElement ?? (node as Element));
   // An option or the text of a text area has no box of its own.
   const drawn = element ?? node.parentElement?.closest("select, textarea");

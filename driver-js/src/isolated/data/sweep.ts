@@ -1,7 +1,8 @@
 // Scrolls through a grid or a list that draws only the rows near its screen, and puts it back.
 
-import type { Sweep, SweepFrame } from "../../shared/bindings";
-import { startAction } from "../acting/activity";
+import type { Drawing, Sweep, SweepFrame } from "../../shared/bindings";
+import { frameCount, startAction } from "../acting/activity";
+import { finiteAnimations, roots } from "../dom/changes";
 import { closestRendered, findElement, idOf, renderedParent, requireElement, styleOf } from "../dom/elements";
 import { isScroller } from "../dom/scrollers";
 import { drawnHeight } from "../snapshot/containers";
@@ -13,6 +14,11 @@ const MIN_GAP_PX = 150;
 const INDEXES = ["aria-rowindex", "aria-posinset", "data-index", "data-item-index"];
 
 let current: { down: Element; across: Element | null; undo: (() => void)[]; shrink: (() => void)[] } | undefined;
+
+let changes = 0;
+const observer = new MutationObserver((records) => {
+  changes += records.length;
+});
 
 export interface StartSweep {
   holder: number;
@@ -95,9 +101,15 @@ export function shrinkUnlessFilled({ row, drawnTo }: { row: number; drawnTo: num
   return true;
 }
 
-/** Grows while a grid draws its cells, a few in each frame. */
-export function sweepDrawn(): number {
-  return current?.down.getElementsByTagName("*").length ?? 0;
+export function sweepDrawing(): Drawing {
+  const down = current?.down;
+  const isInside = (element?: Element | null): boolean => !!element && !!closestRendered(element, (it) => it === down);
+  for (const part of down ? [down, ...roots.filter((root) => isInside((root as ShadowRoot).host))] : []) {
+    observer.observe(part, { subtree: true, childList: true, attributes: true, characterData: true });
+  }
+  const moving = finiteAnimations().filter(({ effect }) => isInside((effect as KeyframeEffect | null)?.target));
+  changes += observer.takeRecords().length + moving.length;
+  return { frames: frameCount(), elements: down?.getElementsByTagName("*").length ?? 0, changes };
 }
 
 /** Where rows and cells lie in all that can be scrolled through. */
@@ -129,5 +141,6 @@ export function sweepFrame({ rows, cells }: { rows: number[]; cells: number[] })
 export function endSweep(): void {
   if (current) startAction();
   for (const step of [...(current?.shrink ?? []), ...(current?.undo ?? [])]) step();
+  observer.disconnect();
   current = undefined;
 }

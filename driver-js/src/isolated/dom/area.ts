@@ -26,7 +26,23 @@ export function overlaps(a: Area, b: Area, least: number): boolean {
 }
 
 /** Copied, because each read of a DOMRect is a call into the browser. */
-export function boxOf(element: Element): Area {
+export function boxOf(element: Element | Range): Area {
   const { left, top, right, bottom } = element.getBoundingClientRect();
   return { left, top, right, bottom };
+}
+
+const ranges = new WeakMap<Document, Range>();
+
+/** A document updates each of its ranges whenever it loses a node, so thousands of them would slow the page down. */
+export function rangeIn(owner: Document): Range {
+  const range = ranges.get(owner) ?? owner.createRange();
+  ranges.set(owner, range);
+  return range;
+}
+
+/** Where the text of a node is drawn. */
+export function textBoxOf(node: Node): Area {
+  const range = rangeIn(node.ownerDocument ?? document);
+  range.selectNodeContents(node);
+  return boxOf(range);
 }

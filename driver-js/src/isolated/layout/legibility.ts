@@ -1,6 +1,6 @@
 // Whether the text of an element that shows can be read: its size, place and colour.
 
-import { FAR, overlaps } from "../dom/area";
+import { FAR, overlaps, textBoxOf } from "../dom/area";
 import { type Backdrop, backdropOf, isCamouflaged, standsOutPlainly, type Tint } from "./colour";
 import type { Layout } from "./layout";
 import { Styled } from "./style-survey";
@@ -65,10 +65,8 @@ export function whatHidesText(layout: Layout, text: Node, mayBeUnrendered: boole
   const mayStray = box.right > own.screen.right + STRANDED_PX || isIndented;
   if (mayStray && inside.reach.right === FAR && isIndentedAway(layout.style)) return "off-screen";
   if (mayBeUnrendered || inside !== own || box.left < own.reach.left || box.top < own.reach.top || mayStray) {
-    const range = element.ownerDocument.createRange();
-    range.selectNodeContents(text);
-    const drawn = range.getBoundingClientRect();
-    if (drawn.width === 0 && drawn.height === 0) return "display-none";
+    const drawn = textBoxOf(text);
+    if (drawn.left === drawn.right && drawn.top === drawn.bottom) return "display-none";
     if (!overlaps(drawn, inside.reach, 1)) return drawn.right < 0 ? "off-screen" : inside.technique;
   }
   if (layout.opacity === 1 && !layout.filtered && standsOutPlainly(layout.textColour, backdrop(layout)))

@@ -1,6 +1,7 @@
 // Facts about the nodes that hold others: regions, tables, lists and scrolling boxes.
 
 import { Flag, Kind } from "../../shared/bindings";
+import { textBoxOf } from "../dom/area";
 import { idOf } from "../dom/elements";
 import { tidy } from "../dom/text";
 import type { Layout } from "../layout/layout";
@@ -106,9 +107,7 @@ export function drawnHeight(scroller: Element, fallback: number): number {
     const texts = scroller.ownerDocument.createTreeWalker(scroller, NodeFilter.SHOW_TEXT, accept);
     const text = last ? texts.lastChild() : texts.firstChild();
     if (!text) return last ? Number.POSITIVE_INFINITY : fallback;
-    const range = scroller.ownerDocument.createRange();
-    range.selectNodeContents(text);
-    return range.getBoundingClientRect()[last ? "bottom" : "top"];
+    return textBoxOf(text)[last ? "bottom" : "top"];
   };
   return Math.abs(edge(true) - edge(false));
 }

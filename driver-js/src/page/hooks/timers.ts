@@ -18,14 +18,16 @@ export function watchTimers(): () => number {
   let owed: Record<string, number> = {};
   /** The running timer's pace, and when the first timer of its line was set. */
   let running: { pace: string; start: number } | undefined;
-  const lastFired: Record<string, { at: number; start: number }> = {};
+  const lastFired: Record<string, { at: number; start: number; repeats: boolean }> = {};
   const lineOf = (pace: string): { start: number; renews: boolean } => {
     if (!running && INPUT_EVENT.test(window.event?.type ?? "")) return { start: now(), renews: false };
     const loop = resumedLoop(pace);
     if (running) return { start: running.start, renews: running.pace === pace };
     // A loop may set its next timer from a promise or a render, just after the last one fired.
     const last = lastFired[pace];
-    const start = last !== undefined && now() - last.at < RENEWAL_MS ? last.start : loop;
+    // One that fired only once, before this action, was the last action's own.
+    const isRenewal = last !== undefined && now() - last.at < RENEWAL_MS && (last.repeats || last.at >= action.start);
+    const start = isRenewal ? last.start : loop;
     return { start: start ?? now(), renews: start !== undefined };
   };
   const wrap = (original: Callable, kind: "timer" | "interval" | "frame"): Callable =>
@@ -46,7 +48,7 @@ export function watchTimers(): () => number {
             return kind === "frame" ? run() : runAs({ pace, start, repeats }, run);
           } finally {
             running = undefined;
-            lastFired[pace] = { at: now(), start };
+            lastFired[pace] = { at: now(), start, repeats };
           }
         };
         const handle = apply(target, self, parameters);
