@@ -46,10 +46,14 @@ impl Observation {
                     .await?
                     .unwrap_or(PageActivity { loading: true, ..PageActivity::default() });
                 self.review.iter_mut().for_each(|review| review.has_channels |= activity.channels);
-                match &mut self.review {
-                    _ if activity.messages.is_empty() => {}
+                let verdict = match &mut self.review {
+                    _ if activity.messages.is_empty() => None,
                     Some(review) => review.decide_messages(&self.actor, &activity.messages).await,
-                    None => drop(page.judge_messages(Verdict::End).await),
+                    None => Some(Verdict::End),
+                };
+                // A page that says goodbye as it leaves cannot answer until its held request has been decided.
+                if let Some(verdict) = verdict {
+                    drop(self.unless_leaving(page.judge_messages(verdict)).await);
                 }
                 self.polls.learn(&activity.polls);
                 self.is_streaming = activity.streaming || activity.sockets > 0;

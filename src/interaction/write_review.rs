@@ -5,6 +5,7 @@ use std::sync::Arc;
 use url::Url;
 
 use super::intent::Control;
+use super::observation::is_page_load;
 use super::{Actor, Intent};
 use crate::browser::{self, HeldMessage, RequestId, Route, Verdict};
 use crate::config::GateClass;
@@ -54,6 +55,8 @@ struct Write {
     values: Vec<String>,
     /// Where a person may allow all that goes there.
     endpoint: Option<String>,
+    /// It loads a new page, and the old one answers nothing meanwhile.
+    is_page_load: bool,
 }
 
 impl WriteReview {
@@ -105,6 +108,7 @@ impl WriteReview {
                 values: values.unwrap_or_default(),
                 // What the page sends again and again may be its own housekeeping.
                 endpoint: earlier.map(|_| endpoint(request)),
+                is_page_load: is_page_load(request),
             };
             if !self.ask(actor, write).await {
                 return false;
@@ -117,7 +121,8 @@ impl WriteReview {
     }
 
     /// They go together or not at all, since a later one may lean on an earlier.
-    pub async fn decide_messages(&mut self, actor: &Actor, messages: &[HeldMessage]) {
+    /// Returns a verdict whose arrival does not matter to the result, for the caller to pass on.
+    pub async fn decide_messages(&mut self, actor: &Actor, messages: &[HeldMessage]) -> Option<Verdict> {
         let page_url = actor.tab.url();
         let mut writes = [0, 0];
         for message in messages {
@@ -132,14 +137,18 @@ impl WriteReview {
                 let channel = if message.to_worker { "shared worker" } else { "WebSocket" };
                 let line = format!("{channel} {}", message.url.split('?').next().unwrap_or_default());
                 let endpoint = Some(line.clone());
-                self.ask(actor, Write { noun: "message", finding, url, sender, line, values, endpoint }).await;
+                let write =
+                    Write { noun: "message", finding, url, sender, line, values, endpoint, is_page_load: false };
+                self.ask(actor, write).await;
             }
         }
         let verdict = if self.stopped.is_some() { Verdict::Drop } else { Verdict::Send };
+        if verdict == Verdict::Send && writes == [0, 0] {
+            return Some(verdict);
+        }
         let was_told = actor.page().judge_messages(verdict).await.is_ok() && actor.tab.url() == page_url;
         match verdict {
             Verdict::Drop => self.dropped_messages += messages.len(),
-            _ if writes == [0, 0] => {}
             _ if was_told => {
                 actor.tab.history.lock().note_sent();
                 self.messages = [self.messages[0] + writes[0], self.messages[1] + writes[1]];
@@ -148,11 +157,12 @@ impl WriteReview {
                 actor.tab.notify("the page moved on while its socket messages were held; they may not have gone".into())
             }
         }
+        None
     }
 
     async fn ask(&mut self, actor: &Actor, write: Write) -> bool {
         let request = Request::new(Activity::Other, &write.sender).with([write.finding.class]);
-        let holds_messages = self.has_channels || write.noun == "message";
+        let holds_messages = self.has_channels && !write.is_page_load || write.noun == "message";
         let waits = actor.supervisor.would_ask(&request);
         // The page's hooks would take a person's silence for the end of the action.
         if waits {

@@ -235,7 +235,8 @@ impl Session {
         if !self.bypasses_cache.swap(true, Ordering::Relaxed) {
             // A page that is closing needs nothing.
             let own = self.tabs().into_iter().filter(|tab| tab.is_driven());
-            futures::future::join_all(own.map(async |tab| tab.unless_dialog(tab.page.bypass_cache()).await)).await;
+            futures::future::join_all(own.map(|tab| async move { tab.unless_dialog(tab.page.bypass_cache()).await }))
+                .await;
         }
         Ok(())
     }

@@ -1,9 +1,13 @@
-// Notes the addresses that the page asks for again and again by itself. No action waits for those requests.
+// Notes the addresses that no action waits for, such as those that the page asks for again and again by itself.
 
 import * as signal from "../../shared/signals";
 import { action, isRoutine, now, runningTimer } from "./causes";
 import { observe } from "./intercept";
 import { listen } from "./listeners";
+
+// Taken now, because the page may replace any of them later.
+const { construct } = Reflect;
+const { Proxy: NativeProxy } = window;
 
 const MAX_ADDRESSES = 100;
 /** Twice with no input between is a habit, whereas a debounced search follows a key each time. */
@@ -31,13 +35,17 @@ export function resumedLoop(pace: string): number | undefined {
   return loop.count >= HABIT && now() - loop.at < MAX_ANSWER_MS ? loop.start : undefined;
 }
 
+function addressOf(given: unknown): string {
+  const { origin, pathname } = new URL(String((given as Request)?.url ?? given), document.baseURI);
+  return origin + pathname;
+}
+
 export function watchPolls(): () => string[] {
   const routine = new Map<string, Streak>();
   /** How often the action itself asked for each address. */
   const own = new Map<string, number>();
   const note = (given: unknown): void => {
-    const { origin, pathname } = new URL(String((given as Request)?.url ?? given), document.baseURI);
-    const address = origin + pathname;
+    const address = addressOf(given);
     const timer = runningTimer();
     if (timer) {
       const streak = extended(loops.get(timer.pace), timer.repeats);
@@ -50,6 +58,16 @@ export function watchPolls(): () => string[] {
   };
   observe(window, "fetch", (_, [input]) => note(input));
   observe(XMLHttpRequest.prototype, "open", (_, [, address]) => note(address));
+  // The browser tells of the request for a shared worker's script, but never of its end.
+  if (window.SharedWorker) {
+    window.SharedWorker = new NativeProxy(SharedWorker, {
+      construct(target, parameters, derived) {
+        const worker = construct(target, parameters, derived);
+        if (!/^(blob|data):/.test(parameters[0])) routine.set(addressOf(parameters[0]), { count: HABIT, at: now() });
+        return worker;
+      },
+    });
+  }
   listen(signal.START_ACTION, () => own.clear());
   return () =>
     [...routine].filter(([, { count }]) => count >= HABIT).map(([address]) => `${own.get(address) ?? 0} ${address}`);
