@@ -141,3 +141,22 @@ async fn the_cache_works_after_an_action_and_hides_nothing_from_a_rule() {
     porthole.open(&site, page).await;
     porthole.view().await.has("From the mock");
 }
+
+#[tokio::test]
+async fn a_draft_that_the_page_saves_long_after_is_reported() {
+    let due = Arc::new(tokio::sync::Notify::new());
+    let waiting = due.clone();
+    let routes = Router::new().route("/due", get(async move || waiting.notified().await));
+    let (porthole, site) = (Porthole::acting().await, Site::with_routes(routes).await);
+    let page = "<input id=field aria-label=Title><script>
+        const save = (path, title) => fetch(path, { method: 'POST', body: JSON.stringify({ title }) });
+        fetch('/due').then(() => save('/lock', 'Untitled')).then(() => save('/draft', field.value))
+          .then(() => document.body.append('Saved'))</script>";
+    porthole.open(&site, page).await;
+    porthole.call("type_text", json!({ "location": { "name": "Title" }, "text": "Opening day" })).await.ok();
+    // Until then, any write is put down to the action.
+    porthole.call("wait_for", json!({ "condition": "time", "value": "10100" })).await.ok();
+    due.notify_one();
+    let reply = porthole.call("wait_for", json!({ "condition": "text", "value": "Saved" })).await;
+    reply.has("by itself, the page sent POST /draft with what was entered").lacks("/lock");
+}

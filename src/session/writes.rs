@@ -16,6 +16,7 @@ use super::tab::write_policy::{Trailing, WritePolicy, describe_write, is_write};
 use crate::browser::{Request, Route};
 use crate::config::Tier;
 use crate::policy::APPROVAL_LIFE;
+use crate::policy::classify::{self, RequestFacts};
 
 /// What is sent later than this is taken for the page's own doing, or a person's.
 const TRAILS_FOR: Duration = Duration::from_secs(10);
@@ -44,6 +45,7 @@ impl Session {
         };
         // A running action comes before the trail of any other.
         let mut trail = None;
+        let sender = tabs.first().filter(|_| route.request.page.is_some()).cloned();
         for tab in tabs {
             route.turn = Some(tab.deciding.clone());
             route = match tab.write_gate.admit(route) {
@@ -61,7 +63,22 @@ impl Session {
         }
         match trail {
             Some((tab, trailing)) => self.judge_late_write(&tab, route, &trailing),
-            None => self.release(route),
+            None => {
+                sender.inspect(|tab| self.note_autosave(tab, &route.request));
+                self.release(route);
+            }
+        }
+    }
+
+    /// An editor saves a draft long after the typing, and also when its Publish was declined.
+    fn note_autosave(&self, tab: &Tab, request: &Request) {
+        let entered: Vec<String> = tab.history.lock().entered.iter().map(|entry| entry.value.clone()).collect();
+        let saves = |facts: &RequestFacts| classify::request(facts).is_some() && classify::carries(facts, &entered);
+        if !entered.is_empty()
+            && WritePolicy::default().with_facts(request, &self.sender_of(request, tab), saves) == Some(true)
+        {
+            let write = describe_write(request, &tab.url());
+            tab.notify(format!("by itself, the page sent {write} with what was entered"));
         }
     }
 

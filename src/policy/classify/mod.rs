@@ -21,7 +21,7 @@ pub(crate) use message::message;
 pub(crate) use paths::is_live_search;
 pub use request::{request, unseen_request};
 pub use summary::summary;
-pub(crate) use summary::{changes, is_weighty};
+pub(crate) use summary::{carries, changes, is_weighty};
 
 use crate::config::GateClass;
 

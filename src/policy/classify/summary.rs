@@ -35,8 +35,7 @@ pub fn summary(facts: &RequestFacts, vault: &Vault) -> PageText {
 /// Empty for a body that cannot be read.
 pub(crate) fn changes(facts: &RequestFacts, earlier: Option<&[u8]>, entered: &[String], vault: &Vault) -> Vec<String> {
     let (now, before) = (fields(facts, facts.body), earlier.map(|body| fields(facts, body)).unwrap_or_default());
-    let is_entered =
-        |(_, value): &Field| entered.iter().any(|it| it == value || it.len() > 3 && value.contains(it.as_str()));
+    let is_entered = |(_, value): &Field| entered.iter().any(|it| holds(value, it));
     let (mut added, removed) = (missing(&now, &before), missing(&before, &now));
     if added.is_empty() && removed.is_empty() {
         added = (0..now.len()).collect();
@@ -50,6 +49,15 @@ pub(crate) fn changes(facts: &RequestFacts, earlier: Option<&[u8]>, entered: &[S
     let is_gone = |&&index: &&usize| added.iter().take(MOST_CHANGES).all(|&other| now[other].0 != before[index].0);
     let gone = removed.iter().filter(is_gone).map(|&index| format!("removed: {}", line(facts, &before[index], vault)));
     added.iter().map(with_record).chain(gone).take(MOST_CHANGES).collect()
+}
+
+/// Whether a request has any of what the agent has `entered`.
+pub(crate) fn carries(facts: &RequestFacts, entered: &[String]) -> bool {
+    fields(facts, facts.body).iter().any(|(_, value)| entered.iter().any(|it| holds(value, it)))
+}
+
+fn holds(value: &str, entered: &str) -> bool {
+    entered == value || entered.len() > 3 && value.contains(entered)
 }
 
 /// Whether a line of a prompt names who gets something, or how much.
@@ -119,10 +127,15 @@ fn line(facts: &RequestFacts, (key, value): &Field, vault: &Vault) -> String {
     } else {
         one_line(&vault.redact(value), LONGEST_VALUE)
     };
-    // The last name is the one that tells.
-    let key = vault.redact(key);
-    let name: String = key.chars().skip(key.chars().count().saturating_sub(LONGEST_NAME)).collect();
+    let name = last_names(&vault.redact(key));
     if name.is_empty() { value } else { format!("{} = {value}", one_line(&name, LONGEST_NAME)) }
+}
+
+/// The end of a long path is the part that tells. It starts at a whole name, if one fits.
+fn last_names(key: &str) -> String {
+    let Some(extra) = key.chars().count().checked_sub(LONGEST_NAME + 1) else { return key.to_owned() };
+    let tail: String = key.chars().skip(extra + 2).collect();
+    format!("…{}", tail.split_once('.').map_or(&*tail, |(_, whole)| whole))
 }
 
 fn one_line(text: &str, longest: usize) -> String {

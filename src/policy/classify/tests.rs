@@ -218,3 +218,11 @@ fn a_summary_is_masked_and_bounded() {
     );
     assert!(text.ends_with("more = 1\nand 44 more") && text.len() < 600, "{text}");
 }
+
+#[test]
+fn a_long_path_is_cut_at_a_whole_name() {
+    let body = json!({ "content": { "metadata": { "language_info": { "codemirror_mode": { "name": "ipython" } } } } });
+    let vault = Vault::default();
+    let text = vault.reveal(&with_request("PUT /x", &body.to_string(), |facts| summary(facts, &vault)));
+    assert_eq!(text, "…language_info.codemirror_mode.name = ipython");
+}
