@@ -86,3 +86,15 @@ async fn state_hints_and_labels_are_those_that_a_person_sees() {
     porthole.call("click", json!({ "location": view.find("| Bo |") })).await.has("Bo opened");
     porthole.call("click", json!({ "location": view.find("link \"North\"") })).await.ok().has("#north");
 }
+
+#[tokio::test]
+async fn a_twin_is_known_by_its_own_region_and_not_by_the_one_beside_it() {
+    let html = "<section aria-label='Top bar'><button>Publish</button></section>
+        <div><section aria-label=Settings><h2>Paragraph</h2><p>Plain text</section>
+          <section aria-label='Last check'><button>Publish</button></section></div>
+        <div><h2>Anvil</h2><section aria-label=Actions><button>Buy</button></section></div>
+        <div><h2>Rope</h2><section aria-label=Actions><button>Buy</button></section></div>";
+    let (porthole, site) = (Porthole::acting().await, Site::new().await);
+    porthole.open(&site, html).await;
+    porthole.view().await.has("\"Publish\" (Last check)").lacks("(Paragraph)").lacks("(Actions)");
+}

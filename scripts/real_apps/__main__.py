@@ -90,7 +90,7 @@ def run(plan: Plan, arguments: argparse.Namespace) -> bool:
                 outcomes.append(outcome)
     if not arguments.self_test:
         report.print_table(outcomes)
-    return all(outcome.verdict is runner.Verdict.PASSED for outcome in outcomes)
+    return all(outcome.verdict.holds for outcome in outcomes)
 
 
 def try_flows(arguments: argparse.Namespace) -> bool:

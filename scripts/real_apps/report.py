@@ -5,7 +5,7 @@ import subprocess
 import textwrap
 
 from .installs import ROOT
-from .runner import Outcome, Verdict
+from .runner import Outcome
 
 # The benchmarks' tokenizer. Python's would download its vocabulary.
 COUNT = """
@@ -30,7 +30,7 @@ def print_table(outcomes: list[Outcome]) -> None:
     print("\n| Job | Result | Calls | Tokens | Prompts | Seconds |\n|---|---|---|---|---|---|")
     for outcome, cost in zip(outcomes, costs, strict=True):
         _print_row(outcome.job, outcome.verdict.value, *cost)
-    passed = sum(outcome.verdict is Verdict.PASSED for outcome in outcomes)
+    passed = sum(outcome.verdict.holds for outcome in outcomes)
     _print_row("All", f"{passed} of {len(outcomes)} passed", *map(sum, zip(*costs, strict=True)))
 
 

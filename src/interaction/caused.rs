@@ -1,7 +1,7 @@
 //! The one line in which an action's result says what went wrong in the page meanwhile.
 
 use super::Observation;
-use super::observation::is_page_load;
+use crate::browser::Request;
 use crate::config::Pack;
 use crate::model::text::clip;
 use crate::session::Problem;
@@ -19,8 +19,9 @@ impl Observation {
         }
         let (page, url) = (self.actor.page().id(), self.actor.tab.url());
         let is_news = |problem: &&Problem| {
-            let is_said =
-                |request| is_page_load(request) || self.review.iter().any(|review| review.reports(request.id));
+            let is_said = |request: &Request| {
+                request.is_page_load() || self.review.iter().any(|review| review.reports(request.id))
+            };
             let matters = |request| is_developing || self.is_awaited(request);
             problem.page == Some(page) && problem.request().is_none_or(|request| matters(request) && !is_said(request))
         };

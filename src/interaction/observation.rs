@@ -131,7 +131,7 @@ impl Observation {
         let mut work = std::pin::pin!(tab.unless_dialog(work));
         self.unsettled = true;
         loop {
-            if gives_way && self.is_waiting_for(is_page_load) {
+            if gives_way && self.is_waiting_for(Request::is_page_load) {
                 return Ok(None);
             }
             tokio::select! {
@@ -161,7 +161,7 @@ impl Observation {
             }
             Happening::Started(_) => {}
             Happening::Answered(response) => {
-                if is_page_load(&response.request) {
+                if response.request.is_page_load() {
                     self.status = Some(response.status);
                     self.loads.note(&response);
                 }
@@ -177,7 +177,7 @@ impl Observation {
                 if failed {
                     self.review.iter_mut().for_each(|review| review.answered(request.id, None));
                     self.failed_navigation =
-                        is_page_load(&request).then(|| request.url.clone()).or(self.failed_navigation.take());
+                        request.is_page_load().then(|| request.url.clone()).or(self.failed_navigation.take());
                 }
             }
             Happening::Navigated { new_document } => {
@@ -201,13 +201,13 @@ impl Observation {
                 || site(&request.url) == site(&self.actor.tab.page.url())
                 || request.url.parse().is_ok_and(|url| self.actor.settings().enters_frame(&url))
         };
-        is_page_load(request) || draws && is_relevant()
+        request.is_page_load() || draws && is_relevant()
     }
 
     pub(super) fn is_waiting_for(&self, test: impl Fn(&Request) -> bool) -> bool {
         // What a page fetches as it loads may be its first long poll.
         let for_data = if self.navigated { MAX_LOAD_WAIT } else { MAX_REQUEST_WAIT };
-        let limit = |request: &Request| if is_page_load(request) { MAX_NAVIGATION_WAIT } else { for_data };
+        let limit = |request: &Request| if request.is_page_load() { MAX_NAVIGATION_WAIT } else { for_data };
         self.unfinished().any(|(request, since)| test(request) && since.elapsed() < limit(request))
     }
 
@@ -260,10 +260,6 @@ impl Drop for Observation {
         };
         self.actor.session.end_action(&self.actor.tab, &mut self.watch, review.policy, ending);
     }
-}
-
-pub(super) fn is_page_load(request: &Request) -> bool {
-    request.is_navigation && request.is_main_frame
 }
 
 fn is_whole_at_once(response: &Response) -> bool {

@@ -5,9 +5,9 @@ use std::time::Duration;
 use futures::FutureExt;
 use tokio::time::Instant;
 
-use super::observation::{MAX_LOAD_WAIT, Observation, is_page_load};
+use super::observation::{MAX_LOAD_WAIT, Observation};
 use super::write_review::WriteReview;
-use crate::browser::{LoadState, PageActivity, Verdict};
+use crate::browser::{LoadState, PageActivity, Request, Verdict};
 use crate::error::{Code, Error, Result};
 
 /// For a write or a window that the page asked for, but that the browser may have refused by itself.
@@ -31,9 +31,9 @@ impl Observation {
         let mut resting: Option<(PageActivity, Instant)> = None;
         let mut restless_rounds = 0;
         loop {
-            if self.is_waiting_for(is_page_load) {
+            if self.is_waiting_for(Request::is_page_load) {
                 since = Instant::now();
-            } else if self.awaited.values().any(|(request, _)| is_page_load(request)) {
+            } else if self.awaited.values().any(|(request, _)| request.is_page_load()) {
                 return Err(Error::new(
                     Code::Timeout,
                     "The action began a navigation that the server has not answered.",

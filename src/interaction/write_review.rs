@@ -5,7 +5,6 @@ use std::sync::Arc;
 use url::Url;
 
 use super::intent::Control;
-use super::observation::is_page_load;
 use super::{Actor, Intent};
 use crate::browser::{self, HeldMessage, RequestId, Route, Verdict};
 use crate::config::GateClass;
@@ -108,7 +107,7 @@ impl WriteReview {
                 values: values.unwrap_or_default(),
                 // What the page sends again and again may be its own housekeeping.
                 endpoint: earlier.map(|_| endpoint(request)),
-                is_page_load: is_page_load(request),
+                is_page_load: request.is_page_load(),
             };
             if !self.ask(actor, write).await {
                 return false;

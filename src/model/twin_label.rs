@@ -154,8 +154,13 @@ impl Snapshot {
         if let Some(region) = own.filter(is_place).map(|region| &self[region]) {
             return Some(if region.name.is_empty() { &region.role } else { &region.name }.to_string());
         }
-        let mut pieces = self.own_pieces(ix, group).into_iter();
         let (before, after) = self.neighbours(ix, group);
+        if let Some(name) = self.own_region(ix, group)
+            && [before, after].into_iter().flatten().all(|twin| self.own_region(twin, group) != Some(name))
+        {
+            return Some(name.to_owned());
+        }
+        let mut pieces = self.own_pieces(ix, group).into_iter();
         let Some(first) = pieces.next() else {
             let is_shared =
                 |heading| [before, after].into_iter().flatten().any(|twin| self.heading_over(twin) == Some(heading));
@@ -169,6 +174,14 @@ impl Snapshot {
         let alike: Vec<Vec<String>> = others.filter(|other| other.first() == Some(&first)).collect();
         let apart = pieces.find(|piece| !alike.is_empty() && alike.iter().all(|other| !other.contains(piece)));
         Some(apart.map_or_else(|| first.clone(), |apart| format!("{}, {apart}", clip(&first, MAX_CHARS / 2))))
+    }
+
+    /// The name of the region that it has to itself, unless it belongs to a record.
+    fn own_region(&self, ix: NodeIx, group: &[NodeIx]) -> Option<&str> {
+        let own = || self.own_ancestors(ix, group).map(|above| &self[above]);
+        let is_in_record = own().any(|node| matches!(node.kind, Kind::Row | Kind::Item) || &*node.role == "article");
+        let region = own().find(|node| &*node.role == "region" && !node.name.is_empty());
+        region.filter(|_| group.len() > 1 && !is_in_record).map(|region| &*region.name)
     }
 
     fn own_pieces(&self, ix: NodeIx, group: &[NodeIx]) -> Vec<String> {

@@ -80,7 +80,7 @@ impl PageCall {
 async fn can_be_left(tab: &Tab) -> bool {
     let page = &tab.page;
     // Chromium passes nothing to a page while its next document is awaited.
-    if tab.requests_under_way().iter().any(|request| request.is_navigation && request.is_main_frame) {
+    if tab.requests_under_way().iter().any(|request| request.is_page_load()) {
         tokio::time::timeout(SHORT_SILENCE, page.stop()).await.ok();
     }
     if tab.dialogs_opened.load(Ordering::Relaxed) > 0 && !stops_opening_dialogs(tab).await {

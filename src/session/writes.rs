@@ -91,7 +91,7 @@ impl Session {
     /// A new document would end the writes of this one that are still held, so its request waits behind them.
     pub(super) fn release_after_writes(self: &Arc<Self>, route: Route) {
         let is_deciding = |tab: &Tab| Arc::strong_count(&tab.deciding) > 1;
-        let leaves = route.request.is_navigation && route.request.is_main_frame;
+        let leaves = route.request.is_page_load();
         let tab = route.request.page.filter(|_| leaves).and_then(|page| self.tab_of(page));
         let Some(tab) = tab.filter(|tab| is_deciding(tab)) else { return self.release(route) };
         let session = self.clone();

@@ -40,6 +40,10 @@ pub struct Request {
 }
 
 impl Request {
+    pub(crate) fn is_page_load(&self) -> bool {
+        self.is_navigation && self.is_main_frame
+    }
+
     /// Whether it may carry a body that the browser does not report: any on a stock Firefox, a stream elsewhere.
     pub fn has_unseen_body(&self) -> bool {
         let may_have_one = self.remote.link.engine == Engine::Firefox || self.headers.get("content-type").is_some();

@@ -76,7 +76,7 @@ impl Traffic {
     /// The writes that actions sent after `count` had this value. Those of a page that they led to are that page's own.
     pub(crate) fn own_writes(&self, count: u64) -> impl Iterator<Item = &Exchange> {
         let later = self.exchanges.iter().filter(move |exchange| exchange.number > count);
-        let load = later.clone().find(|exchange| exchange.request.is_navigation && exchange.request.is_main_frame);
+        let load = later.clone().find(|exchange| exchange.request.is_page_load());
         later.filter(move |exchange| {
             exchange.is_own_write
                 && (exchange.request.is_navigation || load.is_none_or(|load| exchange.number < load.number))
@@ -92,8 +92,7 @@ impl Traffic {
     }
 
     fn note_document(&mut self, page: PageId) {
-        let is_load =
-            |it: &&Exchange| it.request.page == Some(page) && it.request.is_navigation && it.request.is_main_frame;
+        let is_load = |it: &&Exchange| it.request.page == Some(page) && it.request.is_page_load();
         let known = self.documents.get(&page).copied().unwrap_or(0);
         let last = self.exchanges.iter().rfind(is_load).filter(|last| last.number >= known);
         let redirected = |later: &&Exchange| {

@@ -95,7 +95,7 @@ impl Recorder {
 
 fn use_of(request: &Request) -> Use {
     match request.resource_type.as_str() {
-        _ if is_write(&request.method) || request.is_navigation && request.is_main_frame => Use::Turn,
+        _ if is_write(&request.method) || request.is_page_load() => Use::Turn,
         "script" | "stylesheet" | "manifest" => Use::Code,
         "image" => Use::Picture,
         "font" | "media" => Use::Ornament,
