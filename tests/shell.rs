@@ -233,7 +233,8 @@ async fn only_the_control_page_answers_and_ctrl_c_cancels() {
     let file = notice.split("address in ").nth(1).unwrap().split(", which").next().unwrap();
     let address = std::fs::read_to_string(file).unwrap();
     assert!(!shell.read("state/server/log").contains(address.trim()));
-    kill_process(Pid::from_raw(click.id().unwrap() as i32).unwrap(), Signal::INT).unwrap();
+    // It ends as on Ctrl-C, whose signal is ignored if these tests were started in the background.
+    kill_process(Pid::from_raw(click.id().unwrap() as i32).unwrap(), Signal::TERM).unwrap();
     click.wait().await.unwrap();
     let audit = || shell.command("porthole audit --tool click").into_std().output().unwrap().stdout;
     eventually("the call is cancelled", || String::from_utf8(audit()).unwrap().contains("CONFLICT")).await;
