@@ -31,6 +31,8 @@ interface Exchange {
   isChatty: boolean;
   /** The first and the last message of the answer. */
   heard?: { first: number; last: number };
+  /** The kinds of message that came in its last second. */
+  late: string[];
   progress: Progress;
 }
 
@@ -51,6 +53,11 @@ function shapeOf(data: unknown): string {
   return size > 16 ? "binary" : `${size} bytes`;
 }
 
+function noteUnasked({ unasked }: Channel, shape: string): void {
+  if (unasked.size >= MAX_SHAPES) unasked.clear();
+  unasked.set(shape, (unasked.get(shape) ?? 0) + 1);
+}
+
 export function watchSockets(): () => string {
   const channels = new WeakMap<object, Channel>();
   const awaited = new Set<Channel>();
@@ -68,13 +75,15 @@ export function watchSockets(): () => string {
       if (now() >= channel.connectsUntil) end(channel);
       return;
     }
-    const { shape, began, wait, isChatty, heard, progress } = channel.exchange;
+    const { shape, began, wait, isChatty, heard, late, progress } = channel.exchange;
     const [age, state] = [now() - began, progress.state()];
     const isShown = heard !== undefined && progress.changedAt >= heard.first;
     const goesOn = heard !== undefined && now() - heard.last < (state === "done" ? BRIEF_MS : QUIET_MS);
     const isAtWork = state === "busy" || (goesOn && !(isChatty && age > SHORT_WAIT_MS));
     if (age < MAX_ANSWER_MS && (isAtWork || (!isShown && age < wait))) return;
     if (isAtWork) overdue++;
+    // What still recurs by then is a heartbeat, which must not pass for the answer to the next action too.
+    if (isAtWork && state !== "busy") for (const kind of late) noteUnasked(channel, kind);
     if (isShown) channel.unanswered.delete(shape);
     else if (channel.unanswered.size < MAX_SHAPES) channel.unanswered.add(shape);
     end(channel);
@@ -87,14 +96,15 @@ export function watchSockets(): () => string {
 
   const hear = (channel: Channel, data: unknown): void => {
     const shape = shapeOf(data);
-    const count = channel.unasked.get(shape) ?? 0;
-    if (count >= 2 && shape !== "binary") return;
+    if ((channel.unasked.get(shape) ?? 0) >= 2 && shape !== "binary") return;
     review(channel);
-    const { exchange, unasked } = channel;
-    if (exchange) exchange.heard = { first: exchange.heard?.first ?? now(), last: now() };
-    else {
-      if (unasked.size >= MAX_SHAPES) unasked.clear();
-      unasked.set(shape, count + 1);
+    const { exchange } = channel;
+    if (exchange) {
+      exchange.heard = { first: exchange.heard?.first ?? now(), last: now() };
+      const isLate = now() - exchange.began > MAX_ANSWER_MS - SHORT_WAIT_MS;
+      if (isLate && exchange.late.length < MAX_SHAPES) exchange.late.push(shape);
+    } else {
+      noteUnasked(channel, shape);
       channel.chatter = [...channel.chatter.slice(-2), now()];
     }
   };
@@ -119,7 +129,7 @@ export function watchSockets(): () => string {
     const shape = shapeOf(data);
     const wait = channel.unanswered.has(shape) ? QUIET_MS : action.isLoad ? SHORT_WAIT_MS : FIRST_WAIT_MS;
     const isChatty = channel.chatter.filter((at) => now() - at < 3 * QUIET_MS).length === 3;
-    channel.exchange = { shape, began: now(), wait, isChatty, progress: watchProgress() };
+    channel.exchange = { shape, began: now(), wait, isChatty, late: [], progress: watchProgress() };
     awaited.add(channel);
     // Nobody may ask again, and the page must not stay observed.
     after(channel.exchange.progress.stop, MAX_ANSWER_MS);
