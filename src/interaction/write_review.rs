@@ -241,12 +241,16 @@ impl WriteReview {
 
 /// Where the body cannot be read, what the agent entered stands for it.
 fn values(actor: &Actor, facts: &RequestFacts, earlier: Option<&[u8]>) -> Vec<String> {
-    let entered = actor.tab.history.lock().entered.clone();
-    let texts: Vec<String> = entered.iter().map(|entry| entry.value.clone()).collect();
+    let texts = actor.tab.history.lock().entered_values();
     match classify::changes(facts, earlier, &texts, actor.vault()) {
-        changes if changes.is_empty() => {
-            entered.iter().map(|entry| format!("entered: {}", clip(&entry.shown, 300))).collect()
-        }
+        changes if changes.is_empty() => actor
+            .tab
+            .history
+            .lock()
+            .entered
+            .iter()
+            .map(|entry| format!("entered: {}", clip(&entry.shown, 300)))
+            .collect(),
         changes => changes,
     }
 }

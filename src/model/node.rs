@@ -77,6 +77,10 @@ impl Node {
         self.kind == Kind::Region && matches!(&*self.role, "navigation" | "banner" | "contentinfo" | "complementary")
     }
 
+    pub(crate) fn is_record(&self) -> bool {
+        matches!(self.kind, Kind::Row | Kind::Item) || &*self.role == "article"
+    }
+
     /// The role as a result shows it, and as a location names it.
     pub fn shown_role(&self) -> &str {
         match self.kind {

@@ -179,7 +179,7 @@ impl Snapshot {
     /// The name of the region that it has to itself, unless it belongs to a record.
     fn own_region(&self, ix: NodeIx, group: &[NodeIx]) -> Option<&str> {
         let own = || self.own_ancestors(ix, group).map(|above| &self[above]);
-        let is_in_record = own().any(|node| matches!(node.kind, Kind::Row | Kind::Item) || &*node.role == "article");
+        let is_in_record = own().any(|node| node.is_record());
         let region = own().find(|node| &*node.role == "region" && !node.name.is_empty());
         region.filter(|_| group.len() > 1 && !is_in_record).map(|region| &*region.name)
     }

@@ -126,7 +126,7 @@ impl Member {
             if rows.last().is_none_or(|last| last.text != row.text || last.details != row.details) {
                 rows.push(row);
             }
-            if own.is_none() && is_record(&snapshot[above]) && rows.last().is_some_and(|row| !row.text.is_empty()) {
+            if own.is_none() && snapshot[above].is_record() && rows.last().is_some_and(|row| !row.text.is_empty()) {
                 own = Some(rows.len() - 1);
             }
             if snapshot[above].is_furniture() || snapshot[above].is_dialog() {
@@ -214,10 +214,6 @@ fn running_text(snapshot: &Snapshot, range: Range<NodeIx>, element: NodeIx) -> (
     };
     let end = range.start + range.clone().take(50).take_while(goes_on).count();
     (snapshot.text(range.start..end, 1000), end)
-}
-
-fn is_record(node: &Node) -> bool {
-    matches!(node.kind, Kind::Row | Kind::Item) || &*node.role == "article"
 }
 
 /// The heading over a row, and the name or opening words of each part that holds it.

@@ -45,7 +45,6 @@ impl Session {
         };
         // A running action comes before the trail of any other.
         let mut trail = None;
-        let sender = tabs.first().filter(|_| route.request.page.is_some()).cloned();
         for tab in tabs {
             route.turn = Some(tab.deciding.clone());
             route = match tab.write_gate.admit(route) {
@@ -64,18 +63,19 @@ impl Session {
         match trail {
             Some((tab, trailing)) => self.judge_late_write(&tab, route, &trailing),
             None => {
-                sender.inspect(|tab| self.note_autosave(tab, &route.request));
+                self.note_autosave(&route.request);
                 self.release(route);
             }
         }
     }
 
     /// An editor saves a draft long after the typing, and also when its Publish was declined.
-    fn note_autosave(&self, tab: &Tab, request: &Request) {
-        let entered: Vec<String> = tab.history.lock().entered.iter().map(|entry| entry.value.clone()).collect();
+    fn note_autosave(&self, request: &Request) {
+        let Some(tab) = request.page.and_then(|page| self.tab_of(page)) else { return };
+        let entered = tab.history.lock().entered_values();
         let saves = |facts: &RequestFacts| classify::request(facts).is_some() && classify::carries(facts, &entered);
         if !entered.is_empty()
-            && WritePolicy::default().with_facts(request, &self.sender_of(request, tab), saves) == Some(true)
+            && WritePolicy::default().with_facts(request, &self.sender_of(request, &tab), saves) == Some(true)
         {
             let write = describe_write(request, &tab.url());
             tab.notify(format!("by itself, the page sent {write} with what was entered"));

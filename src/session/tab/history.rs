@@ -60,6 +60,10 @@ impl History {
         self.entered.push_back(Entered { value, shown, at: Instant::now() });
     }
 
+    pub fn entered_values(&self) -> Vec<String> {
+        self.entered.iter().map(|entry| entry.value.clone()).collect()
+    }
+
     pub fn note_sent(&mut self) {
         self.entered.clear();
         self.unspent = None;

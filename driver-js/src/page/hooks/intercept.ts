@@ -1,7 +1,7 @@
 // Sees the page's calls of the browser's functions, without changing what they do.
 
 // Taken now, because the page may replace any of them later.
-const { apply } = Reflect;
+const { apply, construct } = Reflect;
 const { Proxy: NativeProxy } = window;
 
 export type Callable = (...parameters: unknown[]) => unknown;
@@ -46,4 +46,15 @@ export function watchResult(
     },
   });
   Object.defineProperty(owner, name, descriptor);
+}
+
+export function watchSharedWorkers(after: (worker: SharedWorker, script: string) => void): void {
+  if (!window.SharedWorker) return;
+  window.SharedWorker = new NativeProxy(SharedWorker, {
+    construct(target, parameters, derived) {
+      const worker = construct(target, parameters, derived) as SharedWorker;
+      after(worker, String(parameters[0]));
+      return worker;
+    },
+  });
 }

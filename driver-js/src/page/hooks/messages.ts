@@ -4,11 +4,11 @@
 import type { HeldMessage, Verdict } from "../../shared/bindings";
 import * as signal from "../../shared/signals";
 import { ACTION_WINDOW_MS, action, isRoutine, now } from "./causes";
-import type { Callable } from "./intercept";
+import { type Callable, watchSharedWorkers } from "./intercept";
 import { listen } from "./listeners";
 
 // Taken now, because the page may replace any of them later.
-const { apply, construct } = Reflect;
+const { apply } = Reflect;
 const { stringify } = JSON;
 const { Proxy: NativeProxy } = window;
 const after = setTimeout.bind(window);
@@ -132,13 +132,9 @@ export function holdMessages(): void {
   // A shared worker's requests pass no gate, so what it is told must.
   if (window.SharedWorker) {
     const workers = new WeakMap<MessagePort, string>();
-    window.SharedWorker = new NativeProxy(SharedWorker, {
-      construct(target, parameters, derived) {
-        const worker = construct(target, parameters, derived) as SharedWorker;
-        workers.set(worker.port, new URL(String(parameters[0]), document.baseURI).href);
-        channels = 1;
-        return worker;
-      },
+    watchSharedWorkers((worker, script) => {
+      workers.set(worker.port, new URL(script, document.baseURI).href);
+      channels = 1;
     });
     divert(MessagePort.prototype, "postMessage", (port: MessagePort, parameters, call) => {
       const url = mode === "open" ? undefined : workers.get(port);

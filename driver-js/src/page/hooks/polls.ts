@@ -2,12 +2,8 @@
 
 import * as signal from "../../shared/signals";
 import { action, isRoutine, now, runningTimer } from "./causes";
-import { observe } from "./intercept";
+import { observe, watchSharedWorkers } from "./intercept";
 import { listen } from "./listeners";
-
-// Taken now, because the page may replace any of them later.
-const { construct } = Reflect;
-const { Proxy: NativeProxy } = window;
 
 const MAX_ADDRESSES = 100;
 /** Twice with no input between is a habit, whereas a debounced search follows a key each time. */
@@ -59,15 +55,9 @@ export function watchPolls(): () => string[] {
   observe(window, "fetch", (_, [input]) => note(input));
   observe(XMLHttpRequest.prototype, "open", (_, [, address]) => note(address));
   // The browser tells of the request for a shared worker's script, but never of its end.
-  if (window.SharedWorker) {
-    window.SharedWorker = new NativeProxy(SharedWorker, {
-      construct(target, parameters, derived) {
-        const worker = construct(target, parameters, derived);
-        if (!/^(blob|data):/.test(parameters[0])) routine.set(addressOf(parameters[0]), { count: HABIT, at: now() });
-        return worker;
-      },
-    });
-  }
+  watchSharedWorkers((_, script) => {
+    if (!/^(blob|data):/.test(script)) routine.set(addressOf(script), { count: HABIT, at: now() });
+  });
   listen(signal.START_ACTION, () => own.clear());
   return () =>
     [...routine].filter(([, { count }]) => count >= HABIT).map(([address]) => `${own.get(address) ?? 0} ${address}`);
