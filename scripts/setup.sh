@@ -48,10 +48,6 @@ need_rust_linters() {
   { cargo fmt --version && cargo clippy --version; } >/dev/null 2>&1 || rustup component add rustfmt clippy
 }
 
-need_semver_checks() {
-  has cargo-semver-checks || { say "Installing cargo-semver-checks"; cargo install --locked cargo-semver-checks; }
-}
-
 # The driver comes through npm or pip.
 need_driver_source() { has_node || has_pip || system_install pip python3-pip python3-pip python; }
 

@@ -27,6 +27,9 @@ pub mod policy;
 pub mod refs;
 pub mod render;
 
+mod http;
+mod packages;
+
 pub mod driver;
 pub mod egress;
 pub mod store;

@@ -3,10 +3,12 @@
 use std::path::{Path, PathBuf};
 
 /// A module imports only from the rows above its own.
-const ROWS: [&[&str]; 11] = [
+const ROWS: [&[&str]; 13] = [
     &["error", "runtime"],
     &["config", "model"],
     &["refs", "render", "policy", "extract"],
+    &["http"],
+    &["packages"],
     &["driver", "egress", "store"],
     &["browser"],
     &["session"],
@@ -20,8 +22,8 @@ const ROWS: [&[&str]; 11] = [
 const SOLE_USERS: [(&str, &[&str]); 8] = [
     ("tiktoken_rs::", &["render"]),
     ("jsonrpsee::", &["driver"]),
-    ("zip::", &["driver"]),
-    ("reqwest::", &["driver"]),
+    ("zip::", &["driver", "packages"]),
+    ("reqwest::", &["http", "packages"]),
     ("rmcp::", &["mcp"]),
     ("axum::", &["mcp", "control"]),
     ("clap::", &["cli"]),
@@ -87,7 +89,8 @@ fn no_pack_imports_another() {
         let (pack, source) = (file.iter().nth(2).unwrap(), std::fs::read_to_string(&file).unwrap());
         let from_root = beside.captures_iter(&source).filter(|_| file.ends_with("mod.rs"));
         for import in named.captures_iter(&source).chain(from_root) {
-            let is_allowed = ["common", "prelude"].contains(&&import[1]) || *pack == import[1];
+            let is_allowed =
+                ["arguments", "media", "paging", "transfer", "prelude"].contains(&&import[1]) || *pack == import[1];
             assert!(is_allowed, "{} imports {}", file.display(), &import[0]);
         }
     }

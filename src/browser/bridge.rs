@@ -20,8 +20,9 @@ use super::reader::targeting::ElementFacts;
 use super::wire::injected;
 use super::wire::remote::PROMPT_ANSWER;
 use crate::config::Settings;
-use crate::driver::{CallError, Guid, Sidecar, setup_error};
+use crate::driver::{CallError, Guid, Sidecar};
 use crate::error::{Code, Error, Result};
+use crate::packages::setup_error;
 
 const START_TIMEOUT: Duration = Duration::from_secs(45);
 /// The call's own deadline comes first.

@@ -8,7 +8,6 @@ mod attached;
 mod bindings;
 mod bridge;
 mod context;
-mod deprecated;
 mod events;
 mod launch;
 mod page;
@@ -23,8 +22,6 @@ pub use bridge::{
 };
 pub use context::Context;
 pub use context::options::ContextOptions;
-#[allow(deprecated)]
-pub use deprecated::{Approach, Desk, Pulse, Tie, Veil};
 pub use events::network::{Request, RequestId, Response, Route};
 pub use events::prompts::{Dialog, DialogKind, Download, FileChooser};
 pub use events::{ConsoleMessage, Event, Events, PageError};
@@ -56,4 +53,4 @@ pub use wire::mode::ConnectionMode;
 pub use wire::secrets::offer_state;
 pub use wire::storage::{Cookie, CookieFilter, NameValue, OriginStorage, StorageState};
 
-pub use crate::driver::Progress;
+pub use crate::packages::Progress;

@@ -24,8 +24,9 @@ use super::wire::engine::Engine;
 use super::wire::mode::ConnectionMode;
 use super::wire::storage::StorageState;
 use crate::config::{Cdp, Lane, Pack, Settings};
-use crate::driver::{Driver, Installation, Progress, Reporter, setup_error};
+use crate::driver::{Driver, Installation};
 use crate::error::{Error, Result};
+use crate::packages::{Progress, Reporter, setup_error};
 use crate::policy::OwnPorts;
 use crate::store::Profile;
 

@@ -10,8 +10,9 @@ use tokio::net::TcpListener;
 
 use crate::browser::{Browsers, ContextOptions, LoadState};
 use crate::config::{Lane, Settings};
-use crate::driver::{Installation, VERSION, system_node};
+use crate::driver::{Installation, system_node};
 use crate::error::Error;
+use crate::packages::VERSION;
 
 const PAGE_TIMEOUT: Duration = Duration::from_secs(30);
 

@@ -7,8 +7,8 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::browser::{Browsers, Progress};
 use crate::config::{Lane, Pack, Settings};
-use crate::driver::{AXE_VERSION, PDFJS_VERSION, VERSION, axe_source, pdfjs};
 use crate::error::Result;
+use crate::packages::{AXE_VERSION, PDFJS_VERSION, VERSION, axe_source, pdfjs};
 
 /// Succeeds once a browser has really started, be it one that stands in for a failed download.
 pub async fn install(settings: Arc<Settings>, driver_only: bool) -> Result<()> {

@@ -36,9 +36,9 @@ async fn state(State(host): State<Arc<Host>>) -> Response {
     let loans = futures::future::join_all(host.loans().into_iter().map(|lent| loan(&host, lent))).await;
     let state = json!({
         "acting": host.settings.allow_acting,
-        "questions": host.inbox().questions(),
+        "questions": host.inbox.questions(),
         "loans": loans,
-        "calls": host.inbox().records().iter().map(|record| call(&host, record)).collect::<Vec<_>>(),
+        "calls": host.inbox.records().iter().map(|record| call(&host, record)).collect::<Vec<_>>(),
     });
     Json(state).into_response()
 }
@@ -64,7 +64,7 @@ fn call(host: &Host, record: &Record) -> Value {
 }
 
 async fn answer(State(host): State<Arc<Host>>, Path(id): Path<u64>, Json(verdict): Json<Verdict>) -> StatusCode {
-    if host.inbox().answer(id, verdict) { StatusCode::NO_CONTENT } else { StatusCode::GONE }
+    if host.inbox.answer(id, verdict) { StatusCode::NO_CONTENT } else { StatusCode::GONE }
 }
 
 async fn take_back(State(host): State<Arc<Host>>, Path(id): Path<u64>) -> StatusCode {

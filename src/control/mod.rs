@@ -56,7 +56,7 @@ impl ControlPage {
         });
         let app = files.merge(api::routes(host.clone(), &key)).layer(axum::middleware::map_response(harden));
         let _port = host.own_ports.claim(listening);
-        host.inbox().open();
+        host.inbox.open();
         let _server = AbortOnDropHandle::new(tokio::spawn(async { axum::serve(listener, app).await }));
         Ok(Self { address, file, _server, _port })
     }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};
 
 use super::locate::Installation;
-use super::progress::Reporter;
+use crate::packages::Reporter;
 
 const DOWNLOAD_TIMEOUT: Duration = Duration::from_secs(30 * 60);
 const FAILURE_REMEMBERED: Duration = Duration::from_secs(24 * 3600);

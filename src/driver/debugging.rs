@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 use url::Url;
 
-use super::fetch::{explain, http_client};
+use crate::http::{explain, http_client};
 
 /// Where Firefox speaks WebDriver BiDi.
 pub(crate) const FIREFOX_PATH: &str = "/session";

@@ -7,13 +7,13 @@ use std::time::Duration;
 
 use url::Url;
 
-use super::cache::{Cache, Install};
-use super::child::command;
-use super::pins::{Package, VERSION, WHEEL_DRIVER_VERSION};
-use super::progress::Reporter;
-use super::{fetch, setup_error};
 use crate::config::Settings;
 use crate::error::Result;
+use crate::packages::Reporter;
+use crate::packages::cache::{Cache, Install};
+use crate::packages::command;
+use crate::packages::pins::{Package, VERSION, WHEEL_DRIVER_VERSION};
+use crate::packages::{fetch, setup_error};
 
 const OLDEST_NODE: u32 = 20;
 

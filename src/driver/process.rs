@@ -16,8 +16,8 @@ use super::framing::MAX_FRAME_BYTES;
 use super::locate::Installation;
 use super::objects::{Guid, Handle};
 use super::scratch::Scratch;
-use super::setup_error;
 use crate::error::Result;
+use crate::packages::setup_error;
 
 const START_TIMEOUT: Duration = Duration::from_secs(60);
 /// How long the driver may take to close its browsers before it and they are killed.

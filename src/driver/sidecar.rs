@@ -5,8 +5,8 @@ use std::process::Stdio;
 use super::connection::Connection;
 use super::framing::MAX_FRAME_BYTES;
 use super::process::{Driver, log_stderr};
-use super::setup_error;
 use crate::error::Result;
+use crate::packages::setup_error;
 
 const SCRIPT: &str = include_str!("../../driver-js/dist/bridge.js");
 

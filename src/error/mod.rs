@@ -36,12 +36,6 @@ impl Error {
         self
     }
 
-    #[deprecated(note = "Porthole's own refusals take their reason from a closed set; for another, set the field")]
-    pub fn reason(mut self, reason: &'static str) -> Self {
-        self.reason = Some(reason);
-        self
-    }
-
     pub(crate) fn because(mut self, reason: Reason) -> Self {
         self.reason = Some(reason.name());
         self

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 
-use super::authorised::AuthorisedAction;
-use super::remarks::Remarks;
-use super::target::{Target, restless};
-use super::write_review::WriteReview;
+use super::aiming::target::{Target, restless};
+use super::authorising::authorised::AuthorisedAction;
+use super::observing::remarks::Remarks;
+use super::observing::write_review::WriteReview;
 use super::{ActedOn, ActionOutcome, Actor, Element, Gesture, Intent, Observation};
 use crate::browser::Commit;
 use crate::error::{Error, Reason, Result};

@@ -49,7 +49,7 @@ impl Call {
             outcome: refusal.map_or("ok".to_owned(), |error| error.code.to_string()),
             ..Record::new(&self.tool.spec.name, redacted(arguments))
         };
-        self.client().host.inbox().note(&record);
+        self.client().host.inbox.note(&record);
         if let Err(error) = self.client().host.audit.append(record.clone(), vault) {
             tracing::warn!("The audit log could not be written: {error}");
         }

@@ -252,7 +252,7 @@ impl Session {
         if let Some(upstream) = self.upstream.get().filter(|_| self.is_attached()) {
             let (seen, own): (Vec<_>, Vec<_>) = self.tabs().into_iter().partition(|tab| tab.owner() == Owner::Person);
             let pages = |tabs: Vec<Arc<Tab>>| tabs.iter().map(|tab| tab.page.clone()).collect::<Vec<_>>();
-            upstream.client().keep_to(&pages(own), &pages(seen));
+            upstream.client.keep_to(&pages(own), &pages(seen));
         }
     }
 }

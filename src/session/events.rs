@@ -37,7 +37,7 @@ impl Session {
                 Some("Failed to load resource: ").filter(|words| message.text.starts_with(words)).unwrap_or("");
             message.text = format!("{opening}{MASK} (logged while a secret was typed)");
         }
-        self.recording().note(&event);
+        self.recording.note(&event);
         self.problems.lock().note(&event);
         let (packs, reads) = (&self.host.settings.packs, self.read_tokens.load(Ordering::Relaxed));
         // A workflow's steps are judged by their requests.

@@ -6,8 +6,8 @@ use url::Url;
 
 use super::session::Session;
 use crate::browser::Headers;
-use crate::driver::ProxiedResponse;
 use crate::error::{Code, Error, Reason, Result};
+use crate::http::ProxiedResponse;
 use crate::policy::http_login;
 
 /// Set here, or by the HTTP client.

@@ -17,8 +17,7 @@ pub struct Host {
     pub vault: Arc<Vault>,
     pub own_ports: OwnPorts,
     pub audit: AuditLog,
-    #[deprecated(note = "use `inbox()`")]
-    pub desk: Inbox,
+    pub inbox: Inbox,
     pub started: Instant,
     pub(crate) lanes: LaneRecord,
     pub(super) bridges: crate::browser::Bridges,
@@ -31,7 +30,6 @@ impl Host {
     pub fn new(settings: Settings) -> Arc<Self> {
         let settings = Arc::new(settings);
         let browsers = Browsers::new(settings.clone());
-        #[allow(deprecated)]
         Arc::new(Self {
             vault: Arc::new(Vault::new(&settings)),
             own_ports: browsers.own_ports(),
@@ -40,7 +38,7 @@ impl Host {
             cap: Default::default(),
             audit: AuditLog::new(&settings.state_dir),
             lanes: LaneRecord::new(&settings.state_dir),
-            desk: Inbox::default(),
+            inbox: Inbox::default(),
             started: Instant::now(),
             holdings: Default::default(),
             settings,

@@ -5,7 +5,6 @@
 
 mod attached;
 mod client;
-mod deprecated;
 mod downloads;
 mod events;
 mod fetch;
@@ -31,8 +30,6 @@ mod writes;
 
 pub use attached::{Loan, Writing};
 pub use client::{Client, HeldCall};
-#[allow(deprecated)]
-pub use deprecated::Desk;
 pub use fetch::Fetched;
 pub use host::Host;
 pub use session::{Session, SessionOptions, Upstream};

@@ -47,7 +47,6 @@ impl Client {
         if uses_profile {
             host.browsers.sign_in(&context, headed).await?;
         }
-        #[allow(deprecated)]
         let session = Arc::new(Session {
             name: self.next_session_name(),
             lifetime: Arc::new(context.clone()),
@@ -64,7 +63,7 @@ impl Client {
             problems: Mutex::default(),
             rules: Mutex::default(),
             offers: Arc::default(),
-            tape: Default::default(),
+            recording: Default::default(),
             watchers: Watchers::default(),
             harvest: Harvest::default(),
             users: Default::default(),

@@ -65,7 +65,7 @@ impl Session {
         let origin = |url: &str| Url::parse(url).ok().map(|url| url.origin().ascii_serialization());
         let own =
             origin(&request.url).filter(|own| request.frame_url.as_deref().and_then(origin).as_ref() == Some(own));
-        let Some(own) = own.filter(|_| self.recording().wants_relayed(request)) else { return Some(route) };
+        let Some(own) = own.filter(|_| self.recording.wants_relayed(request)) else { return Some(route) };
         let headers = with_defaults(request.headers.clone(), &Headers::from_iter([("origin", own)]));
         let (session, address) = (self.clone(), request.url.clone());
         tokio::spawn(tokio::time::timeout(RELAY_TIMEOUT, async move { session.relay(route, &address, headers).await }));
@@ -97,7 +97,7 @@ impl Session {
             }
         }
         let headers = fetched.headers.iter().filter(|(name, _)| *name != "transfer-encoding").collect();
-        self.recording().note_relayed(request.id, &body);
+        self.recording.note_relayed(request.id, &body);
         route.fulfill(fetched.status, &headers, &body);
         Ok(())
     }

@@ -73,8 +73,7 @@ pub struct Session {
     pub(crate) problems: Mutex<Problems>,
     pub rules: Mutex<Rules>,
     pub(super) offers: Arc<Mutex<Offers>>,
-    #[deprecated(note = "use `recording()`")]
-    pub tape: RecordReplay,
+    pub recording: RecordReplay,
     pub(super) watchers: Watchers,
     pub(super) harvest: Harvest,
     /// How many calls are using it.
@@ -105,8 +104,7 @@ pub struct Session {
 /// What a session keeps between calls of Playwright MCP's tools. It shares this with the sessions
 /// that `browser_tabs` opened from it as isolated contexts.
 pub struct Upstream {
-    #[deprecated(note = "use `client()`")]
-    pub desk: UpstreamClient,
+    pub client: UpstreamClient,
     pub isolated: Mutex<HashMap<String, Weak<Session>>>,
     /// Where a call asked for a file that upstream has yet to write.
     pub wanted: Mutex<HashMap<PathBuf, String>>,

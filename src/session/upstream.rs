@@ -9,12 +9,11 @@ use crate::error::Result;
 impl Session {
     pub async fn upstream(&self) -> Result<Arc<Upstream>> {
         let host = &self.host;
-        #[allow(deprecated)]
         let make = || async {
             let client = UpstreamClient::new(&host.browsers, &self.context, &host.settings.playwright_mcp_caps)?;
             let (isolated, wanted, logs) = Default::default();
             Result::<_>::Ok(Arc::new(Upstream {
-                desk: client,
+                client,
                 isolated,
                 wanted,
                 logs,
@@ -22,7 +21,7 @@ impl Session {
             }))
         };
         let upstream = self.upstream.get_or_try_init(make).await?.clone();
-        upstream.client().connect(&host.bridges, &host.browsers, &self.context).await?;
+        upstream.client.connect(&host.bridges, &host.browsers, &self.context).await?;
         self.show_tabs();
         Ok(upstream)
     }

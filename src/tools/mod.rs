@@ -2,17 +2,22 @@
 
 mod accessibility;
 mod act;
+mod arguments;
+mod browse;
 mod capture;
-mod common;
 mod diagnostics;
 mod extract;
 mod files;
-mod lite;
+mod help;
+mod media;
 mod network;
+mod paging;
 mod playwright;
 mod prelude;
+mod sessions;
 mod storage;
 mod toolbox;
+mod transfer;
 mod webmcp;
 mod workflows;
 

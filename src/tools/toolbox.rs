@@ -7,7 +7,10 @@ use futures::future::BoxFuture;
 use serde_json::{Map, Value};
 
 use super::workflows::{self, Aids, Monitors, Report, RunOptions, Workflow};
-use super::{accessibility, act, capture, diagnostics, extract, files, lite, network, playwright, storage, webmcp};
+use super::{
+    accessibility, act, browse, capture, diagnostics, extract, files, help, network, playwright, sessions, storage,
+    webmcp,
+};
 use crate::config::Settings;
 use crate::error::{Error, Result};
 use crate::pipeline::{self, Caller, Catalogue, Dispatcher, Listing, Outcome, Pipeline, RuntimeTools, Tool};
@@ -105,7 +108,9 @@ fn catalogue(settings: Arc<Settings>, monitors: &Arc<Monitors>) -> Catalogue {
 /// Every tool that Porthole declares, whatever was launched.
 fn declared(monitors: &Arc<Monitors>) -> Vec<Tool> {
     [
-        lite::tools(),
+        browse::tools(),
+        sessions::tools(),
+        help::tools(),
         act::tools(),
         extract::tools(),
         capture::tools(),

@@ -5,8 +5,8 @@ use serde_json::{Value, json};
 use url::Url;
 
 use super::Context;
-use crate::driver::setup_error;
 use crate::error::Result;
+use crate::packages::setup_error;
 use crate::policy::http_login;
 use crate::store::{read_limited, text_of_file};
 

@@ -36,7 +36,8 @@ pub(in crate::browser) fn switch() -> String {
 #[cfg(test)]
 mod tests {
     use crate::config::Settings;
-    use crate::driver::{Installation, Reporter};
+    use crate::driver::Installation;
+    use crate::packages::Reporter;
 
     #[tokio::test]
     async fn the_list_is_the_pinned_drivers() {

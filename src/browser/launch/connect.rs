@@ -10,8 +10,9 @@ use url::{Host, Url};
 use super::local::{Browser, BrowserInfo};
 use crate::browser::wire::engine::Engine;
 use crate::config::{Lane, Settings};
-use crate::driver::{CallError, Connection, Driver, FIREFOX_PATH, Guid, debugging_endpoints, setup_error, socket_of};
+use crate::driver::{CallError, Connection, Driver, FIREFOX_PATH, Guid, debugging_endpoints, socket_of};
 use crate::error::{Code, Error, Result};
+use crate::packages::setup_error;
 
 /// Long enough for a person to allow the connection in their browser, or for a server to launch one.
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(30);

@@ -8,8 +8,8 @@ use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use crate::driver::setup_error;
 use crate::error::Result;
+use crate::packages::setup_error;
 
 /// Runs work that must outlive the call that began it, until the server stops.
 #[derive(Default)]

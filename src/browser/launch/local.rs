@@ -12,8 +12,9 @@ use tokio::net::TcpSocket;
 use super::chromium_features;
 use super::lanes::{InstalledBrowser, Plan};
 use crate::browser::wire::engine::Engine;
-use crate::driver::{BrowserBuild, CallError, Connection, Driver, Guid, Handle, Reporter, setup_error};
+use crate::driver::{BrowserBuild, CallError, Connection, Driver, Guid, Handle};
 use crate::error::{Error, Result};
+use crate::packages::{Reporter, setup_error};
 
 const LAUNCH_TIMEOUT: Duration = Duration::from_secs(90);
 const NOT_DOWNLOADED: &str = "Executable doesn't exist";

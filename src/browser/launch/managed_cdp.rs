@@ -17,8 +17,9 @@ use tokio::net::TcpStream;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::local::Browser;
-use crate::driver::{Connection, Guid, setup_error};
+use crate::driver::{Connection, Guid};
 use crate::error::Result;
+use crate::packages::setup_error;
 use crate::policy::{OwnPort, OwnPorts};
 
 const MAX_DISCOVERY_BYTES: usize = 8 << 20;

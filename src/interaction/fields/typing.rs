@@ -2,8 +2,8 @@
 
 use crate::browser::{Caret, InputKind, Stroke};
 use crate::error::{Code, Error, Reason, Result};
-use crate::interaction::authorised::AuthorisedAction;
-use crate::interaction::target::restless;
+use crate::interaction::aiming::target::restless;
+use crate::interaction::authorising::authorised::AuthorisedAction;
 use crate::interaction::{Element, Entry, Format, Gesture, Interaction};
 use crate::model::Flags;
 use crate::policy::Activity;

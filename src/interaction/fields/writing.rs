@@ -60,7 +60,7 @@ impl Interaction {
                 outcome => return outcome.map(|before| (field, before)),
             }
         }
-        Err(crate::interaction::target::restless(&field))
+        Err(crate::interaction::aiming::target::restless(&field))
     }
 }
 

@@ -1,11 +1,11 @@
 //! The accessibility pack: `get_accessibility`, through axe-core.
 
 use crate::browser::Violation;
-use crate::driver::{AXE_VERSION, axe_source};
 use crate::model::Kind;
 use crate::model::text::{clip, counted};
+use crate::packages::{AXE_VERSION, axe_source};
 use crate::session::Reading;
-use crate::tools::common::paging::{Listing, same_call};
+use crate::tools::paging::listing::{Listing, same_call};
 use crate::tools::prelude::*;
 
 const PLACES_PER_RULE: usize = 3;

@@ -6,7 +6,7 @@ use super::keyboard::TextFormat;
 use super::submit;
 use crate::interaction::{Entry, Format, Interaction, Submit, ambiguous};
 use crate::model::text::fold;
-use crate::tools::common::form_fields::spelled_out;
+use crate::tools::arguments::form_fields::spelled_out;
 use crate::tools::prelude::*;
 
 const MAX_FIELDS: usize = 100;

@@ -1,4 +1,4 @@
-//! The acting tools of the lite pack.
+//! Clicking, typing and filling in forms.
 
 mod batch;
 mod batch_report;

@@ -2,9 +2,9 @@
 
 use super::mhtml;
 use crate::policy::Activity;
-use crate::tools::common::images::masked;
-use crate::tools::common::saving::{extension_of, saved};
+use crate::tools::media::images::masked;
 use crate::tools::prelude::*;
+use crate::tools::transfer::saving::{extension_of, saved};
 
 #[derive(Deserialize, JsonSchema)]
 struct PageArguments {

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::browser::Media;
-use crate::tools::common::viewport::parse_viewport;
+use crate::tools::arguments::viewport::parse_viewport;
 use crate::tools::prelude::*;
 
 #[derive(Deserialize, JsonSchema)]

@@ -83,7 +83,7 @@ async fn tesseract(program: &Path, arguments: &[&str], input: &[u8]) -> Result<S
     let failed = |why: String| {
         Error::new(Code::UnsupportedContent, format!("Tesseract failed: {why}")).hint("take_screenshot()")
     };
-    let mut command = crate::driver::command(program);
+    let mut command = crate::packages::command(program);
     // Its threads slow it down badly when the browser shares the cores.
     command
         .args(arguments)

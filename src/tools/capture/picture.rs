@@ -1,7 +1,7 @@
 //! Takes a picture of a part of the page.
 
 use crate::browser::{Rect, Scroll, SecretPlaces};
-use crate::tools::common::images::{MAX_SIDE, masked};
+use crate::tools::media::images::{MAX_SIDE, masked};
 use crate::tools::prelude::*;
 
 /// Below half its size, a page's text cannot be read.

@@ -5,9 +5,9 @@ use super::picture::{self, MAX_LEGIBLE, Subject};
 use crate::browser::Rect;
 use crate::config::Images;
 use crate::policy::{Activity, Request};
-use crate::tools::common::images::{Format, MAX_SIDE, encode, refuse_if_images_are_off};
-use crate::tools::common::saving::{extension_of, refuse_other_extension, saved};
+use crate::tools::media::images::{Format, MAX_SIDE, encode, refuse_if_images_are_off};
 use crate::tools::prelude::*;
+use crate::tools::transfer::saving::{extension_of, refuse_other_extension, saved};
 
 /// Browsers cannot draw a taller picture.
 const MAX_SAVED_HEIGHT: f64 = 32_000.0;

@@ -2,8 +2,8 @@
 
 use crate::model::text::clip;
 use crate::session::{Line, Severity, Since};
-use crate::tools::common::paging::{Listing, same_call};
-use crate::tools::common::since;
+use crate::tools::arguments::since;
+use crate::tools::paging::listing::{Listing, same_call};
 use crate::tools::prelude::*;
 
 const DEFAULT_LIMIT: usize = 50;

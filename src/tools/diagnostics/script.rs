@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::config::GateClass;
 use crate::policy::{Activity, Spend};
-use crate::tools::common::paging::json_reply;
+use crate::tools::paging::listing::json_reply;
 use crate::tools::prelude::*;
 
 const SCRIPT_TIMEOUT: Duration = Duration::from_secs(30);

@@ -3,8 +3,8 @@
 use crate::extract::article::article_in;
 use crate::model::Kind;
 use crate::model::text::clip;
-use crate::tools::common::paging::same_call;
-use crate::tools::common::text_page::TextPage;
+use crate::tools::paging::listing::same_call;
+use crate::tools::paging::text_page::TextPage;
 use crate::tools::prelude::*;
 
 #[derive(Deserialize, JsonSchema)]

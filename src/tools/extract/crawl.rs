@@ -15,7 +15,7 @@ use crate::model::text::{clip, prefix};
 use crate::model::{NodeIx, Snapshot};
 use crate::render::{Layout, markdown, meter};
 use crate::session::{Session, Tab};
-use crate::tools::common::paging::{Listing, shrunk};
+use crate::tools::paging::listing::{Listing, shrunk};
 use crate::tools::prelude::*;
 
 const MAX_PAGES: usize = 50;

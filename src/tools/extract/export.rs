@@ -12,9 +12,9 @@ use crate::extract::table::{Grid, inert};
 use crate::interaction::sweep::End;
 use crate::model::{Kind, NodeIx, Snapshot};
 use crate::policy::{MASK, Vault};
-use crate::tools::common::saving::{extension_of, refuse_other_extension, saved};
-use crate::tools::common::sweeping::sweep;
+use crate::tools::paging::sweeping::sweep;
 use crate::tools::prelude::*;
+use crate::tools::transfer::saving::{extension_of, refuse_other_extension, saved};
 
 const SWEEP_TIME: Duration = Duration::from_secs(100);
 

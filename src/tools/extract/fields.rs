@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 use super::answers::{Answers, answer};
 use super::tiers::{Tiers, check_count};
 use crate::extract::schema;
-use crate::tools::common::paging::json_reply;
+use crate::tools::paging::listing::json_reply;
 use crate::tools::prelude::*;
 
 #[derive(Deserialize, JsonSchema)]

@@ -8,7 +8,7 @@ use url::{Position, Url};
 use crate::model::text::clip;
 use crate::model::{NodeIx, Snapshot};
 use crate::session::Pattern;
-use crate::tools::common::paging::{Listing, json_reply, same_call};
+use crate::tools::paging::listing::{Listing, json_reply, same_call};
 use crate::tools::prelude::*;
 
 const DOCUMENT_EXTENSIONS: &str =

@@ -10,8 +10,8 @@ use crate::interaction::sweep::Swept;
 use crate::model::text::{clip, counted};
 use crate::model::{NodeIx, Snapshot};
 use crate::render::meter;
-use crate::tools::common::paging::{Listing, same_call};
-use crate::tools::common::sweeping::{SWEEP_TIME, stopped_short, sweep};
+use crate::tools::paging::listing::{Listing, same_call};
+use crate::tools::paging::sweeping::{SWEEP_TIME, stopped_short, sweep};
 use crate::tools::prelude::*;
 
 const MAX_OTHERS: usize = 5;

@@ -7,8 +7,8 @@ use crate::interaction::sweep::{End, Swept};
 use crate::model::text::{clip, counted};
 use crate::model::{Kind, NodeIx, Snapshot};
 use crate::render::meter;
-use crate::tools::common::paging::{Listing, same_call, shrunk};
-use crate::tools::common::sweeping::{SWEEP_TIME, stopped_short, sweep};
+use crate::tools::paging::listing::{Listing, same_call, shrunk};
+use crate::tools::paging::sweeping::{SWEEP_TIME, stopped_short, sweep};
 use crate::tools::prelude::*;
 
 const MAX_OTHERS: usize = 12;

@@ -5,9 +5,9 @@ use std::path::Path;
 
 use crate::model::text::clip;
 use crate::policy::Spend;
-use crate::tools::common::fetching::{Fetched, MAX_DOWNLOAD_BYTES, fetch, too_large};
-use crate::tools::common::saving::saved;
 use crate::tools::prelude::*;
+use crate::tools::transfer::fetching::{Fetched, MAX_DOWNLOAD_BYTES, fetch, too_large};
+use crate::tools::transfer::saving::saved;
 
 /// A text file up to this size is searched for the session's secrets.
 const MAX_SEARCHED_BYTES: u64 = 64 << 20;

@@ -10,8 +10,8 @@ use crate::config::GateClass;
 use crate::model::Kind;
 use crate::model::text::counted;
 use crate::policy::{Activity, Permit, Request};
-use crate::tools::common::uploads::uploadable;
 use crate::tools::prelude::*;
+use crate::tools::transfer::uploads::uploadable;
 
 #[derive(Deserialize, JsonSchema)]
 struct Arguments {

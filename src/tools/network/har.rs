@@ -12,8 +12,8 @@ use super::requests::{as_text, headers_of, masked_body, raw_body_of};
 use crate::browser::Headers;
 use crate::policy::Vault;
 use crate::session::Exchange;
-use crate::tools::common::saving::saved;
 use crate::tools::prelude::*;
+use crate::tools::transfer::saving::saved;
 
 const MAX_BODY_BYTES: usize = 2 << 20;
 const MAX_ALL_BODIES: usize = 100 << 20;

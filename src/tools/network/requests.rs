@@ -5,10 +5,10 @@ use crate::model::text::{clip, prefix};
 use crate::policy::Vault;
 use crate::render::meter;
 use crate::session::{Exchange, Pattern};
-use crate::tools::common::paging::{Listing, same_call};
-use crate::tools::common::saving::saved;
-use crate::tools::common::since;
+use crate::tools::arguments::since;
+use crate::tools::paging::listing::{Listing, same_call};
 use crate::tools::prelude::*;
+use crate::tools::transfer::saving::saved;
 
 const MAX_BODY_CHARS: usize = 1_000_000;
 const RESOURCE_TYPES: &str =

@@ -159,7 +159,7 @@ impl Forward {
 
     async fn identify(&self, aim: Aim<'_>, by_key: bool) -> Result<Option<Identity>> {
         let tab = self.call.tab();
-        tab.unless_dialog(self.upstream.client().identify(&tab.page, aim, by_key)).await?.map_err(foreign_error)
+        tab.unless_dialog(self.upstream.client.identify(&tab.page, aim, by_key)).await?.map_err(foreign_error)
     }
 
     async fn element<'a>(&self, aim: Aim<'a>, by_key: bool) -> Result<Option<Aimed<'a>>> {

@@ -8,8 +8,8 @@ use super::forward::Forward;
 use crate::config::GateClass;
 use crate::policy::{Activity, Request, Spend};
 use crate::store::{Roots, file_error, safe_file_name, write_private};
-use crate::tools::common::uploads::uploadable;
 use crate::tools::prelude::*;
+use crate::tools::transfer::uploads::uploadable;
 
 impl<C: Borrow<Call>> Forward<C> {
     pub fn confine_paths(&mut self) -> Result<()> {
@@ -34,7 +34,7 @@ impl<C: Borrow<Call>> Forward<C> {
             _ => {
                 drop(roots.create(Some(&path), "file")?);
                 let name = safe_file_name(&Path::new(&path).file_name().unwrap_or_default().to_string_lossy());
-                let staged = self.upstream.client().folder().join(format!("{:08x}-{name}", rand::random::<u32>()));
+                let staged = self.upstream.client.folder().join(format!("{:08x}-{name}", rand::random::<u32>()));
                 arguments["filename"] = staged.to_string_lossy().into();
                 self.upstream.wanted.lock().insert(staged, path);
             }
@@ -44,7 +44,7 @@ impl<C: Borrow<Call>> Forward<C> {
 
     /// Moves out the files that a result names, and returns the result with their new paths.
     pub async fn publish(&self, mut text: String, fields: &[String]) -> Result<String> {
-        let folder = self.upstream.client().folder();
+        let folder = self.upstream.client.folder();
         let traces = folder.join("traces");
         let mut staged = files_under(folder);
         // One name may be the beginning of another.
@@ -84,7 +84,7 @@ impl<C: Borrow<Call>> Forward<C> {
             return write_private(copy, &bytes).map(|()| copy.clone());
         }
         let wanted = self.upstream.wanted.lock().remove(file);
-        let inside = file.strip_prefix(self.upstream.client().folder()).unwrap_or(file).to_string_lossy();
+        let inside = file.strip_prefix(self.upstream.client.folder()).unwrap_or(file).to_string_lossy();
         let copy =
             Roots::new(self.any_call().settings()).save(Some(wanted.as_deref().unwrap_or(&inside)), "file", &bytes)?;
         if is_log(file) {

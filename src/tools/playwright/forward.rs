@@ -29,7 +29,7 @@ impl<C: Borrow<Call>> Forward<C> {
         // Upstream reads a working folder and an output format from it.
         arguments.as_object_mut().map(|fields| fields.shift_remove("_meta"));
         let mut message = Forwarded { name: call.name().to_owned(), arguments, ..Forwarded::default() };
-        if let Some(refusal) = upstream.client().check(&message).await? {
+        if let Some(refusal) = upstream.client.check(&message).await? {
             return Err(foreign_error(refusal));
         }
         // Without browser_handle_dialog the pipeline has dismissed it.
@@ -61,7 +61,7 @@ impl Forward {
         if matches!(short_name(self.call.name()), "route" | "run_code_unsafe") {
             self.call.session().route_everything().await?;
         }
-        self.upstream.client().call(Some(&self.call.tab().page), &self.message).await
+        self.upstream.client.call(Some(&self.call.tab().page), &self.message).await
     }
 
     /// Sends the call while the action watches. Upstream answers by itself when a dialog opens.

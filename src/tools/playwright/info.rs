@@ -3,7 +3,8 @@
 use serde_json::json;
 
 use crate::config::{Choice, Surface};
-use crate::driver::{Installation, VERSION};
+use crate::driver::Installation;
+use crate::packages::VERSION;
 use crate::pipeline::{BRIDGE_INFO, FORWARDED_PREFIX, PAGE_TOOL_PREFIX};
 use crate::tools::prelude::*;
 

@@ -8,7 +8,7 @@ use crate::browser::UpstreamResult;
 use crate::config::GateClass;
 use crate::policy::Activity;
 use crate::session::{Owner, Tab};
-use crate::tools::common::images::{masked, refuse_if_images_are_off};
+use crate::tools::media::images::{masked, refuse_if_images_are_off};
 use crate::tools::prelude::*;
 
 pub async fn run(call: PageCall) -> Result<Reply> {

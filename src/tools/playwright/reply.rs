@@ -9,7 +9,7 @@ use super::forward::Forward;
 use crate::browser::{Block, UpstreamResult};
 use crate::config::Images;
 use crate::pipeline::{Image, foreign_error};
-use crate::tools::common::images::within_limits;
+use crate::tools::media::images::within_limits;
 use crate::tools::prelude::*;
 
 impl<C: Borrow<Call>> Forward<C> {

@@ -54,7 +54,7 @@ impl Forward<Call> {
                 tab
             }
         };
-        let pages = self.upstream.client().pages().await?;
+        let pages = self.upstream.client.pages().await?;
         let indexed = call.arguments["index"].as_f64().map(|index| self.tab_of(pages.get(index as usize)?));
         // Upstream's select would bring the tab to the front, and the person's stays where it is.
         if let (Some(Some((session, tab))), "select") = (&indexed, action)
@@ -64,7 +64,7 @@ impl Forward<Call> {
             session.make_current(tab);
             self.message.arguments = serde_json::json!({ "action": "list" });
             session.gather_secrets().await;
-            return self.upstream.client().call(Some(&tab.page), &self.message).await;
+            return self.upstream.client.call(Some(&tab.page), &self.message).await;
         }
         if let (Some((session, tab)), "close" | "select") =
             (indexed.unwrap_or_else(|| Some((session.clone(), current.clone()))), action)
@@ -73,7 +73,7 @@ impl Forward<Call> {
         } else {
             call.enter(session.clone(), current.clone()).await?;
         }
-        self.upstream.client().call(Some(&current.page), &self.message).await
+        self.upstream.client.call(Some(&current.page), &self.message).await
     }
 
     async fn new_tab(&mut self, session: &Arc<Session>) -> Result<UpstreamResult> {
@@ -88,7 +88,7 @@ impl Forward<Call> {
             Some(name) => Some((name, self.isolated_session(session, name).await?)),
             None => None,
         };
-        let page = self.upstream.client().open_tab(isolated.as_ref().map(|(name, it)| (*name, &it.context))).await?;
+        let page = self.upstream.client.open_tab(isolated.as_ref().map(|(name, it)| (*name, &it.context))).await?;
         let (session, tab) = self.adopted(&page).await?;
         session.claim(&tab).await?;
         let call = call.enter(session.clone(), tab.clone()).await?;
@@ -131,7 +131,7 @@ impl Forward<Call> {
 
     /// Upstream only lets go of its context; closing it, and in a person's browser only our tabs, is the session's job.
     async fn close(&self) -> Result<UpstreamResult> {
-        let result = self.upstream.client().call(None, &self.message).await?;
+        let result = self.upstream.client.call(None, &self.message).await?;
         for session in self.sessions() {
             self.call.client().close_session(&session).await?;
         }

@@ -9,9 +9,9 @@ use crate::browser::{Cookie, CookieFilter};
 use crate::config::GateClass;
 use crate::model::text::clip;
 use crate::policy::{Activity, MASK, Permit, Request, Spend, Vault, parse_url};
-use crate::tools::common::paging::{Listing, same_call};
-use crate::tools::common::saved_login::timestamp;
+use crate::tools::paging::listing::{Listing, same_call};
 use crate::tools::prelude::*;
+use crate::tools::transfer::saved_login::timestamp;
 
 #[derive(Deserialize, JsonSchema, Clone, Copy, PartialEq)]
 #[serde(rename_all = "snake_case")]

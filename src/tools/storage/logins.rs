@@ -2,9 +2,9 @@
 
 use crate::browser::offer_state;
 use crate::policy::Activity;
-use crate::tools::common::saved_login::SavedLogin;
-use crate::tools::common::saving::saved;
 use crate::tools::prelude::*;
+use crate::tools::transfer::saved_login::SavedLogin;
+use crate::tools::transfer::saving::saved;
 
 #[derive(Deserialize, JsonSchema)]
 struct SaveArguments {

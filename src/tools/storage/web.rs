@@ -5,8 +5,8 @@ use serde_json::json;
 use super::cookies::Access;
 use crate::browser::StorageKind;
 use crate::model::text::clip;
-use crate::tools::common::paging::{Listing, same_call};
-use crate::tools::common::text_page::TextPage;
+use crate::tools::paging::listing::{Listing, same_call};
+use crate::tools::paging::text_page::TextPage;
 use crate::tools::prelude::*;
 
 #[derive(Deserialize, JsonSchema)]

@@ -9,7 +9,7 @@ use crate::config::GateClass;
 use crate::model::text::{clip, push_words};
 use crate::pipeline::PAGE_TOOL_PREFIX;
 use crate::policy::{Activity, Spend, Vault};
-use crate::tools::common::paging::json_reply;
+use crate::tools::paging::listing::json_reply;
 use crate::tools::prelude::*;
 
 /// With the prefix and a number, within the 64 that clients accept.

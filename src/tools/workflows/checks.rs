@@ -110,7 +110,7 @@ impl<'a> Checker<'a> {
     fn check_recording(&self) -> Result<()> {
         let message = "The page made a request that the recording does not hold.";
         let missed = Error::new(Code::NavigationBlocked, message).because(Reason::Unrecorded);
-        if self.call.session().recording().has_missed() { Err(missed) } else { Ok(()) }
+        if self.call.session().recording.has_missed() { Err(missed) } else { Ok(()) }
     }
 
     async fn check_writes(&self, expects: &[&Expect]) -> Result<()> {
@@ -291,7 +291,7 @@ impl<'a> Checker<'a> {
             let is_met = made.iter().any(|exchange| self.fits(wanted, exchange));
             // A recording's redirect is followed within the player, so the page never sees its status.
             let is_redirect = wanted.status.is_some_and(|status| (300..400).contains(&status));
-            let is_played = is_redirect && self.call.session().recording().is_playing();
+            let is_played = is_redirect && self.call.session().recording.is_playing();
             if is_met || is_played && made.iter().any(|exchange| self.is_addressed(wanted, exchange)) {
                 return Ok(None);
             }
@@ -334,7 +334,7 @@ impl<'a> Checker<'a> {
         };
         // A sealed session refuses what a recording cannot hold, such as sockets.
         let is_sealed_off = |problem: &Problem| {
-            session.recording().is_playing() && problem.request().is_some_and(|it| it.resource_type == "eventsource")
+            session.recording.is_playing() && problem.request().is_some_and(|it| it.resource_type == "eventsource")
         };
         if let Some(problem) = problems.iter().find(|it| is_forbidden(it) == Some(true) && !is_sealed_off(it)) {
             self.problems_before[0] = self.problems_before[0].min(problem.number - 1);
@@ -378,7 +378,7 @@ impl<'a> Checker<'a> {
                 lines.extend(frames.take(MAX_FRAMES).map(|frame| format!("  {}", clip(frame, 250))));
             }
         }
-        lines.extend(session.recording().unrecorded().into_iter().map(|request| format!("not recorded: {request}")));
+        lines.extend(session.recording.unrecorded().into_iter().map(|request| format!("not recorded: {request}")));
         error.page_text(lines.join("\n").trim())
     }
 }

@@ -6,7 +6,7 @@ use url::Url;
 use super::file::{Step, Workflow};
 use super::parameters::{self, Values};
 use super::report::RunOptions;
-use crate::tools::common::form_fields::spelled_out;
+use crate::tools::arguments::form_fields::spelled_out;
 use crate::tools::prelude::*;
 
 /// The steps with their parameters and addresses filled in, each checked as its tool would check it.

@@ -193,7 +193,7 @@ fn step_of(called: &Called, workflow: &Workflow) -> Result<Step> {
         "fill_form" => {
             arguments.shift_remove("location");
             let given = arguments["fields"].as_array().cloned().unwrap_or_default();
-            let fields = crate::tools::common::form_fields::spelled_out(
+            let fields = crate::tools::arguments::form_fields::spelled_out(
                 given.into_iter().filter_map(|field| field.as_object().cloned()).collect(),
             );
             let anchored = fields.into_iter().zip(anchors).map(|(field, mut anchored)| {

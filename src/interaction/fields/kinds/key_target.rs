@@ -44,7 +44,7 @@ impl FieldKind for KeyTarget {
                     interaction.run(action.strike_anywhere(stroke, entry.delay)).await?;
                 }
                 if interaction.missed().await? {
-                    return Err(crate::interaction::target::restless(&now));
+                    return Err(crate::interaction::aiming::target::restless(&now));
                 }
             }
         }

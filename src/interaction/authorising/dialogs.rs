@@ -1,0 +1,37 @@
+//! Judges the accepting of a page's dialog.
+
+use std::sync::Arc;
+
+use crate::browser::Dialog;
+use crate::config::GateClass;
+use crate::error::Result;
+use crate::interaction::{Actor, Intent};
+use crate::policy::classify::{self, ActionFacts};
+use crate::policy::{Activity, Permit, Request};
+use crate::session::Tab;
+
+impl Actor {
+    /// The dialog's words can raise the class: OK under "Delete this user?" is destructive.
+    pub async fn permit_to_accept(&self, dialog: Option<&Dialog>, prompt_text: Option<&str>) -> Result<Arc<Permit>> {
+        let url = self.tab.url();
+        let message = dialog.map(|dialog| dialog.message.clone()).unwrap_or_default();
+        let facts = ActionFacts {
+            role: "button".into(),
+            label: "OK".into(),
+            page_url: url.to_string(),
+            dialog: message,
+            ..ActionFacts::default()
+        };
+        let finding = dialog.and_then(|_| classify::action(&facts));
+        let request = Request::new(Activity::Other, &url)
+            .with([GateClass::DialogAccept])
+            .with(finding.map(|finding| finding.class));
+        let intent = Intent::new(
+            request,
+            if dialog.is_some() { "accept a dialog" } else { "accept the next dialog, whatever it asks," },
+        );
+        let intent =
+            intent.target(dialog.map(Tab::describe).unwrap_or_default()).values(prompt_text.unwrap_or_default());
+        self.supervisor.authorise(intent.found(finding)).await
+    }
+}

@@ -1,0 +1,4 @@
+//! Pictures and PDFs.
+
+pub mod images;
+pub mod pdf;

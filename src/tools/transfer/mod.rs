@@ -1,0 +1,6 @@
+//! Files on their way between a site and the disk.
+
+pub mod fetching;
+pub mod saved_login;
+pub mod saving;
+pub mod uploads;
