@@ -11,30 +11,30 @@
 //! | Serve the control page | [`control::ControlPage`] |
 //! | Tell failures apart | [`error::Error`] and [`error::Code`] |
 //!
-//! The other public items are the parts that these are made of. Calling them directly goes around the gates, the
-//! redactor and the audit trail. They too keep their paths and signatures, and a renamed one stays as a deprecated
-//! alias. Structs may gain fields and enums may gain variants, so match both with a wildcard. `scripts/semver` checks
-//! this.
+//! These and the types in their signatures are all that is public, so every call passes the gates, the redactor and the
+//! audit trail. Structs may gain fields and enums may gain variants, so match both with a wildcard.
+
+#![warn(unnameable_types)]
 
 pub mod error;
 mod runtime;
 
 pub mod config;
-pub mod model;
+mod model;
 
-pub mod extract;
-pub mod policy;
-pub mod refs;
-pub mod render;
+mod extract;
+mod policy;
+mod refs;
+mod render;
 
 mod http;
 mod packages;
 
-pub mod driver;
-pub mod egress;
-pub mod store;
+mod driver;
+mod egress;
+mod store;
 
-pub mod browser;
+mod browser;
 
 pub mod session;
 
@@ -48,3 +48,7 @@ pub mod control;
 pub mod mcp;
 
 pub mod cli;
+
+#[cfg(test)]
+#[path = "../tests/internals/mod.rs"]
+mod internals;

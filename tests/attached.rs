@@ -283,7 +283,7 @@ async fn another_clients_tab_is_read_only_and_cannot_be_handed_over() {
         let refusal = call(&second, tool, arguments).await;
         assert!(refusal.contains("user_tab_read_only") && refusal.contains("cannot be handed over"), "{refusal}");
     }
-    host.browsers.shutdown().await;
+    host.shutdown().await;
 }
 
 #[tokio::test]

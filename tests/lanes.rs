@@ -2,8 +2,6 @@
 
 use std::process::Stdio;
 
-use porthole::config::Settings;
-use porthole::driver::Installation;
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::{Child, Command};
 
@@ -46,7 +44,7 @@ async fn acts_behind_the_gates(endpoint: &str) {
 
 #[tokio::test]
 async fn remote_drives_a_playwright_server_and_a_cdp_endpoint() {
-    let installation = Installation::find(&Settings::from_pairs(&[]).unwrap()).await.unwrap().unwrap();
+    let installation = installed::driver();
     let mut command = Command::new(&installation.node);
     command.arg(installation.package.join("cli.js"));
     // `--unsafe` lets a client name the browser, as this machine has none of Playwright's own.

@@ -25,7 +25,7 @@ const SOLE_USERS: [(&str, &[&str]); 8] = [
     ("zip::", &["driver", "packages"]),
     ("reqwest::", &["http", "packages"]),
     ("rmcp::", &["mcp"]),
-    ("axum::", &["mcp", "control"]),
+    ("axum::", &["mcp", "control", "cli"]),
     ("clap::", &["cli"]),
     ("libc::", &["runtime"]),
 ];

@@ -116,12 +116,13 @@ async fn a_clients_own_cdp_address_reaches_no_other_clients_pages() {
     ];
     let host = Host::new(porthole::config::Settings::from_pairs(&settings).unwrap());
     let visit = async |path: &str| {
-        let tools = Toolbox::new(Client::new(host.clone()));
+        let client = Client::new(host.clone());
+        let tools = Toolbox::new(client.clone());
         let url = json!({ "url": site.page(path, "Mine") });
         tools.call("navigate", url.as_object().unwrap().clone(), Caller::default()).await;
         let info: Value =
             serde_json::from_str(&tools.call("bridge_info", Default::default(), Caller::default()).await.text).unwrap();
-        (tools, url::Url::parse(&format!("{}/json/list", info["cdp"]["url"].as_str().unwrap())).unwrap())
+        (client, url::Url::parse(&format!("{}/json/list", info["cdp"]["url"].as_str().unwrap())).unwrap())
     };
     let pages = async |url: &url::Url| {
         use tokio::io::{AsyncReadExt, AsyncWriteExt};
@@ -134,9 +135,9 @@ async fn a_clients_own_cdp_address_reaches_no_other_clients_pages() {
     let ((first, of_first), (_second, of_second)) = tokio::join!(visit("/first"), visit("/second"));
     let listed = pages(&of_first).await.unwrap();
     assert!(listed.contains("/first") && !listed.contains("/second"), "{listed}");
-    first.client.leave().await;
+    first.leave().await;
     drop(first);
     while pages(&of_first).await.is_ok_and(|text| text.contains("200 OK")) {}
     assert!(pages(&of_second).await.unwrap().contains("/second"));
-    host.browsers.shutdown().await;
+    host.shutdown().await;
 }

@@ -29,28 +29,13 @@ async fn roles_names_and_states_agree_with_playwrights_aria_snapshot() {
     porthole.open(&site, html).await;
     let view = porthole.view().await.has("# Top level").has("### By ARIA").has("nav \"Site\"");
 
-    let settings = porthole::config::Settings::from_pairs(&[("AUTO_INSTALL", "off")]).unwrap();
-    let browsers = porthole::browser::Browsers::new(settings.into());
-    let driver = browsers.install_driver().await.unwrap();
-    let chromium = browsers
-        .installed()
-        .browsers
-        .into_iter()
-        .find(|browser| browser.name.contains("Chrom"))
-        .map(|browser| browser.path);
+    let driver = installed::driver();
     let script = "const [from, executablePath, html] = process.argv.slice(1);
         require(from).chromium.launch({ executablePath: executablePath || undefined, args: ['--proxy-server=127.0.0.1:1'] }).then(async (browser) => {
           const page = await browser.newPage(); await page.setContent(html);
           console.log(await page.locator('body').ariaSnapshot()); await browser.close(); })";
     let mut node = tokio::process::Command::new(&driver.node);
-    let output = node
-        .args(["-e", script])
-        .arg(&driver.package)
-        .arg(chromium.unwrap_or_default())
-        .arg(html)
-        .output()
-        .await
-        .unwrap();
+    let output = node.args(["-e", script]).arg(&driver.package).arg(chromium()).arg(html).output().await.unwrap();
     let expected = controls(&String::from_utf8_lossy(&output.stdout));
     assert!(expected.len() > 30, "{output:?}");
     assert_eq!(controls(view.body()), expected);

@@ -114,12 +114,9 @@ async fn a_flow_signs_in_collects_data_and_records_the_same_small_file_twice() {
     assert!(steps[7]["result"]["text"].as_str().is_some_and(|table| table.contains("Eggs")), "{steps:#}");
     assert!(steps[3]["delta"].as_str().is_some_and(|delta| delta.contains("sent POST /api/save → 200")), "{steps:#}");
     assert_eq!(recordings[0], recordings[1]);
-    let recording = porthole::store::Recording::read(&folder.join("flow.recording.json")).unwrap();
-    let unpacked = json!(recording).to_string();
+    let unpacked = unpacked_recording(&folder.join("flow.recording.json"));
     assert!(
-        unpacked.contains(r#"width=\"120\" height=\"80\""#)
-            && !unpacked.contains(PASSWORD)
-            && !unpacked.contains(SESSION)
+        unpacked.contains(r#"width="120" height="80""#) && !unpacked.contains(PASSWORD) && !unpacked.contains(SESSION)
     );
     site.page("/leaves", LEAVES);
     site.page("/answer", "yes");

@@ -1,4 +1,4 @@
-//! The server's surface: protocol versions, the tool list, refusals, the command line and the generated references.
+//! The server's surface: protocol versions, the tool list, refusals and the command line.
 
 use rmcp::ServiceExt;
 use rmcp::model::CallToolRequestParams;
@@ -60,7 +60,7 @@ async fn the_registered_tools_are_the_catalogues_and_their_schemas_are_flat() {
     tools.iter().for_each(|tool| check_flat(&tool["inputSchema"]));
     let cost = tokens(&json!({ "tools": tools }).to_string());
     assert!(cost <= WHOLE_LIST_TOKENS, "{cost} tokens");
-    let reference = porthole::tools::reference();
+    let reference = include_str!("../docs/tools.md");
     let in_all_packs = reference.split("\n## Pack `playwright`").next().unwrap();
     let mut declared: Vec<&str> =
         in_all_packs.lines().filter_map(|line| line.strip_prefix("### `")?.strip_suffix('`')).collect();
@@ -112,20 +112,4 @@ async fn the_command_line_reads_a_file_and_names_bad_input() {
     assert!(
         matches!(run(&["--preauth", "payment_form@a.test"]).await, (2, _, error) if error.contains("payment_form"))
     );
-}
-
-#[test]
-fn references_are_current() {
-    for (path, text) in [
-        ("docs/tools.md", porthole::tools::reference()),
-        ("docs/settings.md", porthole::config::reference()),
-        ("python/porthole/_tools.py", python::tools()),
-        ("python/porthole/errors.py", python::errors()),
-    ] {
-        if std::env::var_os("PORTHOLE_BLESS").is_some() {
-            std::fs::write(path, &text).unwrap();
-        }
-        let held = std::fs::read_to_string(path).unwrap().replace("\r\n", "\n");
-        assert!(held == text, "{path} is stale: run PORTHOLE_BLESS=1 cargo test references");
-    }
 }

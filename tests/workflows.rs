@@ -127,7 +127,7 @@ async fn a_saved_flow_replays_live_after_a_redesign_and_offline() {
     let site = roster(Design::First).await;
     let said = replay_with_a_person(folder, &site, "--record").await;
     let recording = std::fs::read_to_string(folder.join("flow.recording.json")).unwrap_or_else(|_| panic!("{said}"));
-    let unpacked = json!(porthole::store::Recording::read(&folder.join("flow.recording.json")).unwrap()).to_string();
+    let unpacked = unpacked_recording(&folder.join("flow.recording.json"));
     assert!(unpacked.contains("Ann Moe") && !unpacked.contains(PASSWORD) && !unpacked.contains(SESSION));
     let received = site.received().len();
     let (code, said) =

@@ -153,7 +153,7 @@ fn start() -> ExitCode {
             outcome = run(cli.command, host.clone(), &given, background) => outcome,
             () = told_to_stop() => Ok(ExitCode::from(130)),
         };
-        host.browsers.shutdown().await;
+        host.shutdown().await;
         outcome
     });
     // A thread may still be blocked on standard input.

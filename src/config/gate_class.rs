@@ -76,14 +76,8 @@ impl FromStr for Preauth {
 }
 
 fn parse_ttl(text: &str) -> Result<Duration, String> {
-    let (count, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()));
-    let unit = match unit.to_ascii_lowercase().as_str() {
-        "" | "s" => Some(1),
-        "m" => Some(60),
-        "h" => Some(3600),
-        "d" => Some(86_400),
-        _ => None,
-    };
-    let seconds = count.parse::<u32>().ok().filter(|count| *count > 0).zip(unit).map(|(n, unit)| u64::from(n) * unit);
-    seconds.map(Duration::from_secs).ok_or_else(|| format!("{text:?} is not a time such as 90s, 30m, 8h or 1d"))
+    // To humantime, "30M" is months.
+    let ttl = text.parse().map(Duration::from_secs).or_else(|_| humantime::parse_duration(&text.to_lowercase()));
+    let ttl = ttl.ok().filter(|ttl| (1..=u32::MAX.into()).contains(&ttl.as_secs()));
+    ttl.ok_or_else(|| format!("{text:?} is not a time such as 90s, 30m, 8h or 1d"))
 }

@@ -1,6 +1,6 @@
 //! One table of settings, from raw strings to validated values.
 //!
-//! [`TABLE`] feeds the flags, the variables, `--help` and the reference. [`Settings::load`] is pure;
+//! `TABLE` feeds the flags, the variables, `--help` and the reference. `Settings::load` is pure;
 //! [`Settings::from_process`] adds what the process and the machine say.
 
 mod choices;
@@ -11,7 +11,6 @@ mod one_time_code;
 mod origin;
 mod proxy;
 mod raw;
-mod reference;
 mod secrets;
 mod secrets_file;
 mod settings;
@@ -20,18 +19,20 @@ mod table;
 mod tests;
 mod text_file;
 
-pub use choices::{Choice, Egress, Images, Lane, Pack, Scope, Surface, UserTabs};
+pub(crate) use choices::{Choice, Egress, Images, Lane, Pack, Scope, Surface, UserTabs};
 pub(crate) use dev_server::DevServer;
-pub use directories::Directories;
-pub use gate_class::{GateClass, Preauth, Tier};
+pub(crate) use directories::Directories;
+pub(crate) use gate_class::{GateClass, Preauth, Tier};
 pub(crate) use one_time_code::OneTimeCode;
-pub use origin::{OriginPattern, normal_host};
-pub use proxy::{ProxyServer, Upstream};
+pub(crate) use origin::{OriginPattern, normal_host};
+pub(crate) use proxy::{ProxyServer, Upstream};
 pub(crate) use raw::given_to_process;
-pub use raw::is_secret_variable;
-pub use reference::reference;
-pub use secrets::NamedSecret;
+pub(crate) use raw::is_secret_variable;
+pub(crate) use secrets::NamedSecret;
+pub use settings::Settings;
 pub(crate) use settings::profile_name;
-pub use settings::{Cdp, Limits, Settings};
-pub use table::{Group, Kind, Setting, Source, TABLE};
+pub(crate) use settings::{Cdp, Limits};
+#[cfg(test)]
+pub(crate) use table::Group;
+pub(crate) use table::{Kind, Setting, Source, TABLE};
 pub(crate) use text_file::text_of_file;

@@ -21,53 +21,53 @@ use crate::error::{Error, Result};
 /// One field for each row of the table, named after it.
 #[derive(Debug, Clone)]
 pub struct Settings {
-    pub allow_acting: bool,
-    pub packs: BTreeSet<Pack>,
-    pub surface: Surface,
-    pub budget_tokens: usize,
-    pub images: Images,
-    pub playwright_mcp_caps: Vec<String>,
-    pub playwright_mcp_webmcp: bool,
+    pub(crate) allow_acting: bool,
+    pub(crate) packs: BTreeSet<Pack>,
+    pub(crate) surface: Surface,
+    pub(crate) budget_tokens: usize,
+    pub(crate) images: Images,
+    pub(crate) playwright_mcp_caps: Vec<String>,
+    pub(crate) playwright_mcp_webmcp: bool,
 
     /// `CONSENT`, or strict when `locked`.
-    pub scope: Scope,
+    pub(crate) scope: Scope,
     /// Whether `porthole lock` is in force.
-    pub locked: bool,
-    pub preauth: Vec<Preauth>,
-    pub sensitive_origins: Vec<OriginPattern>,
+    pub(crate) locked: bool,
+    pub(crate) preauth: Vec<Preauth>,
+    pub(crate) sensitive_origins: Vec<OriginPattern>,
     pub(crate) test_origins: Vec<Url>,
     pub(crate) fence_forwarded: bool,
     pub(crate) structured_results: bool,
-    pub remember: bool,
-    pub confirm_tokens: bool,
-    pub control_page: bool,
-    pub user_tabs: UserTabs,
+    pub(crate) remember: bool,
+    pub(crate) confirm_tokens: bool,
+    pub(crate) control_page: bool,
+    pub(crate) user_tabs: UserTabs,
 
-    pub credential_injection: bool,
-    pub secrets: Vec<NamedSecret>,
+    pub(crate) credential_injection: bool,
+    pub(crate) secrets: Vec<NamedSecret>,
     /// The names in `SECRETS`, as they are written there.
     pub(crate) secret_spellings: Vec<String>,
 
-    pub allow_origins: Vec<OriginPattern>,
-    pub deny_origins: Vec<OriginPattern>,
+    pub(crate) allow_origins: Vec<OriginPattern>,
+    pub(crate) deny_origins: Vec<OriginPattern>,
     pub(crate) frame_origins: Vec<OriginPattern>,
     pub(crate) dev_server: DevServer,
-    pub egress: Egress,
-    pub proxy: Upstream,
+    pub(crate) egress: Egress,
+    pub(crate) proxy: Upstream,
     /// Never empty, and holds `download_dir` or a folder above it.
-    pub allowed_roots: Vec<PathBuf>,
-    pub download_dir: PathBuf,
-    pub state_dir: PathBuf,
-    pub cache_dir: PathBuf,
-    pub lock_file: PathBuf,
+    pub(crate) allowed_roots: Vec<PathBuf>,
+    pub(crate) download_dir: PathBuf,
+    pub(crate) state_dir: PathBuf,
+    pub(crate) cache_dir: PathBuf,
+    pub(crate) lock_file: PathBuf,
     /// The same, where a server finds it whose client passed no `XDG_STATE_HOME` on.
     pub(crate) fixed_lock_file: PathBuf,
 
-    pub limits: Limits,
+    pub(crate) limits: Limits,
 
-    pub lane: Lane,
-    pub headless: bool,
-    pub viewport_size: Option<(u32, u32)>,
+    pub(crate) lane: Lane,
+    pub(crate) headless: bool,
+    pub(crate) viewport_size: Option<(u32, u32)>,
     pub(crate) device: Option<String>,
     pub(crate) timeout_action: Duration,
     pub(crate) timeout_navigation: Option<Duration>,
@@ -75,19 +75,19 @@ pub struct Settings {
     /// `USER_DATA_DIR`, or else `state_dir`.
     pub(crate) profile_home: PathBuf,
     pub(crate) storage_state: Option<PathBuf>,
-    pub chromium_path: Option<PathBuf>,
-    pub firefox_path: Option<PathBuf>,
-    pub attach: Option<Url>,
-    pub connect: Option<Url>,
-    pub cdp: Cdp,
+    pub(crate) chromium_path: Option<PathBuf>,
+    pub(crate) firefox_path: Option<PathBuf>,
+    pub(crate) attach: Option<Url>,
+    pub(crate) connect: Option<Url>,
+    pub(crate) cdp: Cdp,
     pub(crate) cdp_per_client: bool,
-    pub auto_install: bool,
-    pub driver_dir: Option<PathBuf>,
+    pub(crate) auto_install: bool,
+    pub(crate) driver_dir: Option<PathBuf>,
     /// An http, https or file URL.
-    pub driver_url: Option<Url>,
-    pub update_check: bool,
+    pub(crate) driver_url: Option<Url>,
+    pub(crate) update_check: bool,
 
-    pub http_token: Option<SecretString>,
+    pub(crate) http_token: Option<SecretString>,
     /// Worth a line on stderr, but no reason to stop.
     pub warnings: Vec<String>,
 }
@@ -136,7 +136,11 @@ impl Settings {
     }
 
     /// Reads no file but `SECRETS`. A flag is named as in the table or as on the command line; an empty value is the same as none.
-    pub fn load(flags: &[(String, String)], env: &[(String, String)], directories: &Directories) -> Result<Self> {
+    pub(crate) fn load(
+        flags: &[(String, String)],
+        env: &[(String, String)],
+        directories: &Directories,
+    ) -> Result<Self> {
         let env = env.iter().filter(|(_, value)| !value.trim().is_empty()).cloned().collect();
         Raw::gather(flags, &env).and_then(|raw| Self::validate(raw, &env, directories)).map_err(Error::bad_params)
     }

@@ -30,7 +30,7 @@ fn another_value(setting: &Setting) -> String {
 
 #[test]
 fn every_row_reaches_the_settings_under_every_spelling() {
-    let page = reference();
+    let page = include_str!("../../docs/settings.md");
     // SECRETS names a file that is read at once, and has a test of its own.
     for setting in TABLE.iter().filter(|setting| setting.name != "SECRETS") {
         let base = match setting.name {

@@ -68,6 +68,7 @@ impl Objects {
         self.nodes.get(guid).map(|node| node.parent.clone())
     }
 
+    #[cfg(test)]
     pub fn count(&self) -> usize {
         self.nodes.len()
     }

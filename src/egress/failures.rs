@@ -9,48 +9,24 @@ use crate::error::Error;
 
 const MOST_KEPT: usize = 256;
 
-/// A moment in the record.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Mark(u64);
-
-#[derive(Debug, Clone)]
-pub struct Failure {
-    /// NAVIGATION_BLOCKED or PAGE_UNREACHABLE. Its page text is the host and port, which a page may have chosen.
-    pub error: Error,
-    endpoint: Endpoint,
-    at: Mark,
-}
-
+/// Each error is NAVIGATION_BLOCKED or PAGE_UNREACHABLE. Its page text is the host and port, which a page may have chosen.
 #[derive(Default)]
-pub(super) struct Failures(Mutex<(Mark, VecDeque<Failure>)>);
+pub(super) struct Failures(Mutex<VecDeque<(Endpoint, Error)>>);
 
 impl Failures {
     /// Keeps the outcome of a connection, in place of any earlier one to the same endpoint.
     pub fn note(&self, endpoint: &Endpoint, error: Option<&Error>) {
-        let (now, kept) = &mut *self.0.lock();
-        kept.retain(|failure| failure.endpoint != *endpoint);
+        let mut kept = self.0.lock();
+        kept.retain(|(other, _)| other != endpoint);
         if let Some(error) = error {
             if kept.len() == MOST_KEPT {
                 kept.pop_front();
             }
-            now.0 += 1;
-            kept.push_back(Failure {
-                error: error.clone().page_text(endpoint.to_string()),
-                endpoint: endpoint.clone(),
-                at: *now,
-            });
+            kept.push_back((endpoint.clone(), error.clone().page_text(endpoint.to_string())));
         }
     }
 
     pub fn latest(&self, endpoint: &Endpoint) -> Option<Error> {
-        self.0.lock().1.iter().find(|failure| failure.endpoint == *endpoint).map(|failure| failure.error.clone())
-    }
-
-    pub fn mark(&self) -> Mark {
-        self.0.lock().0
-    }
-
-    pub fn since(&self, mark: Mark) -> Vec<Failure> {
-        self.0.lock().1.iter().filter(|failure| failure.at > mark).cloned().collect()
+        self.0.lock().iter().find(|(other, _)| other == endpoint).map(|(_, error)| error.clone())
     }
 }

@@ -25,11 +25,8 @@ use tokio::{net::TcpListener, sync::Semaphore};
 use tokio_util::sync::{CancellationToken, DropGuard};
 use url::Url;
 
+pub use self::dial::{Resolver, system_resolver};
 use self::{certificates::CertificateCheck, dial::Dialer, endpoint::Endpoint, failures::Failures, pool::Pool};
-pub use self::{
-    dial::{Resolver, system_resolver},
-    failures::{Failure, Mark},
-};
 use crate::{
     config::{OriginPattern, Upstream},
     error::{Code, Error, Reason, Result},
@@ -121,15 +118,6 @@ impl Proxy {
     /// After a redirect, ask about the hop that the browser reports as failed.
     pub fn failure_for(&self, url: &Url) -> Option<Error> {
         self.shared.failures.latest(&Endpoint::of_url(url)?)
-    }
-
-    pub fn mark(&self) -> Mark {
-        self.shared.failures.mark()
-    }
-
-    /// Oldest first, one for each host and port. The browser's own background requests are among them.
-    pub fn failures_since(&self, mark: Mark) -> Vec<Failure> {
-        self.shared.failures.since(mark)
     }
 }
 

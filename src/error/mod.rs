@@ -15,48 +15,54 @@ pub struct Error {
     pub message: String,
     /// The next call to make, written as `tool(argument=value)` with JSON values.
     pub hint: String,
-    pub reason: Option<&'static str>,
+    pub(crate) reason: Option<Reason>,
     pub retryable: bool,
     /// Shown inside the fence, after redaction.
-    pub page_text: Option<Box<str>>,
+    pub(crate) page_text: Option<Box<str>>,
 }
 
 impl Error {
-    pub fn new(code: Code, message: impl Into<String>) -> Self {
+    pub(crate) fn new(code: Code, message: impl Into<String>) -> Self {
         let hint = code.default_hint().to_owned();
         Self { code, message: message.into(), hint, reason: None, retryable: false, page_text: None }
     }
 
-    pub fn bad_params(message: impl Into<String>) -> Self {
+    pub(crate) fn bad_params(message: impl Into<String>) -> Self {
         Self::new(Code::BadParams, message)
     }
 
-    pub fn hint(mut self, hint: impl Into<String>) -> Self {
+    pub(crate) fn hint(mut self, hint: impl Into<String>) -> Self {
         self.hint = hint.into();
         self
     }
 
     pub(crate) fn because(mut self, reason: Reason) -> Self {
-        self.reason = Some(reason.name());
+        self.reason = Some(reason);
         self
     }
 
     pub(crate) fn is(&self, reason: Reason) -> bool {
-        self.reason == Some(reason.name())
+        self.reason == Some(reason)
     }
 
-    pub fn retryable(mut self) -> Self {
+    /// As a result writes it.
+    pub(crate) fn reason_name(&self) -> Option<&'static str> {
+        self.reason.map(Reason::name)
+    }
+
+    pub(crate) fn retryable(mut self) -> Self {
         self.retryable = true;
         self
     }
 
-    pub fn page_text(mut self, text: impl Into<String>) -> Self {
+    pub(crate) fn page_text(mut self, text: impl Into<String>) -> Self {
         self.page_text = Some(text.into().into());
         self
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, strum::EnumIter)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(test, derive(strum::EnumIter))]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 pub enum Code {
     AmbiguousLocation,

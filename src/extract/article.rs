@@ -23,13 +23,8 @@ pub struct Article {
     pub(crate) kind: PageKind,
 }
 
-/// `html` holds only what is visible. `None` if the page has no running text.
-pub fn article(snapshot: &Snapshot, metadata: &Metadata, html: &str, with_links: bool) -> Option<Article> {
-    article_in(snapshot, snapshot.all(), metadata, html, with_links)
-}
-
-/// `html` holds the part, and perhaps more around it.
-pub(crate) fn article_in(
+/// `html` holds what is visible of the part, and perhaps more around it. `None` if there is no running text.
+pub(crate) fn article(
     snapshot: &Snapshot,
     part: Range<NodeIx>,
     metadata: &Metadata,

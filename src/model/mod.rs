@@ -12,10 +12,14 @@ pub mod text;
 mod twin_context;
 mod twin_label;
 mod twins;
+mod url_pattern;
 
 pub use handle::{Handle, HandleKind};
-pub use location::{Location, Nth, Point};
-pub use metadata::{Metadata, Relation};
-pub use node::{Extra, Flags, Kind, Node, NodeIx};
+pub use location::{Location, Point};
+pub use metadata::Metadata;
+pub use node::{Flags, Kind, Node, NodeIx};
 pub use snapshot::{ScrollPosition, Snapshot};
 pub use twins::Twins;
+pub use url_pattern::UrlPattern;
+#[cfg(test)]
+pub use {metadata::Relation, node::Extra};

@@ -47,6 +47,7 @@ pub struct Snapshot {
 pub struct ScrollPosition {
     pub above: u64,
     pub below: u64,
+    #[expect(dead_code, reason = "it is in the reader's bindings")]
     pub height: u64,
 }
 

@@ -25,10 +25,15 @@ pub struct Question {
 pub struct Answer {
     pub agreed: bool,
     pub remember: bool,
-    pub via: Approval,
+    pub(crate) via: Approval,
 }
 
 impl Answer {
+    /// A person's answer. The audit trail records it as an elicitation.
+    pub fn new(agreed: bool, remember: bool) -> Self {
+        Self { agreed, remember, via: Approval::Elicitation }
+    }
+
     /// Nobody answered while the client still waited for the call.
     pub(crate) const SILENCE: Self = Self { agreed: false, remember: false, via: Approval::Free };
 

@@ -32,7 +32,7 @@ pub use catalogue::{BRIDGE_INFO, Catalogue, FORWARDED_PREFIX, PAGE_TOOL_PREFIX, 
 pub use declaration::{Dialogs, Effect, Gate, Listing, Spec};
 pub use dispatch::Pipeline;
 pub use page_call::{PageCall, SessionCall};
-pub use reference::{reference, tool_reference};
+pub use reference::tool_reference;
 pub use reply::{Image, Reply, foreign_error};
 pub use seal::{Outcome, refuse};
 pub use tool::Tool;

@@ -92,8 +92,10 @@ fn refusal(error: Error, confirm_token: Option<String>, state: Option<Value>) ->
         return Reply::verbatim().line(error.page_text.as_deref().unwrap_or_default());
     }
     let details = Reply::new().with("code", error.code).with("message", &error.message).with("hint", &error.hint);
-    let details =
-        details.with("reason", error.reason).with("retryable", error.retryable).with("confirm_token", confirm_token);
+    let details = details
+        .with("reason", error.reason_name())
+        .with("retryable", error.retryable)
+        .with("confirm_token", confirm_token);
     let needs_user = crate::policy::walls::NeedsUser::of(&error);
     Reply::new()
         .with("error", details.with("state", state).header)

@@ -9,11 +9,11 @@ mod reach;
 mod vault;
 pub mod walls;
 
-pub use budgets::{BudgetReport, Budgets, Spend, Usage};
+pub use budgets::{Budgets, Spend};
 pub use consent::{
-    APPROVAL_LIFE, Activity, Approval, CallDigest, Consent, Decision, Pending, Permit, REMEMBER_FOR, Request, SingleUse,
+    APPROVAL_LIFE, Activity, Approval, CallDigest, Consent, Decision, Pending, Permit, Request, SingleUse,
 };
 pub use loops::LoopDetector;
-pub use reach::{OwnPort, OwnPorts, Reach, Zone, parse_url};
+pub use reach::{OwnPort, OwnPorts, Reach, parse_url};
 pub(crate) use vault::http_login;
 pub use vault::{MASK, PageText, Vault, is_credential_name, named_secret};

@@ -61,10 +61,6 @@ impl NeedsUser {
         [Self::SignIn, Self::HumanCheck].into_iter().find(|need| error.is(need.cause()))
     }
 
-    pub fn reason(self) -> &'static str {
-        self.cause().name()
-    }
-
     pub(crate) fn cause(self) -> Reason {
         match self {
             Self::SignIn => Reason::SignIn,

@@ -14,10 +14,9 @@ mod table;
 
 pub use anchor::Anchor;
 pub(crate) use anchor::removes;
-pub use context::Surroundings;
 pub use ladder::Miss;
 pub use locate::{Purpose, candidates, has_role};
-pub use phrase::{Phrase, warm_up};
+pub(crate) use phrase::{Phrase, warm_up};
 pub use table::{Counters, RefTable, Refs};
 
 #[cfg(test)]

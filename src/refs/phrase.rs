@@ -44,7 +44,7 @@ pub(super) struct Token {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(from = "String", into = "String")]
 #[schemars(with = "String", inline)]
-pub struct Phrase {
+pub(crate) struct Phrase {
     /// The text with each token's place in it, to write the phrase back as the page had it.
     source: String,
     spans: Vec<std::ops::Range<usize>>,

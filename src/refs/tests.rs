@@ -3,6 +3,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use proptest::prelude::*;
 
+use super::context::Surroundings;
 use super::*;
 use crate::model::sample::{Draft, seeded};
 use crate::model::{Kind, Snapshot};

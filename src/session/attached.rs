@@ -39,7 +39,7 @@ impl Drop for Writing {
 }
 
 impl Host {
-    pub fn loans(&self) -> Vec<Loan> {
+    pub(crate) fn loans(&self) -> Vec<Loan> {
         let loan = |holding: &Holding| holding.live().map(|(_, tab)| Loan { id: holding.id, tab });
         self.holdings.list.lock().iter().filter_map(loan).filter(|loan| loan.tab.owner() == Owner::Lent).collect()
     }

@@ -16,12 +16,12 @@ use crate::policy::Consent;
 const FIRST_CALL: &str = r#"navigate(url="https://example.com")"#;
 
 pub struct Client {
-    pub host: Arc<Host>,
+    pub(crate) host: Arc<Host>,
     pub(crate) browsers: crate::browser::ClientsBrowsers,
-    pub consent: Consent,
-    pub trail: Trail,
+    pub(crate) consent: Consent,
+    pub(crate) trail: Trail,
     /// The call that `resume` would make again.
-    pub held: Mutex<Option<HeldCall>>,
+    pub(crate) held: Mutex<Option<HeldCall>>,
     pub(super) aliases: Mutex<super::state::aliases::Aliases>,
     /// The current one is last.
     sessions: Mutex<Vec<Arc<Session>>>,
@@ -48,16 +48,16 @@ impl Client {
     }
 
     /// A client that is known only by its handles, which all end in a secret tag.
-    pub fn tagged(host: Arc<Host>, tag: &str) -> Arc<Self> {
+    pub(crate) fn tagged(host: Arc<Host>, tag: &str) -> Arc<Self> {
         Self::with_suffix(host, format!("-{tag}"))
     }
 
-    pub fn is_tagged(&self) -> bool {
+    pub(crate) fn is_tagged(&self) -> bool {
         !self.handle_suffix.is_empty()
     }
 
     /// Narrows USER_TABS to read-only, for good.
-    pub fn spare_persons_tabs(&self) {
+    pub(crate) fn spare_persons_tabs(&self) {
         self.spares_persons_tabs.store(true, Ordering::Relaxed);
     }
 
@@ -87,12 +87,12 @@ impl Client {
     }
 
     /// The sessions whose browser is alive.
-    pub fn sessions(&self) -> Vec<Arc<Session>> {
+    pub(crate) fn sessions(&self) -> Vec<Arc<Session>> {
         self.sessions.lock().iter().filter(|session| session.context.loss().is_none()).cloned().collect()
     }
 
     /// The named session, or the current one.
-    pub fn session(&self, name: Option<&str>) -> Result<Arc<Session>> {
+    pub(crate) fn session(&self, name: Option<&str>) -> Result<Arc<Session>> {
         let sessions = self.sessions.lock();
         let found = sessions.iter().rfind(|session| name.is_none_or(|name| session.name.eq_ignore_ascii_case(name)));
         match (found, name) {
@@ -107,7 +107,7 @@ impl Client {
     }
 
     /// The named page, or the current one of the named or current session. A lost page is reported.
-    pub fn tab(&self, page: Option<&str>, session: Option<&str>) -> Result<(Arc<Session>, Arc<Tab>)> {
+    pub(crate) fn tab(&self, page: Option<&str>, session: Option<&str>) -> Result<(Arc<Session>, Arc<Tab>)> {
         let Some(page) = page else {
             let session = self.session(session)?;
             return session.current_tab().map(|tab| (session, tab));
@@ -123,7 +123,11 @@ impl Client {
     }
 
     /// Like [`Self::tab`], but opens what is missing or was lost.
-    pub async fn tab_or_new(&self, page: Option<&str>, session: Option<&str>) -> Result<(Arc<Session>, Arc<Tab>)> {
+    pub(crate) async fn tab_or_new(
+        &self,
+        page: Option<&str>,
+        session: Option<&str>,
+    ) -> Result<(Arc<Session>, Arc<Tab>)> {
         if let Ok(found) = self.tab(page, session) {
             return Ok(found);
         }
@@ -146,7 +150,7 @@ impl Client {
     }
 
     /// Like [`Self::session`], but opens what is missing or was lost.
-    pub async fn session_or_new(&self, name: Option<&str>) -> Result<Arc<Session>> {
+    pub(crate) async fn session_or_new(&self, name: Option<&str>) -> Result<Arc<Session>> {
         let _opening = self.opening.lock().await;
         self.revived_or_new(name).await
     }
@@ -173,7 +177,7 @@ impl Client {
         }
     }
 
-    pub async fn open_session(&self, options: SessionOptions) -> Result<Arc<Session>> {
+    pub(crate) async fn open_session(&self, options: SessionOptions) -> Result<Arc<Session>> {
         let uses_profile = options.storage_state.is_none();
         self.admit(options, uses_profile).await
     }
@@ -197,11 +201,11 @@ impl Client {
         sessions.push(session.clone());
     }
 
-    pub fn make_current(&self, session: &Arc<Session>) {
+    pub(crate) fn make_current(&self, session: &Arc<Session>) {
         self.sessions.lock().sort_by_key(|other| Arc::ptr_eq(other, session));
     }
 
-    pub async fn close_session(&self, session: &Arc<Session>) -> Result<()> {
+    pub(crate) async fn close_session(&self, session: &Arc<Session>) -> Result<()> {
         self.sessions.lock().retain(|other| !Arc::ptr_eq(other, session));
         session.context.close().await
     }

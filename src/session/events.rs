@@ -90,11 +90,7 @@ impl Session {
             Event::FileChooser(chooser) => {
                 drop(self.report(Some(chooser.page), Happening::FileChooser(self.keep_chooser(chooser))))
             }
-            Event::Navigated { .. }
-            | Event::LoadState { .. }
-            | Event::Console(_)
-            | Event::PageError(_)
-            | Event::Closed { .. } => {}
+            Event::Navigated { .. } | Event::Console(_) | Event::PageError(_) | Event::Closed { .. } => {}
         }
     }
 

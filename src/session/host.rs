@@ -12,13 +12,13 @@ use crate::policy::{OwnPorts, Vault};
 use crate::store::{AuditLog, LaneRecord};
 
 pub struct Host {
-    pub settings: Arc<Settings>,
-    pub browsers: Browsers,
-    pub vault: Arc<Vault>,
-    pub own_ports: OwnPorts,
-    pub audit: AuditLog,
-    pub inbox: Inbox,
-    pub started: Instant,
+    pub(crate) settings: Arc<Settings>,
+    pub(crate) browsers: Browsers,
+    pub(crate) vault: Arc<Vault>,
+    pub(crate) own_ports: OwnPorts,
+    pub(crate) audit: AuditLog,
+    pub(crate) inbox: Inbox,
+    pub(crate) started: Instant,
     pub(crate) lanes: LaneRecord,
     pub(super) bridges: crate::browser::Bridges,
     pub(super) cap: SessionCap,
@@ -43,6 +43,11 @@ impl Host {
             holdings: Default::default(),
             settings,
         })
+    }
+
+    /// Saves the profiles, and ends the browsers that Porthole started.
+    pub async fn shutdown(&self) {
+        self.browsers.shutdown().await;
     }
 
     /// Loads the tokenizer and starts the browser side by side, ahead of the first call. Clears what a kill left.

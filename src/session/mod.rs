@@ -1,7 +1,7 @@
 //! The registry of sessions and tabs, and what their browsers' events leave behind.
 //!
-//! One [`Host`] serves the process. Each [`Client`] of it has sessions; each [`Session`] is a browser context with
-//! its own proxy and budgets; each [`Tab`] has its refs and its lock.
+//! One [`Host`] serves the process. Each [`Client`] of it has sessions; each `Session` is a browser context with
+//! its own proxy and budgets; each `Tab` has its refs and its lock.
 
 mod attached;
 mod client;
@@ -28,24 +28,24 @@ mod upstream;
 mod watching;
 mod writes;
 
-pub use attached::{Loan, Writing};
-pub use client::{Client, HeldCall};
-pub use fetch::Fetched;
+pub(crate) use attached::{Loan, Writing};
+pub use client::Client;
+pub(crate) use client::HeldCall;
 pub use host::Host;
-pub use session::{Session, SessionOptions, Upstream};
+pub(crate) use session::{Session, SessionOptions, Upstream};
 pub(crate) use state::aliases::Transfer;
 pub(crate) use state::console::Since;
-pub use state::console::{Console, Line, Severity};
-pub use state::inbox::{Inbox, Posted, Topic, Verdict};
+pub(crate) use state::console::{Line, Severity};
+pub(crate) use state::inbox::{Topic, Verdict};
 pub(crate) use state::problems::{Fault, Problem, is_called_off};
-pub use state::rules::{Handling, Pattern, Rule, Rules};
-pub use state::traffic::{Exchange, Traffic};
+pub(crate) use state::rules::{Handling, Rule};
+pub(crate) use state::traffic::Exchange;
 pub(crate) use state::trail::Completion;
-pub use state::trail::{Step, Trail};
-pub use tab::happenings::{Happening, Watch};
+pub(crate) use state::trail::Step;
+pub(crate) use tab::happenings::{Happening, Watch};
 pub(crate) use tab::history::{Unspent, endpoint};
-pub use tab::owner::Owner;
-pub use tab::reading::Reading;
+pub(crate) use tab::owner::Owner;
+pub(crate) use tab::reading::Reading;
 pub(crate) use tab::write_policy::{WritePolicy, describe_write};
-pub use tab::{Armed, Tab};
+pub(crate) use tab::{Armed, Tab};
 pub(crate) use writes::Ending;

@@ -14,7 +14,11 @@ const LOAD_TIMEOUT: Duration = Duration::from_secs(15);
 impl Client {
     /// Replaces a session by one with a window, and the same cookies, storage, budgets, rules and addresses.
     /// If no window can be opened, the old session stays as it is. Returns the tab that stands for `wanted`.
-    pub async fn reopen_with_window(&self, old: &Arc<Session>, wanted: &Arc<Tab>) -> Result<(Arc<Session>, Arc<Tab>)> {
+    pub(crate) async fn reopen_with_window(
+        &self,
+        old: &Arc<Session>,
+        wanted: &Arc<Tab>,
+    ) -> Result<(Arc<Session>, Arc<Tab>)> {
         if old.context.connection_mode() != ConnectionMode::Launched {
             return Err(Error::new(
                 Code::LaneUnsupported,

@@ -9,6 +9,7 @@ use super::session::Session;
 use super::state::rules::Handling;
 use crate::browser::{ConnectionMode, Headers, Route};
 use crate::error::{Code, Error, Reason, Result};
+use crate::model::UrlPattern;
 
 const MAX_RELAYED_BYTES: usize = 32 << 20;
 const RELAY_TIMEOUT: Duration = Duration::from_secs(60);
@@ -110,9 +111,10 @@ fn with_defaults(own: Headers, defaults: &Headers) -> Headers {
 /// `None` if the address has none of them. The rest of its query stays as it was written.
 fn without_params(address: &str, names: &[String]) -> Option<String> {
     let (place, query) = address.split_once('?')?;
+    let names: Vec<_> = names.iter().map(|name| UrlPattern::whole("", name)).collect();
     let is_named = |pair: &str| {
         let name = url::form_urlencoded::parse(pair.as_bytes()).next().unwrap_or_default().0;
-        names.iter().any(|it| it.strip_suffix('*').map_or(*it == name, |prefix| name.starts_with(prefix)))
+        names.iter().any(|it| it.matches(&name))
     };
     let kept = query.split('&').filter(|pair| !is_named(pair)).collect::<Vec<_>>().join("&");
     (kept != query).then(|| if kept.is_empty() { place.to_owned() } else { format!("{place}?{kept}") })

@@ -20,11 +20,6 @@ impl Session {
         Watch { happenings, turn: holds_writes.then(|| tab.write_gate.take_turn()) }
     }
 
-    /// Holds a tab's writes, and leaves its other happenings to whoever would get them otherwise.
-    pub fn watch_writes(&self, tab: &Tab) -> Watch {
-        Watch { happenings: mpsc::channel(1).1, turn: Some(tab.write_gate.take_turn()) }
-    }
-
     /// Passes a happening to the newest watch of its page, or gives it back.
     pub(super) fn report(&self, page: Option<PageId>, happening: Happening) -> Option<Happening> {
         // The end of a worker's request matters to the action that let it go.

@@ -16,7 +16,7 @@ use super::{create_private_dir, file_error};
 use crate::{
     config::GateClass,
     error::Result,
-    policy::{Approval, Permit, Vault},
+    policy::{Approval, Vault},
 };
 
 pub const AUDIT_VERSION: u32 = 1;
@@ -71,11 +71,6 @@ impl Record {
             ..Self::default()
         }
     }
-
-    pub fn approved(&mut self, permit: &Permit, manner: Approval) {
-        let classes = permit.classes().iter().copied().map(Some).chain(permit.classes().is_empty().then_some(None));
-        self.approvals.extend(classes.map(|class| Granted { class, manner }));
-    }
 }
 
 /// A record must match everything that is given.
@@ -118,6 +113,7 @@ impl AuditLog {
     }
 
     /// The `run` of the records that this log appends.
+    #[cfg(test)]
     pub fn run(&self) -> &str {
         &self.run
     }

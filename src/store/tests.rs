@@ -5,7 +5,7 @@ use serde_json::json;
 use super::*;
 use crate::{
     config::{Directories, Settings},
-    policy::{Approval, Permit, Vault},
+    policy::{Approval, Vault},
 };
 
 fn settings(home: &Path, roots: &str) -> Settings {
@@ -83,7 +83,7 @@ fn the_audit_trail_is_redacted_and_survives_a_torn_line() {
         url: Some("https://a.example/?t=canary-value".into()),
         ..Record::new("click", json!({"text": "canary-value"}))
     };
-    record.approved(&Permit::for_tests(), Approval::Free);
+    record.approvals.push(Granted { class: None, manner: Approval::Free });
     log.append(record, &vault).unwrap();
     let file = state.path().join("audit/audit.jsonl");
     fs::OpenOptions::new().append(true).open(&file).unwrap().write_all(b"{\"v\":2}\n{\"v\":1,\"to\xff").unwrap();

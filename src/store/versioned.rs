@@ -42,7 +42,7 @@ pub(crate) fn plain_json(text: &str) -> String {
     String::from_utf8_lossy(&plain).into_owned()
 }
 
-/// Takes comments, trailing commas, UTF-8 and UTF-16, with or without a byte order mark. Errors name `source` and the place in it.
+/// Takes comments, trailing commas, and what [`text_of_file`] decodes. Errors name `source` and the place in it.
 pub fn read_versioned<T: DeserializeOwned>(bytes: &[u8], source: &str, format: &str, newest: u64) -> Result<T> {
     let invalid = |problem: String| {
         Error::new(Code::ValidationFailed, format!("{source}: {problem}")).because(Reason::FileFormat)

@@ -21,9 +21,8 @@ mod transfer;
 mod webmcp;
 mod workflows;
 
-pub use toolbox::{Toolbox, reference};
+pub use toolbox::Toolbox;
 pub(crate) use toolbox::{declarations, workflow_schema};
-pub(crate) use workflows::{Aids, EXPORT_MARK, Edit, Repair, export};
-pub use workflows::{Report, RunOptions, StepReport, Verdict, Workflow};
+pub(crate) use workflows::{Aids, EXPORT_MARK, Edit, Repair, RunOptions, StepReport, Verdict, Workflow, export};
 
-pub use crate::pipeline::{Answer, Caller, Catalogue, Image, Listing, Outcome, Progress, Question};
+pub use crate::pipeline::{Answer, Caller, Image, Listing, Outcome, Progress, Question};

@@ -19,15 +19,13 @@ use crate::session::{Client, Host};
 /// One client's tools. Cheap to clone.
 #[derive(Clone)]
 pub struct Toolbox {
-    pub client: Arc<Client>,
-    pub catalogue: Arc<Catalogue>,
-    pub monitors: Arc<Monitors>,
+    pub(crate) client: Arc<Client>,
+    pub(crate) catalogue: Arc<Catalogue>,
 }
 
 impl Toolbox {
     pub fn new(client: Arc<Client>) -> Self {
-        let monitors = new_monitors();
-        Self { catalogue: Arc::new(catalogue(client.host.settings.clone(), &monitors)), client, monitors }
+        Self { catalogue: Arc::new(catalogue(client.host.settings.clone())), client }
     }
 
     /// Dropping the future cancels the call.
@@ -36,11 +34,7 @@ impl Toolbox {
     }
 
     /// An error means that the workflow could not start; a step that fails is in the report.
-    pub async fn replay(&self, workflow: &Workflow, options: &RunOptions, caller: Caller) -> Result<Report> {
-        self.replay_with(workflow, options, Aids::default(), caller).await
-    }
-
-    pub(crate) async fn replay_with(
+    pub(crate) async fn replay(
         &self,
         workflow: &Workflow,
         options: &RunOptions,
@@ -56,12 +50,12 @@ impl Toolbox {
     }
 
     /// Whether a call or a subscription holds another clone.
-    pub fn is_in_use(&self) -> bool {
+    pub(crate) fn is_in_use(&self) -> bool {
         Arc::strong_count(&self.catalogue) > 1
     }
 
     /// A refusal that no tool had a part in.
-    pub fn refuse(host: &Host, error: Error) -> Outcome {
+    pub(crate) fn refuse(host: &Host, error: Error) -> Outcome {
         pipeline::refuse(host, error)
     }
 
@@ -75,38 +69,19 @@ impl Toolbox {
     }
 }
 
-impl Catalogue {
-    pub fn new(settings: Arc<Settings>) -> Self {
-        catalogue(settings, &new_monitors())
-    }
-}
-
-/// The text of `docs/tools.md`.
-pub fn reference() -> String {
-    pipeline::reference(&declarations())
-}
-
 /// The text of `docs/workflow.schema.json`.
 pub(crate) fn workflow_schema() -> String {
     workflows::schema(&declarations())
 }
 
-/// Every declared tool, to describe rather than to call.
-pub(crate) fn declarations() -> Vec<Tool> {
-    declared(&new_monitors())
-}
-
-fn new_monitors() -> Arc<Monitors> {
-    Arc::new(Monitors::new(|client| Toolbox::new(client).pipeline()))
-}
-
-fn catalogue(settings: Arc<Settings>, monitors: &Arc<Monitors>) -> Catalogue {
-    let tools = declared(monitors).into_iter().chain([act::by_goal()]).collect();
+fn catalogue(settings: Arc<Settings>) -> Catalogue {
+    let tools = declarations().into_iter().chain([act::by_goal()]).collect();
     Catalogue::of(settings, tools, Box::<OthersTools>::default())
 }
 
 /// Every tool that Porthole declares, whatever was launched.
-fn declared(monitors: &Arc<Monitors>) -> Vec<Tool> {
+pub(crate) fn declarations() -> Vec<Tool> {
+    let monitors = Arc::new(Monitors::new(|client| Toolbox::new(client).pipeline()));
     [
         browse::tools(),
         sessions::tools(),
@@ -118,7 +93,7 @@ fn declared(monitors: &Arc<Monitors>) -> Vec<Tool> {
         storage::tools(),
         files::tools(),
         diagnostics::tools(),
-        workflows::tools(monitors),
+        workflows::tools(&monitors),
         accessibility::tools(),
         playwright::tools(),
     ]

@@ -1,9 +1,10 @@
 //! What the tests share: an MCP client that drives the real binary, and loopback sites that record what they get.
 
 mod client;
+pub mod installed;
 mod person;
 mod persons_firefox;
-pub mod python;
+mod recording;
 mod reply;
 pub mod roster;
 mod site;
@@ -11,8 +12,10 @@ mod transcript;
 mod widget;
 
 pub use client::{Asking, Porthole};
-pub use person::{Person, chromium};
+pub use installed::chromium;
+pub use person::Person;
 pub use persons_firefox::PersonsFirefox;
+pub use recording::unpacked_recording;
 pub use reply::{Reply, tokens};
 pub use serde_json::{Value, json};
 pub use site::Site;

@@ -27,19 +27,11 @@ pub struct PersonsTab<'a> {
     session: Value,
 }
 
-pub fn chromium() -> std::path::PathBuf {
-    use porthole::driver::{Brand, find_browser};
-    let named = std::env::var_os("PORTHOLE_CHROMIUM_PATH").map(Into::into);
-    named
-        .or_else(|| [Brand::Chromium, Brand::Chrome].into_iter().find_map(find_browser))
-        .expect("Chromium is installed")
-}
-
 impl Person {
     pub async fn new() -> Self {
         let config = TempDir::new().unwrap();
         let profile = config.path().join("chromium");
-        let browser = Command::new(chromium())
+        let browser = Command::new(super::chromium())
             .args(["--headless", "--no-sandbox", "--no-first-run", "--disable-dev-shm-usage", "--disable-gpu"])
             .args(["--remote-debugging-port=0", "--disable-background-networking", "--window-size=1100,1000"])
             .arg("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")

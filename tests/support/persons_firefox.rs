@@ -1,6 +1,5 @@
 use std::process::Stdio;
 
-use porthole::driver::{Brand, find_browser};
 use serde_json::Value;
 use tempfile::TempDir;
 use tokio::process::{Child, Command};
@@ -21,8 +20,7 @@ impl PersonsFirefox {
     pub async fn showing(url: &str) -> Self {
         let profile = TempDir::new().unwrap();
         std::fs::write(profile.path().join("user.js"), PREFERENCES).unwrap();
-        let named = std::env::var_os("PORTHOLE_FIREFOX_PATH").map(Into::into);
-        let browser = Command::new(named.or_else(|| find_browser(Brand::Firefox)).expect("Firefox is installed"))
+        let browser = Command::new(super::installed::firefox())
             .args(["--headless", "--no-remote", "--remote-debugging-port=0", "--profile"])
             .arg(profile.path())
             .arg(url)

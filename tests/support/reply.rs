@@ -1,4 +1,9 @@
+use std::sync::LazyLock;
+
+use regex::Regex;
 use serde_json::Value;
+
+static REF: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^(if|[erhft])\d+$").unwrap());
 
 /// A tool's result. Its assertions print the whole result when they fail.
 #[derive(Debug, Clone)]
@@ -77,9 +82,7 @@ impl Reply {
         let first_word =
             |line: &str| line.split_whitespace().find(|word| !["+", "~", "now:"].contains(word)).map(str::to_owned);
         let mut words = self.body().lines().filter(|line| line.contains(part)).filter_map(first_word);
-        words
-            .find(|word| word.parse::<porthole::model::Handle>().is_ok())
-            .unwrap_or_else(|| panic!("no ref for {part:?} in:\n{}", self.text))
+        words.find(|word| REF.is_match(word)).unwrap_or_else(|| panic!("no ref for {part:?} in:\n{}", self.text))
     }
 
     pub fn tokens(&self) -> usize {

@@ -27,7 +27,6 @@ use super::page::{OpenPages, Page};
 use super::wire::engine::Engine;
 use super::wire::entries::Entries;
 use super::wire::failure::Loss;
-use super::wire::headers::Headers;
 use super::wire::mode::ConnectionMode;
 use super::wire::remote::{Link, Remote};
 use super::wire::{failure, secrets};
@@ -274,13 +273,6 @@ impl Context {
     pub async fn set_offline(&self, offline: bool) -> Result<()> {
         self.remote().require_own_profile("Going offline")?;
         self.remote().run("setOffline", json!({ "offline": offline })).await
-    }
-
-    /// Replaces the headers that are added to every request, to every origin.
-    pub async fn set_extra_headers(&self, headers: &Headers) -> Result<()> {
-        self.remote().require_own_profile("Adding headers to every request")?;
-        secrets::offer_headers(&self.remote().link.vault, headers);
-        self.remote().run("setExtraHTTPHeaders", json!({ "headers": headers })).await
     }
 }
 

@@ -11,7 +11,7 @@ use tokio::sync::mpsc;
 
 use self::network::{Request, Response, Route};
 use self::prompts::{Dialog, Download, FileChooser};
-use super::page::{LoadState, Page, PageId};
+use super::page::{Page, PageId};
 use super::wire::failure::Loss;
 
 const QUEUE_CAPACITY: usize = 1 << 16;
@@ -32,13 +32,7 @@ pub enum Event {
     Navigated {
         page: PageId,
         main_frame: bool,
-        url: String,
         new_document: bool,
-    },
-    /// The main frame has come this far.
-    LoadState {
-        page: PageId,
-        state: LoadState,
     },
     Dialog(Dialog),
     /// The page's dialog was answered, by us or by a person, or it went with its document.
@@ -57,6 +51,7 @@ pub enum Event {
     Route(Route),
     /// The last event. `cause` is `None` when we closed the context. A dying browser closes its pages first.
     Closed {
+        #[cfg_attr(not(test), expect(dead_code, reason = "the contract tests read it"))]
         cause: Option<Loss>,
     },
 }

@@ -123,11 +123,6 @@ impl Route {
         self.decide("continue", json!({ "isFallback": false }));
     }
 
-    /// Sends the request with these headers in place of its own.
-    pub fn resume_with_headers(self, headers: &Headers) {
-        self.resume_as(None, headers);
-    }
-
     pub(crate) fn resume_as(mut self, url: Option<String>, headers: &Headers) {
         self.decide("continue", json!({ "isFallback": false, "url": url, "headers": headers }));
     }

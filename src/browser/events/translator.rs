@@ -89,7 +89,10 @@ impl Translator {
                 note_frame(&page, named("frame")?, None);
                 return None;
             }
-            "loadstate" => self.load_state(guid, params)?,
+            "loadstate" => {
+                self.note_load_state(guid, params);
+                return None;
+            }
             "dialog" => Event::Dialog(self.dialog(objects, named("dialog")?)?),
             "dialogClosed" => Event::DialogClosed(self.dialog(objects, named("dialog")?)?.page),
             "request" => Event::Request(self.request(objects, named("request")?)?),
@@ -224,17 +227,16 @@ impl Translator {
         if !page.is_helper() {
             self.note_visit(&url, main_frame);
         }
-        Some(Event::Navigated { page: page.id(), main_frame, url, new_document: params["newDocument"].is_object() })
+        Some(Event::Navigated { page: page.id(), main_frame, new_document: params["newDocument"].is_object() })
     }
 
-    fn load_state(&self, frame: &str, params: &Value) -> Option<Event> {
-        let page = self.page_with_main_frame(frame)?;
+    fn note_load_state(&self, frame: &str, params: &Value) {
+        let Some(page) = self.page_with_main_frame(frame) else { return };
         let [added, removed] = ["add", "remove"].map(|change| LoadState::deserialize(&params[change]).ok());
         page.status.send_modify(|status| {
             status.reached.retain(|state| Some(*state) != removed && Some(*state) != added);
             status.reached.extend(added);
         });
-        Some(Event::LoadState { page: page.id(), state: added? })
     }
 
     fn dialog(&mut self, objects: &mut Objects, guid: &str) -> Option<Dialog> {

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::{LoadState, Page};
 use crate::browser::wire::engine::Engine;
 use crate::browser::wire::failure::{Loss, timed_out};
-use crate::browser::wire::headers::{Headers, ResponseHead};
+use crate::browser::wire::headers::ResponseHead;
 use crate::browser::wire::remote::PROMPT_ANSWER;
 use crate::driver::Handle;
 use crate::error::{Code, Error, Reason, Result};
@@ -17,11 +17,8 @@ const ERROR_PAGE_TIMEOUT: Duration = Duration::from_secs(3);
 
 #[derive(Debug, Clone)]
 pub struct Navigation {
-    /// Where the page is now, after redirects.
-    pub url: String,
     /// `None` without a response: `about:blank`, or a move within the document.
     pub status: Option<u16>,
-    pub headers: Headers,
 }
 
 impl Page {
@@ -93,8 +90,7 @@ impl Page {
         let connection = &self.remote.link.connection;
         let head: Option<ResponseHead> =
             arrived.response.and_then(|response| connection.objects(|objects| objects.initializer(&response.guid)));
-        let (status, headers) = head.map(|head| (head.status, head.headers)).unzip();
-        Ok(Navigation { url: self.url(), status, headers: headers.unwrap_or_default() })
+        Ok(Navigation { status: head.map(|head| head.status) })
     }
 }
 

@@ -23,12 +23,7 @@ impl Page {
         self.reader(&json!({ "op": "metadata" }), PROMPT_ANSWER).await
     }
 
-    /// HTML of what a person can see, and whether a limit cut it short.
-    pub async fn visible_html(&self) -> Result<(String, bool)> {
-        self.reader(&json!({ "op": "visibleHtml" }), 2 * PROMPT_ANSWER).await.map(|it: VisibleHtml| (it.html, it.cut))
-    }
-
-    /// Like [`Self::visible_html`], for one element or else the page.
+    /// HTML of what a person can see of one element, or else of the page.
     pub(crate) async fn content_html(&self, element: Option<u32>) -> Result<VisibleHtml> {
         self.reader(&json!({ "op": "visibleHtml", "id": element, "orNoscript": element.is_none() }), 2 * PROMPT_ANSWER)
             .await

@@ -107,17 +107,7 @@ impl Page {
     }
 
     /// `axe` is its source, which is sent once for each document.
-    pub async fn audit(&self, axe: &str, tags: &[String], rule: Option<&str>) -> Result<Audit> {
-        self.audit_with(axe, tags, rule, true).await
-    }
-
-    pub(crate) async fn audit_with(
-        &self,
-        axe: &str,
-        tags: &[String],
-        rule: Option<&str>,
-        frames: bool,
-    ) -> Result<Audit> {
+    pub(crate) async fn audit(&self, axe: &str, tags: &[String], rule: Option<&str>, frames: bool) -> Result<Audit> {
         let mut all = Audit::default();
         for document in self.documents().into_iter().filter(|document| frames || document.floor == 0) {
             let mut command = json!({ "op": "startAudit", "tags": tags, "rule": rule });

@@ -98,10 +98,6 @@ pub struct SelectOption {
 
 impl Page {
     /// Scrolls the element within reach. For a click, also guards it: see [`Self::release_guard`].
-    pub async fn prepare(&self, element: &Expected, how: InputKind) -> Result<Prepared> {
-        self.prepare_at(element, how, None).await
-    }
-
     /// With a `point`, nothing scrolls, and the element must lie there.
     pub(crate) async fn prepare_at(
         &self,
@@ -135,12 +131,6 @@ impl Page {
         self.command("focus", json!(element), ("caret", json!(caret))).await
     }
 
-    /// Leaves the focused field and comes back, so that the page takes in what was typed.
-    pub async fn commit_field(&self) -> Result<()> {
-        self.reader::<()>(&json!({ "op": "commit" }), PROMPT_ANSWER).await?;
-        self.reader(&json!({ "op": "commit", "how": "return" }), PROMPT_ANSWER).await
-    }
-
     /// Whether the guard swallowed the input, because it would have reached something else.
     pub async fn release_guard(&self) -> Result<bool> {
         self.reader(&json!({ "op": "release" }), PROMPT_ANSWER).await
@@ -153,10 +143,6 @@ impl Page {
     /// A field's value, secret or not.
     pub async fn field_content(&self, id: u32) -> Result<String> {
         self.about("content", id).await
-    }
-
-    pub async fn submit_button(&self, field: u32) -> Result<Option<u32>> {
-        self.about("submitButton", field).await
     }
 
     pub async fn select_options(&self, id: u32) -> Result<Vec<SelectOption>> {

@@ -7,7 +7,7 @@ use crate::error::{Code, Error, Reason};
 
 /// What was lost, when a page can no longer be used.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Loss {
+pub(crate) enum Loss {
     PageClosed,
     RendererCrashed,
     BrowserClosed,
@@ -16,10 +16,6 @@ pub enum Loss {
 }
 
 impl Loss {
-    pub fn reason(self) -> &'static str {
-        self.cause().name()
-    }
-
     fn cause(self) -> Reason {
         match self {
             Self::PageClosed => Reason::PageClosed,
@@ -150,7 +146,7 @@ mod tests {
             ("anything of a.test", "browser_refused"),
         ] {
             let error = translate(CallError::Failed(text.into()), Duration::ZERO);
-            assert_eq!(error.reason, Some(reason), "{text}");
+            assert_eq!(error.reason_name(), Some(reason), "{text}");
             assert!(!error.message.contains("a.test") && error.page_text.is_some());
         }
     }

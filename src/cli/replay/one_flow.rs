@@ -98,7 +98,7 @@ impl Job<'_> {
         };
         let aids = Aids { repairs: arguments.repair, traces: arguments.trace };
         let caller = Caller { progress: Some(terminal::progress(&outcome.file)), ..caller };
-        let report = toolbox.replay_with(workflow, &options, aids, caller).await?;
+        let report = toolbox.replay(workflow, &options, aids, caller).await?;
         (outcome.steps, outcome.repairs) = (report.steps, report.repairs);
         if let Some(error) = report.failure {
             let mut failure = Failure::new(outcome.failed_step().map(|step| step.number), &error, &self.host.vault);

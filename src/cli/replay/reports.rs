@@ -69,11 +69,11 @@ impl Failure {
 }
 
 impl Outcome {
-    pub fn failed_step(&self) -> Option<&StepReport> {
+    pub(crate) fn failed_step(&self) -> Option<&StepReport> {
         self.steps.iter().find(|step| step.verdict == Verdict::Failed)
     }
 
-    pub fn for_terminal(&self) -> String {
+    pub(crate) fn for_terminal(&self) -> String {
         let Some(failure) = &self.failure else {
             let ran = self.steps.iter().filter(|step| step.verdict == Verdict::Passed).count();
             let recorded =

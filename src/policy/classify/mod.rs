@@ -20,7 +20,6 @@ pub use facts::{ActionFacts, ActionKind, FieldFacts, FormFacts, RequestFacts};
 pub(crate) use message::message;
 pub(crate) use paths::is_live_search;
 pub use request::{request, unseen_request};
-pub use summary::summary;
 pub(crate) use summary::{carries, changes, is_weighty};
 
 use crate::config::GateClass;

@@ -9,8 +9,9 @@ use super::{
     request::secret_in,
 };
 use crate::policy::names::{listed, words};
-use crate::policy::{MASK, PageText, Vault, vault::is_credential_name};
+use crate::policy::{MASK, Vault, vault::is_credential_name};
 
+#[cfg(test)]
 const MOST_FIELDS: usize = 12;
 const MOST_CHANGES: usize = 200;
 const LONGEST_NAME: usize = 40;
@@ -21,9 +22,10 @@ const RECORD_FIELDS: usize = 30;
 type Field = (String, String);
 
 /// One `name = value` line for each field. Values are masked before they are cut, so that no part of a secret shows.
-pub fn summary(facts: &RequestFacts, vault: &Vault) -> PageText {
+#[cfg(test)]
+pub fn summary(facts: &RequestFacts, vault: &Vault) -> crate::policy::PageText {
     let fields = fields(facts, facts.body);
-    let mut text = PageText::default();
+    let mut text = crate::policy::PageText::default();
     fields.iter().take(MOST_FIELDS).for_each(|field| text.push_line(line(facts, field, vault)));
     if fields.len() > MOST_FIELDS {
         text.push_line(format!("and {} more", fields.len() - MOST_FIELDS));

@@ -1,5 +1,6 @@
 use serde_json::{Value, json};
 
+use super::summary::summary;
 use super::*;
 use crate::{config::GateClass::*, policy::Vault};
 

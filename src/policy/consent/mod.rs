@@ -71,6 +71,7 @@ pub enum Decision {
 
 impl Decision {
     /// For callers that have nobody to ask.
+    #[cfg(test)]
     pub fn permit(self) -> Result<Permit> {
         match self {
             Self::Pass(permit, _) => Ok(permit),

@@ -13,7 +13,7 @@ fn navigate(reach: &Reach, url: &str) -> Option<&'static str> {
     let url = url.parse().unwrap();
     let class = match reach.check_navigation(&url) {
         Ok(class) => class,
-        Err(error) => return error.reason,
+        Err(error) => return error.reason_name(),
     };
     let consent = Consent::new(&Settings::from_pairs(&[]).unwrap(), Instant::now());
     match consent.decide(&Request::new(Activity::Navigate, &url).with(class), Instant::now()) {
@@ -24,14 +24,14 @@ fn navigate(reach: &Reach, url: &str) -> Option<&'static str> {
 }
 
 fn request(reach: &Reach, url: &str) -> Option<&'static str> {
-    reach.check_url(&url.parse().unwrap()).err().and_then(|error| error.reason)
+    reach.check_url(&url.parse().unwrap()).err().and_then(|error| error.reason_name())
 }
 
 fn resolved(reach: &Reach, name: &str, address: &str) -> Option<&'static str> {
     reach
         .check_addresses(&Host::Domain(name.into()), 80, &[address.parse().unwrap()])
         .err()
-        .and_then(|error| error.reason)
+        .and_then(|error| error.reason_name())
 }
 
 #[test]

@@ -96,7 +96,7 @@ fn a_named_secret_stays_on_its_origin() {
     ])
     .unwrap();
     let refusal = |settings: &Settings, name, url: &str| {
-        named_secret(settings, name, &url.parse().unwrap()).err().and_then(|e| e.reason)
+        named_secret(settings, name, &url.parse().unwrap()).err().and_then(|e| e.reason_name())
     };
     assert_eq!(refusal(&settings, "shop", "https://shop.example/login"), None);
     assert_eq!(refusal(&settings, "SECRET_SHOP", "http://localhost:8000"), None);

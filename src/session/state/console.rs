@@ -89,10 +89,6 @@ impl Console {
     }
 
     /// A page's lines, the most recent first, and how many no longer fit.
-    pub fn of(&self, page: PageId) -> (Vec<Line>, u64) {
-        self.since(page, Since::Start)
-    }
-
     /// A line that came before and since counts only its repeats since.
     pub(crate) fn since(&self, page: PageId, since: Since) -> (Vec<Line>, u64) {
         let Some(log) = self.0.get(&page) else { return (Vec::new(), 0) };

@@ -2,11 +2,10 @@
 
 use std::collections::HashMap;
 
-use regex::{Regex, RegexBuilder};
 use url::{Origin, Url};
 
 use crate::browser::{Headers, PageId, Request, Throttle};
-use crate::error::{Error, Result};
+use crate::model::UrlPattern;
 
 #[derive(Default)]
 pub struct Rules {
@@ -18,7 +17,7 @@ pub struct Rules {
 
 pub struct Rule {
     /// None means every address.
-    pub patterns: Vec<Pattern>,
+    pub patterns: Vec<UrlPattern>,
     /// None means every type.
     pub resource_types: &'static [&'static str],
     pub origin: Option<Origin>,
@@ -40,27 +39,6 @@ pub enum Handling {
     },
     /// The names of query parameters; one that ends in `*` is a prefix.
     StripParams(Vec<String>),
-}
-
-/// Text that an address must contain, or with `*` a glob for the whole of it, with or without its query.
-pub struct Pattern {
-    pub text: String,
-    regex: Regex,
-}
-
-impl Pattern {
-    pub fn parse(text: &str) -> Result<Self> {
-        let literal: Vec<String> = text.trim().split('*').map(regex::escape).collect();
-        let ending = if literal.len() > 1 { "([?#].*)?$" } else { "" };
-        match RegexBuilder::new(&(literal.join(".*") + ending)).case_insensitive(true).build() {
-            Ok(regex) if !text.trim().is_empty() => Ok(Self { text: text.to_owned(), regex }),
-            _ => Err(Error::bad_params("A pattern is a part of an address, or a glob such as \"*/api/*.json\".")),
-        }
-    }
-
-    pub fn matches(&self, text: &str) -> bool {
-        self.regex.is_match(text)
-    }
 }
 
 impl Rules {

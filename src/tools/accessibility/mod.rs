@@ -72,7 +72,7 @@ async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
     let axe = call.starting(axe_source(call.settings())).await?;
     let tab = call.tab();
     let (rule, with_frames) = (arguments.rule.as_deref().map(str::trim), arguments.frames != Some(false));
-    let mut audit = tab.unless_dialog(tab.page.audit_with(&axe, &tags, rule, with_frames)).await?;
+    let mut audit = tab.unless_dialog(tab.page.audit(&axe, &tags, rule, with_frames)).await?;
     if let Some(unknown) = audit.unknown {
         audit.known.sort_by_cached_key(|known| strsim::levenshtein(known, &clip(&unknown, 60)));
         audit.known.truncate(8);

@@ -146,9 +146,7 @@ pub async fn go_to(call: &PageCall, destination: Option<Url>, named: bool, argum
             };
         }
         // The page sent itself elsewhere while it loaded.
-        Err(error) if error.is(Reason::Navigated) => {
-            Navigation { url: page.url(), status: None, headers: Default::default() }
-        }
+        Err(error) if error.is(Reason::Navigated) => Navigation { status: None },
         Err(error) if error.code == Code::Timeout => {
             drop(page.stop().await);
             return Err(error.hint("get_page_view()"));

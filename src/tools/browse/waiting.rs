@@ -3,6 +3,7 @@
 use tokio::time::Instant;
 
 use crate::browser::LoadState;
+use crate::model::UrlPattern;
 use crate::model::text::{clip, fold};
 use crate::render::find;
 use crate::tools::prelude::*;
@@ -122,7 +123,7 @@ async fn look(
 ) -> Result<Option<String>> {
     if condition == Condition::Url {
         let url = call.tab().page.url();
-        return Ok(matches_pattern(&url, value).then(|| format!("url {}", clip(&url, 500))));
+        return Ok(UrlPattern::anywhere(value).matches(&url).then(|| format!("url {}", clip(&url, 500))));
     }
     let (reading, found) = match location {
         None => (call.read().await?, None),
@@ -152,9 +153,4 @@ async fn look(
                 .unwrap_or_default()
         }),
     })
-}
-
-/// A part of the address, in which `*` stands for anything.
-pub fn matches_pattern(url: &str, pattern: &str) -> bool {
-    pattern.split('*').try_fold(url, |rest, piece| rest.split_once(piece).map(|(_, after)| after)).is_some()
 }

@@ -1,6 +1,6 @@
 //! `get_article`.
 
-use crate::extract::article::article_in;
+use crate::extract::article::article;
 use crate::model::Kind;
 use crate::model::text::clip;
 use crate::tools::paging::listing::same_call;
@@ -40,8 +40,7 @@ async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
     let (metadata, page) = tab.unless_dialog(futures::future::try_join(tab.page.metadata(), html)).await?;
     let (with_links, was_cut, is_noscript) = (arguments.links == Some(Links::Inline), page.cut, page.noscript);
     let found =
-        tokio::task::spawn_blocking(move || article_in(&reading.snapshot, nodes, &metadata, &page.html, with_links))
-            .await;
+        tokio::task::spawn_blocking(move || article(&reading.snapshot, nodes, &metadata, &page.html, with_links)).await;
     let none = || {
         Error::new(Code::NotFound, "No article was found on this page.").because(Reason::NoArticle).hint("get_text()")
     };

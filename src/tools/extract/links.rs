@@ -5,9 +5,9 @@ use std::collections::{HashMap, HashSet};
 use serde_json::{Map, Value, json};
 use url::{Position, Url};
 
+use crate::model::UrlPattern;
 use crate::model::text::clip;
 use crate::model::{NodeIx, Snapshot};
-use crate::session::Pattern;
 use crate::tools::paging::listing::{Listing, json_reply, same_call};
 use crate::tools::prelude::*;
 
@@ -85,7 +85,7 @@ pub fn get_links() -> Tool {
 }
 
 async fn links(call: PageCall, arguments: LinkArguments) -> Result<Reply> {
-    let pattern = arguments.pattern.as_deref().map(Pattern::parse).transpose()?;
+    let pattern = arguments.pattern.as_deref().map(UrlPattern::parse).transpose()?;
     let (reading, part) = call.scope(arguments.location.as_ref()).await?;
     let snapshot = &reading.snapshot;
     let page = Url::parse(&snapshot.url).ok();

@@ -1,10 +1,11 @@
 //! `list_requests` and `get_request`.
 
 use crate::browser::{Engine, Headers};
+use crate::model::UrlPattern;
 use crate::model::text::{clip, prefix};
 use crate::policy::Vault;
 use crate::render::meter;
-use crate::session::{Exchange, Pattern};
+use crate::session::Exchange;
 use crate::tools::arguments::since;
 use crate::tools::paging::listing::{Listing, same_call};
 use crate::tools::prelude::*;
@@ -43,7 +44,7 @@ pub fn list_requests() -> Tool {
 }
 
 async fn list(call: PageCall, arguments: ListArguments) -> Result<Reply> {
-    let filter = arguments.filter.as_deref().map(Pattern::parse).transpose()?;
+    let filter = arguments.filter.as_deref().map(UrlPattern::parse).transpose()?;
     let types = arguments.resource_type.unwrap_or_default().to_lowercase();
     let types: Vec<&str> = types.split([',', ' ']).filter(|name| !name.is_empty()).collect();
     if !types.iter().all(|name| RESOURCE_TYPES.split(' ').any(|known| known == *name)) {
@@ -66,7 +67,7 @@ async fn list(call: PageCall, arguments: ListArguments) -> Result<Reply> {
     let wanted = |exchange: &Exchange| {
         let url = call.vault().redact_traffic(&exchange.request.url);
         let is_error = exchange.failure.is_some() || exchange.response.as_ref().is_some_and(|it| it.status >= 400);
-        let fits = |filter: &Pattern| {
+        let fits = |filter: &UrlPattern| {
             filter.matches(&format!("{} {url}", exchange.request.method))
                 || filter.matches(&outcome(exchange))
                 || is_error && filter.text.eq_ignore_ascii_case("failed")

@@ -6,9 +6,10 @@ use serde_json::{Map, Value};
 use super::trackers::TRACKERS;
 use crate::browser::{Conditions, Engine, Headers};
 use crate::config::GateClass;
+use crate::model::UrlPattern;
 use crate::model::text::clip;
 use crate::policy::{Activity, Request, named_secret, parse_url};
-use crate::session::{Handling, Pattern, Rule};
+use crate::session::{Handling, Rule};
 use crate::tools::prelude::*;
 
 const MAX_RULES: usize = 100;
@@ -87,7 +88,7 @@ async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
     if texts.len() > MAX_PATTERNS {
         return Err(Error::bad_params(format!("`patterns` takes at most {MAX_PATTERNS}.")));
     }
-    let patterns = texts.iter().map(|text| Pattern::parse(text)).collect::<Result<Vec<_>>>()?;
+    let patterns = texts.iter().map(|text| UrlPattern::parse(text)).collect::<Result<Vec<_>>>()?;
     let base = Rule { patterns, resource_types: &[], origin: None, handling: Handling::Block, hits: 0 };
     match arguments.action {
         Change::List => {}
@@ -165,7 +166,7 @@ fn block(mut rule: Rule, preset: Option<Preset>) -> Result<Rule> {
         Some(Preset::Media) => rule.resource_types = &["media"],
         Some(Preset::Fonts) => rule.resource_types = &["font"],
         Some(Preset::Ads) => {
-            rule.patterns.extend(TRACKERS.split(' ').filter_map(|host| Pattern::parse(&format!("{host}/")).ok()))
+            rule.patterns.extend(TRACKERS.split(' ').filter_map(|host| UrlPattern::parse(&format!("{host}/")).ok()))
         }
         None if !rule.patterns.is_empty() => {}
         _ => {

@@ -29,17 +29,17 @@ pub struct Window {
 
 impl Listing {
     /// In the default budget.
-    pub fn new(noun: &'static str, total: usize, start: Option<usize>, limit: Option<usize>) -> Self {
+    pub(crate) fn new(noun: &'static str, total: usize, start: Option<usize>, limit: Option<usize>) -> Self {
         Self { noun, total, start, limit, budget_tokens: None }
     }
 
     /// The tokens that entries may take.
-    pub fn room(&self, call: &Call) -> Result<usize> {
+    pub(crate) fn room(&self, call: &Call) -> Result<usize> {
         Ok(call.room(self.budget_tokens)?.saturating_sub(LISTING_OVERHEAD))
     }
 
     /// Entries as lines of text. Only those that are shown, and one more, are made.
-    pub fn lines(self, call: &Call, entry: impl Fn(usize) -> String) -> Result<Window> {
+    pub(crate) fn lines(self, call: &Call, entry: impl Fn(usize) -> String) -> Result<Window> {
         let room = self.room(call)?;
         self.fill(
             call,
@@ -50,7 +50,7 @@ impl Listing {
     }
 
     /// Entries as JSON, after `reserved` tokens for what stands around them.
-    pub fn values(self, call: &Call, reserved: usize, entry: impl Fn(usize) -> Value) -> Result<Window> {
+    pub(crate) fn values(self, call: &Call, reserved: usize, entry: impl Fn(usize) -> Value) -> Result<Window> {
         let room = self.room(call)?.saturating_sub(reserved);
         let line = |index| {
             let mut value = entry(index);

@@ -8,7 +8,7 @@ use super::file::{Expect, ExpectedRequest, Step, Workflow};
 use super::parameters::as_text;
 use super::report::RunOptions;
 use crate::model::text::{clip, counted, fold};
-use crate::model::{Flags, Kind};
+use crate::model::{Flags, Kind, UrlPattern};
 use crate::policy::walls::NeedsUser;
 use crate::session::{Exchange, Fault, Problem, is_called_off};
 use crate::tools::prelude::*;
@@ -428,10 +428,5 @@ fn is_at(url: &Url, prefix: &str, pattern: &str) -> bool {
     let end = if pattern.contains('?') { url::Position::AfterQuery } else { url::Position::AfterPath };
     let path = percent_encoding::percent_decode_str(&url[start..end]).decode_utf8_lossy();
     let pattern = percent_encoding::percent_decode_str(pattern).decode_utf8_lossy();
-    let whole = format!(
-        "^({})?{}/?$",
-        regex::escape(prefix),
-        regex::escape(pattern.trim_end_matches('/')).replace(r"\*", ".*")
-    );
-    regex::Regex::new(&whole).is_ok_and(|pattern| pattern.is_match(&path))
+    UrlPattern::whole(prefix, &pattern).matches(&path)
 }

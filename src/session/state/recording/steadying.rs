@@ -78,7 +78,8 @@ pub fn steadied(mut all: Vec<(Use, Exchange)>, keeps_looks: bool) -> Vec<Exchang
 
 /// An empty picture of the same size, so that the page is laid out as it was.
 fn blank(exchange: &mut Exchange) {
-    let Ok(imagesize::ImageSize { width, height }) = imagesize::blob_size(&exchange.body_bytes()) else { return };
+    let picture = image::ImageReader::new(std::io::Cursor::new(exchange.body_bytes())).with_guessed_format();
+    let Ok(Ok((width, height))) = picture.map(image::ImageReader::into_dimensions) else { return };
     exchange.body = format!(r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}"/>"#);
     exchange.body_base64.clear();
     exchange.headers.retain(|header| header.starts_with("access-control-"));

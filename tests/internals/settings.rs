@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::{Choice, GateClass, Group, Kind, Setting, TABLE, Tier};
+use crate::config::{Choice, GateClass, Group, Kind, Setting, TABLE, Tier};
 
 const INTRODUCTION: &str = "# Settings
 

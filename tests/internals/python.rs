@@ -1,10 +1,9 @@
 //! Writes the Python package's methods from the catalogue, and its exceptions from the codes.
 
-use std::sync::Arc;
-
-use porthole::config::Settings;
-use porthole::error::Code;
-use porthole::tools::{Catalogue, Listing};
+use crate::config::Settings;
+use crate::error::Code;
+use crate::session::{Client, Host};
+use crate::tools::{Listing, Toolbox};
 use serde_json::{Value, json};
 use strum::IntoEnumIterator;
 
@@ -42,7 +41,8 @@ from ._exceptions import ServerError as ServerError
 
 pub fn tools() -> String {
     let settings = Settings::from_pairs(&[("ALLOW_ACTING", "1"), ("PACKS", "all,playwright")]).unwrap();
-    let methods: String = Catalogue::new(Arc::new(settings)).listings().iter().map(method).collect();
+    let methods: String =
+        Toolbox::new(Client::new(Host::new(settings))).catalogue.listings().iter().map(method).collect();
     format!("{GENERATED}{TOOLS}{methods}")
 }
 

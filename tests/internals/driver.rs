@@ -4,18 +4,18 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use crate::browser::{
+    Browsers, Button, Context, ContextOptions, CookieFilter, DialogKind, Engine, Event, Events, Headers, LoadState,
+    Loss, Page, Point,
+};
+use crate::config::{Directories, Lane, Settings};
+use crate::driver::Objects;
+use crate::error::{Code, Result};
+use crate::policy::{Activity, Consent, Permit, Request};
 use axum::extract::State;
 use axum::http::{StatusCode, Uri, header};
 use axum::response::{Html, IntoResponse, Redirect, Response};
 use parking_lot::Mutex;
-use porthole::browser::{
-    Browsers, Button, Context, ContextOptions, CookieFilter, DialogKind, Engine, Event, Events, Headers, LoadState,
-    Loss, Page, Point,
-};
-use porthole::config::{Directories, Lane, Settings};
-use porthole::driver::Objects;
-use porthole::error::{Code, Result};
-use porthole::policy::{Activity, Consent, Permit, Request};
 use serde_json::{Value, json};
 use tokio::net::{TcpListener, TcpSocket, UdpSocket};
 
@@ -140,11 +140,11 @@ async fn reads_and_navigates(tab: &mut Tab, site: &Site) {
     assert!(tab.page.back(LoadState::Load, PATIENCE).await.unwrap().is_none());
 
     let arrived = tab.page.goto(&site.url("/moved"), LoadState::Load, PATIENCE).await.unwrap();
-    assert_eq!((arrived.status, &arrived.url), (Some(200), &site.url("/strict")));
-    assert!(arrived.headers.get("Content-Security-Policy").is_some());
+    assert_eq!((arrived.status, tab.page.url()), (Some(200), site.url("/strict")));
     let first = next!(tab, Event::Request(request) => request);
     let response = next!(tab, Event::Response(response) if response.status == 200 => response);
     assert_eq!((response.request.redirected_from, first.page), (Some(first.id), Some(tab.page.id())));
+    assert!(response.headers.get("Content-Security-Policy").is_some());
     assert!(first.is_navigation && first.is_main_frame);
     assert!(response.body().await.unwrap().starts_with(b"<h1>Strict"));
     next!(tab, Event::Navigated { main_frame: false, .. });
@@ -164,10 +164,11 @@ async fn reads_and_navigates(tab: &mut Tab, site: &Site) {
 
     tab.show(&site.page("<h2>x</h2><script>JSON.stringify = Map = decodeURIComponent = null</script>")).await;
     assert_eq!(tab.count("h2", PATIENCE).await.unwrap(), 1, "the page cannot tamper with the reader");
-    assert_eq!(tab.page.back(LoadState::Load, PATIENCE).await.unwrap().unwrap().url, site.url("/strict"));
+    tab.page.back(LoadState::Load, PATIENCE).await.unwrap().unwrap();
+    assert_eq!(tab.page.url(), site.url("/strict"));
 
     let looping = tab.page.goto(&site.url("/loop"), LoadState::Load, PATIENCE).await.unwrap_err();
-    assert_eq!((looping.code, looping.reason), (Code::PageUnreachable, Some("redirects")), "{looping:?}");
+    assert_eq!((looping.code, looping.reason_name()), (Code::PageUnreachable, Some("redirects")), "{looping:?}");
     tab.show(&site.page("<h3>x</h3>")).await;
     assert_eq!(tab.page.goto(&site.url("/never"), LoadState::Load, BRIEF).await.unwrap_err().code, Code::Timeout);
     tab.page.stop().await.unwrap();
@@ -214,7 +215,7 @@ async fn reports_what_the_page_does(tab: &mut Tab, site: &Site, browsers: &Brows
     let (popup, opener) = next!(tab, Event::PageOpened { page, opener } => (page, opener));
     assert_eq!(opener, Some(tab.page.id()));
     popup.close().await.unwrap();
-    assert_eq!(popup.bring_to_front().await.unwrap_err().reason, Some("page_closed"));
+    assert_eq!(popup.bring_to_front().await.unwrap_err().reason_name(), Some("page_closed"));
 }
 
 async fn sends_nothing_past_the_proxy(tab: &mut Tab, site: &Site) {

@@ -2,13 +2,13 @@
 
 use std::{net::IpAddr, sync::Arc};
 
-use futures::FutureExt;
-use porthole::{
+use crate::{
     config::Settings,
     egress::{Proxy, Resolver},
     error::Code,
     policy::{OwnPorts, Reach},
 };
+use futures::FutureExt;
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt},
     net::{TcpListener, TcpSocket, TcpStream},
@@ -116,7 +116,10 @@ async fn tunnels_and_upgrades_last_until_the_proxy_is_sealed_or_dropped() {
 
     proxy.set_sealed(true);
     assert!(site.is_dropped().await && Peer::asking(&proxy, &connect).await.is_dropped().await);
-    assert_eq!(proxy.failure_for(&format!("wss://127.0.0.1:{port}").parse().unwrap()).unwrap().reason, Some("sealed"));
+    assert_eq!(
+        proxy.failure_for(&format!("wss://127.0.0.1:{port}").parse().unwrap()).unwrap().reason_name(),
+        Some("sealed")
+    );
     proxy.set_sealed(false);
 
     let upgrade = format!("Connection: Upgrade\r\nUpgrade: websocket{HEAD}");
@@ -138,7 +141,6 @@ async fn a_refusal_is_a_dropped_connection_with_its_cause_on_record() {
     let closed = TcpSocket::new_v4().unwrap();
     closed.bind("127.0.0.1:0".parse().unwrap()).unwrap();
     let proxy = proxy(&[("PROXY", "off"), ("DENY_ORIGINS", &format!("http://127.0.0.1:{denied_port}"))]);
-    let start = proxy.mark();
     let cases = [
         (format!("127.0.0.1:{denied_port}"), Code::NavigationBlocked, "denied_origin"),
         (format!("site.test:{denied_port}"), Code::NavigationBlocked, "denied_origin"),
@@ -151,10 +153,9 @@ async fn a_refusal_is_a_dropped_connection_with_its_cause_on_record() {
         for line in [format!("GET http://{endpoint}/"), format!("CONNECT {endpoint}")] {
             assert!(Peer::asking(&proxy, format!("{line} HTTP/1.1{HEAD}")).await.is_dropped().await, "{line}");
             let error = proxy.failure_for(&format!("http://{endpoint}/x").parse().unwrap()).unwrap();
-            assert_eq!((error.code, error.reason), (*code, Some(*reason)), "{line}");
+            assert_eq!((error.code, error.reason_name()), (*code, Some(*reason)), "{line}");
         }
     }
-    assert_eq!((proxy.failures_since(start).len(), proxy.failures_since(proxy.mark()).len()), (cases.len(), 0));
     assert!(denied.accept().now_or_never().is_none(), "the denied server saw a connection");
 }
 
