@@ -42,6 +42,8 @@ mod interaction;
 
 mod pipeline;
 
+mod workflow;
+
 pub mod tools;
 
 pub mod control;

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 /// A module imports only from the rows above its own.
-const ROWS: [&[&str]; 13] = [
+const ROWS: [&[&str]; 14] = [
     &["error", "runtime"],
     &["config", "model"],
     &["refs", "render", "policy", "extract"],
@@ -14,6 +14,7 @@ const ROWS: [&[&str]; 13] = [
     &["session"],
     &["interaction"],
     &["pipeline"],
+    &["workflow"],
     &["tools"],
     &["mcp", "control"],
     &["cli"],
@@ -22,7 +23,7 @@ const ROWS: [&[&str]; 13] = [
 const SOLE_USERS: [(&str, &[&str]); 8] = [
     ("tiktoken_rs::", &["render"]),
     ("jsonrpsee::", &["driver"]),
-    ("zip::", &["driver", "packages"]),
+    ("zip::", &["driver", "packages", "workflow"]),
     ("reqwest::", &["http", "packages"]),
     ("rmcp::", &["mcp"]),
     ("axum::", &["mcp", "control", "cli"]),

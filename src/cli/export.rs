@@ -5,7 +5,8 @@ use std::process::ExitCode;
 
 use crate::error::{Error, Result};
 use crate::store::write_private;
-use crate::tools::{EXPORT_MARK, Workflow, export};
+use crate::workflow::export::{EXPORT_MARK, export};
+use crate::workflow::file::Workflow;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {

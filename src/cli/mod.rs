@@ -193,7 +193,7 @@ async fn run(
         Some(Command::Login(arguments)) => login::run(host, arguments).await?,
         Some(Command::Profiles(arguments)) => profiles::run(&settings, arguments)?,
         Some(Command::Export(arguments)) => return Ok(export::run(&arguments)),
-        Some(Command::Schema) => print(crate::tools::workflow_schema().trim_end()),
+        Some(Command::Schema) => print(crate::workflow::file::schema::schema(&crate::tools::declarations()).trim_end()),
         Some(Command::Audit(arguments)) => audit::run(&host, &arguments)?,
         Some(Command::Lock) => {
             settings.lock_files().into_iter().try_for_each(|file| store::lock(file))?;

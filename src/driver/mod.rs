@@ -12,7 +12,6 @@ mod relay;
 mod scratch;
 mod sidecar;
 mod system_browsers;
-mod trace_archive;
 mod transport;
 mod tunnel;
 
@@ -27,4 +26,3 @@ pub use objects::{Guid, Handle, Listener, Objects};
 pub use process::Driver;
 pub use sidecar::Sidecar;
 pub use system_browsers::{Brand, find_browser};
-pub(crate) use trace_archive::{TracedStep, trace_archive};

@@ -1,5 +1,6 @@
 //! Plain data that several modules share: a page's snapshot, handles, locations and text helpers.
 
+pub mod form_fields;
 mod handle;
 mod location;
 mod metadata;

@@ -22,7 +22,6 @@ mod webmcp;
 mod workflows;
 
 pub use toolbox::Toolbox;
-pub(crate) use toolbox::{declarations, workflow_schema};
-pub(crate) use workflows::{Aids, EXPORT_MARK, Edit, Repair, RunOptions, StepReport, Verdict, Workflow, export};
+pub(crate) use toolbox::declarations;
 
 pub use crate::pipeline::{Answer, Caller, Image, Listing, Outcome, Progress, Question};

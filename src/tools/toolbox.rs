@@ -6,15 +6,15 @@ use futures::FutureExt;
 use futures::future::BoxFuture;
 use serde_json::{Map, Value};
 
-use super::workflows::{self, Aids, Monitors, Report, RunOptions, Workflow};
 use super::{
     accessibility, act, browse, capture, diagnostics, extract, files, help, network, playwright, sessions, storage,
-    webmcp,
+    webmcp, workflows,
 };
 use crate::config::Settings;
 use crate::error::{Error, Result};
 use crate::pipeline::{self, Caller, Catalogue, Dispatcher, Listing, Outcome, Pipeline, RuntimeTools, Tool};
 use crate::session::{Client, Host};
+use crate::workflow::monitors::Monitors;
 
 /// One client's tools. Cheap to clone.
 #[derive(Clone)]
@@ -31,17 +31,6 @@ impl Toolbox {
     /// Dropping the future cancels the call.
     pub async fn call(&self, tool: &str, arguments: Map<String, Value>, caller: Caller) -> Outcome {
         self.pipeline().call(tool, arguments, caller).await
-    }
-
-    /// An error means that the workflow could not start; a step that fails is in the report.
-    pub(crate) async fn replay(
-        &self,
-        workflow: &Workflow,
-        options: &RunOptions,
-        aids: Aids,
-        caller: Caller,
-    ) -> Result<Report> {
-        workflows::replay(&self.pipeline(), workflow, options, aids, caller).await
     }
 
     /// What `tools/list` answers.
@@ -64,14 +53,9 @@ impl Toolbox {
         self.pipeline().check(tool, arguments)
     }
 
-    fn pipeline(&self) -> Pipeline {
+    pub(crate) fn pipeline(&self) -> Pipeline {
         Pipeline { client: self.client.clone(), catalogue: self.catalogue.clone() }
     }
-}
-
-/// The text of `docs/workflow.schema.json`.
-pub(crate) fn workflow_schema() -> String {
-    workflows::schema(&declarations())
 }
 
 fn catalogue(settings: Arc<Settings>) -> Catalogue {

@@ -9,7 +9,7 @@ use super::Context;
 use crate::browser::page::Page;
 use crate::browser::wire::remote::Remote;
 use crate::browser::wire::storage::NameValue;
-use crate::driver::{Handle, TRACED_METHOD, TracedStep, trace_archive};
+use crate::driver::{Handle, TRACED_METHOD};
 use crate::error::{Code, Error, Result};
 
 const LONGEST_WAIT: Duration = Duration::from_secs(30);
@@ -23,8 +23,8 @@ impl Context {
         tracing.run("tracingStartChunk", json!({ "title": title })).await
     }
 
-    /// The archive, masked.
-    pub(crate) async fn finish_trace(&self, steps: &[TracedStep]) -> Result<Vec<u8>> {
+    /// Each file's name in an archive, and where the driver has it. They are not masked yet.
+    pub(crate) async fn finish_trace(&self) -> Result<Vec<(String, String)>> {
         #[derive(Deserialize)]
         struct Stopped {
             #[serde(default)]
@@ -32,9 +32,7 @@ impl Context {
         }
         let stopped: Stopped =
             self.tracing()?.call("tracingStopChunk", json!({ "mode": "entries" }), LONGEST_WAIT).await?;
-        let files: Vec<_> = stopped.entries.into_iter().map(|entry| (entry.name, entry.value)).collect();
-        trace_archive(&files, steps, &self.remote().link.vault)
-            .map_err(|why| Error::new(Code::UnsupportedContent, format!("The trace could not be packed: {why}.")))
+        Ok(stopped.entries.into_iter().map(|entry| (entry.name, entry.value)).collect())
     }
 
     fn tracing(&self) -> Result<Remote> {
@@ -51,9 +49,9 @@ impl Context {
 }
 
 impl Page {
-    /// Puts the page as it is now in the trace, as the start or the end of a step.
-    pub(crate) async fn mark_in_trace(&self, step: usize, is_end: bool) -> Result<()> {
-        let params = json!({ "waitTimeout": TracedStep::mark(step, is_end) });
+    /// Puts the page as it is now in the trace, under a call that waits this many milliseconds.
+    pub(crate) async fn mark_in_trace(&self, wait: f64) -> Result<()> {
+        let params = json!({ "waitTimeout": wait });
         self.main_frame.call::<Value>(TRACED_METHOD, params, LONGEST_SNAPSHOT).await.map(drop)
     }
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use url::Url;
 
 use crate::config::{Choice, Images, NamedSecret, Pack, Settings};
-use crate::tools::Workflow;
+use crate::workflow::file::Workflow;
 
 /// Typed in place of each secret when nothing can leave the browser.
 const STAND_IN_SECRET: &str = "Offline-stand-in-7361";

@@ -1,9 +1,7 @@
 //! `porthole replay`: runs workflow files without an MCP client, live or from their recordings.
 
 mod arguments;
-mod html;
 mod one_flow;
-mod reports;
 mod terminal;
 
 use std::path::PathBuf;
@@ -14,11 +12,12 @@ use futures::StreamExt;
 
 pub(super) use self::arguments::Arguments;
 use self::one_flow::{Job, absolute};
-use self::reports::Outcome;
 use crate::error::Result;
 use crate::session::Host;
 use crate::store::write_private;
-use crate::tools::{Edit, Repair, Workflow};
+use crate::workflow::file::Workflow;
+use crate::workflow::repair::{Edit, Repair};
+use crate::workflow::reports::{self, Outcome, html};
 
 pub(super) async fn run(host: Arc<Host>, arguments: Arguments) -> Result<ExitCode> {
     let read: Vec<(&PathBuf, Result<Workflow>)> =

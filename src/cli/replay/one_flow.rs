@@ -5,14 +5,16 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::arguments::Arguments;
-use super::reports::{Failure, Outcome};
 use super::terminal;
 use crate::cli::install::with_progress_bar;
-use crate::driver::TracedStep;
 use crate::error::{Error, Result};
 use crate::session::{Client, Host, Session};
 use crate::store::{Recording, write_private};
-use crate::tools::{Aids, Caller, RunOptions, StepReport, Toolbox, Verdict, Workflow};
+use crate::tools::{Caller, Toolbox};
+use crate::workflow::file::Workflow;
+use crate::workflow::replay::{Aids, RunOptions, StepReport, Verdict, replay};
+use crate::workflow::reports::{Failure, Outcome};
+use crate::workflow::trace::{self, TracedStep};
 
 pub struct Job<'a> {
     pub host: &'a Arc<Host>,
@@ -98,7 +100,7 @@ impl Job<'_> {
         };
         let aids = Aids { repairs: arguments.repair, traces: arguments.trace };
         let caller = Caller { progress: Some(terminal::progress(&outcome.file)), ..caller };
-        let report = toolbox.replay(workflow, &options, aids, caller).await?;
+        let report = replay(&toolbox.pipeline(), workflow, &options, aids, caller).await?;
         (outcome.steps, outcome.repairs) = (report.steps, report.repairs);
         if let Some(error) = report.failure {
             let mut failure = Failure::new(outcome.failed_step().map(|step| step.number), &error, &self.host.vault);
@@ -115,8 +117,7 @@ impl Job<'_> {
                 };
                 let types_secret = workflow.steps.iter().map(|step| !step.secret_refs().is_empty());
                 let steps: Vec<TracedStep> = outcome.steps.iter().zip(types_secret).map(traced).collect();
-                session.gather_secrets().await;
-                failure.trace = self.keep("trace.zip", session.context.finish_trace(&steps).await.as_ref());
+                failure.trace = self.keep("trace.zip", trace::finish(session, &steps, &self.host.vault).await.as_ref());
             }
             outcome.failure = Some(failure);
         } else if arguments.record {

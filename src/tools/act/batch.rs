@@ -2,11 +2,10 @@
 
 use serde_json::{Map, Value};
 
-use super::batch_report::Report;
-use crate::interaction::Showing;
 use crate::model::text::clip;
 use crate::render::describe;
 use crate::tools::prelude::*;
+use crate::workflow::steps::{Limits, StepRunner, ToolCall};
 
 const MAX_STEPS: usize = 50;
 const MAX_PLAN: usize = 1200;
@@ -50,11 +49,10 @@ pub fn batch() -> Tool {
 }
 
 /// A step's tool may be under `tool` or `action`, and its arguments beside it or under `args`.
-fn parse_step(mut step: Map<String, Value>) -> Result<(String, Map<String, Value>)> {
+fn parse_step(mut step: Map<String, Value>) -> Result<ToolCall> {
     let name = ["tool", "name", "action", "op"].iter().find_map(|key| step.shift_remove(*key));
     let name = name.as_ref().and_then(Value::as_str).ok_or_else(|| Error::bad_params("It needs a `tool`."))?;
     let tool = match name {
-        "batch" | "run_workflow" => return Err(Error::bad_params(format!("{name} cannot be a step."))),
         "type" => "type_text",
         "fill" => "fill_form",
         "press" => "press_keys",
@@ -68,11 +66,11 @@ fn parse_step(mut step: Map<String, Value>) -> Result<(String, Map<String, Value
                 .map_err(|_| Error::bad_params("Its `args` is not an object."))?,
         );
     }
-    Ok((tool.to_owned(), step))
+    Ok(ToolCall { tool: tool.to_owned(), arguments: step })
 }
 
 /// Refuses a step whose target is missing or ambiguous now.
-async fn look_ahead(call: &PageCall, (tool, arguments): &(String, Map<String, Value>)) -> Result<()> {
+async fn look_ahead(call: &PageCall, ToolCall { tool, arguments }: &ToolCall) -> Result<()> {
     let purpose = match tool.as_str() {
         "find_and_act" => return super::find_and_act::look_ahead(call, arguments.clone().into()).await,
         "wait_for" => return Ok(()),
@@ -87,7 +85,7 @@ async fn look_ahead(call: &PageCall, (tool, arguments): &(String, Map<String, Va
 }
 
 /// `click checkbox Friday`
-fn summary(call: &PageCall, (tool, arguments): &(String, Map<String, Value>)) -> String {
+fn summary(call: &PageCall, ToolCall { tool, arguments }: &ToolCall) -> String {
     fn leaves(value: &Value) -> Vec<&Value> {
         match value {
             Value::Array(items) => items.iter().flat_map(leaves).collect(),
@@ -117,9 +115,9 @@ async fn run(call: PageCall, Arguments { steps, preflight, timeout_ms, max_total
     if !(1..=MAX_STEPS).contains(&total) {
         return Err(Error::bad_params(format!("`steps` holds from 1 to {MAX_STEPS} steps.")).hint(EXAMPLE));
     }
+    let runner = StepRunner::new(&call, Limits { step_ms: timeout_ms, total_ms: max_total_ms });
     let checked = steps.into_iter().enumerate().map(|(index, step)| {
-        let step = parse_step(step)
-            .and_then(|(tool, arguments)| call.pipeline.check(&tool, arguments.clone()).map(|()| (tool, arguments)));
+        let step = parse_step(step).and_then(|step| runner.check(&step).map(|()| step));
         step.map_err(|error| {
             Error { message: format!("Step {} of {total}: {} No step was run.", index + 1, error.message), ..error }
                 .hint(EXAMPLE)
@@ -132,44 +130,11 @@ async fn run(call: PageCall, Arguments { steps, preflight, timeout_ms, max_total
             ..error
         })?;
     }
-    let began = std::time::Instant::now();
     let plan: Vec<String> =
         (1..).zip(&steps).map(|(number, step)| format!("{number}. {}", summary(&call, step))).collect();
     // A yes covers only what the person could see.
     if total > 1 && plan.join(" · ").len() <= MAX_PLAN {
         call.plan_batch(plan.join(" · ").into());
     }
-    call.keep_steps_brief();
-    let mut report = Report::new(total);
-    for (index, (tool, mut arguments)) in steps.into_iter().enumerate() {
-        call.progress(format!("Step {} of {total}", index + 1), index as f64, Some(total as f64));
-        let reads_page =
-            tool == "get_page_view" && !arguments.contains_key("location") && !arguments.contains_key("view");
-        let (tab, before) = (call.current().tab(), call.current().tab().latest_reading());
-        if let Some(limit) = timeout_ms.filter(|_| !tool.starts_with(crate::pipeline::FORWARDED_PREFIX)) {
-            arguments.entry("timeout_ms").or_insert(limit.into());
-        }
-        let outcome = match max_total_ms.filter(|limit| index > 0 && began.elapsed() >= Duration::from_millis(*limit)) {
-            Some(limit) => {
-                Err(Error::new(Code::Timeout, format!("It was not begun: the batch's {limit} ms are over.")))
-            }
-            None => call.nested(&tool, arguments).await,
-        };
-        match outcome {
-            Ok(reply) => report = report.step(&call, &format!("step {} {tool}", index + 1), reply, reads_page),
-            Err(mut error) => {
-                let rest = if index + 1 < total { " Later steps were not run." } else { "" };
-                error.message = format!(
-                    "Step {} of {total} ({tool}) failed after {index} had run: {}{rest}",
-                    index + 1,
-                    error.message
-                );
-                report.note_failure(tab, before);
-                let earlier = call.vault().reveal(&report.end(&call, Showing::Changes).await.body);
-                let cause = error.page_text.take().unwrap_or_default();
-                return Err(error.page_text(format!("{cause}\n{earlier}").trim()));
-            }
-        }
-    }
-    Ok(report.end(&call, call.showing()).await)
+    crate::workflow::batch::run(&call, runner, steps).await
 }

@@ -5,8 +5,8 @@ use serde_json::{Map, Value};
 use super::keyboard::TextFormat;
 use super::submit;
 use crate::interaction::{Entry, Format, Interaction, Submit, ambiguous};
+use crate::model::form_fields::spelled_out;
 use crate::model::text::fold;
-use crate::tools::arguments::form_fields::spelled_out;
 use crate::tools::prelude::*;
 
 const MAX_FIELDS: usize = 100;

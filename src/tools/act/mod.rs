@@ -1,7 +1,6 @@
 //! Clicking, typing and filling in forms.
 
 mod batch;
-mod batch_report;
 mod find_and_act;
 mod form;
 mod goal;

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
 
-use super::watching::{Condition, Monitor, Monitors};
 use crate::model::text::clip;
 use crate::policy::parse_url;
 use crate::tools::prelude::*;
+use crate::workflow::monitors::{Condition, Monitor, Monitors};
 
 const DEFAULT_MINUTES: f64 = 15.0;
 const MINUTES: std::ops::RangeInclusive<f64> = 0.05..=10_080.0;

@@ -2,9 +2,10 @@
 
 use serde_json::{Map, Value};
 
-use super::report::{Aids, RunOptions, Verdict};
-use super::{library, parameters, runner};
 use crate::tools::prelude::*;
+use crate::workflow::file::parameters;
+use crate::workflow::library;
+use crate::workflow::replay::{self, Aids, RunOptions, Verdict};
 
 const PATIENCE: Duration = Duration::from_secs(5);
 
@@ -38,7 +39,7 @@ async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
     let dry_run = arguments.dry_run.unwrap_or(true);
     // Parameters may stand for what was once typed into a card field.
     call.withhold_values();
-    let report = runner::run(
+    let report = replay::run(
         &call,
         &workflow,
         &RunOptions { parameters: given.collect(), base_url: None, dry_run, patience: PATIENCE },
@@ -59,9 +60,10 @@ async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
         let page = reading.map(|page| {
             format!("# {}\nurl {}\n{}", page.snapshot.title, page.snapshot.url, crate::render::messages(&page.snapshot))
         });
-        let reads = report.steps.iter().filter_map(|step| {
-            Some(format!("## {}. {}\n{}", step.number, step.summary, step.result.as_ref()?.get("text")?.as_str()?))
-        });
+        let reads = report
+            .steps
+            .iter()
+            .filter_map(|step| Some(format!("## {}. {}\n{}", step.number, step.summary, step.result.as_ref()?.text)));
         let reply = Reply::new().with("steps", total).with("passed", passed).line(page.unwrap_or_default().trim_end());
         return Ok(reads.fold(reply, Reply::line));
     }

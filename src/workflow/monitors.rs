@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Weak};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use chrono::{DateTime, Utc};
 use parking_lot::Mutex;
@@ -11,12 +11,13 @@ use tokio_util::task::AbortOnDropHandle;
 use url::Url;
 
 use crate::config::Lane;
+use crate::error::{Code, Error, Result};
+use crate::model::Location;
 use crate::model::text::{clip, fold};
-use crate::pipeline::{Caller, Pipeline};
+use crate::pipeline::{Call, Caller, Pipeline, needs};
 use crate::render::markdown;
 use crate::runtime::blocking;
 use crate::session::{Client, SessionOptions};
-use crate::tools::prelude::*;
 
 const MAX_MONITORS: usize = 20;
 const BUDGET_WINDOW: Duration = Duration::from_secs(3600);
@@ -50,9 +51,9 @@ pub struct State {
     pub failure: Option<Error>,
     /// What changed since it was last reported.
     pub change: Option<String>,
-    pub(super) last_change: Option<(DateTime<Utc>, String)>,
-    pub(super) label: Option<String>,
-    pub(super) is_paused: bool,
+    pub last_change: Option<(DateTime<Utc>, String)>,
+    pub label: Option<String>,
+    pub is_paused: bool,
 }
 
 /// What one check looks at.

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use crate::model::{Handle, Location};
+use super::{Handle, Location};
 
 /// One entry for each field: {"City": "Oslo"} is read as labels and their values.
 pub fn spelled_out(given: Vec<Map<String, Value>>) -> Vec<Map<String, Value>> {

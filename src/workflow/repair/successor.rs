@@ -2,11 +2,11 @@
 
 use serde_json::{Map, Value, json};
 
-use super::file::{ENTRY_KEYS, Step};
 use crate::model::text::{fold, shape};
 use crate::model::{Kind, Location, NodeIx};
 use crate::refs::{Anchor, Phrase, has_role, removes};
 use crate::session::Reading;
+use crate::workflow::file::{ENTRY_KEYS, Step};
 
 const PRESSED: [&str; 4] = ["button", "link", "menuitem", "tab"];
 /// A renamed Save is none of these.

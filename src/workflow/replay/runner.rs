@@ -2,26 +2,29 @@
 
 use std::sync::Arc;
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 use tokio::time::Instant;
 
 use super::checks::{Checker, LOOK_INTERVAL};
-use super::file::{Step, Workflow};
-use super::parameters::{self, Values};
 use super::preparing::prepare;
-use super::report::{Aids, Repair, Report, RunOptions, StepReport, Verdict};
-use super::successor;
-use crate::pipeline::{Caller, Pipeline};
+use super::report::{Aids, Read, Report, RunOptions, StepReport, Verdict};
+use crate::error::{Code, Error, Result};
+use crate::interaction::Element;
+use crate::model::Location;
+use crate::pipeline::{Caller, PageCall, Pipeline, needs};
 use crate::policy::named_secret;
-use crate::refs::Anchor;
+use crate::refs::{Anchor, Purpose};
 use crate::session::{Session, Tab};
-use crate::tools::prelude::*;
+use crate::workflow::file::parameters::{self, Values};
+use crate::workflow::file::{Step, Workflow};
+use crate::workflow::repair::{Repair, successor};
+use crate::workflow::steps::{Limits, StepOutcome, StepRunner};
+use crate::workflow::trace::TracedStep;
 
 /// A recording for a flow with one of these keeps its pictures and fonts.
 const NEED_LOOKS: [&str; 5] = ["take_screenshot", "read_image_text", "export_pdf", "save_page", "download"];
-/// Tools that only move or prepare a page. Any other that does not act is a read.
-pub const STEERING: [&str; 6] = ["navigate", "wait_for", "scroll", "emulate", "load_auth_state", "manage_tabs"];
 
+/// An error means that the workflow could not start; a step that fails is in the report.
 pub(crate) async fn replay(
     pipeline: &Pipeline,
     workflow: &Workflow,
@@ -36,6 +39,7 @@ pub(crate) async fn replay(
 
 struct Run<'a> {
     call: &'a PageCall,
+    runner: StepRunner<'a>,
     session: Arc<Session>,
     options: &'a RunOptions,
     aids: Aids,
@@ -49,8 +53,9 @@ struct Run<'a> {
     seen: Vec<String>,
 }
 
-pub(super) async fn run(call: &PageCall, workflow: &Workflow, options: &RunOptions, aids: Aids) -> Result<Report> {
-    let (steps, session) = (prepare(call, workflow, options)?, call.session());
+pub(crate) async fn run(call: &PageCall, workflow: &Workflow, options: &RunOptions, aids: Aids) -> Result<Report> {
+    let runner = StepRunner::new(call, Limits::default());
+    let (steps, session) = (prepare(call, &runner, workflow, options)?, call.session());
     let has_uses = steps.iter().any(|step| !step.source.scopes.is_empty());
     let entry = |(number, step): (usize, &Step)| {
         let file = step.source.file.file_name().unwrap_or_default().display();
@@ -63,6 +68,7 @@ pub(super) async fn run(call: &PageCall, workflow: &Workflow, options: &RunOptio
     }
     let mut run = Run {
         call,
+        runner,
         options,
         aids,
         values: parameters::resolve(&workflow.parameters, &options.parameters)?,
@@ -113,7 +119,7 @@ impl Run<'_> {
         let tab = self.call.current().tab();
         if self.aids.traces {
             // A step without a snapshot is still a step.
-            drop(tab.unless_dialog(tab.page.mark_in_trace(step, is_end)).await);
+            drop(tab.unless_dialog(tab.page.mark_in_trace(TracedStep::mark(step, is_end))).await);
         }
     }
 
@@ -159,8 +165,7 @@ impl Run<'_> {
     }
 
     fn is_read(&self, step: &Step) -> bool {
-        let acts = |tool: &str| STEERING.contains(&tool) || self.call.pipeline.acts(tool, &json!(step.arguments));
-        step.tool.as_deref().is_some_and(|tool| !acts(tool) && tool != "handle_dialog")
+        step.call().is_some_and(|step| self.runner.is_read(&step))
     }
 
     async fn await_target(&mut self, step: &Step, target: &Value) -> Result<Element> {
@@ -232,11 +237,11 @@ impl Run<'_> {
         self.await_targets(index).await?;
         let step = self.steps[index].clone();
         let mut answer = None;
-        if let Some(tool) = &step.tool {
+        if let Some(call) = step.call() {
             self.checker.begin(&step);
-            let outcome = self.call.nested(tool, step.arguments.clone()).await;
+            let outcome = self.runner.run(call).await;
             match &outcome {
-                Ok(reply) => self.note_result(index, reply),
+                Ok(outcome) => self.note_result(index, outcome),
                 Err(error) if error.code == Code::AuthRequired => {
                     let said = error.page_text.as_deref().unwrap_or_default();
                     self.report.steps[index].delta = self.call.vault().redact(said).into_owned();
@@ -248,22 +253,11 @@ impl Run<'_> {
         self.checker.judge(&self.steps[index..], answer).await
     }
 
-    fn note_result(&mut self, index: usize, reply: &Reply) {
-        let text = self.call.vault().reveal(&reply.body);
-        if !self.is_read(&self.steps[index]) {
-            self.report.steps[index].delta = text;
-            return;
+    fn note_result(&mut self, index: usize, outcome: &StepOutcome) {
+        match self.is_read(&self.steps[index]) {
+            true => self.report.steps[index].result = Some(Read::new(outcome, self.call.vault())),
+            false => self.report.steps[index].delta = outcome.text.clone(),
         }
-        let mut result = Value::from(reply.header.clone());
-        if let Ok(data) = serde_json::from_str::<Value>(&text) {
-            result["data"] = data;
-        }
-        if !reply.footer.is_empty() {
-            result["footer"] = reply.footer.clone().into();
-        }
-        result["text"] = text.into();
-        self.call.vault().redact_json(&mut result);
-        self.report.steps[index].result = serde_json::from_value::<Map<_, _>>(result).ok();
     }
 }
 

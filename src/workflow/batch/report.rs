@@ -1,13 +1,15 @@
 //! A batch's result: a line for each step, and then what the steps changed, all told.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use serde_json::Value;
 
 use crate::interaction::{ActionOutcome, PageChange, Showing};
+use crate::pipeline::{PageCall, Reply};
 use crate::render::meter;
 use crate::session::{Reading, Tab};
-use crate::tools::prelude::*;
+use crate::workflow::steps::StepOutcome;
 
 const LEFT_PAGE_BUDGET: usize = 250;
 /// A page that hangs must not hold back the report of the steps that ran.
@@ -31,13 +33,13 @@ impl Report {
         Self { reply: Reply::new().with("steps", steps), unshown: None }
     }
 
-    pub fn step(mut self, call: &PageCall, title: &str, mut step: Reply, reads_page: bool) -> Self {
+    pub fn step(mut self, call: &PageCall, title: &str, mut step: StepOutcome, reads_page: bool) -> Self {
         let tab = call.current().tab();
         if let Some(left) = self.unshown.take_if(|earlier| !Arc::ptr_eq(&earlier.tab, &tab)) {
             self.reply = self.reply.line(left.changes());
         }
         self.reply.images.append(&mut step.images);
-        let brief = step.outcome.as_ref().filter(|outcome| outcome.view.is_none());
+        let brief = step.action.as_ref().filter(|outcome| outcome.view.is_none());
         self.unshown = match brief {
             Some(ActionOutcome { change: PageChange::Navigated(page), .. }) => {
                 Some(Unshown { tab, before: page.clone(), is_new: true })
@@ -45,9 +47,9 @@ impl Report {
             Some(outcome) => {
                 self.unshown.or(outcome.before.clone().map(|before| Unshown { tab, before, is_new: false }))
             }
-            None => self.unshown.filter(|_| !reads_page && step.outcome.is_none()),
+            None => self.unshown.filter(|_| !reads_page && step.action.is_none()),
         };
-        let body = call.vault().reveal(&step.body);
+        let body = step.text;
         let is_only_outcome = brief.is_some_and(|outcome| call.vault().reveal(&outcome.describe()) == body);
         let header = if step.header.is_empty() { String::new() } else { format!(" {}", Value::from(step.header)) };
         let reply = match is_only_outcome {

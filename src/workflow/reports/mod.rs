@@ -1,4 +1,6 @@
-//! What a replay reports: on the terminal, as JSON and as JUnit.
+//! What a replay reports: on the terminal, as JSON, as JUnit and as a web page.
+
+pub mod html;
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -6,9 +8,11 @@ use std::time::Duration;
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 use serde::Serialize;
 
+use super::repair::Repair;
+use super::replay::{StepReport, Verdict};
 use crate::error::{Code, Error, Reason};
+use crate::pipeline::Image;
 use crate::policy::Vault;
-use crate::tools::{Image, Repair, StepReport, Verdict};
 
 const JSON_VERSION: u32 = 1;
 

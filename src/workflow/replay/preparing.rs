@@ -3,14 +3,17 @@
 use serde_json::{Value, json};
 use url::Url;
 
-use super::file::{Step, Workflow};
-use super::parameters::{self, Values};
 use super::report::RunOptions;
-use crate::tools::arguments::form_fields::spelled_out;
-use crate::tools::prelude::*;
+use crate::error::{Code, Error, Result};
+use crate::model::Location;
+use crate::model::form_fields::spelled_out;
+use crate::pipeline::Call;
+use crate::workflow::file::parameters::{self, Values};
+use crate::workflow::file::{Step, Workflow};
+use crate::workflow::steps::StepRunner;
 
 /// The steps with their parameters and addresses filled in, each checked as its tool would check it.
-pub fn prepare(call: &Call, workflow: &Workflow, options: &RunOptions) -> Result<Vec<Step>> {
+pub fn prepare(call: &Call, runner: &StepRunner, workflow: &Workflow, options: &RunOptions) -> Result<Vec<Step>> {
     let values = parameters::resolve(&workflow.parameters, &options.parameters)?;
     let base = options.base_url.as_ref().or(workflow.base_url.as_ref());
     let ready = |step: &Step| {
@@ -19,9 +22,7 @@ pub fn prepare(call: &Call, workflow: &Workflow, options: &RunOptions) -> Result
         if step.is("wait_for") && step.arguments.get("condition").is_none_or(|condition| condition != "time") {
             step.arguments.entry("timeout_ms").or_insert((options.patience.as_millis() as u64).into());
         }
-        if let Some(tool) = &step.tool {
-            call.pipeline.check(tool, step.arguments.clone())?;
-        }
+        step.call().map_or(Ok(()), |step| runner.check(&step))?;
         check_locations(&step)?;
         check_secrets(call, &step).map(|()| step)
     };

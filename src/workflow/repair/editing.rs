@@ -7,11 +7,11 @@ use std::path::PathBuf;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::report::Repair;
-use super::{parameters, successor};
+use super::{Repair, successor};
 use crate::error::{Code, Error, Reason, Result};
 use crate::policy::Vault;
 use crate::store::{file_error, plain_json, text_of_file, write_private};
+use crate::workflow::file::parameters;
 
 /// One file, before and after its repairs.
 pub(crate) struct Edit {

@@ -10,9 +10,9 @@ use serde_json::Value;
 use self::code::{PARAMETER, quoted, string};
 use self::statements::{expectations, statements};
 use crate::error::{Error, Result};
-use crate::tools::workflows::file::{Step, Workflow};
-use crate::tools::workflows::parameters::{Values, as_text};
-use crate::tools::workflows::preparing::{check_locations, filled_in};
+use crate::workflow::file::parameters::{Values, as_text};
+use crate::workflow::file::{Step, Workflow};
+use crate::workflow::replay::preparing::{check_locations, filled_in};
 
 /// The first line of each exported file.
 pub(crate) const EXPORT_MARK: &str = "// Written by `porthole export`.";

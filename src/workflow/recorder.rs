@@ -1,17 +1,17 @@
-//! `save_workflow`: turns a stretch of the audit trail into a workflow file.
+//! Turns a stretch of the audit trail into a workflow file.
 
 use serde_json::{Map, Value, json};
 use url::Url;
 
+use super::file::parameters::{self, Values};
 use super::file::{ENTRY_KEYS, Expect, ExpectedRequest, Step, VERSION, Workflow};
-use super::library;
-use super::parameters::{self, Values};
-use super::runner::STEERING;
-use crate::model::Handle;
+use super::steps::STEERING;
+use crate::error::{Code, Error, Result};
 use crate::model::text::shape;
+use crate::model::{Handle, Location};
+use crate::pipeline::Call;
 use crate::policy::MASK;
 use crate::session::Step as Called;
-use crate::tools::prelude::*;
 
 const PRESSED_ANYWHERE: [&str; 10] =
     ["button", "link", "checkbox", "radio", "switch", "tab", "menuitem", "option", "textbox", "combobox"];
@@ -30,41 +30,20 @@ const DATA_READS: [&str; 9] = [
     "export_data",
 ];
 
-#[derive(Deserialize, JsonSchema)]
-struct Arguments {
-    name: String,
-    /// First and last call, by get_audit's index. Default: all
-    start_index: Option<usize>,
-    end_index: Option<usize>,
-    /// {name: a value that was used}, to vary in later runs
-    #[schemars(with = "Option<Map<String, Value>>")]
-    parameters: Option<Value>,
-    /// Also steps that read data
-    keep_reads: Option<bool>,
+/// Which of the client's calls become a workflow, and how.
+pub struct Selection {
+    pub name: String,
+    /// By the calls' indexes in the audit trail.
+    pub range: std::ops::RangeInclusive<usize>,
+    pub keeps_reads: bool,
+    /// In any form that [`named_values`] reads.
+    pub parameters: Option<Value>,
 }
 
-pub fn save_workflow() -> Tool {
-    let spec = Spec {
-        name: "save_workflow".into(),
-        pack: Pack::Workflows,
-        effect: Effect::Reads,
-        gate: Gate::Free,
-        needs: needs::Nothing,
-        dialogs: Dialogs::DoNotMatter,
-        timeout: Duration::from_secs(58),
-        description:
-            "Save your successful steps as a file that replays without a model. wait_for calls become its assertions."
-                .into(),
-    };
-    Tool::new(spec, save)
-}
-
-async fn save(call: Call, arguments: Arguments) -> Result<Reply> {
-    let path = library::path_of(call.settings(), &arguments.name)?;
-    let range = arguments.start_index.unwrap_or(0)..=arguments.end_index.unwrap_or(usize::MAX);
+pub fn record(call: &Call, Selection { name, range, keeps_reads, parameters }: Selection) -> Result<Workflow> {
     let mut calls = call.client().trail.steps();
     let is_clean = threw_nothing(&calls, &range);
-    calls.retain(|called| range.contains(&called.index) && is_step(&call, called, arguments.keep_reads == Some(true)));
+    calls.retain(|called| range.contains(&called.index) && is_step(call, called, keeps_reads));
     let Some(first) = calls.first() else {
         return Err(Error::new(Code::RangeOutOfBounds, "There is no successful step in that range to save.")
             .hint("get_audit()"));
@@ -76,7 +55,7 @@ async fn save(call: Call, arguments: Arguments) -> Result<Reply> {
     let mut workflow = Workflow {
         schema: None,
         version: VERSION,
-        name: arguments.name.trim().to_owned(),
+        name: name.trim().to_owned(),
         description: String::new(),
         base_url,
         parameters: Default::default(),
@@ -102,21 +81,9 @@ async fn save(call: Call, arguments: Arguments) -> Result<Reply> {
         step.tab = (position > 0).then_some(position + 1);
         workflow.steps.push(step);
     }
-    let values = named_values(arguments.parameters, &workflow)?;
+    let values = named_values(parameters, &workflow)?;
     parameterise(&mut workflow, &values)?;
-
-    let replaced = path.exists();
-    crate::store::write_private(&path, workflow.to_json().as_bytes())?;
-    let steps: Vec<String> =
-        (1..).zip(&workflow.steps).map(|(number, step)| format!("{number}. {}", step.summary())).collect();
-    let names: Vec<&String> = workflow.parameters.keys().collect();
-    let reply = Reply::new()
-        .with("path", &path)
-        .with("steps", steps.len())
-        .with("replaced", replaced)
-        .with("parameters", (!names.is_empty()).then_some(names));
-    let footer = "a page threw an error meanwhile, so the flow does not expect no_uncaught_errors";
-    Ok(reply.line(steps.join("\n")).footer(if is_clean { "" } else { footer }))
+    Ok(workflow)
 }
 
 /// Whether no page threw an error during those calls.
@@ -193,7 +160,7 @@ fn step_of(called: &Called, workflow: &Workflow) -> Result<Step> {
         "fill_form" => {
             arguments.shift_remove("location");
             let given = arguments["fields"].as_array().cloned().unwrap_or_default();
-            let fields = crate::tools::arguments::form_fields::spelled_out(
+            let fields = crate::model::form_fields::spelled_out(
                 given.into_iter().filter_map(|field| field.as_object().cloned()).collect(),
             );
             let anchored = fields.into_iter().zip(anchors).map(|(field, mut anchored)| {

@@ -6,7 +6,9 @@ use std::io::{self, Cursor, Write};
 use serde_json::{Value, json};
 use zip::write::SimpleFileOptions;
 
+use crate::error::{Code, Error, Result};
 use crate::policy::{MASK, Vault};
+use crate::session::Session;
 
 const OWN_LINE: &str = "porthole:";
 const FIELD_VALUE: &str = "__playwright_value_";
@@ -26,8 +28,15 @@ impl TracedStep {
     }
 }
 
+/// Ends the session's trace, and packs it.
+pub async fn finish(session: &Session, steps: &[TracedStep], vault: &Vault) -> Result<Vec<u8>> {
+    session.gather_secrets().await;
+    archive(&session.context.finish_trace().await?, steps, vault)
+        .map_err(|why| Error::new(Code::UnsupportedContent, format!("The trace could not be packed: {why}.")))
+}
+
 /// `files` are the names in the archive, and where the driver has each.
-pub(crate) fn trace_archive(files: &[(String, String)], steps: &[TracedStep], vault: &Vault) -> io::Result<Vec<u8>> {
+fn archive(files: &[(String, String)], steps: &[TracedStep], vault: &Vault) -> io::Result<Vec<u8>> {
     let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
     // The driver names resources that it did not get to write.
     let read = files.iter().filter_map(|(name, path)| Some((name, std::fs::read(path).ok()?)));

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::file::{MAX_STEPS, Step, Workflow};
+use super::{MAX_STEPS, Step, Workflow};
 use crate::error::{Code, Error, Reason, Result};
 use crate::store::read_limited;
 
@@ -18,7 +18,7 @@ impl Workflow {
         Self::read_using(path, &|_| Ok(()))
     }
 
-    pub(super) fn read_using(path: &Path, admit: Admit) -> Result<Self> {
+    pub fn read_using(path: &Path, admit: Admit) -> Result<Self> {
         read(path, admit, &[])
     }
 }

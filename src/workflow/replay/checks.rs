@@ -1,17 +1,21 @@
 //! Judges a step once its tool has answered: by what the site said to it, and by its `expect`.
 
+use std::time::Duration;
+
 use serde_json::{Map, Value};
 use tokio::time::Instant;
-use url::Url;
 
-use super::file::{Expect, ExpectedRequest, Step, Workflow};
-use super::parameters::as_text;
+use super::comparing::{holds, is_at, value_of};
 use super::report::RunOptions;
-use crate::model::text::{clip, counted, fold};
-use crate::model::{Flags, Kind, UrlPattern};
+use crate::error::{Code, Error, Reason, Result};
+use crate::model::text::{clip, counted};
+use crate::model::{Flags, Location};
+use crate::pipeline::PageCall;
 use crate::policy::walls::NeedsUser;
+use crate::refs::Purpose;
 use crate::session::{Exchange, Fault, Problem, is_called_off};
-use crate::tools::prelude::*;
+use crate::workflow::file::{Expect, ExpectedRequest, Step, Workflow};
+use crate::workflow::steps::StepOutcome;
 
 pub const LOOK_INTERVAL: Duration = Duration::from_millis(40);
 const MAX_LISTED: usize = 8;
@@ -55,7 +59,7 @@ impl<'a> Checker<'a> {
     }
 
     /// `steps` are the one that ran, and those after it. `answer` is its tool's, and an error only for a sign-in wall.
-    pub async fn judge(&mut self, steps: &[Step], answer: Option<Result<Reply>>) -> Result<()> {
+    pub async fn judge(&mut self, steps: &[Step], answer: Option<Result<StepOutcome>>) -> Result<()> {
         let (step, nothing) = (&steps[0], Expect::default());
         let expect = step.expect.as_ref().unwrap_or(&nothing);
         if let Some(answer) = answer {
@@ -174,7 +178,7 @@ impl<'a> Checker<'a> {
         format!("{} {} → {outcome}", exchange.request.method, clip(&url, 300))
     }
 
-    fn check_arrival(&self, steps: &[Step], expects: &[&Expect], answer: Result<Reply>) -> Result<()> {
+    fn check_arrival(&self, steps: &[Step], expects: &[&Expect], answer: Result<StepOutcome>) -> Result<()> {
         let expects_wall = expects.iter().any(|expect| expect.sign_in == Some(true));
         // Most flows begin at a wall, and go on to sign in.
         let mut on_this_page = steps[1..].iter().take_while(|next| !next.is("navigate"));
@@ -185,19 +189,20 @@ impl<'a> Checker<'a> {
             || steps.get(1).is_some_and(|next| next.precheck && next.leaves_page());
         let advice = "Sign in first, by a flow to `use` or by STORAGE_STATE; or expect `sign_in`.";
         let wall = |message: &str| Error::new(Code::AuthRequired, message).page_text(self.whereabouts());
-        let reply = match answer {
+        let action = match answer {
             Err(_) if is_foreseen || expects.iter().any(|expect| expect.knows_the_page()) => return Ok(()),
             Err(_) => return Err(wall(&format!("The site asks to sign in. {advice}"))),
-            Ok(reply) => reply,
+            Ok(outcome) => outcome.action,
         };
         let reads_page = expects.iter().any(|expect| expect.text.is_some());
-        let is_walled = reply.outcome.as_ref().is_some_and(|outcome| outcome.needs_user == Some(NeedsUser::SignIn));
+        let is_walled = action.as_ref().is_some_and(|action| action.needs_user == Some(NeedsUser::SignIn));
         if is_walled && !steps[0].secret_refs().is_empty() && !is_foreseen && !reads_page {
             return Err(wall("The site still asks to sign in. Check the user and the secret."));
         }
         let is_expected =
             |status| expects.iter().flat_map(|it| &it.request).any(|wanted| wanted.status == Some(status));
-        match reply.status().filter(|&status| (status >= 500 || status == 404) && !reads_page && !is_expected(status)) {
+        let status = action.and_then(|action| action.status);
+        match status.filter(|&status| (status >= 500 || status == 404) && !reads_page && !is_expected(status)) {
             Some(status) => Err(Error::new(Code::PageUnreachable, format!("The site answered with status {status}."))
                 .page_text(self.whereabouts())),
             None => Ok(()),
@@ -381,52 +386,4 @@ impl<'a> Checker<'a> {
         lines.extend(session.recording.unrecorded().into_iter().map(|request| format!("not recorded: {request}")));
         error.page_text(lines.join("\n").trim())
     }
-}
-
-/// True or false, a list of choices, or a text.
-fn value_of(element: &Element) -> Result<Value> {
-    let (node, snapshot) = (element.node(), &element.reading.snapshot);
-    Ok(match () {
-        () if node.has(Flags::SECRET) => {
-            return Err(Error::bad_params("A secret field's value is never read.").page_text(element.line()));
-        }
-        () if node.is_checkable() => node.has(Flags::CHECKED).into(),
-        () if !node.extra().chosen.is_empty() => node.extra().chosen.clone().into(),
-        () if node.is_field() && (node.value.is_some() || !snapshot.has_content(element.ix)) => {
-            node.value.as_deref().unwrap_or_default().into()
-        }
-        () if node.kind == Kind::Control && !snapshot.has_content(element.ix) => (*node.name).into(),
-        () => snapshot.text(snapshot.span(element.ix), usize::MAX).into(),
-    })
-}
-
-/// Only the amount of white space, and the order of several choices, may differ.
-fn holds(held: &Value, wanted: &Value) -> bool {
-    let words = |value: &Value| as_text(value).split_whitespace().collect::<Vec<_>>().join(" ");
-    let choices = |value: &Value| {
-        let mut all: Vec<String> = match value {
-            Value::Array(items) => items.iter().map(words).collect(),
-            one => words(one).split(", ").filter(|it| !it.is_empty()).map(str::to_owned).collect(),
-        };
-        all.sort_unstable();
-        all
-    };
-    match held {
-        Value::Bool(_) => fold(&words(wanted)) == words(held),
-        _ if held.is_array() || wanted.is_array() => choices(held) == choices(wanted),
-        _ => words(held) == words(wanted),
-    }
-}
-
-/// A pattern with a `?` is about the query too, and a whole address about the origin too.
-fn is_at(url: &Url, prefix: &str, pattern: &str) -> bool {
-    let start = if pattern.contains("://") && !pattern.starts_with('/') {
-        url::Position::BeforeScheme
-    } else {
-        url::Position::BeforePath
-    };
-    let end = if pattern.contains('?') { url::Position::AfterQuery } else { url::Position::AfterPath };
-    let path = percent_encoding::percent_decode_str(&url[start..end]).decode_utf8_lossy();
-    let pattern = percent_encoding::percent_decode_str(pattern).decode_utf8_lossy();
-    UrlPattern::whole(prefix, &pattern).matches(&path)
 }

@@ -1,5 +1,9 @@
 //! The workflow file: versioned JSON that a person can read, edit and review in a diff.
 
+pub mod parameters;
+pub mod schema;
+mod using;
+
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
@@ -7,6 +11,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use super::steps::ToolCall;
 use crate::error::{Code, Error, Reason, Result};
 use crate::store::read_versioned;
 
@@ -237,6 +242,11 @@ impl Workflow {
 }
 
 impl Step {
+    /// `None` for a step that only asserts.
+    pub fn call(&self) -> Option<ToolCall> {
+        Some(ToolCall { tool: self.tool.clone()?, arguments: self.arguments.clone() })
+    }
+
     pub fn is(&self, tool: &str) -> bool {
         self.tool.as_deref() == Some(tool)
     }

@@ -3,7 +3,7 @@
 use schemars::transform::RecursiveTransform;
 use serde_json::{Map, Value, json};
 
-use super::file::{NOT_STEPS, Workflow};
+use super::{NOT_STEPS, Workflow};
 use crate::pipeline::Tool;
 use crate::refs::Anchor;
 

@@ -5,9 +5,9 @@ use serde_json::{Value, json};
 use super::code::{address, list, quoted, string};
 use super::locators::{all, one};
 use crate::error::{Error, Result};
-use crate::tools::workflows::file::{Step, Workflow};
-use crate::tools::workflows::parameters::as_text;
-use crate::tools::workflows::preparing::own_path;
+use crate::workflow::file::parameters::as_text;
+use crate::workflow::file::{Step, Workflow};
+use crate::workflow::replay::preparing::own_path;
 
 /// Their text goes into the test's report.
 const READS: [&str; 9] = [

@@ -3,8 +3,8 @@
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use html_escape::encode_safe as escaped;
 
-use super::reports::{Failure, Outcome};
-use crate::tools::{StepReport, Verdict};
+use super::{Failure, Outcome};
+use crate::workflow::replay::{StepReport, Verdict};
 
 const STYLE: &str = include_str!("report.css");
 
@@ -52,7 +52,7 @@ fn step(step: &StepReport, cause: Option<&Failure>) -> String {
         Verdict::Failed => ("failed", "failed"),
         Verdict::Resolves | Verdict::NotRun => ("skipped", "not run"),
     };
-    let read = step.result.as_ref().and_then(|result| result.get("text")?.as_str());
+    let read = step.result.as_ref().map(|read| &read.text);
     let shown = Some(read.unwrap_or(&step.delta)).filter(|text| !text.is_empty());
     format!(
         "<li><p><b class=\"{class}\">{word}</b> <span>{}. {}</span> <small>{}</small></p>{}{}</li>\n",

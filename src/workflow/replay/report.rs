@@ -6,9 +6,11 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 use url::Url;
 
-use super::file::Source;
-use super::parameters::Values;
 use crate::error::Error;
+use crate::policy::Vault;
+use crate::workflow::file::parameters::Values;
+use crate::workflow::repair::Repair;
+use crate::workflow::steps::StepOutcome;
 
 #[derive(Clone)]
 pub struct RunOptions {
@@ -48,9 +50,29 @@ pub struct StepReport {
     /// What it changed on the page, and what it sent.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub(crate) delta: String,
-    /// What it read: its result's header, its `text`, and `data` where that text is JSON.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) result: Option<Map<String, Value>>,
+    pub result: Option<Read>,
+}
+
+/// What a step read, redacted.
+#[derive(Serialize)]
+pub struct Read {
+    #[serde(flatten)]
+    header: Map<String, Value>,
+    /// The text again, where it is JSON, so that the report's reader need not parse twice.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    data: Option<Value>,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    footer: String,
+    pub text: String,
+}
+
+impl Read {
+    pub(super) fn new(outcome: &StepOutcome, vault: &Vault) -> Self {
+        let (mut header, mut data) = (outcome.header.clone(), serde_json::from_str(&outcome.text).ok());
+        header.values_mut().chain(&mut data).for_each(|value| vault.redact_json(value));
+        Self { header, data, footer: vault.redact(&outcome.footer).into_owned(), text: outcome.text.clone() }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -61,15 +83,4 @@ pub enum Verdict {
     Resolves,
     NotRun,
     Failed,
-}
-
-/// A new anchor for one of a step's targets.
-#[derive(Clone)]
-pub(crate) struct Repair {
-    pub source: Source,
-    /// Where the target stands in its step, as a JSON pointer.
-    pub pointer: String,
-    pub anchor: Value,
-    /// The parameters' values in that step.
-    pub values: Values,
 }

@@ -1,0 +1,13 @@
+//! Many steps in one call. A batch and a workflow are two fronts on the one runner in `steps`.
+
+pub mod batch;
+pub mod export;
+pub mod file;
+pub mod library;
+pub mod monitors;
+pub mod recorder;
+pub mod repair;
+pub mod replay;
+pub mod reports;
+pub mod steps;
+pub mod trace;
