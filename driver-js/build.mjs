@@ -11,6 +11,7 @@ const bundles = [
   { entry: "src/page/restore.ts", output: "dist/restore.js", globalName: "porthole" },
   // The name tells its frames from the page's in a stack.
   { entry: "src/page/hooks/main.ts", output: "dist/hooks.js", footer: { js: "//# sourceURL=porthole-hooks" } },
+  { entry: "src/page/hooks/worker.ts", output: "dist/worker.js" },
   { entry: "src/isolated/presence.ts", output: "dist/presence.js" },
   ...["background", "control", "popup"].map((name) => ({
     entry: `../extension/src/${name}.ts`,

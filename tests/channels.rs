@@ -18,8 +18,8 @@ fn script(source: &'static str) -> axum::routing::MethodRouter {
     get(async move || ([(header::CONTENT_TYPE, "text/javascript")], source))
 }
 
-#[tokio::test]
-async fn a_sockets_messages_share_their_actions_decision() {
+/// Its `/live` echoes each message, and keeps it.
+async fn site_with_socket(routes: Router) -> (Site, Arc<Mutex<Vec<String>>>) {
     let heard: Arc<Mutex<Vec<String>>> = Arc::default();
     let log = heard.clone();
     let socket = async move |upgrade: WebSocketUpgrade| {
@@ -30,11 +30,38 @@ async fn a_sockets_messages_share_their_actions_decision() {
             }
         })
     };
-    let (porthole, site) =
-        (Porthole::acting().await, Site::with_routes(Router::new().route("/live", get(socket))).await);
+    (Site::with_routes(routes.route("/live", get(socket))).await, heard)
+}
+
+#[tokio::test]
+async fn a_workers_socket_is_held_from_its_first_message() {
+    let source = "const socket = new WebSocket(location.origin.replace('http', 'ws') + '/live');
+        socket.onopen = () => { for (let n = 0; n < 250; n++) socket.send(`update ${n}`); socket.send('ping') };
+        socket.onmessage = ({ data }) => data === 'ping' && postMessage(0)";
+    let (site, heard) = site_with_socket(Router::new().route("/own.js", script(source))).await;
+    let porthole = Porthole::acting().await;
+    let page =
+        "<button onclick=\"new Worker('/own.js').onmessage = () => document.body.append('Alive')\">Start</button>";
+    for (choice, count) in [("Don't allow", 1), ("Allow", 252)] {
+        porthole.open(&site, page).await;
+        porthole.decide(choice);
+        click(&porthole, "Start").await;
+        porthole.call("wait_for", json!({ "condition": "text", "value": "Alive" })).await.ok();
+        porthole.view().await;
+        eventually("the messages", || heard.lock().len() == count).await;
+        assert_eq!(porthole.take_prompts().len(), 1);
+    }
+    let updates: Vec<String> = heard.lock().iter().filter(|it| *it != "ping").cloned().collect();
+    assert_eq!(updates, Vec::from_iter((0..250).map(|number| format!("update {number}"))));
+}
+
+#[tokio::test]
+async fn a_sockets_messages_share_their_actions_decision() {
+    let (porthole, (site, heard)) = (Porthole::acting().await, site_with_socket(Router::new()).await);
     let page = r#"<input aria-label=Note oninput="socket.send('edit ' + value)"><p id=out></p>
         <button onclick="fetch('/layout', { method: 'PUT', body: '{}' }); socket.send('run cell 3')">Run</button>
         <button onclick='socket.send(JSON.stringify({ action: "delete", id: 3 }))'>Tidy</button>
+        <button onclick="socket.send('finish'); location = '/next'">Finish</button>
         <button onclick='socket.send(`{"type":"subscribe"}`)'>Prices</button><script>
         const socket = new WebSocket(location.origin.replace('http', 'ws') + '/live');
         socket.onopen = () => out.textContent = 'Connected';
@@ -46,9 +73,12 @@ async fn a_sockets_messages_share_their_actions_decision() {
     assert_eq!(porthole.take_prompts().len(), 2);
 
     click(&porthole, "Prices").await.has("Heard");
-    porthole.call("type_text", json!({ "location": { "label": "Note" }, "text": "a" })).await.has("Heard edit a");
-    assert!(porthole.take_prompts().is_empty() && site.writes().is_empty());
-    assert_eq!(*heard.lock(), [r#"{"type":"subscribe"}"#, "edit a"]);
+    porthole
+        .call("type_text", json!({ "location": { "label": "Note" }, "text": "a" }))
+        .await
+        .refused("CONFIRMATION_REQUIRED");
+    assert!(porthole.take_prompts().len() == 1 && site.writes().is_empty());
+    assert_eq!(*heard.lock(), [r#"{"type":"subscribe"}"#]);
 
     porthole.decide("Allow");
     click(&porthole, "Run")
@@ -57,6 +87,8 @@ async fn a_sockets_messages_share_their_actions_decision() {
         .has("sent 1 message over a WebSocket")
         .has("Heard run cell 3");
     assert_eq!(porthole.take_prompts().len(), 1);
+    click(&porthole, "Finish").await.has("navigated");
+    eventually("the last message", || heard.lock().last().unwrap() == "finish").await;
 }
 
 #[tokio::test]
@@ -114,7 +146,7 @@ async fn an_approved_write_arrives_though_its_page_moves_on() {
     let reply = click(&porthole, "Go").await.has("navigated");
     // Firefox ends a page's requests as it begins to leave.
     if Porthole::lane() == "firefox" {
-        reply.has("POST /note → failed");
+        reply.has("POST /note was not sent");
         return;
     }
     reply.has("sent POST /note → 200");
@@ -140,23 +172,4 @@ async fn the_cache_works_after_an_action_and_hides_nothing_from_a_rule() {
     porthole.call("set_routing", mock).await.ok();
     porthole.open(&site, page).await;
     porthole.view().await.has("From the mock");
-}
-
-#[tokio::test]
-async fn a_draft_that_the_page_saves_long_after_is_reported() {
-    let due = Arc::new(tokio::sync::Notify::new());
-    let waiting = due.clone();
-    let routes = Router::new().route("/due", get(async move || waiting.notified().await));
-    let (porthole, site) = (Porthole::acting().await, Site::with_routes(routes).await);
-    let page = "<input id=field aria-label=Title><script>
-        const save = (path, title) => fetch(path, { method: 'POST', body: JSON.stringify({ title }) });
-        fetch('/due').then(() => save('/lock', 'Untitled')).then(() => save('/draft', field.value))
-          .then(() => document.body.append('Saved'))</script>";
-    porthole.open(&site, page).await;
-    porthole.call("type_text", json!({ "location": { "name": "Title" }, "text": "Opening day" })).await.ok();
-    // Until then, any write is put down to the action.
-    porthole.call("wait_for", json!({ "condition": "time", "value": "10100" })).await.ok();
-    due.notify_one();
-    let reply = porthole.call("wait_for", json!({ "condition": "text", "value": "Saved" })).await;
-    reply.has("by itself, the page sent POST /draft with what was entered").lacks("/lock");
 }

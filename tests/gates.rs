@@ -338,7 +338,7 @@ async fn a_write_that_comes_late_is_asked_about_or_reported() {
 
 #[tokio::test]
 async fn writes_that_span_the_end_of_an_action_all_arrive() {
-    let (porthole, site) = (Porthole::acting().await, Site::new().await);
+    let (porthole, site) = (Porthole::with_packs(&[]).await, Site::new().await);
     // Beacons are held like any write, but no action waits for them.
     let page = "<button onclick='stream()'>Start</button><script>let sent = 0;
         const stream = () => { navigator.sendBeacon('/tick'); if (++sent < 300) setTimeout(stream, 5) }</script>";

@@ -24,6 +24,7 @@ mod hidden_text;
 mod kitchensink;
 mod lanes;
 mod layers;
+mod ledger;
 mod moving_over;
 mod pdfs;
 mod playwright;

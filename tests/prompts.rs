@@ -33,8 +33,8 @@ async fn a_prompt_names_the_control_and_what_changed() {
     click(&porthole, "Send").await.ok();
     let [save, send] = &messages(&porthole)[..] else { panic!("two prompts") };
     assert!(save.starts_with(r#"Allow the agent to send a request by "Apply" in "Roles" on http"#), "{save}");
-    let change = if Porthole::lane() == "firefox" { "entered: Role = owner" } else { "users.role = owner (Person 27)" };
-    assert!(save.contains(change) && !save.contains("viewer"), "{save}");
+    let change = if Porthole::lane() == "firefox" { "Role = owner" } else { "Person 27: Role = owner (was viewer)" };
+    assert!(save.contains(change) && !save.contains("Person 1"), "{save}");
     assert!(
         send.starts_with(r#"Allow the agent to click "Send" in "New message""#) && send.contains("broadcast_submit"),
         "{send}"
@@ -85,10 +85,60 @@ async fn one_decision_asks_once() {
     for name in ["Monday", "Friday"] {
         click(&porthole, name).await.has("sent PUT");
     }
-    assert!(matches!(&messages(&porthole)[..], [only] if only.contains("this one endpoint")));
+    assert!(
+        matches!(&messages(&porthole)[..], [only] if only.contains(r#"30 minutes, only ordinary writes like "PUT /days""#))
+    );
     porthole.open(&site, "<form method=post><button>Save</button></form>").await;
     click(&porthole, "Save").await.ok();
     assert_eq!(messages(&porthole).len(), 1);
+}
+
+#[tokio::test]
+async fn a_prompt_shows_what_is_at_stake() {
+    let (porthole, site) = (Porthole::with_packs(&[]).await, Site::new().await);
+    let page = "<table><tr><td><input type=checkbox checked aria-label=Pick><td>Anvil<td>$120.00<tr><td><input type=checkbox aria-label=Pick><td>Rope<td>$9.50</table>
+        <p>Total <b>$129.50</b></p><button>Place order</button>
+        <textarea name=_to hidden>Bo Ek &lt;bo@example.test&gt;</textarea><button>Send</button>
+        <form method=post action=/issues><label>Kind <select name=kind onchange=\"fetch('/redraw', { method: 'POST' })\"><option value=1>Bug<option value=2>Task</select></label>
+        <label>Subject <input name=subject></label><button>Create</button></form>
+        <input aria-label=Limit value=10 oninput=\"fetch('/limit', { method: 'PUT', body: JSON.stringify({ limit: value }) })\">";
+    porthole.open(&site, page).await;
+    click(&porthole, "Place order").await.ok();
+    click(&porthole, "Send").await.ok();
+    porthole
+        .call("type_text", json!({ "location": { "label": "Limit" }, "text": "9000", "clear_first": true }))
+        .await
+        .ok();
+    porthole
+        .call("fill_form", json!({ "fields": { "Kind": "Task", "Subject": "Buy toner" }, "submit": "Create" }))
+        .await
+        .ok();
+    let expected: [&[&str]; 4] = [
+        &["Total $129.50", "Rope $9.50", "1 row selected: Anvil"],
+        &["bo@example.test"],
+        &["Limit = 9000 (was 10)"],
+        &["Kind = Task", "Subject = Buy toner", "submits it"],
+    ];
+    let asked = messages(&porthole);
+    assert_eq!(asked.len(), expected.len(), "{asked:#?}");
+    for (prompt, parts) in asked.iter().zip(expected) {
+        assert!(parts.iter().all(|part| prompt.contains(part)), "{prompt}");
+    }
+}
+
+#[tokio::test]
+async fn remember_covers_one_button_of_one_form_and_a_deletion_asks_once_with_its_confirm() {
+    let (porthole, site) = (Porthole::with_packs(&[]).await, Site::new().await);
+    let page = "<form method=post action=/account><button>Save profile</button><button name=hand value=over>Transfer ownership</button></form>
+        <button onclick=\"confirm('Delete it for good?') && fetch('/items/1', { method: 'DELETE' })\">Delete</button>";
+    porthole.respond(async || json!({ "action": "accept", "content": { "decision": "Allow", "remember": true } }));
+    for (name, prompts) in [("Save profile", 1), ("Save profile", 0), ("Transfer ownership", 1), ("Delete", 1)] {
+        porthole.open(&site, page).await;
+        click(&porthole, name).await.ok();
+        assert_eq!(messages(&porthole).len(), prompts, "{name}");
+    }
+    porthole.call("handle_dialog", json!({ "action": "accept" })).await.has("sent DELETE /items/1");
+    assert_eq!(messages(&porthole).len(), 0);
 }
 
 #[tokio::test]

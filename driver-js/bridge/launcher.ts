@@ -4,8 +4,9 @@ import { mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from "no
 import Module from "node:module";
 import { basename, dirname, join } from "node:path";
 import { Script } from "node:vm";
-import { ASK_READER, amend } from "./amendments";
+import { ASK_READER, amend, STRAYS } from "./amendments";
 import { askReader } from "./shortcut";
+import { strays } from "./strays";
 
 const LARGE_CHARACTERS = 200_000;
 const [node = "", folder = "", cli = "", ...rest] = process.argv;
@@ -47,7 +48,7 @@ const compileAmended = "enableCompileCache" in Module ? compile : compileWithCac
 loader._compile = function (source, file, ...others) {
   return compileAmended.call(this, basename(file) === "coreBundle.js" ? amend(source) : source, file, ...others);
 };
-Object.assign(globalThis, { [ASK_READER]: askReader });
+Object.assign(globalThis, { [ASK_READER]: askReader, [STRAYS]: strays });
 process.argv = [node, cli, ...rest];
 process.execArgv = [];
 Module.createRequire(cli)(cli);

@@ -12,11 +12,12 @@ use super::reader::extraction::VisibleHtml;
 use super::reader::fields::{Commit, FieldContent};
 use super::reader::files::FileInput;
 use super::reader::inspection::{Styles, Timing, Vitals};
-use super::reader::messages::{HeldMessage, Verdict};
 use super::reader::reading::{Matches, PageActivity, Poll, Scroll, Scrolled};
 use super::reader::scripts::{Audit, Evaluated, JobOutcome, Place, Violation};
 use super::reader::targeting::{Caret, DropPoint, ElementFacts, InputKind, Prepared, Problem, SelectOption};
-use super::wire::injected::{BLOCKED_POPUP_MARK, INPUT_MARK, ISOLATED_MARK, SECRETS_MARK, THROWN_MARK};
+use super::wire::injected::{
+    BLOCKED_POPUP_MARK, HOLDING_MARK, INPUT_MARK, ISOLATED_MARK, MESSAGES_MARK, SECRETS_MARK, THROWN_MARK, WORKERS_MARK,
+};
 use crate::model::packed::{Has, Packed, RISE_SHIFT, SEPARATOR};
 use crate::model::{Extra, Flags, Kind, Metadata, Relation, ScrollPosition, Snapshot};
 use crate::policy::classify::{FieldFacts, FormFacts};
@@ -59,6 +60,9 @@ fn bindings() -> String {
         constant("BLOCKED_POPUP_MARK", BLOCKED_POPUP_MARK),
         constant("ISOLATED_MARK", ISOLATED_MARK),
         constant("INPUT_MARK", INPUT_MARK),
+        constant("HOLDING_MARK", HOLDING_MARK),
+        constant("MESSAGES_MARK", MESSAGES_MARK),
+        constant("WORKERS_MARK", WORKERS_MARK),
         constant("SECRETS_MARK", SECRETS_MARK),
         constant("THROWN_MARK", THROWN_MARK),
         declaration::<Snapshot>(),
@@ -78,8 +82,6 @@ fn bindings() -> String {
         declaration::<Caret>(),
         declaration::<Commit>(),
         declaration::<FieldContent>(),
-        declaration::<HeldMessage>(),
-        declaration::<Verdict>(),
         declaration::<Prepared>(),
         declaration::<DropPoint>(),
         declaration::<Problem>(),

@@ -22,6 +22,7 @@ pub use bridge::{
 };
 pub use context::Context;
 pub use context::options::ContextOptions;
+pub use events::messages::Message;
 pub use events::network::{Request, RequestId, Response, Route};
 pub use events::prompts::{Dialog, DialogKind, Download, FileChooser};
 pub use events::{Event, Events};
@@ -36,7 +37,6 @@ pub use page::{LoadState, Page, PageId, Viewport};
 pub use pool::Browsers;
 pub(crate) use pool::ClientsBrowsers;
 pub(crate) use reader::fields::{Commit, Stroke};
-pub(crate) use reader::messages::{HeldMessage, Verdict};
 pub(crate) use reader::reading::Poll;
 pub use reader::reading::{PageActivity, Scroll};
 pub use reader::scripts::Violation;

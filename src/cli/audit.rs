@@ -1,11 +1,13 @@
 //! `porthole audit`.
 
+use serde_json::json;
+
 use crate::config::Choice;
 use crate::error::Result;
 use crate::model::text::clip;
 use crate::refs::Anchor;
 use crate::session::Host;
-use crate::store::{AuditFilter, Record};
+use crate::store::{AuditFilter, Record, WriteRecord};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -32,27 +34,40 @@ pub(super) fn run(host: &Host, arguments: &Arguments) -> Result<()> {
     }
     let skipped = if arguments.limit == 0 { 0 } else { records.len().saturating_sub(arguments.limit) };
     for record in &records[skipped..] {
-        super::print(&if arguments.json { serde_json::json!(record).to_string() } else { line(record) });
+        super::print(&if arguments.json { json!(record).to_string() } else { line(record) });
     }
     Ok(())
 }
 
 fn line(record: &Record) -> String {
     let anchor = record.anchor.clone().and_then(|anchor| serde_json::from_value::<Anchor>(anchor).ok());
-    let subject = anchor.map_or_else(|| record.arguments.to_string(), |anchor| anchor.to_string());
+    let subject = anchor.map_or_else(
+        || if record.arguments.is_null() { String::new() } else { record.arguments.to_string() },
+        |anchor| anchor.to_string(),
+    );
     let gated = record.approvals.iter().filter(|granted| granted.manner != crate::policy::Approval::Free);
     let approvals: String = gated
         .map(|granted| {
             format!(
                 " [{}: {}]",
                 granted.class.map_or("strict", Choice::name),
-                serde_json::json!(granted.manner).as_str().unwrap_or_default()
+                json!(granted.manner).as_str().unwrap_or_default()
             )
         })
         .collect();
+    let word = |value: serde_json::Value| value.as_str().unwrap_or_default().to_owned();
+    let declined: String =
+        record.declined.iter().map(|no| format!(" [declined: {}]", word(json!(no.manner)))).collect();
+    let write = |write: &WriteRecord| {
+        let (late, manner) =
+            (if write.late { "later, " } else { "" }, write.manner.map(|it| format!(" by {}", word(json!(it)))));
+        format!(" [{late}{}: {}{}]", write.request, word(json!(write.fate)), manner.unwrap_or_default())
+    };
+    let writes: String = record.writes.iter().map(write).collect();
+    let client = record.client.as_ref().map(|name| format!(" ({name})")).unwrap_or_default();
     let time = record.time.format("%Y-%m-%d %H:%M:%SZ");
     let line = format!(
-        "{time} {} {} → {}{approvals} {}",
+        "{time}{client} {} {} → {}{approvals}{declined}{writes} {}",
         record.tool,
         clip(&subject, 100),
         record.outcome,

@@ -28,8 +28,8 @@ pub(super) async fn run(host: Arc<Host>, arguments: Arguments) -> Result<()> {
     // The person has named the address themselves.
     let request = Request::new(Activity::Navigate, &url).with(session.reach.check_navigation(&url)?);
     let permit = match client.consent.decide(&request, Instant::now()) {
-        Decision::Pass(permit, _) => permit,
-        Decision::Ask(pending) => pending.allow(Approval::Terminal).0,
+        Decision::Pass(permit) => permit,
+        Decision::Ask(pending) => pending.allow(Approval::Terminal),
     };
     session.reach.open(&url, &permit);
     session.context.expect_http_auth(&url).await?;

@@ -131,7 +131,7 @@ pub static TABLE: &[Setting] = &[
     G::Consent.row("PREAUTH", List("CLASS@ORIGIN[:TTL]"), "", "Tier 1 classes that pass without asking on an origin, for a time such as 30m or for good"),
     G::Consent.row("SENSITIVE_ORIGINS", List("ORIGIN"), "", "Origins on which every navigation and action asks"),
     G::Consent.row("TEST_ORIGINS", List("ORIGIN"), "", "Exact origins whose data does not matter: one prompt in a session lets all pass there, and a replay needs none"),
-    G::Consent.row("REMEMBER", Switch, "true", "Let a person allow a tier 1 class on an origin for 30 minutes"),
+    G::Consent.row("REMEMBER", Switch, "true", "Let a person allow a tier 1 class on an origin for 30 minutes, or one shape of ordinary write"),
     G::Consent.row("CONFIRM_TOKENS", Switch, "false", "Give a client that cannot prompt a single-use token for tier 1; guards against accidents only"),
     G::Consent.row("CONTROL_PAGE", Switch, "false", "Serve a local page for approvals, tab requests and the audit trail"),
     G::Consent.row("USER_TABS", Word(UserTabs::names), "read_only", "Whether the agent may act in a person's tabs of an attached browser"),

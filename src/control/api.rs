@@ -52,12 +52,15 @@ async fn loan(host: &Host, Loan { id, tab }: Loan) -> Value {
 fn call(host: &Host, record: &Record) -> Value {
     let shown = |text: &str| clip(&host.vault.redact(text), 200).into_owned();
     let arguments = record.arguments.as_object().into_iter().flatten().map(|(name, value)| format!("{name}={value}"));
+    let writes = record.writes.iter().filter(|write| write.late);
+    let writes =
+        writes.map(|write| format!("later, {}: {}", write.request, json!(write.fate).as_str().unwrap_or_default()));
     json!({
         "time": record.time,
         "tool": record.tool,
         "page": record.page,
         "url": record.url.as_deref().map(shown),
-        "arguments": shown(&arguments.collect::<Vec<_>>().join(" ")),
+        "arguments": shown(&writes.chain(arguments).collect::<Vec<_>>().join(" ")),
         "approvals": record.approvals,
         "outcome": record.outcome,
     })

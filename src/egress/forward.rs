@@ -7,7 +7,9 @@ use hyper::{
     HeaderMap, Method, Request, Response, StatusCode, Uri, Version,
     body::{Body as _, Incoming},
     client::conn::http1,
-    header::{CONNECTION, CONTENT_LENGTH, HOST, HeaderValue, PROXY_AUTHORIZATION, TRANSFER_ENCODING, UPGRADE},
+    header::{
+        CONNECTION, CONTENT_LENGTH, HOST, HeaderValue, LOCATION, PROXY_AUTHORIZATION, TRANSFER_ENCODING, UPGRADE,
+    },
     upgrade::{self, OnUpgrade},
 };
 use hyper_util::rt::TokioIo;
@@ -38,13 +40,25 @@ pub(super) async fn handle(shared: Arc<Shared>, request: Request<Incoming>, slot
     let is_tunnel = request.method() == Method::CONNECT;
     let endpoint = Endpoint::of_uri(request.uri()).filter(|_| is_tunnel || request.uri().scheme_str() == Some("http"));
     let endpoint = endpoint.ok_or_else(|| Error::bad_params("not a request for a proxy"))?;
+    let is_safe = request.method().is_safe();
     let outcome = match shared.admit(&endpoint) {
         Ok(()) if is_tunnel => tunnel(&shared, &endpoint, request, slot).await,
         Ok(()) => relay(&shared, &endpoint, request, slot).await,
         Err(refusal) => Err(refusal),
     };
     shared.failures.note(&endpoint, outcome.as_ref().err());
-    outcome
+    outcome.or_else(|error| if error.is(Reason::Broken) && !is_safe { Ok(final_failure()) } else { Err(error) })
+}
+
+/// A browser sends a request again if its connection just closes, and a write that broke off may have arrived.
+/// Two addresses for one redirect are a network error that no browser retries.
+fn final_failure() -> Response<Body> {
+    let mut response = Response::new(Either::Right(Empty::new()));
+    *response.status_mut() = StatusCode::FOUND;
+    for address in ["about:invalid#1", "about:invalid#2"] {
+        response.headers_mut().append(LOCATION, HeaderValue::from_static(address));
+    }
+    response
 }
 
 async fn tunnel(

@@ -11,7 +11,7 @@ use crate::config::Settings;
 use crate::error::Result;
 use crate::policy::{Permit, Request, Spend, Vault};
 use crate::refs::Anchor;
-use crate::session::{Reading, Session, Tab};
+use crate::session::{Cause, Reading, Session, Tab};
 
 /// What acting needs of the call that it is a part of: consent, and a place in the audit.
 pub trait Supervisor: Send + Sync {
@@ -21,33 +21,24 @@ pub trait Supervisor: Send + Sync {
     /// Whether authorising this would put a question to a person.
     fn would_ask(&self, request: &Request) -> bool;
 
-    /// Whether a person has agreed to something of tier 2 in this call, which a repeat must not do again.
-    fn has_spent_yes(&self) -> bool;
+    fn cause(&self) -> &Arc<Cause>;
 
-    /// What a refusal calls the action.
-    fn action_name(&self) -> &str;
+    fn note(&self, note: Note);
 
-    /// Equal for two calls that ask for the same.
-    fn fingerprint(&self) -> String;
-
-    /// `came_later` says that the element was not on the page until something was done there.
-    fn record_anchor(&self, anchor: Anchor, came_later: bool);
-
-    /// A value was taken for the option with this label.
-    fn record_completion(&self, value: &str, label: &str);
-
-    /// Keeps what is typed out of the audit.
-    fn withhold_values(&self);
-
-    #[doc(hidden)]
-    fn showing(&self) -> Showing {
-        Showing::Changes
-    }
+    fn showing(&self) -> Showing;
 
     /// What a read's header and fence cost.
-    fn envelope(&self) -> usize {
-        0
-    }
+    fn envelope(&self) -> usize;
+}
+
+/// For the audit, and for a workflow that is saved from it.
+pub enum Note<'a> {
+    /// `came_later` says that the element was not on the page until something was done there.
+    Target { anchor: Anchor, came_later: bool },
+    /// A value was taken for the option with this label.
+    Completion { value: &'a str, label: &'a str },
+    /// What is typed must stay out of it.
+    Secret,
 }
 
 /// How much of the page an action's result shows.
@@ -77,6 +68,15 @@ impl Actor {
         &self.session.host.settings
     }
 
+    pub fn cause(&self) -> &Arc<Cause> {
+        self.supervisor.cause()
+    }
+
+    /// Whether a person has agreed to something of tier 2 in this call, which a repeat must not do again.
+    pub fn has_spent_yes(&self) -> bool {
+        self.session.consent.has_grave_yes(self.cause().id)
+    }
+
     pub fn vault(&self) -> &Vault {
         &self.session.host.vault
     }
@@ -91,6 +91,6 @@ impl Actor {
 
     /// Refuses an action that keeps meeting the same state.
     pub(super) fn check_for_loop(&self, state: impl std::hash::Hash) -> Result<()> {
-        self.session.loops.lock().observe((self.supervisor.fingerprint(), &self.tab.name), state)
+        self.session.loops.lock().observe((self.cause().fingerprint, &self.tab.name), state)
     }
 }

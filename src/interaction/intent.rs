@@ -1,9 +1,11 @@
 //! What is about to be done, in terms that a person can judge.
 
-use url::Url;
-
-use crate::policy::classify::{Finding, is_weighty};
-use crate::policy::{PageText, Request};
+use super::stakes::stakes;
+use crate::model::text::counted;
+use crate::policy::classify::Finding;
+use crate::policy::writes::{Write, is_weighty, summary};
+use crate::policy::{Activity, PageText, Request};
+use crate::session::{Claim, Control, Session};
 
 pub struct Intent {
     pub request: Request,
@@ -17,20 +19,6 @@ pub struct Intent {
     pub values: PageText,
     /// For an action on a page, whose prompt is kept short.
     pub control: Option<Control>,
-    /// Where its write or its link goes, if that may not be the page's origin.
-    pub destination: Option<Url>,
-    /// What a person may allow for the session, in place of the whole class.
-    pub endpoint: Option<String>,
-}
-
-/// As the first line of a prompt names it.
-#[derive(Clone, Default)]
-pub struct Control {
-    /// The server's words between the action and the name.
-    pub link: &'static str,
-    pub name: PageText,
-    /// Its row or its dialog.
-    pub place: PageText,
 }
 
 impl Intent {
@@ -42,9 +30,60 @@ impl Intent {
             target: PageText::default(),
             values: PageText::default(),
             control: None,
-            destination: None,
-            endpoint: None,
         }
+    }
+
+    /// For writes that wait together. The gravest is named, and each has a line.
+    pub fn of_writes(session: &Session, claim: &Claim) -> Self {
+        let mut shown: Vec<_> = claim.writes.iter().collect();
+        let progress = claim.cause.as_ref().map(|cause| cause.progress());
+        let (control, plan, is_typing, is_late) = match progress {
+            Some(it) => (it.control.clone(), it.plan.clone(), it.is_typing, it.ended.is_some()),
+            None => (Control::default(), Vec::new(), false, true),
+        };
+        // Of a state that is saved key by key, the last one counts.
+        shown.reverse();
+        shown.dedup_by(|(it, _), (later, _)| {
+            (it.is_state() || is_typing) && it.url == later.url && it.shape == later.shape
+        });
+        shown.reverse();
+        shown.sort_by_key(|(write, _)| std::cmp::Reverse(write.finding().class));
+        let first = &shown[0].0;
+        let classes: Vec<_> = claim.writes.iter().map(|(write, _)| write.finding().class).collect();
+        let mut request = Request::new(Activity::Other, &first.page_url).with(classes.iter().copied());
+        let abroad = shown.iter().find(|(write, _)| write.url.origin() != first.page_url.origin());
+        request.destination = Some(abroad.map_or(first, |(write, _)| write).url.clone());
+        request.shape = shown.iter().all(|(write, _)| write.shape == first.shape).then(|| first.shape.clone());
+        (request.holder, request.is_judged) = (Some(session.holder(claim.cause.as_deref())), true);
+
+        let entered = claim.tab.as_ref().map(|tab| tab.document().entered.clone()).unwrap_or_default();
+        let values = |write: &Write, earlier: &Option<std::sync::Arc<Write>>| {
+            summary(write, earlier.as_deref(), &entered, &session.host.vault)
+        };
+        let address = |write: &Write| format!("{} {}", write.method, &write.url[..url::Position::AfterPath]);
+        let (target, mut lines) = match &shown[..] {
+            [(write, earlier)] => (address(write), values(write, earlier)),
+            _ => {
+                let line = |(write, earlier): &&(std::sync::Arc<Write>, _)| {
+                    let own = address(write).replacen(&first.url.origin().ascii_serialization(), "", 1);
+                    let parts =
+                        [if write.url == first.url { String::new() } else { own }, values(write, earlier).join("; ")];
+                    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(": ")
+                };
+                (address(first), shown.iter().map(line).collect())
+            }
+        };
+        // The yes covers the rest of the call, so that is shown too.
+        let is_news = |step: &String| !is_late && !lines.iter().any(|line| line.starts_with(step));
+        let ahead: Vec<String> = plan.into_iter().filter(is_news).collect();
+        let stakes = claim.tab.iter().filter(|_| !is_late).flat_map(|tab| stakes(tab, &classes));
+        lines.sort_by_key(|line| !is_weighty(line));
+        let lines: Vec<String> = ahead.into_iter().chain(stakes).chain(lines).collect();
+        let noun = if first.is_message() { "message" } else { "request" };
+        let action =
+            if shown.len() == 1 { format!("send a {noun}") } else { format!("send {}", counted(shown.len(), noun)) };
+        let control = Control { link: if is_late { " some time after " } else { " by " }, ..control };
+        Self::new(request, action).on(control).target(target).values(lines.join("\n")).found(Some(first.finding()))
     }
 
     /// Gives the reason for which the classifier chose its class.
@@ -63,7 +102,7 @@ impl Intent {
 
     /// Recipients and amounts come first.
     pub(super) fn listing(self, mut lines: Vec<String>) -> Self {
-        lines.sort_by_key(|line| !is_weighty(line));
+        lines.sort_by_key(|line| (line.ends_with("(hidden)"), !is_weighty(line)));
         self.values(lines.join("\n"))
     }
 

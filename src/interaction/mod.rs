@@ -18,10 +18,11 @@ mod intent;
 mod navigation;
 mod observing;
 mod sequence;
+mod stakes;
 pub(crate) mod sweep;
 
 pub(crate) use actor::Showing;
-pub use actor::{Actor, Supervisor};
+pub use actor::{Actor, Note, Supervisor};
 pub use aiming::frames::not_entered;
 pub use aiming::misses::ambiguous;
 pub use element::Element;

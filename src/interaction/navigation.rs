@@ -2,14 +2,22 @@
 
 use std::time::{Duration, Instant};
 
+use futures::FutureExt;
 use url::Url;
 
 use super::{Actor, Intent, Observation};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::model::Handle;
+use crate::policy::classify::{self, RequestFacts};
+use crate::policy::writes::{Channel, Write};
 use crate::policy::{Activity, Request, Spend, parse_url};
 use crate::refs::Purpose;
 
+/// A page that does not answer must still be left.
+const SAVE_LOOK_TIMEOUT: Duration = Duration::from_secs(2);
+const SAVE_LOOK_INTERVAL: Duration = Duration::from_millis(50);
+/// The hooks follow no timer for longer.
+const MAX_SAVE_WAIT: Duration = Duration::from_secs(12);
 const LATE_EVENT_ROUNDS: u32 = 10;
 const LATE_EVENT_WAIT: Duration = Duration::from_millis(20);
 
@@ -38,6 +46,30 @@ impl Actor {
         )
     }
 
+    /// Before a page is left: waits for the save that typing began, and has a person decide what waits.
+    pub async fn finish_saving(&self) -> Result<()> {
+        self.await_save().await?;
+        self.decide_writes().await
+    }
+
+    /// Whether there was one to wait for.
+    pub(super) async fn await_save(&self) -> Result<bool> {
+        let (began, mut watching) = (Instant::now(), None);
+        while !self.tab.document().entered.is_empty() && began.elapsed() < MAX_SAVE_WAIT {
+            let activity =
+                tokio::time::timeout(SAVE_LOOK_TIMEOUT, self.tab.unless_dialog(self.page().activity())).await;
+            if !matches!(activity, Ok(Ok(activity)) if activity.saves > 0) {
+                break;
+            }
+            let watching = watching.get_or_insert_with(|| Observation::passive(self, None));
+            watching.run(tokio::time::sleep(SAVE_LOOK_INTERVAL).map(Ok)).await?;
+        }
+        let Some(mut watching) = watching else { return Ok(false) };
+        // The browser tells of a request a while after the page made it.
+        watching.run(tokio::time::sleep(2 * SAVE_LOOK_INTERVAL).map(Ok)).await?;
+        watching.settle().await.map(|()| true)
+    }
+
     /// Passes the gates and the budget. Only an address that the agent itself `named` opens a private host.
     pub async fn admit_navigation(&self, destination: Option<&Url>, named: bool) -> Result<()> {
         let session = &self.session;
@@ -48,9 +80,20 @@ impl Actor {
             .flatten();
         session.budgets.lock().check(Spend::Navigation(destination), Instant::now())?;
         let url = destination.cloned().unwrap_or_else(|| self.tab.url());
-        let intent =
-            Intent::new(Request::new(Activity::Navigate, &url).with(class), "open a page").values(url.as_str());
-        let permit = self.supervisor.authorise(intent).await?;
+        let finding = destination.and_then(classify::link);
+        if finding.is_some() && !self.settings().allow_acting {
+            let message = "Opening that address would change something on its site, and this server is read-only.";
+            return Err(Error::new(Code::ReadOnlyMode, message).page_text(url.as_str()));
+        }
+        let mut request = Request::new(Activity::Navigate, &url).with(class).with(finding.map(|finding| finding.class));
+        request.shape = finding.map(|_| Write::new(&RequestFacts::of_link(&url), Channel::Request).shape);
+        let permit =
+            self.supervisor.authorise(Intent::new(request, "open a page").values(url.as_str()).found(finding)).await?;
+        if finding.is_some() {
+            // The ledger sees its request too.
+            session.ensure_routing().await?;
+            session.give_input(&self.tab, self.cause());
+        }
         if destination.is_some() && (named || class.is_some()) {
             session.reach.open(&url, &permit);
         }

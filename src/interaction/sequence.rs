@@ -7,12 +7,10 @@ use async_trait::async_trait;
 use super::aiming::target::{Target, restless};
 use super::authorising::authorised::AuthorisedAction;
 use super::observing::remarks::Remarks;
-use super::observing::write_review::WriteReview;
 use super::{ActedOn, ActionOutcome, Actor, Element, Gesture, Intent, Observation};
 use crate::browser::Commit;
 use crate::error::{Error, Reason, Result};
 use crate::model::Handle;
-use crate::policy::Permit;
 use crate::session::Reading;
 
 const MAX_MISSES: usize = 8;
@@ -69,10 +67,8 @@ impl Interaction {
     }
 
     /// For input that another program sends, and that was judged by other means.
-    pub async fn allow(&mut self, permit: Arc<Permit>) -> Result<()> {
-        let observation = self.observation().await?;
-        observation.review.iter_mut().for_each(|review| review.allow(permit.clone(), &[]));
-        observation.check()
+    pub async fn allow(&mut self, _: Arc<crate::policy::Permit>) -> Result<()> {
+        self.observation().await?.check()
     }
 
     pub async fn authorise(&mut self, element: Element, gesture: &Gesture) -> Result<AuthorisedAction> {
@@ -81,15 +77,19 @@ impl Interaction {
 
     async fn authorise_again(
         &mut self,
-        element: Element,
+        mut element: Element,
         gesture: &Gesture,
         earlier: Option<&AuthorisedAction>,
     ) -> Result<AuthorisedAction> {
         // Switching routing on takes a moment, which must not fall between the last check and the input.
         self.actor.session.ensure_routing().await?;
         self.come_out_from_behind_popups().await;
+        let follows_link = gesture.activates.is_some() && element.node().is_link() && self.observation.is_none();
+        if follows_link && self.actor.await_save().await? {
+            element = self.actor.refind(&element).await?;
+        }
         let action = self.actor.authorise(element, gesture, earlier).await?;
-        self.cover_writes(&action, &action.target.element.reading.snapshot.secrets).await?;
+        self.announce(&action, &action.target.element.reading.snapshot.secrets).await?;
         let Element { reading, ix } = &action.target.element;
         reading.refs.note_input(&reading.snapshot, *ix, gesture.activates.is_some());
         self.acted_on.add(&action.target.element);
@@ -99,7 +99,7 @@ impl Interaction {
     /// For keys that go to whatever has the focus.
     pub(super) async fn authorise_keys(&mut self, intent: Intent) -> Result<AuthorisedAction<()>> {
         let action = self.actor.authorise_keys(intent).await?;
-        self.cover_writes(&action, &[]).await?;
+        self.announce(&action, &[]).await?;
         if self.acted_on.is_empty()
             && let Ok(Some(focused)) = self.actor.focused().await
         {
@@ -108,9 +108,12 @@ impl Interaction {
         Ok(action)
     }
 
-    async fn cover_writes<T>(&mut self, action: &AuthorisedAction<T>, secrets: &[String]) -> Result<()> {
+    async fn announce<T>(&mut self, action: &AuthorisedAction<T>, secrets: &[String]) -> Result<()> {
+        self.actor.tab.document().note_secrets(secrets);
+        action.announce(self.actor.cause());
+        let is_typing = self.actor.cause().progress().is_typing;
         let observation = self.observation().await?;
-        observation.review.iter_mut().for_each(|review| action.cover_writes(review, secrets));
+        observation.is_typing = is_typing;
         observation.check()
     }
 
@@ -205,7 +208,7 @@ impl Interaction {
 
     /// A page may have saved a value that was then refused.
     fn with_writes(&self, error: Error) -> Error {
-        let sent = self.observation.iter().flat_map(|it| &it.review).flat_map(WriteReview::sent);
+        let sent = self.actor.sent_lines().into_iter();
         let said = error.page_text.as_deref().unwrap_or_default();
         let unsaid: Vec<String> = sent.filter(|line| !said.contains(line)).collect();
         let lines = format!("{said}\n{}", unsaid.join("\n"));

@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 use super::handler::{Handler, is_sessionless};
 use super::parked::{NoSuchTool, Running};
 use crate::error::{Code, Error, Reason};
-use crate::pipeline::{BRIDGE_INFO, ENDPOINT_OFFER};
+use crate::pipeline::BRIDGE_INFO;
 use crate::policy::{Approval, CallDigest};
 use crate::tools::{Answer, Progress, Question, Toolbox};
 
@@ -95,10 +95,7 @@ fn can_ask(context: &RequestContext<RoleServer>) -> bool {
 fn form(question: &Question) -> ElicitRequestParams {
     let mut properties = json!({ "decision": { "type": "string", "title": "Decision", "enum": question.choices } });
     if question.can_remember {
-        let title = match question.message.lines().any(|line| line.starts_with(ENDPOINT_OFFER)) {
-            true => "Remember for this session, for this one endpoint",
-            false => "Remember for 30 minutes, for this kind of action on this site",
-        };
+        let title = "Remember for 30 minutes, for what the last line names";
         properties["remember"] = json!({ "type": "boolean", "title": title, "default": false });
     }
     let schema = json!({ "type": "object", "properties": properties, "required": ["decision"] });

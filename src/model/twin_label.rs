@@ -12,6 +12,14 @@ const MAX_SETTING_NODES: usize = 40;
 const MAX_COLUMNS: usize = 12;
 
 impl Snapshot {
+    /// What a prompt calls a field. A person knows a nameless one by the words beside it.
+    pub fn field_label(&self, ix: NodeIx) -> String {
+        let node = &self[ix];
+        let beside = || self.twin_label(ix).or(Some(node.extra().hint.clone())).filter(|words| !words.is_empty());
+        let name = Some(node.name.trim_end_matches([':', '*', ' ']).to_owned()).filter(|name| !name.is_empty());
+        super::text::clip(&name.or_else(beside).unwrap_or_else(|| node.shown_role().to_owned()), 80).into_owned()
+    }
+
     /// A few words that tell a control from others of the same name, if there are any such.
     pub fn twin_label(&self, ix: NodeIx) -> Option<String> {
         let node = &self[ix];

@@ -1,13 +1,16 @@
 //! Writes each call to the audit log and to its client's trail, redacted.
 
+use std::sync::Arc;
+
 use serde_json::Value;
 
 use super::Call;
+use super::asking::late_writes::post_late_writes;
 use crate::error::{Code, Error, Reason};
 use crate::model::text::clip;
 use crate::policy::MASK;
-use crate::session::Step;
-use crate::store::{Granted, Record};
+use crate::session::{Session, Step, Tab};
+use crate::store::Record;
 
 const MAX_AUDITED_CHARS: usize = 20_000;
 
@@ -23,6 +26,22 @@ impl Drop for AuditIfCancelled {
 }
 
 impl Call {
+    /// From here on its writes are late, and only the shapes that a person was shown go unasked.
+    fn end_action(&self, record: &Record, session: Option<&Arc<Session>>, tab: Option<&Tab>) {
+        let slim = Record { arguments: Value::Null, approvals: Vec::new(), declined: Vec::new(), ..record.clone() };
+        let untold = {
+            let mut progress = self.cause.progress();
+            progress.ended = Some((std::time::Instant::now(), slim));
+            progress.entries[progress.told..].to_vec()
+        };
+        untold.iter().for_each(|entry| tab.iter().for_each(|tab| tab.notify(entry.line())));
+        self.client().consent.end_action(self.cause.id);
+        if let Some(session) = session {
+            session.note_call_ended();
+            post_late_writes(session);
+        }
+    }
+
     pub(super) fn audit(&self, refusal: Option<&Error>) {
         let notes = self.notes.lock();
         let vault = self.vault();
@@ -45,14 +64,16 @@ impl Call {
             page: notes.tab.as_ref().map(|tab| tab.name.clone()),
             url: notes.url.as_ref().map(|url| clip(&vault.redact(url), 2000).into_owned()),
             anchor: anchors.first().and_then(|anchor| serde_json::to_value(anchor).ok()),
-            approvals: notes.approvals.iter().map(|&(class, manner)| Granted { class, manner }).collect(),
+            client: self.client().name.get().cloned(),
+            approvals: notes.approvals.clone(),
+            declined: notes.declined.clone(),
+            reason: refusal.and_then(|error| error.reason).map(|reason| reason.name().to_owned()),
             outcome: refusal.map_or("ok".to_owned(), |error| error.code.to_string()),
             ..Record::new(&self.tool.spec.name, redacted(arguments))
         };
-        self.client().host.inbox.note(&record);
-        if let Err(error) = self.client().host.audit.append(record.clone(), vault) {
-            tracing::warn!("The audit log could not be written: {error}");
-        }
+        self.end_action(&record, notes.session.as_ref(), notes.tab.as_deref());
+        let writes = self.cause.writes().into_iter().filter(|write| !write.late).collect();
+        self.client().host.record(Record { writes, ..record.clone() });
         let url_after = notes.tab.as_ref().map(|tab| vault.redact(&tab.page.url()).into_owned());
         let left_page = !anchors.is_empty() && notes.tab.as_ref().is_some_and(|tab| tab.untouched.lock().is_none());
         let was_there_at_first = !anchors.is_empty() && !notes.target_came_later;
@@ -65,6 +86,7 @@ impl Call {
         let session = notes.session.as_ref();
         self.client().trail.push(Step {
             index: 0,
+            cause: self.cause.clone(),
             record,
             anchors,
             completions,

@@ -12,11 +12,12 @@ use super::arguments::Common;
 use super::clock::Clock;
 use super::declaration::Declaration;
 use super::{Caller, Effect, Listing, Progress, Reply};
-use crate::config::{GateClass, Settings};
+use crate::config::Settings;
 use crate::error::{Code, Error, Reason, Result};
-use crate::policy::{Approval, Permit, Vault};
+use crate::policy::{Permit, Vault};
 use crate::refs::Anchor;
-use crate::session::{Client, Session, Tab, Writing};
+use crate::session::{Cause, Client, Session, Tab, Writing};
+use crate::store::Granted;
 
 const MAX_QUEUE_WAIT: Duration = Duration::from_secs(55);
 
@@ -59,6 +60,7 @@ pub struct Inner {
     /// Normalised, without the common ones.
     pub arguments: Value,
     pub common: Common,
+    pub cause: Arc<Cause>,
     pub(super) nested: bool,
     pub(super) shared: Arc<Shared>,
     pub(super) notes: Mutex<Notes>,
@@ -70,17 +72,13 @@ pub struct Shared {
     pub(super) caller: Caller,
     pub(super) clock: Clock,
     pub(super) lock: Mutex<Option<(Arc<Tab>, OwnedMutexGuard<()>)>>,
-    pub(super) batch: Mutex<Option<Batch>>,
+    /// Steps whose ordinary writes one yes covers.
+    pub(super) batch: Mutex<Option<crate::policy::PageText>>,
+    /// The number of the client's own call.
+    pub(super) first: std::sync::OnceLock<u64>,
     /// Which of the person's tabs a write was refused for, and what that was.
     pub(super) refused_tab: Mutex<Option<Value>>,
     pub(super) has_brief_steps: std::sync::atomic::AtomicBool,
-}
-
-/// Steps whose ordinary writes one yes covers.
-pub(super) struct Batch {
-    pub steps: crate::policy::PageText,
-    /// On which origin it was given, and how.
-    pub agreed: Option<(String, Approval)>,
 }
 
 /// What a call gathers on its way, for its result and its audit record.
@@ -96,10 +94,9 @@ pub(super) struct Notes {
     pub fields_filled: usize,
     /// Whether a target was not on the page until something was done there.
     pub target_came_later: bool,
-    pub approvals: Vec<(Option<GateClass>, Approval)>,
+    pub approvals: Vec<Granted>,
+    pub declined: Vec<Granted>,
     pub permit: Option<Arc<Permit>>,
-    /// What a person already agreed to in this call, and on which origin.
-    pub confirmed: Option<(Arc<Permit>, url::Origin)>,
     pub confirm_token: Option<String>,
     pub budget: Option<usize>,
     /// Values that were refused as secrets, and must not reach the audit.

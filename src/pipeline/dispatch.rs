@@ -1,5 +1,6 @@
 //! The path itself: from a tool's name and arguments to its sealed result.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::time::Duration;
@@ -18,7 +19,7 @@ use super::tool::{Prepared, prepared};
 use super::{Call, Caller, Catalogue, Dialogs, FORWARDED_PREFIX, Gate, Listing, Outcome, Reply, Tool};
 use crate::config::Surface;
 use crate::error::{Code, Error, Reason, Result};
-use crate::session::{Client, Tab};
+use crate::session::{Cause, Client, LedgerEntry, Tab};
 
 const MAX_TIMEOUT_MS: u64 = 600_000;
 
@@ -91,8 +92,9 @@ impl Pipeline {
     async fn run(&self, parsed: Parsed, shared: Arc<Shared>, nested: bool) -> (Call, Result<Reply>) {
         let Parsed { tool, common, arguments, prepared } = parsed;
         let (pipeline, tool) = (Arc::new(self.clone()), tool.declaration.clone());
-        let call =
-            Call(Arc::new(Inner { pipeline, tool, arguments, common, nested, shared, notes: Default::default() }));
+        let fingerprint = BuildHasherDefault::<DefaultHasher>::default().hash_one((&tool.spec.name, &arguments));
+        let (cause, notes) = (Cause::new(&tool.spec.name, fingerprint, &shared.first), Default::default());
+        let call = Call(Arc::new(Inner { pipeline, tool, arguments, common, cause, nested, shared, notes }));
         let outcome = call.run_to_end(prepared).await;
         (call, outcome)
     }
@@ -164,7 +166,7 @@ impl Call {
         let outcome =
             AssertUnwindSafe(self.run(prepared)).catch_unwind().await.unwrap_or_else(|_| Err(internal_error()));
         self.notes.lock().writing = None;
-        let outcome = self.check_final_url().await.and(outcome);
+        let outcome = self.check_final_url().await.and(outcome).map_err(|error| self.after_writes(error));
         self.hold_if_unanswered();
         let session = self.notes.lock().session.clone();
         let _in_use = session.as_ref().map(|session| session.in_use());
@@ -174,6 +176,25 @@ impl Call {
         }
         unfinished.0 = None;
         outcome
+    }
+
+    /// A call that has sent something must not be made again blindly.
+    fn after_writes(&self, mut error: Error) -> Error {
+        let entries = self.cause.progress().entries.clone();
+        let sent =
+            entries.iter().filter(|entry| entry.was_sent() && entry.answer.get().is_none_or(|it| it != "failed"));
+        let is_unsure =
+            |entry: &Arc<LedgerEntry>| entry.answer.get().is_none_or(|answer| answer == LedgerEntry::MAY_HAVE_ARRIVED);
+        if sent.clone().any(is_unsure) && matches!(error.code, Code::PageUnreachable | Code::Timeout) {
+            error.message.push_str(" What it sent may have arrived: look before sending it again.");
+            error.hint = if error.code == Code::Timeout {
+                error.hint
+            } else {
+                r#"navigate(url="…") to a page that would show it"#.into()
+            };
+        }
+        error.retryable &= sent.count() == 0 || error.is(Reason::Unanswered);
+        error
     }
 
     async fn run(&self, prepared: Prepared) -> Result<Reply> {
@@ -187,7 +208,9 @@ impl Call {
         let _own_input = self.forwarded_input();
         let timeout = self.deadline()?;
         let work = async {
-            self.decide_parked_writes().await;
+            if let Some(call) = self.page() {
+                call.actor().decide_writes().await?;
+            }
             self.clear_dialog().await?;
             if let Gate::Upfront(..) = spec.gate {
                 self.permit().await?;

@@ -1,12 +1,11 @@
 //! Notices a page that hangs under a call, and gets a navigation out of one.
 
-use std::sync::atomic::Ordering;
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use super::{Call, PageCall};
 use crate::error::{Code, Error, Reason, Result};
-use crate::session::{Owner, Tab};
+use crate::session::{Document, Owner, Tab};
 
 /// A call that is over sooner costs no probe.
 const PROBE_INTERVAL: Duration = Duration::from_secs(2);
@@ -41,13 +40,16 @@ impl Call {
                 () = self.shared.clock.run_for(longest_silence()) => {}
             }
             // A page that woke up just now answers the question about its script too.
-            if tab.open_dialog().is_some()
+            // One that waits for its next document's server answers nothing, and runs no script.
+            let awaits_server = tab.document().awaits_its_server();
+            if awaits_server
+                || tab.open_dialog().is_some()
                 || !tab.page.is_held_by_script().await
                 || tab.page.answers_within(SHORT_SILENCE).await
             {
                 continue;
             }
-            tab.has_hung.store(true, Ordering::Relaxed);
+            tab.document().has_hung = true;
             let (sequel, hint) = match tab.owner() == Owner::Agent && tab.page.end_script().await {
                 false if tab.owner() != Owner::Agent => {
                     ("The tab is the person's, so it is left alone.", r#"manage_tabs(action="list")"#)
@@ -83,11 +85,12 @@ async fn can_be_left(tab: &Tab) -> bool {
     if tab.requests_under_way().iter().any(|request| request.is_page_load()) {
         tokio::time::timeout(SHORT_SILENCE, page.stop()).await.ok();
     }
-    if tab.dialogs_opened.load(Ordering::Relaxed) > 0 && !stops_opening_dialogs(tab).await {
+    let Document { has_hung, dialogs_opened, .. } = *tab.document();
+    if dialogs_opened > 0 && !stops_opening_dialogs(tab).await {
         return false;
     }
     let answers = async {
-        if !tab.has_hung.load(Ordering::Relaxed) {
+        if !has_hung {
             return Ok(page.answers_within(longest_silence()).await);
         }
         // A timer may start the endless script again.
@@ -98,7 +101,7 @@ async fn can_be_left(tab: &Tab) -> bool {
 
 /// A dialog stops a navigation, so a page that opens one after another is muted first. False if it never lets that in.
 async fn stops_opening_dialogs(tab: &Tab) -> bool {
-    let opened = || tab.dialogs_opened.load(Ordering::Relaxed);
+    let opened = || tab.document().dialogs_opened;
     let answered = opened().saturating_sub(tab.open_dialog().is_some().into());
     let mute = async {
         drop(tab.page.mute_dialogs().await);

@@ -24,7 +24,6 @@ mod seal;
 mod tool;
 
 pub use asking::prompt::Prompt;
-pub use asking::wording::ENDPOINT_OFFER;
 pub use call::{Call, Dispatcher};
 pub use caller::{Answer, Caller, Progress, Question};
 pub(crate) use catalogue::UNLISTED_TOOL;

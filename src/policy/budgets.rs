@@ -155,7 +155,7 @@ mod tests {
         assert!(budgets.reset(&Permit::for_tests(), late).is_err());
         let request = Request::new(Activity::Other, &a).with([GateClass::BudgetReset]);
         let Decision::Ask(pending) = Consent::new(&settings, now).decide(&request, now) else { panic!("did not ask") };
-        budgets.reset(&pending.allow(Approval::Terminal).0, late).unwrap();
+        budgets.reset(&pending.allow(Approval::Terminal), late).unwrap();
         assert!(budgets.spend(go(&b), late).is_ok());
     }
 }

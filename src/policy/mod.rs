@@ -8,10 +8,12 @@ mod names;
 mod reach;
 mod vault;
 pub mod walls;
+pub mod writes;
 
 pub use budgets::{Budgets, Spend};
 pub use consent::{
-    APPROVAL_LIFE, Activity, Approval, CallDigest, Consent, Decision, Pending, Permit, Request, SingleUse,
+    APPROVAL_LIFE, Activity, Approval, CallDigest, Consent, Decision, Holder, Pending, Permit, REMEMBER_FOR, Request,
+    SingleUse,
 };
 pub use loops::LoopDetector;
 pub use reach::{OwnPort, OwnPorts, Reach, parse_url};

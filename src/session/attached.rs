@@ -80,6 +80,8 @@ impl Tab {
         tokio::time::timeout(WRITERS_WAIT, async { writers.wait_for(|writers| *writers == 0).await.is_ok() })
             .await
             .ok();
+        self.document().cause = None;
+        self.stop_writes.get().inspect(|stop| stop(self));
         let page = self.page.clone();
         // It goes on behind a dialog.
         tokio::time::timeout(WRITERS_WAIT, tokio::spawn(async move { page.remove_instrumentation().await })).await.ok();
@@ -134,6 +136,9 @@ impl Session {
     pub async fn borrow(self: &Arc<Self>, tab: &Arc<Tab>, permit: &Permit) -> Result<()> {
         self.reach.open(&tab.url(), permit);
         tab.page.forget_persons_input();
+        let session = Arc::downgrade(self);
+        tab.stop_writes
+            .get_or_init(|| Box::new(move |tab| session.upgrade().iter().for_each(|it| it.withdraw_writes_of(tab))));
         let outcome = self.hold(tab, Owner::Lent).await;
         if outcome.is_err() {
             tab.give_back().await;

@@ -18,7 +18,9 @@ const FIRST_CALL: &str = r#"navigate(url="https://example.com")"#;
 pub struct Client {
     pub(crate) host: Arc<Host>,
     pub(crate) browsers: crate::browser::ClientsBrowsers,
-    pub(crate) consent: Consent,
+    /// Of the shell's session that it serves.
+    pub(crate) name: std::sync::OnceLock<String>,
+    pub(crate) consent: Arc<Consent>,
     pub(crate) trail: Trail,
     /// The call that `resume` would make again.
     pub(crate) held: Mutex<Option<HeldCall>>,
@@ -71,7 +73,8 @@ impl Client {
 
     fn with_suffix(host: Arc<Host>, handle_suffix: String) -> Arc<Self> {
         Arc::new(Self {
-            consent: Consent::new(&host.settings, host.started),
+            name: Default::default(),
+            consent: Arc::new(Consent::new(&host.settings, host.started)),
             browsers: host.browsers.for_a_client(),
             host,
             trail: Trail::default(),
@@ -207,6 +210,7 @@ impl Client {
 
     pub(crate) async fn close_session(&self, session: &Arc<Session>) -> Result<()> {
         self.sessions.lock().retain(|other| !Arc::ptr_eq(other, session));
+        session.withdraw_all_writes();
         session.context.close().await
     }
 }

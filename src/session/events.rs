@@ -7,8 +7,8 @@ use std::time::Instant;
 use super::session::Session;
 use super::tab::happenings::Happening;
 use super::tab::owner::Owner;
-use super::tab::write_policy::is_write;
 use super::tab::{Armed, Tab};
+use super::writes::is_write;
 use crate::browser::{ConnectionMode, Dialog, DialogKind, Event, Events, Page, PageId, Request, Route};
 use crate::config::Pack;
 use crate::model::text::clip;
@@ -51,20 +51,19 @@ impl Session {
             Event::PageOpened { page, opener } => self.page_opened(page, opener),
             Event::Navigated { page, main_frame: true, new_document, .. } => {
                 if let Some(tab) = self.tab_of(page).filter(|_| new_document) {
-                    tab.has_input.store(false, Ordering::Relaxed);
-                    tab.has_hung.store(false, Ordering::Relaxed);
-                    tab.dialogs_opened.store(0, Ordering::Relaxed);
-                    tab.in_flight.lock().clear();
-                    *tab.history.lock() = Default::default();
-                    std::mem::take(&mut *tab.parked_writes.lock()).into_iter().for_each(|route| tab.stop_write(route));
-                    tab.documents.fetch_add(1, Ordering::Relaxed);
+                    let next = tab.document().next();
+                    next.cause.iter().for_each(|cause| self.touch(tab.url(), cause));
+                    *tab.document() = next;
+                    self.withdraw_writes_of(&tab);
                 }
                 self.report(Some(page), Happening::Navigated { new_document });
             }
             Event::Dialog(dialog) => self.dialog_opened(dialog),
-            Event::DialogClosed(page) | Event::PageClosed(page) => {
-                self.with_tab(Some(page), |tab| drop(tab.dialog.send_replace(None)))
-            }
+            Event::DialogClosed(page) => self.with_tab(Some(page), |tab| drop(tab.dialog.send_replace(None))),
+            Event::PageClosed(page) => self.with_tab(Some(page), |tab| {
+                tab.dialog.send_replace(None);
+                self.withdraw_writes_of(tab);
+            }),
             Event::PageCrashed(page) => {
                 if let Some(tab) = self.tab_of(page).filter(|tab| tab.owner() == Owner::Agent) {
                     close_in_background(tab.page.clone());
@@ -73,14 +72,14 @@ impl Session {
             Event::Request(request) => self.request_started(request),
             Event::Response(response) => {
                 self.harvest.note(&response);
-                if !response.request.is_navigation {
-                    self.forget_request(&response.request);
-                }
+                self.write_ended(response.request.id, &response.status.to_string(), response.status < 400);
+                self.forget_request(&response.request, !response.request.is_navigation);
                 self.report(response.request.page, Happening::Answered(response));
             }
             Event::RequestFinished(request) => self.request_ended(request, false),
             Event::RequestFailed { request, .. } => self.request_ended(request, true),
             Event::Route(route) => self.route(route),
+            Event::Messages(messages) => messages.into_iter().for_each(|message| self.admit_message(message)),
             Event::Download(download) => {
                 let (page, name) = (download.page, clip(&download.suggested_name, 100).into_owned());
                 if self.report(Some(page), Happening::Download(self.keep_download(download))).is_some() {
@@ -119,10 +118,16 @@ impl Session {
             return close_in_background(page);
         }
         let tab = self.adopt(page.clone(), opener);
+        self.with_tab(opener, |opener| tab.document().cause = opener.document().cause.clone());
         self.keep_popup(&tab);
         let bypasses_cache = self.bypasses_cache.load(Ordering::Relaxed);
+        // In a window, a person may take over at any time, and what they send is theirs.
+        let has_window = self.options.headed && self.host.settings.allow_acting && !self.is_attached();
         tokio::spawn(async move {
             page.prepare_for_hangs().await;
+            if has_window {
+                drop(page.watch_input().await);
+            }
             if bypasses_cache {
                 drop(page.bypass_cache().await);
             }
@@ -135,38 +140,50 @@ impl Session {
     }
 
     fn request_started(&self, request: Arc<Request>) {
-        self.with_tab(request.page, |tab| {
-            if is_write(&request) {
-                tab.history.lock().note_write(&request);
+        let tab = request.page.and_then(|page| self.tab_of(page));
+        let is_unheld = self.host.settings.allow_acting && !self.is_routing() && !request.is_navigation;
+        if is_unheld && tab.as_ref().is_some_and(|tab| tab.is_governed()) && is_write(&request) {
+            self.note_unheld(&request);
+        }
+        if let Some(mut document) = tab.as_ref().map(|tab| tab.document()) {
+            document.awaited_load = request.is_page_load().then_some(request.id).or(document.awaited_load);
+            document.in_flight.push_back(request.clone());
+            if document.in_flight.len() > MAX_IN_FLIGHT {
+                document.in_flight.pop_front();
             }
-            let mut in_flight = tab.in_flight.lock();
-            in_flight.push_back(request.clone());
-            if in_flight.len() > MAX_IN_FLIGHT {
-                in_flight.pop_front();
-            }
-        });
+        }
         self.report(request.page, Happening::Started(request));
     }
 
-    fn forget_request(&self, request: &Request) {
-        self.with_tab(request.page, |tab| tab.in_flight.lock().retain(|other| other.id != request.id));
+    /// It has its answer, and with `is_over` its body too.
+    fn forget_request(&self, request: &Request, is_over: bool) {
+        self.with_tab(request.page, |tab| {
+            let mut document = tab.document();
+            document.awaited_load.take_if(|id| *id == request.id);
+            document.in_flight.retain(|other| !is_over || other.id != request.id);
+        });
     }
 
     fn request_ended(&self, request: Arc<Request>, failed: bool) {
-        self.forget_request(&request);
+        if failed {
+            self.write_failed(&request);
+        }
+        self.forget_request(&request, true);
         self.report(request.page, Happening::Ended { request, failed });
     }
 
     fn route(self: &Arc<Self>, route: Route) {
         if self.context.connection_mode() != ConnectionMode::Launched {
-            if route.request.page.and_then(|page| self.tab_of(page)).is_some_and(|tab| !tab.is_governed()) {
+            let tab = route.request.page.and_then(|page| self.tab_of(page)).filter(|tab| !tab.is_governed());
+            // In a tab of the person's, only what the agent's input may still cause is judged.
+            if tab.is_some_and(|tab| tab.document().cause.is_none() || !is_write(&route.request)) {
                 return route.resume();
             }
             if route.request.url.parse().is_ok_and(|url| self.reach.check_url(&url).is_err()) {
                 return route.abort();
             }
         }
-        if is_write(&route.request) { self.admit_write(route) } else { self.release_after_writes(route) }
+        if is_write(&route.request) { self.admit_request(route) } else { self.release_after_writes(route) }
     }
 
     /// Lets a request go on, once no gate stands in its way.
@@ -187,7 +204,7 @@ impl Session {
             return;
         };
         *tab.last_dialog.lock() = Some(dialog.clone());
-        tab.dialogs_opened.fetch_add(1, Ordering::Relaxed);
+        tab.document().dialogs_opened += 1;
         let is_awaited = tab.armed_for.lock().is_none_or(|kinds| kinds.contains(&dialog.kind));
         let is_armed = is_awaited && tab.armed.lock().is_some();
         // What the person's own use of a tab raises is theirs to answer, and so is whatever could lose their input.
@@ -201,7 +218,7 @@ impl Session {
         let is_named = tab.armed_for.lock().is_some();
         let armed = tab.armed.lock().take_if(|_| is_awaited && (is_named || dialog.kind != DialogKind::Alert));
         let armed = armed.filter(|armed| Instant::now() < armed.until && armed.origin == tab.url().origin());
-        let leaves_freely = dialog.kind == DialogKind::BeforeUnload && !tab.has_input.load(Ordering::Relaxed);
+        let leaves_freely = dialog.kind == DialogKind::BeforeUnload && !tab.document().has_input;
         let outcome = match &armed {
             Some(armed) if armed.accept.is_some() => "accepted",
             Some(_) => "dismissed",

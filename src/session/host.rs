@@ -8,8 +8,9 @@ use super::state::holdings::Holdings;
 use super::state::inbox::Inbox;
 use crate::browser::Browsers;
 use crate::config::Settings;
+use crate::model::text::clip;
 use crate::policy::{OwnPorts, Vault};
-use crate::store::{AuditLog, LaneRecord};
+use crate::store::{AuditLog, LaneRecord, Record};
 
 pub struct Host {
     pub(crate) settings: Arc<Settings>,
@@ -48,6 +49,15 @@ impl Host {
     /// Saves the profiles, and ends the browsers that Porthole started.
     pub async fn shutdown(&self) {
         self.browsers.shutdown().await;
+    }
+
+    /// Takes a record whose arguments are already redacted.
+    pub(crate) fn record(&self, mut record: Record) {
+        record.url = record.url.map(|url| clip(&self.vault.redact(&url), 2000).into_owned());
+        self.inbox.note(&record);
+        if let Err(error) = self.audit.append(record, &self.vault) {
+            tracing::warn!("The audit log could not be written: {error}");
+        }
     }
 
     /// Loads the tokenizer and starts the browser side by side, ahead of the first call. Clears what a kill left.

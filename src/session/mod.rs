@@ -4,6 +4,7 @@
 //! its own proxy and budgets; each `Tab` has its refs and its lock.
 
 mod attached;
+mod cause;
 mod client;
 mod downloads;
 mod events;
@@ -29,6 +30,7 @@ mod watching;
 mod writes;
 
 pub(crate) use attached::{Loan, Writing};
+pub(crate) use cause::{Cause, Control, LedgerEntry};
 pub use client::Client;
 pub(crate) use client::HeldCall;
 pub use host::Host;
@@ -43,9 +45,7 @@ pub(crate) use state::traffic::Exchange;
 pub(crate) use state::trail::Completion;
 pub(crate) use state::trail::Step;
 pub(crate) use tab::happenings::{Happening, Watch};
-pub(crate) use tab::history::{Unspent, endpoint};
 pub(crate) use tab::owner::Owner;
 pub(crate) use tab::reading::Reading;
-pub(crate) use tab::write_policy::{WritePolicy, describe_write};
-pub(crate) use tab::{Armed, Tab};
-pub(crate) use writes::Ending;
+pub(crate) use tab::{Armed, Document, Tab};
+pub(crate) use writes::Claim;

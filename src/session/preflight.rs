@@ -6,7 +6,7 @@ use std::time::Duration;
 use url::Url;
 
 use super::session::Session;
-use super::tab::write_policy::describe_write;
+use super::writes::describe_write;
 use crate::browser::{ConnectionMode, Headers, Request, Route};
 
 const TIMEOUT: Duration = Duration::from_secs(20);
@@ -39,6 +39,7 @@ impl Session {
                 }
                 return route.resume();
             }
+            session.write_ended(route.request.id, "failed", false);
             if let Some(tab) = route.request.page.and_then(|page| session.tab_of(page)) {
                 let request = describe_write(&route.request, &tab.url());
                 tab.notify(format!("{request} did not leave the browser: its server refused the CORS preflight"));

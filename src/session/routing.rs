@@ -25,6 +25,7 @@ impl Session {
             match &rule.handling {
                 Handling::Block => {
                     note("blocked");
+                    self.write_ended(request.id, "failed", false);
                     route.abort();
                     return None;
                 }

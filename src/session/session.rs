@@ -10,6 +10,7 @@ use parking_lot::Mutex;
 use super::host::Host;
 use super::state::console::Console;
 use super::state::harvest::Harvest;
+use super::state::held_writes::Writes;
 use super::state::offers::Offers;
 use super::state::problems::Problems;
 use super::state::recording::RecordReplay;
@@ -22,7 +23,7 @@ use crate::browser::{Context, Page, PageId, Point, StorageState, UpstreamClient,
 use crate::config::{Lane, Settings};
 use crate::egress::Proxy;
 use crate::error::{Code, Error, Result};
-use crate::policy::{Budgets, LoopDetector, OwnPort, Reach};
+use crate::policy::{Budgets, Consent, LoopDetector, OwnPort, Reach};
 use crate::refs::Counters;
 
 const MAX_TABS: usize = 50;
@@ -82,10 +83,8 @@ pub struct Session {
     pub(super) tabs: Mutex<Vec<Arc<Tab>>>,
     /// The CORS preflights that were granted.
     pub(super) preflights: Mutex<HashSet<String>>,
-    /// What a person said of each test origin.
-    pub(crate) test_origins: Mutex<HashMap<String, bool>>,
-    /// Where a person has allowed all ordinary writes.
-    pub(crate) allowed_endpoints: Mutex<HashSet<String>>,
+    pub(crate) consent: Arc<Consent>,
+    pub(crate) writes: Writes,
     pub(super) routing: tokio::sync::OnceCell<()>,
     pub(super) bypasses_cache: AtomicBool,
     /// A page that reached the debugging endpoint could list and close the browser's tabs.
@@ -178,7 +177,9 @@ impl Session {
     pub async fn close_tab(&self, tab: &Arc<Tab>) -> Result<()> {
         self.spare_last_tab(tab)?;
         self.tabs.lock().retain(|other| !Arc::ptr_eq(other, tab));
-        tab.page.close().await
+        let closed = tab.page.close().await;
+        self.withdraw_writes_of(tab);
+        closed
     }
 
     /// Closes a tab's page, and gives its handle and its place to a blank one.
@@ -225,6 +226,10 @@ impl Session {
     /// Routing slows page loads, so it starts only when something needs to hold a request.
     pub async fn ensure_routing(&self) -> Result<()> {
         self.routing.get_or_try_init(|| self.context.set_routing(true)).await.copied()
+    }
+
+    pub fn is_routing(&self) -> bool {
+        self.routing.initialized()
     }
 
     /// For rules and recordings, which must see every request, also one that the cache could answer.

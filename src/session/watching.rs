@@ -11,13 +11,13 @@ use crate::browser::PageId;
 const BACKLOG: usize = 4096;
 
 impl Session {
-    /// Watches a tab until the watch is dropped. Holding writes needs [`Self::ensure_routing`].
-    pub fn watch(&self, tab: &Tab, holds_writes: bool) -> Watch {
+    /// Watches a tab until the watch is dropped.
+    pub fn watch(&self, tab: &Tab) -> Watch {
         let (sender, happenings) = mpsc::channel(BACKLOG);
         let mut watchers = self.watchers.0.lock();
         watchers.retain(|(_, sender)| !sender.is_closed());
         watchers.push((tab.page.id(), sender));
-        Watch { happenings, turn: holds_writes.then(|| tab.write_gate.take_turn()) }
+        Watch(happenings)
     }
 
     /// Passes a happening to the newest watch of its page, or gives it back.

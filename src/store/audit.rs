@@ -26,7 +26,7 @@ const OLDER_FILES: usize = 4;
 /// For the arguments, the anchor and the URL, each.
 const LONGEST_PART: usize = 64 * 1024;
 
-/// One call.
+/// One call, or one write that came after its call.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Record {
@@ -34,6 +34,9 @@ pub struct Record {
     pub time: DateTime<Utc>,
     /// Tells one server's `s1` from another's. [`AuditLog::append`] sets it.
     pub run: String,
+    /// The name of the shell's session, each of which has its own `s1`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub client: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub session: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -47,8 +50,49 @@ pub struct Record {
     pub anchor: Option<Value>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub approvals: Vec<Granted>,
+    /// What a person said no to, and where.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub declined: Vec<Granted>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub writes: Vec<WriteRecord>,
+    /// Marks the record of a late write, and is the time of its call's own record.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub caused_at: Option<DateTime<Utc>>,
     /// `ok`, or the error's code.
     pub outcome: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+}
+
+/// A write that needed consent.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct WriteRecord {
+    /// Its method and address, redacted.
+    pub request: String,
+    pub class: GateClass,
+    pub fate: Fate,
+    /// How it was allowed, or where it was declined.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub manner: Option<Approval>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub answer: Option<String>,
+    /// It was decided after its call had returned.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub late: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Fate {
+    Sent,
+    Declined,
+    Unanswered,
+    /// There was no way to ask.
+    NoChannel,
+    /// It followed a no, or a cancelled call.
+    Stopped,
+    /// Its page gave it up while it waited.
+    Dropped,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

@@ -14,7 +14,7 @@ mod versioned;
 
 pub(crate) use atomic::sweep_unfinished;
 pub use atomic::{NewFile, create_private_dir, write_private};
-pub use audit::{AuditFilter, AuditLog, Granted, Record};
+pub use audit::{AuditFilter, AuditLog, Fate, Granted, Record, WriteRecord};
 pub use file_name::safe_file_name;
 pub(crate) use lanes::{LaneRecord, Sites};
 pub use lock::{lock, unlock};

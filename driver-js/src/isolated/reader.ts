@@ -1,5 +1,5 @@
 // The entry point in the isolated world. It collects facts; every decision is made in Rust.
-import { activity, judgeMessages, muteDialogs, startAction } from "./acting/activity";
+import { activity, muteDialogs, startAction } from "./acting/activity";
 import { chips, editorMarkup, editorsContent, fieldContent, markSecret } from "./acting/field-content";
 import { frameCommands } from "./acting/frames";
 import { cancelDrag, carryDrag, dropDrag, expectDoubleClick, insertText, liftDrag } from "./acting/gestures";
@@ -57,7 +57,6 @@ const commands: Record<string, (command: never, root: Element) => unknown> = {
   ...dataCommands,
   ...frameCommands,
   activity,
-  judgeMessages,
   cancelDrag,
   carryDrag,
   dropPoint,

@@ -73,6 +73,12 @@ export const ISOLATED_MARK = "/* porthole:isolated */";
 
 export const INPUT_MARK = "porthole:input";
 
+export const HOLDING_MARK = "porthole:holding";
+
+export const MESSAGES_MARK = "porthole:messages ";
+
+export const WORKERS_MARK = "/* porthole:workers */";
+
 export const SECRETS_MARK = "porthole:keeps ";
 
 export const THROWN_MARK = "porthole:thrown ";
@@ -212,11 +218,11 @@ sockets: number,
 /**
  * Whether such an answer was still coming when the wait for it ended.
  */
-streaming: boolean, polls: Array<Poll>, messages: Array<HeldMessage>,
+streaming: boolean, polls: Array<Poll>,
 /**
- * Whether the page has a socket or a shared worker.
+ * Timers that typing set, and that may yet save it.
  */
-channels: boolean,
+saves: number,
 /**
  * How many writes and new windows the page has asked for since the action began.
  */
@@ -253,14 +259,6 @@ endsInCompletion: boolean,
  * "heading", "list", "link" or "bold", for each part of a rich text that is one.
  */
 formats: Array<string>, };
-
-export type HeldMessage = { url: string,
-/**
- * Binary data is read as text, after a NUL.
- */
-text: string, toWorker: boolean, };
-
-export type Verdict = "send" | "wait" | "drop" | "end";
 
 export type Prepared = { problem: Problem | null,
 /**
@@ -312,6 +310,7 @@ export type FieldFacts = {
 type: string, name: string, autocomplete: string, label: string, filled: boolean, checked: boolean,
 /**
  * Only for hidden inputs, selects and the submitter, where it may be a command such as `_method=delete`.
+ * Among a page's fields, only the mail addresses of one that cannot be seen.
  */
 value: string,
 /**

@@ -10,8 +10,9 @@ export const ASK_STATUS = "porthole:ask-status";
 export const STATUS = "porthole:status";
 export const ASK_PENDING = "porthole:ask-pending";
 /**
- * Its detail's first line counts the timers that the page's load started, the sockets that owe an answer, and those
- * whose answer outlasted the wait. Each further line is a polled address, after the action's own requests for it.
+ * Its detail's first line counts the timers that the page's load started, the sockets that owe an answer, those whose
+ * answer outlasted the wait, the action's held messages, and the timers that typing set. Each further line is a polled
+ * address, after the action's own requests for it.
  */
 export const PENDING = "porthole:pending";
 export const MUTE_DIALOGS = "porthole:mute-dialogs";
@@ -21,11 +22,8 @@ export const ASK_CODE = "porthole:ask-code";
 export const CODE = "porthole:code";
 /** Sent at what has the focus, with `{ text, html }` as JSON. Its default is prevented if the page took the paste. */
 export const PASTE = "porthole:paste";
-export const ASK_MESSAGES = "porthole:ask-messages";
-/** Its detail is the held messages, as JSON. It comes only from a page that has a socket or a shared worker. */
-export const MESSAGES = "porthole:messages";
-/** Its detail is the verdict. */
-export const JUDGE_MESSAGES = "porthole:judge-messages";
+/** Its detail is a held message's realm, its id, and "send", "drop" or "wait", with hyphens between. */
+export const VERDICT = "porthole:verdict";
 /** Its detail is a `blob:` address. */
 export const ASK_BLOB = "porthole:ask-blob";
 /** Its detail is the blob, if the page made that address of a PDF. */

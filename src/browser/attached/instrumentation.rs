@@ -46,11 +46,12 @@ impl Page {
         }
         self.switch_interception(true).await?;
         self.watch_input().await?;
+        let source = injected::hooks(&self.remote.link);
         let script: Value =
-            self.call(&self.remote, "addInitScript", json!({ "source": injected::hooks() }), PROMPT_ANSWER).await?;
+            self.call(&self.remote, "addInitScript", json!({ "source": source }), PROMPT_ANSWER).await?;
         *hooks = Some(self.remote.sibling(script["disposable"]["guid"].as_str().unwrap_or_default().into()));
         let params = json!({
-            "expression": format!("({LATE_HOOKS})(() => {{{}}})", injected::hooks()),
+            "expression": format!("({LATE_HOOKS})(() => {{{source}}})"),
             "isFunction": false,
             "arg": { "value": { "v": "undefined" }, "handles": [] },
         });

@@ -39,7 +39,10 @@ pub(super) fn check_options(lane: Lane, mut given: impl Iterator<Item = &'static
 /// A context that we created has the reader already, and gets the hooks. The person's pages get only the reader.
 pub(super) async fn install_scripts(context: &Remote) -> Result<()> {
     if context.owns_profile() {
-        return context.run("addInitScript", json!({ "source": injected::hooks() })).await;
+        if context.link.settings.allow_acting {
+            context.run("addInitScript", json!({ "source": injected::worker_hooks(&context.link) })).await?;
+        }
+        return context.run("addInitScript", json!({ "source": injected::hooks(&context.link) })).await;
     }
     context.run("registerSelectorEngine", json!({ "selectorEngine": injected::selector_engine() })).await
 }

@@ -1,6 +1,7 @@
 //! What a context reports, in wire order, and the queue that never makes the wire wait.
 
 mod console;
+pub(super) mod messages;
 pub(super) mod network;
 pub(super) mod prompts;
 pub(super) mod translator;
@@ -9,6 +10,7 @@ use std::sync::Arc;
 
 use tokio::sync::mpsc;
 
+use self::messages::Message;
 use self::network::{Request, Response, Route};
 use self::prompts::{Dialog, Download, FileChooser};
 use super::page::{Page, PageId};
@@ -49,6 +51,7 @@ pub enum Event {
     Download(Download),
     FileChooser(FileChooser),
     Route(Route),
+    Messages(Vec<Message>),
     /// The last event. `cause` is `None` when we closed the context. A dying browser closes its pages first.
     Closed {
         #[cfg_attr(not(test), expect(dead_code, reason = "the contract tests read it"))]

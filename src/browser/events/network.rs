@@ -21,7 +21,7 @@ pub struct RequestId(pub(in crate::browser) u64);
 #[derive(Debug)]
 pub struct Request {
     pub id: RequestId,
-    /// `None` for a service worker's request, and for the first one of a popup that has not opened yet.
+    /// `None` for a service or shared worker's request, for one that outlives its page, and for the first one of a popup that has not opened yet.
     pub page: Option<PageId>,
     pub url: String,
     pub method: String,
@@ -113,8 +113,6 @@ async fn raw_headers(remote: &Remote, method: &str) -> Result<Headers> {
 #[derive(Debug)]
 pub struct Route {
     pub request: Arc<Request>,
-    /// While an action has it to decide, its page may not leave.
-    pub(crate) turn: Option<Arc<()>>,
     pub(in crate::browser) undecided: Option<Remote>,
 }
 

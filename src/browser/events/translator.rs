@@ -10,6 +10,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use url::Url;
 
+use super::messages::{Message, run_in_worker};
 use super::network::{Request, RequestId, Response, Route};
 use super::prompts::{Dialog, DialogKind, Download, FileChooser};
 use super::{ConsoleMessage, Event, Outbox, PageError, console};
@@ -17,7 +18,7 @@ use crate::browser::page::{LoadState, OpenPages, Page, PageId, Status};
 use crate::browser::wire::failure::Loss;
 use crate::browser::wire::headers::{Headers, ResponseHead};
 use crate::browser::wire::injected::{
-    BLOCKED_POPUP_MARK, INPUT_MARK, READING_MARK, READING_NONCE, SECRETS_MARK, THROWN_MARK,
+    self, BLOCKED_POPUP_MARK, INPUT_MARK, MESSAGES_MARK, READING_MARK, READING_NONCE, SECRETS_MARK, THROWN_MARK,
 };
 use crate::browser::wire::remote::Remote;
 use crate::browser::wire::secrets;
@@ -110,7 +111,18 @@ impl Translator {
             "route" => {
                 let route: Value = objects.initializer(named("route")?)?;
                 let request = self.request(objects, guid_in(&route["request"])?)?;
-                Event::Route(Route { request, turn: None, undecided: Some(self.remote(named("route")?)) })
+                Event::Route(Route { request, undecided: Some(self.remote(named("route")?)) })
+            }
+            // Chromium's workers have it from their start; see `driver-js/bridge/amendments.ts`.
+            "worker" if self.context.link.settings.allow_acting && self.context.owns_profile() => {
+                run_in_worker(&self.remote(named("worker")?), &injected::worker_hooks(&self.context.link));
+                return None;
+            }
+            "console" if params["text"].as_str()?.starts_with(MESSAGES_MARK) => {
+                let report = &params["text"].as_str()?[MESSAGES_MARK.len()..];
+                self.dispose_arguments(params);
+                let (page, worker) = (self.page(objects, named("page")?)?, named("worker").map(|it| self.remote(it)));
+                Event::Messages(Message::all_in(report, &page, worker))
             }
             "console" => Event::Console(self.console(objects, params)?),
             "pageError" => {
@@ -291,6 +303,12 @@ impl Translator {
         Some(request)
     }
 
+    fn dispose_arguments(&self, line: &Value) {
+        for argument in line["args"].as_array().into_iter().flatten().filter_map(guid_in) {
+            self.context.link.connection.fire(argument, "dispose", json!({}));
+        }
+    }
+
     /// `None` for a line that our own script wrote.
     fn console(&mut self, objects: &mut Objects, params: &Value) -> Option<ConsoleMessage> {
         let line = params["text"].as_str().unwrap_or_default();
@@ -299,8 +317,8 @@ impl Translator {
         for argument in params["args"].as_array().into_iter().flatten().filter_map(guid_in) {
             let handle = may_be_pattern.then(|| objects.initializer::<Value>(argument)).flatten();
             previews.extend(handle.map(|handle| text(&handle["preview"])));
-            self.context.link.connection.fire(argument, "dispose", json!({}));
         }
+        self.dispose_arguments(params);
         let page = guid_in(&params["page"]).and_then(|page| self.page(objects, page));
         if let Some(report) = line.strip_prefix(SECRETS_MARK) {
             secrets::offer_kept(&self.context.link.vault, report);

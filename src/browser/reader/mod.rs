@@ -6,7 +6,6 @@ pub(super) mod fields;
 pub(super) mod files;
 mod frames;
 pub(super) mod inspection;
-pub(super) mod messages;
 pub(super) mod reading;
 pub(super) mod scripts;
 pub(super) mod stores;

@@ -28,9 +28,8 @@ pub struct PageActivity {
     /// Whether such an answer was still coming when the wait for it ended.
     pub(crate) streaming: bool,
     pub(crate) polls: Vec<Poll>,
-    pub(crate) messages: Vec<super::messages::HeldMessage>,
-    /// Whether the page has a socket or a shared worker.
-    pub(crate) channels: bool,
+    /// Timers that typing set, and that may yet save it.
+    pub(crate) saves: u32,
     /// How many writes and new windows the page has asked for since the action began.
     pub writes: usize,
     pub windows: usize,

@@ -83,8 +83,9 @@ impl Job<'_> {
             None => terminal::person(),
         };
         // Whoever runs a replay has named these, and in CI nobody is there to be asked.
-        let trusted = self.host.settings.test_origins.iter().map(|url| (url.origin().ascii_serialization(), true));
-        session.test_origins.lock().extend(trusted);
+        for url in &self.host.settings.test_origins {
+            session.consent.grant_test_origin(&session.name, url.origin().ascii_serialization());
+        }
         if arguments.record {
             session.start_recording().await?;
         }

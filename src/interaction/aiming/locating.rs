@@ -29,7 +29,7 @@ impl Actor {
     pub fn record(&self, element: &Element) {
         let (anchor, first) = (element.anchor(), self.tab.untouched.lock().clone());
         let came_later = first.is_some_and(|first| anchor.find(&first.snapshot, &first.refs.surroundings).is_err());
-        self.supervisor.record_anchor(anchor, came_later);
+        self.supervisor.note(crate::interaction::Note::Target { anchor, came_later });
     }
 
     /// The same element in the page as it is now.

@@ -3,21 +3,20 @@
 //! The permit never leaves this file, so input takes nothing less than an [`AuthorisedAction`].
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use url::Url;
 
-use super::summary::{control, describe, is_unchanged, sent_values};
+use super::summary::{changed_first, control, describe, is_unchanged, link_values, shape};
 use crate::browser::{Button, Caret, Page, Point, Stroke};
 use crate::config::GateClass;
 use crate::error::{Code, Error, Reason, Result};
 use crate::interaction::aiming::target::Target;
-use crate::interaction::intent::Control;
-use crate::interaction::observing::write_review::WriteReview;
+use crate::interaction::stakes::stakes;
 use crate::interaction::{Actor, Element, Gesture, Intent};
-use crate::policy::classify::{self, Finding};
-use crate::policy::{APPROVAL_LIFE, Permit, Request};
-use crate::session::Unspent;
+use crate::policy::classify::{self, ActionKind, FieldFacts, Finding};
+use crate::policy::{Permit, Request};
+use crate::session::Control;
 
 /// A permit for one gesture on one target. Keys for whatever has the focus have `()` for a target.
 pub struct AuthorisedAction<T = Target> {
@@ -49,19 +48,17 @@ impl Actor {
         if let Some(earlier) = earlier.filter(|earlier| is_unchanged(&earlier.target, &target)) {
             return Ok(authorised(target, earlier.permit.clone()));
         }
-        if let Some(permit) = self.confirmation_of_earlier_yes(&target, gesture, &request) {
-            return Ok(authorised(target, permit));
-        }
+        self.take_over_yes(&target, gesture, &request);
         let asks = self.supervisor.would_ask(&request);
         let offlist = request.classes.contains(&GateClass::NavigationOfflist);
+        let mut hidden = Vec::new();
         if asks {
             self.page().release_guard().await?;
+            if request.classes.contains(&GateClass::BroadcastSubmit) {
+                hidden = self.page().fields().await?;
+            }
         }
-        let permit = self.supervisor.authorise(self.intent(&target, gesture, request, asks).found(finding)).await?;
-        if asks && permit.was_confirmed() && gesture.activates.is_some() && !is_in_dialog(&target) {
-            let unspent = Unspent { permit: permit.clone(), at: Instant::now() };
-            self.tab.history.lock().unspent = Some(unspent);
-        }
+        let permit = self.ask_about(self.intent(&target, gesture, request, asks, &hidden).found(finding)).await?;
         if let (true, Ok(link)) = (offlist, Url::parse(&target.facts.href)) {
             self.session.reach.open(&link, &permit);
         }
@@ -73,42 +70,58 @@ impl Actor {
         Ok(AuthorisedAction { target: (), page, permit, control: Control::default(), deferred: None, is_typing: false })
     }
 
-    fn intent(&self, target: &Target, gesture: &Gesture, request: Request, is_shown: bool) -> Intent {
-        let (facts, activates) = (&target.facts, gesture.activates.is_some());
-        let submits = activates && facts.submits;
+    /// After a no, the page may not send by itself what was entered for the action.
+    pub(super) async fn ask_about(&self, intent: Intent) -> Result<Arc<Permit>> {
+        self.supervisor.authorise(intent).await.inspect_err(|error| {
+            if error.code == Code::ConfirmationRequired {
+                self.session.refuse_action(&self.tab, self.cause(), true);
+            }
+        })
+    }
+
+    /// `fields` are all of the page's, for the addresses that a message's chips stand for.
+    fn intent(
+        &self,
+        target: &Target,
+        gesture: &Gesture,
+        request: Request,
+        is_shown: bool,
+        fields: &[FieldFacts],
+    ) -> Intent {
+        let activates = gesture.activates.is_some();
         let mut values: Vec<String> = self.vault().reveal(&gesture.values).lines().map(str::to_owned).collect();
         if activates && is_shown {
-            let entered = self.tab.history.lock().entered.clone();
-            let mut held = sent_values(target);
-            held.sort_by_key(|line| !entered.iter().any(|it| it.shown == *line));
-            values.extend(held);
+            let addresses = fields.iter().filter(|field| !field.value.is_empty());
+            values.extend(addresses.map(|field| format!("{} = {}", field.name, field.value)));
+            values.extend(stakes(&self.tab, &request.classes));
+            values.extend(link_values(target, self.vault()));
+            let entered = self.tab.document().entered.clone();
+            values.extend(changed_first(target, &entered));
+            let plan = self.cause().progress().plan.clone();
+            values.extend(plan.into_iter().filter(|step| step.starts_with("keys = ")));
         }
+        let submits = activates && target.facts.submits;
         let link = match gesture.verb {
             _ if submits => " by ",
             "click" | "hover" | "drag" => " ",
             _ => " in ",
         };
         let verb = if submits { "submit a form" } else { gesture.verb };
-        let mut intent = Intent::new(request, verb).on(control(target, link)).target(describe(target)).listing(values);
-        let address = facts.form.as_ref().filter(|_| submits).map_or(&facts.href, |form| &form.action);
-        intent.destination = Url::parse(address).ok().filter(|url| activates && url.scheme().starts_with("http"));
-        intent
+        Intent::new(request, verb).on(control(target, link)).target(describe(target)).listing(values)
     }
 
     /// A yes to "Delete" that only opened a dialog also answers that dialog's own question. A price may be new there.
-    fn confirmation_of_earlier_yes(
-        &self,
-        target: &Target,
-        gesture: &Gesture,
-        request: &Request,
-    ) -> Option<Arc<Permit>> {
-        gesture.activates?;
-        // A box to tick in the dialog does not use it up.
-        let unspent =
-            self.tab.history.lock().unspent.take_if(|_| !is_in_dialog(target) || !target.element.node().is_field())?;
-        let is_same = request.classes == [GateClass::DestructiveSubmit] && unspent.permit.classes() == request.classes;
-        let is_its_dialog = is_in_dialog(target) && unspent.at.elapsed() < APPROVAL_LIFE;
-        (is_same && is_its_dialog).then_some(unspent.permit)
+    fn take_over_yes(&self, target: &Target, gesture: &Gesture, request: &Request) {
+        let earlier = self.tab.document().cause.clone().filter(|earlier| earlier.id != self.cause().id);
+        let earlier = earlier.filter(|earlier| earlier.progress().may_open_dialog && is_in_dialog(target));
+        // A box to tick or a name to type in the dialog does not use it up.
+        let prepares = target.element.node().is_field() && request.classes.is_empty();
+        let confirms = gesture.activates.is_some() && request.classes == [GateClass::DestructiveSubmit];
+        if let Some(earlier) = earlier.as_ref().filter(|_| prepares || confirms) {
+            self.session.consent.hand_on(earlier.id, self.cause().id, confirms);
+        }
+        let mut progress = self.cause().progress();
+        progress.may_open_dialog = !is_in_dialog(target) || prepares && (earlier.is_some() || progress.may_open_dialog);
     }
 
     fn request_for(&self, target: &Target, gesture: &Gesture, finding: Option<Finding>) -> Result<Request> {
@@ -118,8 +131,14 @@ impl Actor {
         let offlist = link
             .map(|link| self.session.reach.check_navigation(&link).map_err(|error| error.page_text(link.as_str())))
             .transpose()?;
-        let request =
+        let mut request =
             Request::new(gesture.activity, &self.url_of(&target.element)).with(gesture.classes.iter().copied());
+        if gesture.activates.is_some() {
+            let facts = &target.facts;
+            let address = facts.form.as_ref().filter(|_| facts.submits).map_or(&facts.href, |form| &form.action);
+            request.destination = Url::parse(address).ok().filter(|url| url.scheme().starts_with("http"));
+            request.shape = finding.map(|_| shape(target, request.destination.as_ref().unwrap_or(&request.url)));
+        }
         Ok(request.with(finding.map(|finding| finding.class)).with(offlist.flatten()))
     }
 
@@ -159,15 +178,29 @@ fn findings(target: &Target, gesture: &Gesture) -> (Option<Finding>, Option<Find
         facts.role = "button".into();
     }
     let finding = classify::action(&facts);
-    if only_opens && !target.element.node().is_field() { (None, finding) } else { (finding, None) }
+    // Enter mostly takes a suggestion there. If the form is sent after all, the ledger holds it.
+    let picks = facts.role == "combobox"
+        && kind != ActionKind::Submit
+        && facts.form.as_ref().is_some_and(|form| form.method == "post");
+    if picks || only_opens && !target.element.node().is_field() {
+        return (None, finding);
+    }
+    // A link's script may send what its label says, whatever its address.
+    let as_button =
+        (finding.is_none() && !facts.href.is_empty()).then(|| classify::ActionFacts { href: String::new(), ..facts });
+    (
+        finding,
+        as_button.and_then(|facts| classify::action(&facts)).filter(|it| it.class == GateClass::DestructiveSubmit),
+    )
 }
 
 impl<T> AuthorisedAction<T> {
-    /// Lets the writes go that this action's permit covers.
-    pub(in crate::interaction) fn cover_writes(&self, review: &mut WriteReview, secrets: &[String]) {
-        review.allow(self.permit.clone(), secrets);
-        (review.control, review.policy.deferred, review.is_typing) =
+    /// Tells the ledger what the writes that follow come from.
+    pub(in crate::interaction) fn announce(&self, cause: &crate::session::Cause) {
+        let mut progress = cause.progress();
+        (progress.control, progress.deferred, progress.is_typing) =
             (self.control.clone(), self.deferred, self.is_typing);
+        progress.seen = 0;
     }
 
     pub(in crate::interaction) async fn press(&self, chord: &str) -> Result<()> {

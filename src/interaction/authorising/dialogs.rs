@@ -11,6 +11,13 @@ use crate::policy::{Activity, Permit, Request};
 use crate::session::Tab;
 
 impl Actor {
+    /// The yes to the action that a dialog interrupted holds for the rest of it. With `accepts`, a deletion's also
+    /// answers the dialog.
+    pub fn resume_action(&self, accepts: bool) {
+        let interrupted = self.tab.document().cause.clone();
+        interrupted.inspect(|earlier| self.session.consent.hand_on(earlier.id, self.cause().id, accepts));
+    }
+
     /// The dialog's words can raise the class: OK under "Delete this user?" is destructive.
     pub async fn permit_to_accept(&self, dialog: Option<&Dialog>, prompt_text: Option<&str>) -> Result<Arc<Permit>> {
         let url = self.tab.url();
@@ -26,6 +33,9 @@ impl Actor {
         let request = Request::new(Activity::Other, &url)
             .with([GateClass::DialogAccept])
             .with(finding.map(|finding| finding.class));
+        if dialog.is_some() {
+            self.resume_action(finding.is_none_or(|finding| finding.class == GateClass::DestructiveSubmit));
+        }
         let intent = Intent::new(
             request,
             if dialog.is_some() { "accept a dialog" } else { "accept the next dialog, whatever it asks," },

@@ -3,13 +3,14 @@
 use crate::browser::InputKind;
 use crate::config::GateClass;
 use crate::error::{Code, Error, Reason, Result};
-use crate::interaction::intent::Control;
 use crate::interaction::{Actor, Element, Intent};
 use crate::policy::classify::{self, ActionKind};
 use crate::policy::{Activity, Request};
+use crate::session::Control;
 
 impl Actor {
-    /// If filling needs a person's yes, asks now for all of the call, its submission included. Returns the first field, found afresh.
+    /// If filling needs a person's yes, asks now for all of the call, its submission included. Else a write on the way
+    /// will. Returns the first field, found afresh.
     pub async fn ask_once(
         &self,
         fields: &[(Element, String)],
@@ -17,6 +18,14 @@ impl Actor {
         submits: bool,
     ) -> Result<Element> {
         let (first, last) = (&fields[0].0, &fields[fields.len() - 1].0);
+        if fields.len() > 1 || submits {
+            let steps = fields.iter().map(|(_, shown)| shown.clone());
+            self.cause().progress().plan = submits
+                .then(|| "(the call fills in the form, and submits it)".to_owned())
+                .into_iter()
+                .chain(steps)
+                .collect();
+        }
         let request = Request::new(Activity::Fill, &self.url_of(last)).with(class);
         // Fields in frames of several origins are asked about one by one, each under its own.
         let is_of_one_origin = fields.iter().all(|(field, _)| self.url_of(field).origin() == request.url.origin());
@@ -36,8 +45,8 @@ impl Actor {
         let intent = intent.on(Control { place: facts.heading.as_str().into(), ..Control::default() });
         let mut intent =
             intent.target(destination.unwrap_or_default()).listing(fields.iter().map(|it| it.1.clone()).collect());
-        intent.destination = facts.form.as_ref().filter(|_| submits).and_then(|form| form.action.parse().ok());
-        self.supervisor.authorise(intent).await?;
+        intent.request.destination = facts.form.as_ref().filter(|_| submits).and_then(|form| form.action.parse().ok());
+        self.ask_about(intent).await?;
         let now = self.reach(self.refind(&before.element).await?, InputKind::Keys).await?;
         if (&now.facts.form, &now.facts.frame_url) != (&before.facts.form, &before.facts.frame_url) {
             return Err(Error::new(

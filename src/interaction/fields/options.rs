@@ -61,7 +61,7 @@ impl Interaction {
     /// Names an option that was chosen by a part of its text. A saved workflow stores the whole.
     pub(super) fn completed(&mut self, field: &Element, value: &str, label: &str) {
         self.remarks.add(format!("{} chose {:?} for {:?}", field.handle(), clip(label, 200), clip(value, 60)));
-        self.actor.supervisor.record_completion(value, label);
+        self.actor.supervisor.note(crate::interaction::Note::Completion { value, label });
     }
 }
 

@@ -6,9 +6,8 @@ use super::readback::Written;
 use crate::error::{Code, Error, Reason, Result};
 use crate::interaction::{Element, Entry, Interaction};
 use crate::model::Flags;
-use crate::model::text::prefix;
+use crate::policy::writes::Entered;
 
-const MAX_NOTED: usize = 2000;
 const MAX_REDRAWS: usize = 8;
 
 impl Interaction {
@@ -24,16 +23,18 @@ impl Interaction {
         }
         let entry = &entry.current(&self.actor, &field).await?;
         self.acted_on.add(&field);
-        match entry.secret.is_some() || field.node().has(Flags::SECRET) {
-            true => self.typing_secret = Some(self.actor.tab.begin_secret()),
-            false => self
-                .actor
-                .tab
-                .history
-                .lock()
-                .note_entry(prefix(&entry.text(), MAX_NOTED).into(), prefix(&entry.shown(&field), MAX_NOTED).into()),
+        let is_secret = entry.secret.is_some() || field.node().has(Flags::SECRET);
+        if is_secret {
+            self.typing_secret = Some(self.actor.tab.begin_secret());
         }
         let (field, before) = self.read_before(kind, field).await?;
+        if !is_secret {
+            let is_choice = entry.is_choice() && !matches!(&*field.node().role, "textbox" | "searchbox" | "spinbutton");
+            let was = before.join(", ");
+            let was = self.actor.vault().redact(if was == "false" { "" } else { &was });
+            let label = field.reading.snapshot.field_label(field.ix);
+            self.actor.tab.document().note_entry(Entered::new(label, &entry.text(), &was, is_choice));
+        }
         self.written.retain(|(earlier, _)| *earlier != field.handle());
         let mut written = Written { kind, field, entry: entry.clone(), before, wanted: Content::new() };
         match kind.write(self, &written.field, entry, &written.before).await {

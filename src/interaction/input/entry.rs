@@ -73,7 +73,7 @@ impl Entry {
         match &self.secret {
             Some(name) => reveal(actor, field, name).map(drop),
             None if field.node().has(Flags::SECRET) && !self.is_restored => {
-                actor.supervisor.withhold_values();
+                actor.supervisor.note(crate::interaction::Note::Secret);
                 refuse_literal_password(field, &self.text())?;
                 actor.vault().insert(&self.text());
                 Ok(())
@@ -130,7 +130,7 @@ impl Entry {
             None if field.node().has(Flags::SECRET) => crate::policy::MASK.to_owned(),
             None => self.text().replace('\n', " "),
         };
-        format!("{} = {value}", field.node().name.trim_end_matches(':'))
+        format!("{} = {value}", field.reading.snapshot.field_label(field.ix))
     }
 }
 

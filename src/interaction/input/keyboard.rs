@@ -22,6 +22,9 @@ impl Interaction {
         repeat: usize,
         delay: Duration,
     ) -> Result<()> {
+        if chords.len() > 1 {
+            self.actor.cause().progress().plan = vec![format!("keys = {}", chords.join(" "))];
+        }
         let mut last: Option<Element> = None;
         for (index, chord) in chords.iter().cycle().take(chords.len() * repeat).enumerate() {
             let activates = ["Enter", "Space"].iter().any(|key| chord.ends_with(key));

@@ -65,7 +65,7 @@ impl Interaction {
                 self.settle().await?;
                 let actor = &self.actor;
                 let is_stopped = actor.tab.open_dialog().is_some() || actor.page().loss().is_some();
-                if is_stopped || actor.supervisor.has_spent_yes() || began.elapsed() > MAX_REPEATING {
+                if is_stopped || actor.has_spent_yes() || began.elapsed() > MAX_REPEATING {
                     return Ok(false);
                 }
                 // The same element wherever it has moved, or else what the same call would find now.

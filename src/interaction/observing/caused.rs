@@ -14,14 +14,12 @@ impl Observation {
     pub(in crate::interaction) fn problems_line(&self) -> Option<String> {
         // Most pages of the web load with errors, which matter only to someone who is looking for them.
         let is_developing = self.actor.settings().packs.contains(&Pack::Diagnostics);
-        if !is_developing && (self.review.is_none() || self.navigated) {
+        if !is_developing && (!self.gives_input || self.navigated) {
             return None;
         }
         let (page, url) = (self.actor.page().id(), self.actor.tab.url());
         let is_news = |problem: &&Problem| {
-            let is_said = |request: &Request| {
-                request.is_page_load() || self.review.iter().any(|review| review.reports(request.id))
-            };
+            let is_said = |request: &Request| request.is_page_load() || self.actor.reports(request.id);
             let matters = |request| is_developing || self.is_awaited(request);
             problem.page == Some(page) && problem.request().is_none_or(|request| matters(request) && !is_said(request))
         };

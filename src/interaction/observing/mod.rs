@@ -9,4 +9,4 @@ pub mod remarks;
 mod settling;
 mod showing;
 mod walls;
-pub mod write_review;
+mod write_review;

@@ -2,33 +2,39 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use tokio::time::Instant;
 
 use super::polls::Polls;
 use super::walls::Loads;
-use super::write_review::WriteReview;
-use crate::browser::{Download, FileChooser, Loss, Request, RequestId, Response, Verdict};
+use crate::browser::{Download, FileChooser, Loss, Request, RequestId, Response};
 use crate::error::{Error, Reason, Result};
 use crate::interaction::Actor;
-use crate::policy::{APPROVAL_LIFE, Permit, Spend};
-use crate::session::{Ending, Happening, Reading, Tab, Watch, WritePolicy};
+use crate::policy::Spend;
+use crate::session::{Happening, Reading, Tab, Watch};
 
 /// A request that takes longer is taken for a long poll, or reported as still loading.
 const MAX_REQUEST_WAIT: Duration = Duration::from_secs(4);
 const MAX_SMALL_BODY_WAIT: Duration = Duration::from_millis(300);
 const SMALL_BODY_BYTES: usize = 16 << 10;
-const MAX_NAVIGATION_WAIT: Duration = Duration::from_secs(20);
+const MAX_NAVIGATION_WAIT: Duration = Duration::from_secs(30);
+/// Typing that takes this long may be waiting for one of its own writes.
+const MAX_TYPING_STALL: Duration = Duration::from_secs(3);
 /// After the document is parsed, for its pictures, frames and data.
 pub(in crate::interaction) const MAX_LOAD_WAIT: Duration = Duration::from_millis(1500);
 pub struct Observation {
     pub(in crate::interaction) actor: Actor,
     pub(in crate::interaction) downloads: Vec<Arc<Download>>,
     pub(in crate::interaction) chooser: Option<Arc<FileChooser>>,
-    /// `None` for a navigation or a scroll, whose writes are the page's own doing.
-    pub(in crate::interaction) review: Option<WriteReview>,
+    /// False for a navigation or a scroll, which gives the page no input.
+    pub(in crate::interaction) gives_input: bool,
+    /// Its writes are asked about once the value is whole.
+    pub(in crate::interaction) is_typing: bool,
+    waiting_writes: tokio::sync::watch::Receiver<()>,
+    /// How often a person has been asked, whose time is not the page's.
+    pub(in crate::interaction) questions: usize,
+    refusal: Option<Error>,
     /// What the delta is taken against.
     pub(in crate::interaction) before: Option<Arc<Reading>>,
     watch: Watch,
@@ -51,57 +57,49 @@ pub struct Observation {
 }
 
 impl Observation {
-    /// Watches a page without holding its writes.
+    /// Watches a page without giving it input.
     pub fn passive(actor: &Actor, before: Option<Arc<Reading>>) -> Self {
-        Self::new(actor, before, None)
+        Self::new(actor, before, false)
     }
 
-    /// For a reload or a move in history, which can send a form again. The page's other writes are its own.
-    pub fn of_history(actor: &Actor) -> Self {
-        Self::new(actor, None, Some(WriteReview::new(WritePolicy { only_page_loads: true, ..WritePolicy::default() })))
-    }
-
-    /// Checks for a loop, spends from the budget, and holds the page's writes.
+    /// Checks for a loop, spends from the budget, and takes the page's writes for this call's from now on.
     pub async fn begin(actor: &Actor, before: Arc<Reading>) -> Result<Self> {
         actor.check_for_loop(before.digest())?;
         actor.tab.untouched.lock().get_or_insert_with(|| before.clone());
         actor.spend(Spend::Action)?;
-        actor.tab.interrupted.lock().take();
         Self::resume(actor, Some(before)).await
     }
 
-    /// Holds the page's writes, under the permits of the action that a dialog interrupted if there is one.
+    /// Like [`Self::begin`], for work that is not checked for loops, or that goes on with an earlier action.
     pub async fn resume(actor: &Actor, before: Option<Arc<Reading>>) -> Result<Self> {
         // A page with an open dialog cannot be told to start routing.
         if actor.tab.open_dialog().is_none() {
             actor.session.ensure_routing().await?;
         }
-        actor.tab.has_input.store(true, Ordering::Relaxed);
-        let interrupted = actor.tab.interrupted.lock().take().filter(|(_, at)| at.elapsed() < APPROVAL_LIFE);
-        let policy = WritePolicy {
-            permits: interrupted.map(|(permits, _)| permits).unwrap_or_default(),
-            secrets: before.as_ref().map(|before| before.snapshot.secrets.clone()).unwrap_or_default(),
-            ..WritePolicy::default()
-        };
-        Ok(Self::new(actor, before, Some(WriteReview::new(policy))))
+        actor.session.give_input(&actor.tab, actor.cause());
+        let mut document = actor.tab.document();
+        document.has_input = true;
+        before.iter().for_each(|before| document.note_secrets(&before.snapshot.secrets));
+        drop(document);
+        Ok(Self::new(actor, before, true))
     }
 
-    /// Lets the writes go that a permit covers.
-    pub fn allowing(mut self, permit: &Arc<Permit>) -> Self {
-        self.review.iter_mut().for_each(|review| review.allow(permit.clone(), &[]));
-        self
-    }
-
-    fn new(actor: &Actor, before: Option<Arc<Reading>>, review: Option<WriteReview>) -> Self {
+    fn new(actor: &Actor, before: Option<Arc<Reading>>, gives_input: bool) -> Self {
         let under_way = actor.tab.requests_under_way();
+        let mut waiting_writes = actor.session.watch_writes();
+        waiting_writes.mark_changed();
         Self {
             actor: actor.clone(),
-            watch: actor.session.watch(&actor.tab, review.is_some()),
+            watch: actor.session.watch(&actor.tab),
+            waiting_writes,
+            is_typing: false,
+            questions: 0,
+            refusal: None,
             polls: Polls::new(under_way.iter().map(Arc::as_ref)),
             is_streaming: false,
             downloads: Vec::new(),
             chooser: None,
-            review,
+            gives_input,
             before,
             awaited: HashMap::new(),
             answered: HashMap::new(),
@@ -130,13 +128,24 @@ impl Observation {
         let tab = self.actor.tab.clone();
         let mut work = std::pin::pin!(tab.unless_dialog(work));
         self.unsettled = true;
+        let mut stalls = std::pin::pin!(tokio::time::sleep(MAX_TYPING_STALL));
         loop {
             if gives_way && self.is_waiting_for(Request::is_page_load) {
                 return Ok(None);
             }
             tokio::select! {
                 biased;
-                happening = self.watch.next() => self.note(happening).await,
+                Some(happening) = self.watch.next() => {
+                    self.note(happening);
+                    if self.is_typing {
+                        self.decide_writes().await;
+                    }
+                }
+                Ok(()) = self.waiting_writes.changed() => self.decide_writes().await,
+                () = &mut stalls, if self.is_typing => {
+                    self.is_typing = false;
+                    self.decide_writes().await;
+                }
                 outcome = &mut work => return match outcome {
                     Err(error) if error.is(Reason::Dialog) || Loss::of(&error) == Some(Loss::PageClosed) => Ok(None),
                     Err(error) if gives_way && error.is(Reason::Navigated) => Ok(None),
@@ -146,16 +155,21 @@ impl Observation {
         }
     }
 
-    async fn note(&mut self, happening: Happening) {
+    pub(in crate::interaction) async fn decide_writes(&mut self) {
+        let (waiting, holds_up_page) = self.actor.session.waiting_writes(&self.actor.tab, self.actor.cause());
+        if waiting == 0 || self.is_typing && !holds_up_page {
+            return;
+        }
+        let decision = self.actor.decide_writes().await;
+        self.refusal = self.refusal.take().or(decision.err());
+        self.questions += 1;
+        // The time that a person took is not the server's.
+        self.awaited.values_mut().for_each(|(_, since)| *since = Instant::now());
+        self.waiting_writes.mark_unchanged();
+    }
+
+    fn note(&mut self, happening: Happening) {
         match happening {
-            Happening::Held(route) => {
-                let id = route.request.id;
-                if let Some(review) = &mut self.review {
-                    review.decide(&self.actor, route).await;
-                }
-                // The time that a person took is not the server's.
-                self.awaited.entry(id).and_modify(|(_, since)| *since = Instant::now());
-            }
             Happening::Started(request) if self.is_awaited(&request) => {
                 drop(self.awaited.insert(request.id, (request, Instant::now())))
             }
@@ -170,12 +184,10 @@ impl Observation {
                 } else if is_whole_at_once(&response) {
                     self.answered.insert(response.request.id, Instant::now());
                 }
-                self.review.iter_mut().for_each(|review| review.answered(response.request.id, Some(response.status)));
             }
             Happening::Ended { request, failed } => {
                 self.awaited.remove(&request.id);
                 if failed {
-                    self.review.iter_mut().for_each(|review| review.answered(request.id, None));
                     self.failed_navigation =
                         request.is_page_load().then(|| request.url.clone()).or(self.failed_navigation.take());
                 }
@@ -197,7 +209,7 @@ impl Observation {
         let draws = matches!(request.resource_type.as_str(), "fetch" | "xhr" | "script" | "stylesheet" | "document");
         // Advertisements keep other sites' frames and scripts busy for ever.
         let is_relevant = || {
-            self.review.is_some() && matches!(request.resource_type.as_str(), "fetch" | "xhr")
+            self.gives_input && matches!(request.resource_type.as_str(), "fetch" | "xhr")
                 || site(&request.url) == site(&self.actor.tab.page.url())
                 || request.url.parse().is_ok_and(|url| self.actor.settings().enters_frame(&url))
         };
@@ -207,7 +219,8 @@ impl Observation {
     pub(in crate::interaction) fn is_waiting_for(&self, test: impl Fn(&Request) -> bool) -> bool {
         // What a page fetches as it loads may be its first long poll.
         let for_data = if self.navigated { MAX_LOAD_WAIT } else { MAX_REQUEST_WAIT };
-        let limit = |request: &Request| if request.is_page_load() { MAX_NAVIGATION_WAIT } else { for_data };
+        let for_page = self.actor.settings().timeout_navigation.unwrap_or(MAX_NAVIGATION_WAIT);
+        let limit = |request: &Request| if request.is_page_load() { for_page } else { for_data };
         self.unfinished().any(|(request, since)| test(request) && since.elapsed() < limit(request))
     }
 
@@ -225,14 +238,15 @@ impl Observation {
 
     pub async fn drain(&mut self) -> Result<()> {
         while let Some(happening) = self.watch.waiting() {
-            self.note(happening).await;
+            self.note(happening);
         }
+        self.decide_writes().await;
         Ok(())
     }
 
     /// Fails if a write was refused, so that later steps do not run.
     pub fn check(&mut self) -> Result<()> {
-        self.review.as_mut().and_then(|review| review.take_refusal(&self.actor)).map_or(Ok(()), Err)
+        self.refusal.take().map_or(Ok(()), Err)
     }
 
     /// Why the proxy refused or failed the page's last load, redirects included, if it did.
@@ -244,21 +258,10 @@ impl Observation {
 
 impl Drop for Observation {
     fn drop(&mut self) {
-        let Some(review) = self.review.take() else { return };
-        if review.has_channels && self.unsettled {
-            let page = self.actor.page().clone();
-            tokio::spawn(async move { page.judge_messages(Verdict::Drop).await });
-        }
-        if self.actor.tab.open_dialog().is_some() {
-            *self.actor.tab.interrupted.lock() = Some((review.policy.permits.clone(), std::time::Instant::now()));
-        }
         // A call that is cancelled after its click must not let the click's writes through.
-        let ending = match (self.unsettled, self.navigated) {
-            (true, _) => Ending::Cancelled,
-            (false, true) => Ending::Navigated,
-            (false, false) => Ending::Settled,
-        };
-        self.actor.session.end_action(&self.actor.tab, &mut self.watch, review.policy, ending);
+        if self.gives_input && self.unsettled && self.actor.tab.open_dialog().is_none() {
+            self.actor.session.refuse_action(&self.actor.tab, self.actor.cause(), false);
+        }
     }
 }
 

@@ -3,8 +3,7 @@
 use std::sync::Arc;
 
 use super::remarks::Remarks;
-use super::write_review::WriteReview;
-use crate::browser::{Dialog, Download, Verdict};
+use crate::browser::{Dialog, Download};
 use crate::error::Result;
 use crate::interaction::{ActedOn, Element, Observation};
 use crate::model::text::clip;
@@ -70,9 +69,6 @@ impl Observation {
             return Err(error);
         }
         let actor = self.actor.clone();
-        if self.review.as_ref().is_some_and(|review| review.has_channels) {
-            drop(self.unless_leaving(actor.page().judge_messages(Verdict::End)).await);
-        }
         let after = self.run(actor.read()).await?;
         self.unsettled = false;
         self.drain().await?;
@@ -84,7 +80,7 @@ impl Observation {
             change: PageChange::None,
             before: self.before.clone(),
             view: None,
-            sent: self.review.iter().flat_map(WriteReview::sent).collect(),
+            sent: actor.sent_lines(),
             problems: self.problems_line(),
             downloads: self.downloads.clone(),
             opened: self.opened.clone(),
@@ -95,12 +91,12 @@ impl Observation {
         };
         let showing = actor.supervisor.showing();
         match after {
-            Some(after) => outcome.compare(&actor, after, showing, self.review.is_some()),
+            Some(after) => outcome.compare(&actor, after, showing, self.gives_input),
             None => outcome.change = actor.tab.open_dialog().map_or(PageChange::Closed, PageChange::Dialog),
         }
         if let PageChange::Navigated(after) = &outcome.change {
             outcome.status = self.status;
-            if self.review.is_some() && self.before.is_some() {
+            if self.gives_input && self.before.is_some() {
                 // The navigation has happened; running out shows at the next one.
                 drop(actor.spend(Spend::Navigation(Some(&actor.tab.url()))));
             }

@@ -6,8 +6,7 @@ use futures::FutureExt;
 use tokio::time::Instant;
 
 use super::observation::{MAX_LOAD_WAIT, Observation};
-use super::write_review::WriteReview;
-use crate::browser::{LoadState, PageActivity, Request, Verdict};
+use crate::browser::{LoadState, PageActivity, Request};
 use crate::error::{Code, Error, Result};
 
 /// For a write or a window that the page asked for, but that the browser may have refused by itself.
@@ -20,6 +19,8 @@ const POLL_INTERVAL: Duration = Duration::from_millis(8);
 impl Observation {
     /// Waits until the requests, socket messages, timers and animations that the action started are over, and the DOM rests for a frame.
     pub async fn settle(&mut self) -> Result<()> {
+        self.is_typing = false;
+        self.decide_writes().await;
         let outcome = if self.unsettled { self.wait_for_rest().await } else { Ok(()) };
         self.unsettled = false;
         outcome
@@ -38,41 +39,28 @@ impl Observation {
                     Code::Timeout,
                     "The action began a navigation that the server has not answered.",
                 )
-                .hint(r#"navigate(action="stop")"#));
+                .hint(r#"wait_for(condition="load")"#));
             } else {
-                let asked_before = self.review.as_ref().map(WriteReview::decisions);
+                let asked_before = self.questions;
                 let activity = self
                     .unless_leaving(page.activity())
                     .await?
                     .unwrap_or(PageActivity { loading: true, ..PageActivity::default() });
-                self.review.iter_mut().for_each(|review| review.has_channels |= activity.channels);
-                let verdict = match &mut self.review {
-                    _ if activity.messages.is_empty() => None,
-                    Some(review) => review.decide_messages(&self.actor, &activity.messages).await,
-                    None => Some(Verdict::End),
-                };
-                // A page that says goodbye as it leaves cannot answer until its held request has been decided.
-                if let Some(verdict) = verdict {
-                    drop(self.unless_leaving(page.judge_messages(verdict)).await);
-                }
                 self.polls.learn(&activity.polls);
                 self.is_streaming = activity.streaming || activity.sockets > 0;
-                if asked_before != self.review.as_ref().map(WriteReview::decisions) {
+                if asked_before != self.questions {
                     since = Instant::now();
                 }
                 let awaits_load =
                     self.navigated && !page.has_reached(LoadState::Load) && since.elapsed() < MAX_LOAD_WAIT;
-                let is_announced = |review: &WriteReview| {
-                    activity.writes > review.held
-                        || activity.windows > self.opened.len() + self.downloads.len() + review.held
-                };
-                let awaits_departure =
-                    self.review.as_ref().is_some_and(is_announced) && since.elapsed() < MAX_DEPARTURE_WAIT;
+                let seen = self.actor.cause().progress().seen;
+                let is_announced =
+                    activity.writes > seen || activity.windows > self.opened.len() + self.downloads.len() + seen;
+                let awaits_departure = self.gives_input && is_announced && since.elapsed() < MAX_DEPARTURE_WAIT;
                 let busy = activity.loading
                     || awaits_departure
                     || activity.timers > 0
                     || activity.sockets > 0
-                    || !activity.messages.is_empty()
                     || activity.animating
                     || awaits_load
                     || self.is_waiting_for(|_| true);
@@ -96,8 +84,12 @@ impl Observation {
                     }
                 }
             }
+            let asked_before = self.questions;
             if self.run(tokio::time::sleep(POLL_INTERVAL).map(Ok)).await?.is_none() || page.loss().is_some() {
                 return Ok(());
+            }
+            if asked_before != self.questions {
+                (since, resting) = (Instant::now(), None);
             }
         }
     }

@@ -1,274 +1,117 @@
-//! Decides each write that an action causes, while the browser holds it: requests, and messages to sockets and workers.
+//! Asks a person about the writes that wait for one, and says in the result what was sent.
 
-use std::sync::Arc;
+use std::time::Duration;
 
-use url::Url;
-
-use crate::browser::{self, HeldMessage, RequestId, Route, Verdict};
-use crate::config::GateClass;
-use crate::error::Error;
-use crate::interaction::intent::Control;
+use crate::error::{Error, Reason, Result};
 use crate::interaction::{Actor, Intent};
-use crate::model::text::{clip, counted};
-use crate::policy::classify::{self, Finding, RequestFacts};
-use crate::policy::{Activity, Permit, Request};
-use crate::session::{WritePolicy, describe_write, endpoint};
+use crate::model::text::counted;
+use crate::policy::writes::Channel;
+use crate::session::LedgerEntry;
+use crate::store::Fate;
 
 const MAX_REPORTED: usize = 5;
+/// Writes that a page sends together reach us one by one, and are one question.
+const GATHER_PAUSE: Duration = Duration::from_millis(30);
+const MAX_GATHER_ROUNDS: usize = 10;
+/// The rest wait for the next call, so that a page cannot hold this one up for ever.
+const MAX_LATE_QUESTIONS: usize = 3;
 
-#[derive(Default)]
-pub(in crate::interaction) struct WriteReview {
-    pub policy: WritePolicy,
-    /// How many writes have been reviewed since the latest gesture.
-    pub held: usize,
-    /// What the latest gesture went to.
-    pub control: Control,
-    /// Whether that gesture only typed.
-    pub is_typing: bool,
-    /// Whether the page has a socket or a shared worker, whose messages its hooks hold.
-    pub has_channels: bool,
-    sent: Vec<Sent>,
-    /// Messages that may change something, to sockets and to workers.
-    messages: [usize; 2],
-    dropped_messages: usize,
-    refusal: Option<Error>,
-    stopped: Option<&'static str>,
-    prompts: usize,
-}
-
-struct Sent {
-    id: RequestId,
-    line: String,
-    outcome: Option<String>,
-}
-
-/// A write that needs consent.
-struct Write {
-    /// "request" or "message".
-    noun: &'static str,
-    finding: Finding,
-    url: Url,
-    /// The page, or the entered frame, that sends it.
-    sender: Url,
-    line: String,
-    values: Vec<String>,
-    /// Where a person may allow all that goes there.
-    endpoint: Option<String>,
-    /// It loads a new page, and the old one answers nothing meanwhile.
-    is_page_load: bool,
-}
-
-impl WriteReview {
-    pub fn new(policy: WritePolicy) -> Self {
-        Self { policy, ..Self::default() }
-    }
-
-    /// Adds the permit of the action's next gesture, and the secrets on the page by then.
-    pub fn allow(&mut self, permit: Arc<Permit>, secrets: &[String]) {
-        self.held = 0;
-        self.policy.permits.push(permit);
-        self.policy.secrets.extend_from_slice(secrets);
-        self.policy.secrets.dedup();
-    }
-
-    /// Whether the request went.
-    pub async fn decide(&mut self, actor: &Actor, route: Route) -> bool {
-        let goes = self.may_go(actor, &route.request).await;
-        if goes {
-            actor.session.release(route);
-        } else {
-            actor.tab.history.lock().forget(&route.request);
-            route.abort();
-        }
-        goes
-    }
-
-    async fn may_go(&mut self, actor: &Actor, request: &browser::Request) -> bool {
-        self.held += 1;
-        let Ok(url) = Url::parse(&request.url) else { return false };
-        let page_url = actor.session.sender_of(request, &actor.tab);
-        let Some(finding) = self.policy.classify(request, &page_url) else { return true };
-        if self.is_typing && finding.class == GateClass::FormSubmit && classify::is_live_search(&request.method, &url) {
-            return true;
-        }
-        if self.stopped.is_some() {
-            return false;
-        }
-        if !self.policy.covers(finding.class, &url) {
-            let earlier = actor.tab.history.lock().before(request);
-            let body = earlier.as_ref().and_then(|earlier| earlier.post_data.as_deref());
-            let values = self.policy.with_facts(request, &page_url, |facts| values(actor, facts, body));
-            let write = Write {
-                noun: "request",
-                finding,
-                line: format!("{} {url}", request.method),
-                url,
-                sender: page_url,
-                values: values.unwrap_or_default(),
-                // What the page sends again and again may be its own housekeeping.
-                endpoint: earlier.map(|_| endpoint(request)),
-                is_page_load: request.is_page_load(),
-            };
-            if !self.ask(actor, write).await {
-                return false;
+impl Actor {
+    /// Fails if a write of this very call is refused. What becomes of an earlier call's is a notice.
+    pub async fn decide_writes(&self) -> Result<()> {
+        let (session, own) = (&self.session, self.cause());
+        let waiting = || session.waiting_writes(&self.tab, own).0;
+        let mut late_questions = 0;
+        while waiting() > 0 && late_questions < MAX_LATE_QUESTIONS {
+            for _ in 0..MAX_GATHER_ROUNDS {
+                let before = waiting();
+                tokio::time::sleep(GATHER_PAUSE).await;
+                if waiting() == before {
+                    break;
+                }
+            }
+            let Some(claim) = session.claim_writes(&self.tab, own) else { break };
+            let is_own = claim.cause.as_ref().is_some_and(|cause| cause.id == own.id);
+            let noun = if claim.writes[0].0.is_message() { "message" } else { "request" };
+            let decision = self.supervisor.authorise(Intent::of_writes(session, &claim)).await;
+            let answer = decision.as_ref().map(|permit| permit.source()).map_err(|error| match () {
+                () if error.is(Reason::Declined) => (Fate::Declined, own.progress().declined_via),
+                () if error.is(Reason::Unanswered) => (Fate::Unanswered, None),
+                () if error.is(Reason::NoChannel) => (Fate::NoChannel, None),
+                () => (Fate::Stopped, None),
+            });
+            session.answer_writes(claim, answer);
+            match decision {
+                Err(refusal) if is_own => return Err(self.stopped(refusal, noun)),
+                _ => late_questions += usize::from(!is_own),
             }
         }
-        actor.tab.history.lock().note_sent();
-        actor.session.traffic.lock().note_own_write(request.id);
-        self.sent.push(Sent { id: request.id, line: describe_write(request, &actor.tab.url()), outcome: None });
-        true
+        Ok(())
     }
 
-    /// They go together or not at all, since a later one may lean on an earlier.
-    /// Returns a verdict whose arrival does not matter to the result, for the caller to pass on.
-    pub async fn decide_messages(&mut self, actor: &Actor, messages: &[HeldMessage]) -> Option<Verdict> {
-        let page_url = actor.tab.url();
-        let mut writes = [0, 0];
-        for message in messages {
-            let sender = message.frame_url.clone().unwrap_or(page_url.clone());
-            let url = web_address(&message.url).unwrap_or(sender.clone());
-            let judge =
-                |facts: &RequestFacts| (classify::message(facts, message.to_worker), values(actor, facts, None));
-            let (Some(finding), values) = self.policy.with_message(message, &url, &sender, judge) else { continue };
-            let finding = self.policy.raised(finding);
-            writes[usize::from(message.to_worker)] += 1;
-            if self.stopped.is_none() && !self.policy.covers(finding.class, &url) {
-                let channel = if message.to_worker { "shared worker" } else { "WebSocket" };
-                let line = format!("{channel} {}", message.url.split('?').next().unwrap_or_default());
-                let endpoint = Some(line.clone());
-                let write =
-                    Write { noun: "message", finding, url, sender, line, values, endpoint, is_page_load: false };
-                self.ask(actor, write).await;
+    /// For work that only waits, perhaps for the answer to a write that has yet to be allowed.
+    pub async fn deciding_writes<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        let (mut work, mut changes) = (std::pin::pin!(work), self.session.watch_writes());
+        loop {
+            tokio::select! {
+                outcome = &mut work => return outcome,
+                Ok(()) = changes.changed() => self.decide_writes().await?,
             }
         }
-        let verdict = if self.stopped.is_some() { Verdict::Drop } else { Verdict::Send };
-        if verdict == Verdict::Send && writes == [0, 0] {
-            return Some(verdict);
-        }
-        let was_told = actor.page().judge_messages(verdict).await.is_ok() && actor.tab.url() == page_url;
-        match verdict {
-            Verdict::Drop => self.dropped_messages += messages.len(),
-            _ if was_told => {
-                actor.tab.history.lock().note_sent();
-                self.messages = [self.messages[0] + writes[0], self.messages[1] + writes[1]];
-            }
-            _ => {
-                actor.tab.notify("the page moved on while its socket messages were held; they may not have gone".into())
-            }
-        }
-        None
-    }
-
-    async fn ask(&mut self, actor: &Actor, write: Write) -> bool {
-        let request = Request::new(Activity::Other, &write.sender).with([write.finding.class]);
-        let holds_messages = self.has_channels && !write.is_page_load || write.noun == "message";
-        let waits = actor.supervisor.would_ask(&request);
-        // The page's hooks would take a person's silence for the end of the action.
-        if waits {
-            let page = actor.page().clone();
-            let told = tokio::spawn(async move { page.judge_messages(Verdict::Wait).await });
-            if holds_messages {
-                drop(told.await);
-            }
-        }
-        let mut intent = Intent::new(request, format!("send a {}", write.noun))
-            .on(Control { link: " by ", ..self.control.clone() })
-            .target(write.line)
-            .listing(write.values)
-            .found(Some(write.finding));
-        (intent.destination, intent.endpoint) = (Some(write.url), write.endpoint);
-        let decision = actor.supervisor.authorise(intent).await;
-        self.prompts += usize::from(waits);
-        match decision {
-            Ok(permit) => self.policy.permits.push(permit),
-            Err(refusal) => (self.refusal, self.stopped) = (Some(refusal), Some(write.noun)),
-        }
-        self.stopped.is_none()
-    }
-
-    /// `None` for a request that failed.
-    pub fn answered(&mut self, id: RequestId, status: Option<u16>) {
-        if let Some(sent) = self.sent.iter_mut().find(|sent| sent.id == id) {
-            sent.outcome.get_or_insert(status.map_or("failed".to_owned(), |status| status.to_string()));
-        }
-    }
-
-    /// Whether the result has a line for this request already.
-    pub fn reports(&self, id: RequestId) -> bool {
-        self.sent.iter().take(MAX_REPORTED).any(|sent| sent.id == id)
-    }
-
-    /// Rises with each decision that may have waited for a person.
-    pub fn decisions(&self) -> usize {
-        self.sent.len() + self.prompts + usize::from(self.stopped.is_some())
     }
 
     /// It says what was sent before the no, and what was dropped with it.
-    pub fn take_refusal(&mut self, actor: &Actor) -> Option<Error> {
-        let (mut refusal, noun) = (self.refusal.take()?, self.stopped?);
-        let earlier = self.sent();
-        let sent = match () {
-            () if !earlier.is_empty() => "it was not sent, though earlier ones were",
-            () if self.has_channels => "no request was sent, and no message but those of typing and heartbeats",
-            () => "nothing was sent",
+    fn stopped(&self, mut refusal: Error, noun: &str) -> Error {
+        let entries = self.cause().progress().entries.clone();
+        let earlier = self.sent_lines();
+        let sent = if entries.iter().any(|it| it.was_sent()) {
+            "it was not sent, though earlier ones were"
+        } else {
+            "nothing was sent"
         };
-        let dropped = match self.dropped_messages {
+        let dropped = match entries.iter().filter(|entry| entry.request.is_none() && !entry.was_sent()).count() {
             0 => String::new(),
             count => format!(
                 " With {} dropped, the page may be out of step with its server: reload it.",
                 counted(count, "message")
             ),
         };
-        let action = actor.supervisor.action_name();
-        refusal.message = format!(
-            "The {action} happened, but the {noun} that it caused was stopped: {sent}.{dropped} {}",
-            refusal.message
-        );
+        let (action, why) = (&self.cause().tool, &refusal.message);
+        refusal.message =
+            format!("The {action} happened, but the {noun} that it caused was stopped: {sent}.{dropped} {why}");
         let about = refusal.page_text.take().map(String::from);
-        Some(refusal.page_text(about.into_iter().chain(earlier).collect::<Vec<_>>().join("\n")))
+        refusal.page_text(about.into_iter().chain(earlier).collect::<Vec<_>>().join("\n"))
     }
 
-    pub fn sent(&self) -> Vec<String> {
-        let line = |sent: &Sent| format!("sent {} → {}", sent.line, sent.outcome.as_deref().unwrap_or("no answer yet"));
-        let more =
-            self.sent.len().checked_sub(MAX_REPORTED).filter(|more| *more > 0).map(|more| format!("sent {more} more"));
-        let channels =
-            self.messages.iter().zip(["over a WebSocket", "to a shared worker"]).filter(|(count, _)| **count > 0);
-        let messages = channels.map(|(count, channel)| format!("sent {} {channel}", counted(*count, "message")));
-        self.sent.iter().take(MAX_REPORTED).map(line).chain(more).chain(messages).collect()
+    /// Whether the result has a line for this request already.
+    pub(in crate::interaction) fn reports(&self, request: crate::browser::RequestId) -> bool {
+        self.cause().progress().entries.iter().any(|entry| entry.request == Some(request))
     }
-}
 
-/// Where the body cannot be read, what the agent entered stands for it.
-fn values(actor: &Actor, facts: &RequestFacts, earlier: Option<&[u8]>) -> Vec<String> {
-    let texts = actor.tab.history.lock().entered_values();
-    match classify::changes(facts, earlier, &texts, actor.vault()) {
-        changes if changes.is_empty() => actor
-            .tab
-            .history
-            .lock()
-            .entered
-            .iter()
-            .map(|entry| format!("entered: {}", clip(&entry.shown, 300)))
-            .collect(),
-        changes => changes,
-    }
-}
-
-/// A socket belongs to the origin that serves its handshake.
-fn web_address(address: &str) -> Option<Url> {
-    Url::parse(&address.strip_prefix("ws").map_or(address.to_owned(), |rest| format!("http{rest}"))).ok()
-}
-
-impl Actor {
-    /// Asks about the writes that were parked after an earlier action. Each outcome is a notice for the next result.
-    pub async fn decide_parked_writes(&self, parked: Vec<Route>) {
-        let secrets = self.tab.latest_reading().map(|reading| reading.snapshot.secrets.clone()).unwrap_or_default();
-        let mut review = WriteReview::new(WritePolicy { secrets, ..WritePolicy::default() });
-        for route in parked {
-            let request = route.request.clone();
-            let was_sent = review.decide(self, route).await;
-            self.tab.note_late_write(&request, was_sent);
+    /// For each of the call's writes that a person's no does not account for.
+    pub fn sent_lines(&self) -> Vec<String> {
+        let mut progress = self.cause().progress();
+        progress.told = progress.entries.len();
+        let is_refused =
+            progress.entries.iter().any(|it| ![Fate::Sent, Fate::Dropped, Fate::Stopped].contains(&it.record.fate));
+        let entries = progress.entries.iter().map(AsRef::as_ref);
+        let (sent, unsent): (Vec<&LedgerEntry>, Vec<&LedgerEntry>) = entries.partition(|entry| entry.was_sent());
+        let (mut requests, messages): (Vec<&LedgerEntry>, Vec<&LedgerEntry>) =
+            sent.into_iter().partition(|it| it.request.is_some());
+        // One that went wrong must not be among the "more".
+        if requests.len() > MAX_REPORTED {
+            requests.sort_by_key(|entry| entry.answer.get().is_none_or(|answer| answer.starts_with(['2', '3'])));
         }
+        let more =
+            requests.len().checked_sub(MAX_REPORTED).filter(|more| *more > 0).map(|more| format!("sent {more} more"));
+        let by_channel = [(Channel::Socket, "over a WebSocket"), (Channel::SharedWorker, "to a shared worker")].map(
+            |(channel, how)| {
+                let count = messages.iter().filter(|entry| entry.channel == channel).count();
+                (count > 0).then(|| format!("sent {} {how}", counted(count, "message")))
+            },
+        );
+        let unsent = unsent.into_iter().filter(|_| !is_refused).take(MAX_REPORTED).map(LedgerEntry::line);
+        let requests = requests.iter().take(MAX_REPORTED).map(|entry| entry.line());
+        requests.chain(more).chain(by_channel.into_iter().flatten()).chain(unsent).collect()
     }
 }

@@ -60,7 +60,11 @@ impl Server {
         if let Some(news) = (!matches!(request, Request::Mcp)).then(|| self.ledger.take_news(&session)).flatten() {
             send(&mut stream, &Message::Notice(news)).await?;
         }
-        let tools = || self.clients.find_or_add(Some(&session), &Value::Null).map_err(io::Error::other);
+        let tools = || {
+            let tools = self.clients.find_or_add(Some(&session), &Value::Null).map_err(io::Error::other)?;
+            tools.0.client.name.get_or_init(|| session.clone());
+            io::Result::Ok(tools)
+        };
         match request {
             Request::Call { tool, arguments } => {
                 let toolbox = tools()?.0.clone();

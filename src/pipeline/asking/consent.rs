@@ -6,17 +6,16 @@ use std::time::Instant;
 use futures::FutureExt;
 use futures::future::BoxFuture;
 
-use super::wording::{self, Reach};
-use crate::config::Tier;
+use super::wording;
+use crate::config::GateClass;
 use crate::error::{Code, Error, Result};
-use crate::interaction::{Intent, Supervisor};
-use crate::pipeline::call::Batch;
+use crate::interaction::{Intent, Note, Supervisor};
 use crate::pipeline::{Call, Gate};
-use crate::policy::{Activity, Approval, CallDigest, Decision, PageText, Pending, Permit, Request, parse_url};
-use crate::refs::Anchor;
-use crate::session::{Completion, Topic};
+use crate::policy::{Activity, Approval, CallDigest, Decision, Holder, PageText, Pending, Permit, Request, parse_url};
+use crate::session::{Cause, Completion, Topic};
+use crate::store::Granted;
 
-const CHOICES: [&str; 2] = ["Don't allow", "Allow"];
+pub(super) const CHOICES: [&str; 2] = ["Don't allow", "Allow"];
 
 impl Call {
     /// The call as the agent made it.
@@ -44,141 +43,130 @@ impl Call {
     }
 
     /// While a person is asked the page is unlocked, so whatever was read before must be checked again.
-    pub async fn authorise(&self, intent: Intent) -> Result<Arc<Permit>> {
+    pub async fn authorise(&self, mut intent: Intent) -> Result<Arc<Permit>> {
         let consent = &self.client().consent;
-        let origin = intent.request.url.origin();
-        let mut decision = consent.decide(&intent.request, Instant::now());
-        if let Decision::Ask(pending) = decision {
-            // One call asks once about one thing.
-            let earlier = self.notes.lock().confirmed.clone();
-            if let Some((permit, _)) = earlier.filter(|(permit, agreed)| {
-                *agreed == origin && pending.classes().iter().all(|class| permit.classes().contains(class))
-            }) {
-                return Ok(permit);
+        let is_own = intent.request.holder.get_or_insert_with(|| self.holder()).action == Some(self.cause.id);
+        let decision = match (consent.decide(&intent.request, Instant::now()), &self.common.confirm_token) {
+            (Decision::Ask(pending), Some(token)) if is_own => {
+                consent.redeem_token(pending, token, self.digest(), Instant::now())
             }
-            decision = match &self.common.confirm_token {
-                Some(token) => consent.redeem_token(pending, token, self.digest(), Instant::now()),
-                None => Decision::Ask(pending),
-            };
-        }
-        let (permit, approval, asked) = match decision {
-            Decision::Pass(permit, approval) => (permit, approval, approval == Approval::Token),
-            Decision::Ask(pending) => {
-                let (permit, approval) = self.ask_permission(&intent, pending).await?;
-                let was_asked = permit.was_confirmed();
-                (permit, approval, was_asked)
-            }
+            (decision, _) => decision,
         };
-        let permit = Arc::new(permit);
-        let mut notes = self.notes.lock();
-        let classes = permit.classes().iter().copied().map(Some).chain(permit.classes().is_empty().then_some(None));
-        for entry in classes.map(|class| (class, approval)) {
-            if !notes.approvals.contains(&entry) {
-                notes.approvals.push(entry);
+        let permit = match decision {
+            Decision::Pass(permit) => permit,
+            Decision::Ask(pending) => self.ask_permission(&intent, pending, is_own).await?,
+        };
+        // An earlier call's write has a record of its own.
+        if is_own {
+            let mut notes = self.notes.lock();
+            for entry in by_class(permit.classes(), permit.source()) {
+                if !notes.approvals.contains(&entry) {
+                    notes.approvals.push(entry);
+                }
             }
         }
-        if asked {
-            notes.confirmed = Some((permit.clone(), origin));
-        }
-        Ok(permit)
+        Ok(Arc::new(permit))
+    }
+
+    fn holder(&self) -> Holder {
+        let session = self.notes.lock().session.as_ref().map(|session| session.name.clone()).unwrap_or_default();
+        Holder { session, call: Some(self.cause.call), action: Some(self.cause.id) }
     }
 
     /// Records in the audit that a person agreed to something that has no gate class.
     pub fn note_approval(&self, via: Approval) {
-        self.notes.lock().approvals = vec![(None, via)];
+        self.notes.lock().approvals = vec![Granted { class: None, manner: via }];
     }
 
     /// Whether authorising this would put a question to a person.
     pub fn would_ask(&self, request: &Request) -> bool {
-        matches!(self.client().consent.decide(request, Instant::now()), Decision::Ask(_))
+        self.client().consent.would_ask(&Request { holder: Some(self.holder()), ..request.clone() }, Instant::now())
     }
 
     /// Lets a person answer once for the ordinary writes of the steps that this call is about to make.
     pub fn plan_batch(&self, steps: PageText) {
-        *self.shared.batch.lock() = Some(Batch { steps, agreed: None });
+        *self.shared.batch.lock() = Some(steps);
     }
 
-    /// What a person has already said that answers this question too.
-    async fn earlier_answer(&self, intent: &Intent, pending: &Pending) -> Result<Option<Approval>> {
-        let Some(session) = self.notes.lock().session.clone() else { return Ok(None) };
-        if self.client().consent.is_for_test_origin(pending, intent.destination.as_ref()) {
-            let known = session.test_origins.lock().get(pending.origin()).copied();
-            if known == Some(true) {
-                return Ok(Some(Approval::TestOrigin));
-            }
-            if known.is_none()
-                && let Some(answer) = self.ask(Topic::Approval, wording::test_origin(pending), CHOICES, false).await?
-            {
-                session.test_origins.lock().insert(pending.origin().to_owned(), answer.agreed);
-                return if answer.agreed { Ok(Some(Approval::TestOrigin)) } else { Err(pending.declined()) };
-            }
-        }
-        let is_allowed = intent.endpoint.as_ref().is_some_and(|it| session.allowed_endpoints.lock().contains(it));
-        let in_batch = self.shared.batch.lock().as_ref().and_then(|batch| batch.agreed.clone());
-        let in_batch = in_batch.filter(|(origin, _)| origin == pending.origin()).map(|(_, via)| via);
-        Ok(is_allowed.then_some(Approval::Remembered).or(in_batch).filter(|_| pending.is_ordinary()))
-    }
-
-    async fn ask_permission(&self, intent: &Intent, pending: Pending) -> Result<(Permit, Approval)> {
-        if let Some(how) = self.earlier_answer(intent, &pending).await? {
-            return Ok(pending.pass(how));
-        }
-        let (session, tab) = {
-            let notes = self.notes.lock();
-            (notes.session.clone(), notes.tab.clone())
-        };
-        let site = tab.as_ref().map(|tab| tab.url().origin().ascii_serialization());
+    /// `is_own` is false for the writes of an earlier call.
+    async fn ask_permission(&self, intent: &Intent, pending: Pending, is_own: bool) -> Result<Permit> {
+        let (consent, tab) = (&self.client().consent, self.notes.lock().tab.clone());
         let about = |error: Error| error.page_text(self.vault().reveal(&intent.target));
-        let steps = self.shared.batch.lock().as_ref().map(|batch| batch.steps.clone());
-        let reach = match steps {
-            _ if !pending.is_ordinary() || intent.control.is_none() => Reach::Action,
-            Some(steps) => Reach::Batch(steps),
-            None if intent.endpoint.is_some() && pending.can_remember() => Reach::Endpoint,
-            None => Reach::Action,
-        };
-        let prompt = wording::approval(intent, &pending, &reach, self.arguments["repeat"].as_u64().unwrap_or(1));
-        let answer = self.ask(Topic::Approval, prompt, CHOICES, pending.can_remember()).await?;
-        match answer {
+        let has_session = self.notes.lock().session.is_some();
+        if has_session
+            && consent.offers_test_origin(&pending, intent.request.destination.as_ref())
+            && let Some(answer) = self.ask(Topic::Approval, wording::test_origin(&pending), CHOICES, false).await?
+        {
+            consent.answer_test_origin(&pending, answer.agreed);
+            return if answer.agreed {
+                Ok(pending.allow(Approval::TestOrigin))
+            } else {
+                Err(self.declined(&pending, answer.via, is_own))
+            };
+        }
+        let site = || tab.as_ref().map(|tab| tab.url().origin().ascii_serialization());
+        let (asked_on, in_call) =
+            (site(), intent.request.holder.as_ref().and_then(|it| it.call) == Some(self.cause.call));
+        let steps =
+            self.shared.batch.lock().clone().filter(|_| in_call && pending.is_ordinary() && intent.control.is_some());
+        let times = self.arguments["repeat"].as_u64().filter(|_| is_own).unwrap_or(1);
+        let prompt = wording::approval(intent, &pending, steps.as_ref(), times);
+        let answer = self.ask(Topic::Approval, prompt, CHOICES, pending.can_remember()).await;
+        self.notes.lock().is_held &= is_own;
+        match answer? {
+            // A held write is what was shown, wherever its page has gone.
+            Some(answer) if answer.agreed && !intent.request.is_judged && asked_on != site() => Err(Error::new(
+                Code::TargetChanged,
+                "The page went to another site while the person was asked, so nothing was done.",
+            )),
             Some(answer) if answer.agreed => {
-                if site != tab.map(|tab| tab.url().origin().ascii_serialization()) {
-                    return Err(Error::new(
-                        Code::TargetChanged,
-                        "The page went to another site while the person was asked, so nothing was done.",
-                    ));
+                if answer.remember {
+                    consent.remember(&pending, Instant::now());
                 }
-                match (&reach, session) {
-                    _ if !answer.remember => {}
-                    (Reach::Endpoint, Some(session)) => {
-                        session.allowed_endpoints.lock().extend(intent.endpoint.clone())
-                    }
-                    _ => self.client().consent.remember(&pending, Instant::now()),
+                if steps.is_some() {
+                    consent.grant_call(&pending, answer.via);
                 }
-                if let (Reach::Batch(_), Some(batch)) = (&reach, &mut *self.shared.batch.lock()) {
-                    batch.agreed = Some((pending.origin().to_owned(), answer.via));
+                if is_own {
+                    consent.grant_action(&pending, answer.via);
                 }
                 Ok(pending.allow(answer.via))
             }
-            Some(_) => Err(about(pending.declined().hint("get_page_view()"))),
+            Some(answer) => Err(about(self.declined(&pending, answer.via, is_own))),
             None => {
                 let mut refusal = about(pending.no_channel());
-                let token = (!self.nested)
-                    .then(|| self.client().consent.issue_token(pending, self.digest(), Instant::now()))
+                let token = (is_own && !self.nested)
+                    .then(|| consent.issue_token(pending, self.digest(), Instant::now()))
                     .flatten();
                 if token.is_some() {
                     refusal
                         .message
                         .push_str(" Or, once the person has agreed, repeat the call with this confirm_token.");
+                    self.notes.lock().confirm_token = token;
                 }
-                self.notes.lock().confirm_token = token;
                 Err(refusal)
             }
         }
+    }
+
+    fn declined(&self, pending: &Pending, via: Approval, is_own: bool) -> Error {
+        self.cause.progress().declined_via = Some(via);
+        self.notes.lock().declined.extend(by_class(pending.classes(), via).filter(|_| is_own));
+        pending.declined().hint("get_page_view()")
     }
 
     fn digest(&self) -> CallDigest {
         let tab = self.notes.lock().tab.as_ref().map(|tab| tab.name.clone());
         CallDigest::of(&self.tool.spec.name, &self.arguments, &tab.unwrap_or_default())
     }
+}
+
+fn by_class(classes: &[GateClass], manner: Approval) -> impl Iterator<Item = Granted> {
+    classes
+        .iter()
+        .copied()
+        .map(Some)
+        .chain(classes.is_empty().then_some(None))
+        .map(move |class| Granted { class, manner })
 }
 
 impl Supervisor for Call {
@@ -190,37 +178,23 @@ impl Supervisor for Call {
         Call::would_ask(self, request)
     }
 
-    fn has_spent_yes(&self) -> bool {
-        let is_grave = |permit: &Permit| permit.classes().iter().any(|class| class.tier() == Tier::Two);
-        self.notes.lock().confirmed.as_ref().is_some_and(|(permit, _)| is_grave(permit))
+    fn cause(&self) -> &Arc<Cause> {
+        &self.cause
     }
 
-    fn action_name(&self) -> &str {
-        self.name()
-    }
-
-    fn fingerprint(&self) -> String {
-        format!("{} {}", self.name(), self.arguments)
-    }
-
-    fn record_anchor(&self, anchor: Anchor, came_later: bool) {
+    fn note(&self, note: Note) {
         let mut notes = self.notes.lock();
-        notes.anchors.push(anchor);
-        notes.target_came_later |= came_later;
-    }
-
-    fn record_completion(&self, value: &str, label: &str) {
-        let mut notes = self.notes.lock();
-        let field = notes.anchors.len().saturating_sub(1);
-        notes.completions.push(Completion {
-            field,
-            value: value.to_owned(),
-            label: self.vault().redact(label).into_owned(),
-        });
-    }
-
-    fn withhold_values(&self) {
-        Call::withhold_values(self);
+        match note {
+            Note::Target { anchor, came_later } => {
+                notes.anchors.push(anchor);
+                notes.target_came_later |= came_later;
+            }
+            Note::Completion { value, label } => {
+                let (field, label) = (notes.anchors.len().saturating_sub(1), self.vault().redact(label).into_owned());
+                notes.completions.push(Completion { field, value: value.to_owned(), label });
+            }
+            Note::Secret => notes.withheld = true,
+        }
     }
 
     fn showing(&self) -> crate::interaction::Showing {

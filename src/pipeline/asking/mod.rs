@@ -1,7 +1,7 @@
 //! Getting a person's consent.
 
 mod consent;
-mod parked_writes;
+pub mod late_writes;
 pub mod prompt;
 mod question;
-pub mod wording;
+mod wording;

@@ -3,24 +3,28 @@
 use crate::interaction::Intent;
 use crate::model::text::clip;
 use crate::pipeline::Prompt;
-use crate::policy::{PageText, Pending};
+use crate::policy::{PageText, Pending, REMEMBER_FOR};
 
 /// With the question, the reason, the place, a count of what is left out and an offer, that makes ten.
 const VALUE_LINES: usize = 5;
 
-/// Opens the line of a prompt whose "remember" is for one endpoint only.
-pub const ENDPOINT_OFFER: &str = "Remember allows this one endpoint";
-
-/// What a yes reaches beyond the action itself.
-pub(in crate::pipeline) enum Reach {
-    Action,
-    /// By "remember".
-    Endpoint,
-    /// The steps.
-    Batch(PageText),
+/// A yes also covers the ordinary writes of `steps`.
+pub(super) fn approval(intent: &Intent, pending: &Pending, steps: Option<&PageText>, times: u64) -> Prompt {
+    let prompt = question(intent, pending, steps, times);
+    if !pending.can_remember() {
+        return prompt;
+    }
+    let offer = prompt.say(format!("\nRemember allows, for {} minutes, ", REMEMBER_FOR.as_secs() / 60));
+    match pending.shape() {
+        Some(shape) => {
+            offer.say("only ordinary writes like ").phrase(shape.endpoint.replacen(pending.origin(), "", 1).into())
+        }
+        None => offer.say("all that is gated in this way on this site"),
+    }
+    .say(".")
 }
 
-pub(in crate::pipeline) fn approval(intent: &Intent, pending: &Pending, reach: &Reach, times: u64) -> Prompt {
+fn question(intent: &Intent, pending: &Pending, steps: Option<&PageText>, times: u64) -> Prompt {
     let classes: Vec<String> = pending.classes().iter().map(ToString::to_string).collect();
     let why = match (intent.reason, classes.is_empty()) {
         (_, true) => "Porthole was set to ask before every action".to_owned(),
@@ -44,19 +48,19 @@ pub(in crate::pipeline) fn approval(intent: &Intent, pending: &Pending, reach: &
     let often = if times > 1 { format!(", up to {times} times,") } else { String::new() };
     prompt = prompt.say(format!("{often} on {site}?\nYou are asked because {why}. From the page or the agent:"));
     prompt = prompt.pack(intent.target.clone(), 1);
-    match reach {
-        Reach::Action => prompt.pack(intent.values.clone(), VALUE_LINES + 1),
-        Reach::Endpoint => {
-            prompt.pack(intent.values.clone(), VALUE_LINES).say(format!("\n{ENDPOINT_OFFER}, for this session."))
-        }
-        Reach::Batch(steps) => prompt
-            .pack(intent.values.clone(), VALUE_LINES - 1)
-            .say("\nA yes covers the ordinary writes of all these steps, but no payment, deletion or message:")
+    let lines = VALUE_LINES + usize::from(!pending.can_remember());
+    match steps {
+        None => prompt.pack(intent.values.clone(), lines),
+        Some(steps) => prompt
+            .pack(intent.values.clone(), lines - 2)
+            .say(
+                "\nA yes covers the ordinary writes of all these steps. A payment, a deletion or a message asks again:",
+            )
             .pack(steps.clone(), 1),
     }
 }
 
-pub(in crate::pipeline) fn test_origin(pending: &Pending) -> Prompt {
+pub(super) fn test_origin(pending: &Pending) -> Prompt {
     Prompt::new(format!(
         "Let everything that the agent does on {} pass without asking, until this browser session ends?\n\
          You are asked because TEST_ORIGINS names it as a site whose data does not matter. \

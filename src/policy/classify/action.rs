@@ -2,7 +2,10 @@
 
 use url::Url;
 
-use super::{ActionFacts, ActionKind, FieldFacts, Finding, FormFacts, Gravest, lexicon::*, paths, phrases::Wording};
+use super::{
+    ActionFacts, ActionKind, FieldFacts, Finding, FormFacts, Gravest, Nature, lexicon::*, links, lookups, paths,
+    phrases::Wording,
+};
 use crate::{
     config::GateClass::{self, *},
     policy::names::{holds_any, listed, words},
@@ -51,7 +54,11 @@ pub fn action(facts: &ActionFacts) -> Option<Finding> {
         // By Django's convention, an address with a closing slash is a page that asks first.
         let says_so =
             target.label.says(DESTRUCTIVE) && !target.label.is_about_something() && !link.path().ends_with('/');
-        if says_so || paths::carries_token(&link) || target.label.opens_with(CONFIRMS) {
+        if let Some(Finding { class, reason }) = links::link(&link) {
+            found.raise(class, reason);
+        }
+        let has_token = links::carries_token(&Vec::from_iter(link.query_pairs().into_owned()));
+        if says_so || has_token || target.label.opens_with(CONFIRMS) {
             found.raise(
                 paths::class_of_url(&link).filter(|class| *class == DestructiveSubmit),
                 "the link itself deletes something",
@@ -132,8 +139,13 @@ fn by_destination(form: &FormFacts, found: &mut Gravest) {
         found.raise(paths::class_of_field(&field.name, &field.value), "its form carries a command to delete");
     }
     if posts(form) {
-        found.raise(FormSubmit, "it submits a form");
-        found.raise(Url::parse(&form.action).ok().and_then(|url| paths::class_of_url(&url)), "of where its form goes");
+        let url = Url::parse(&form.action).ok();
+        let query = url.iter().flat_map(|url| url.query_pairs().into_owned());
+        let fields: Vec<_> = query.chain(form.fields.iter().map(|it| (it.name.clone(), it.value.clone()))).collect();
+        // If it sends more than a search after all, the ledger holds that.
+        let searches = url.as_ref().and_then(|url| lookups::nature(url, &fields, false, false)) == Some(Nature::Lookup);
+        found.raise((!searches).then_some(FormSubmit), "it submits a form");
+        found.raise(url.and_then(|url| paths::class_of_url(&url)), "of where its form goes");
         let writes = |field: &FieldFacts| field.filled && field.kind == "textarea" && is_message_box(&field.name);
         found.raise(form.fields.iter().any(writes).then_some(BroadcastSubmit), "its form sends a message");
     } else if !is_search_shaped(form) {

@@ -8,10 +8,12 @@ const MOST_FIELDS: usize = 20_000;
 const DEEPEST_NESTING: usize = 3;
 
 #[derive(Default)]
-pub(super) struct Body {
+pub(in crate::policy) struct Body {
     /// A nested key is written `user.password`. Text without structure is one field with no name.
     pub fields: Vec<(String, String)>,
     pub json: Option<Value>,
+    /// Whether something was left out of `fields`: a file, or the end of a long text.
+    is_cut: bool,
 }
 
 impl Body {
@@ -24,6 +26,7 @@ impl Body {
             body.flatten("", &json, 0);
             body.json = Some(json);
         } else {
+            body.is_cut = bytes.len() > LONGEST_TEXT;
             let bytes = &bytes[..bytes.len().min(LONGEST_TEXT)];
             let looks_encoded =
                 bytes.contains(&b'=') && bytes.iter().all(u8::is_ascii_graphic) && !bytes.starts_with(b"<");
@@ -36,13 +39,34 @@ impl Body {
         body
     }
 
+    /// Whether two bodies that read alike are alike.
+    pub fn is_whole(&self) -> bool {
+        self.json.is_some() || !self.is_cut && !self.fields.iter().any(|(_, value)| value.contains('\u{fffd}'))
+    }
+
+    /// A binary message may have JSON in it.
+    pub fn embedded(mut rest: &str) -> Self {
+        let mut fields = Vec::new();
+        while let Some(start) = rest.find("{\"") {
+            let mut values = serde_json::Deserializer::from_str(&rest[start..]).into_iter::<serde::de::IgnoredAny>();
+            let length = if matches!(values.next(), Some(Ok(_))) { values.byte_offset() } else { break };
+            // The content follows its envelope.
+            fields.splice(..0, Self::parse("", &rest.as_bytes()[start..start + length]).fields);
+            rest = &rest[start + length..];
+        }
+        if fields.is_empty() {
+            fields.push((String::new(), format!("\0{rest}")));
+        }
+        Self { fields, json: None, is_cut: true }
+    }
+
     fn add(&mut self, key: &str, value: &str, depth: usize) {
         let nested =
             (depth < DEEPEST_NESTING && value.starts_with(['{', '['])).then(|| serde_json::from_str(value).ok());
         match nested.flatten() {
             Some(json) => self.flatten(key, &json, depth + 1),
             None if self.fields.len() < MOST_FIELDS => self.fields.push((key.to_owned(), value.to_owned())),
-            None => {}
+            None => self.is_cut = true,
         }
     }
 
@@ -72,6 +96,7 @@ impl Body {
             let content = &part[gap + 4..];
             let attribute =
                 |name: &str| head.split_once(&format!(" {name}=\"")).and_then(|(_, rest)| rest.split('"').next());
+            self.is_cut |= attribute("filename").is_some();
             let value = match attribute("filename") {
                 Some(file) => format!("(file {file})"),
                 None => String::from_utf8_lossy(content.strip_suffix(b"\r\n").unwrap_or(content)).into_owned(),
@@ -82,7 +107,7 @@ impl Body {
 }
 
 /// The last name of a key such as `user.password` or `user[password]`.
-pub(super) fn leaf(key: &str) -> &str {
+pub(in crate::policy) fn leaf(key: &str) -> &str {
     key.rsplit(['.', '[', ']']).find(|part| !part.is_empty()).unwrap_or(key)
 }
 

@@ -69,6 +69,7 @@ pub struct FieldFacts {
     pub filled: bool,
     pub checked: bool,
     /// Only for hidden inputs, selects and the submitter, where it may be a command such as `_method=delete`.
+    /// Among a page's fields, only the mail addresses of one that cannot be seen.
     pub value: String,
     /// The labels of a select's chosen options.
     pub chosen: String,
@@ -88,10 +89,27 @@ pub struct RequestFacts<'a> {
     pub passwords: &'a [String],
     /// What its card fields hold now.
     pub cards: &'a [String],
+    /// Whether the agent's latest input only typed.
+    pub is_typing: bool,
 }
 
-impl RequestFacts<'_> {
-    pub(super) fn header(&self, name: &str) -> &str {
+impl<'a> RequestFacts<'a> {
+    pub fn of_link(url: &'a Url) -> Self {
+        let (method, resource_type) = ("GET", "document");
+        Self {
+            method,
+            url,
+            resource_type,
+            headers: &[],
+            body: &[],
+            page_url: url,
+            passwords: &[],
+            cards: &[],
+            is_typing: false,
+        }
+    }
+
+    pub(in crate::policy) fn header(&self, name: &str) -> &str {
         self.headers.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map_or("", |(_, value)| value)
     }
 }

@@ -16,7 +16,7 @@ pub(super) fn operation(content_type: &str, body: &Body) -> Option<Operation> {
     let operations = match (&body.json, body.fields.as_slice()) {
         (Some(Value::Array(batch)), _) if !batch.is_empty() => batch.iter().map(of_envelope).collect::<Option<_>>()?,
         (Some(envelope), _) => vec![of_envelope(envelope)?],
-        (None, [(_, document)]) if content_type.contains("graphql") => vec![of_document(document)?],
+        (None, [.., (_, document)]) if content_type.contains("graphql") => vec![of_document(document)?],
         _ => return None,
     };
     let names = |operation| if let Operation::Mutation(names) = operation { Some(names) } else { None };

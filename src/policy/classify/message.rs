@@ -1,11 +1,11 @@
-//! For the write gate: judges a message to a WebSocket or a shared worker. It has no method, so it goes by its command.
+//! Finds what a message to a socket or a shared worker is for. It has no method, so it goes by its command.
 
 use std::sync::LazyLock;
 
 use regex::Regex;
 
 use super::{
-    Finding, Gravest, RequestFacts,
+    Finding, Gravest, Nature, RequestFacts,
     body::{Body, leaf},
     paths,
     request::secret_in,
@@ -25,13 +25,16 @@ const ALONE: &str =
     "hb hello auth authenticate init connect join leave phx_join phx_leave connection_init set_size complete_request";
 const TO_WORKERS: &str = "start stop close";
 
-/// The message is the body of `facts`. `None` lets it go.
-pub(crate) fn message(facts: &RequestFacts, to_worker: bool) -> Option<Finding> {
+/// The message is the body of `facts`. Gives what was read of it, and its commands, too.
+pub(in crate::policy) fn message(facts: &RequestFacts, to_worker: bool) -> (Nature, Body, Vec<String>) {
     let text = String::from_utf8_lossy(facts.body);
-    let body = Body::parse("", payload(&text).as_bytes());
+    let body = text.strip_prefix('\0').map_or_else(|| Body::parse("", payload(&text).as_bytes()), Body::embedded);
     let mut found = Gravest::default();
     for (key, value) in &body.fields {
-        found.raise(secret_in(facts, key, value, false), "it carries a password, a code or card details");
+        found.raise(
+            secret_in(facts.passwords, facts.cards, key, value, false),
+            "it carries a password, a code or card details",
+        );
         let mutates = leaf(key) == "query" && value.trim_start().starts_with("mutation");
         found.raise(mutates.then_some(FormSubmit), "it is a GraphQL mutation");
     }
@@ -39,26 +42,32 @@ pub(crate) fn message(facts: &RequestFacts, to_worker: bool) -> Option<Finding> 
     for command in &commands {
         found.raise(paths::class_of_command(&words(command)), "of the command that it carries");
     }
-    let is_quiet = |command: &String| {
-        let (parts, whole) = (words(command), command.to_lowercase());
-        let reads = parts.first().is_some_and(|first| listed(READS, first));
-        let changes = parts.first().is_some_and(|first| listed("set update save change edit add create", first));
-        let keeps_up = !changes && parts.iter().any(|word| listed(UPKEEP, word));
-        reads || keeps_up || listed(ALONE, &whole) || to_worker && listed(TO_WORKERS, &whole)
+    // A "request" may be only the envelope of a command.
+    let is_envelope = |command: &&String| words(command).last().is_some_and(|last| last == "request");
+    let inner = body.fields.iter().find(|(key, _)| key == "command").map(|(_, command)| command);
+    let command = commands.first().filter(is_envelope).and(inner).or(commands.first());
+    let (parts, whole) = command.map(|command| (words(command), command.to_lowercase())).unwrap_or_default();
+    let opens_with = |list| parts.first().is_some_and(|first| listed(list, first));
+    let keeps_up =
+        !opens_with("set update save change edit add create") && parts.iter().any(|word| listed(UPKEEP, word));
+    // A protocol's own packets are a digit or two, or only their type's number.
+    let bare = text.trim_start_matches('\0');
+    let is_signal = bare.chars().count() <= 2 && !bare.contains(char::is_alphabetic)
+        || matches!(&body.fields[..], [(key, value)] if listed(COMMAND_KEYS, key) && value.parse::<u8>().is_ok());
+    let nature = match found.0 {
+        Some(finding) => Nature::Change(finding),
+        None if opens_with(READS) || listed(ALONE, &whole) || to_worker && listed(TO_WORKERS, &whole) => Nature::Lookup,
+        None if keeps_up || is_signal && !to_worker => Nature::Upkeep,
+        None => Nature::Change(Finding { class: FormSubmit, reason: "it sends data that may change something" }),
     };
-    // Socket.IO's own packets are a digit or two.
-    let is_signal = !to_worker && text.len() <= 2 && !text.contains(char::is_alphabetic);
-    if !is_signal && !commands.first().is_some_and(is_quiet) {
-        found.raise(FormSubmit, "it sends data that may change something");
-    }
-    found.0
+    (nature, body, commands)
 }
 
 /// Without the packet type that Socket.IO puts before its JSON.
-pub(super) fn payload(text: &str) -> &str {
-    Some(text.trim_start_matches(|c: char| c.is_ascii_digit()))
-        .filter(|rest| rest.starts_with(['[', '{']))
-        .unwrap_or(text)
+fn payload(text: &str) -> &str {
+    // SignalR ends each message with a record separator.
+    let json = text.trim_start_matches(|c: char| c.is_ascii_digit()).trim_end_matches('\u{1e}');
+    if json.starts_with(['[', '{']) { json } else { text }
 }
 
 /// The outermost first.
@@ -100,8 +109,9 @@ mod tests {
             page_url: &url,
             passwords: &["hunter2222".into()],
             cards: &[],
+            is_typing: false,
         };
-        message(&facts, false).map(|finding| finding.class)
+        if let Nature::Change(finding) = message(&facts, false).0 { Some(finding.class) } else { None }
     }
 
     #[test]
@@ -109,6 +119,8 @@ mod tests {
         let quiet = [
             "2",
             "ping",
+            r#"{"type":"request","command":"getThreads"}"#,
+            "{\"type\":6}\u{1e}",
             r#"42["subscribe","prices"]"#,
             r#"[null,"7","phoenix","heartbeat",{}]"#,
             r#"["4","4","lv:phx-1","phx_join",{"type":"x"}]"#,

@@ -7,28 +7,41 @@ mod body;
 mod facts;
 mod graphql;
 mod lexicon;
+mod links;
+mod lookups;
 mod message;
 mod paths;
 mod phrases;
 mod request;
-mod summary;
+mod shape;
 #[cfg(test)]
 mod tests;
 
 pub use action::action;
+pub(super) use body::{Body, leaf};
 pub use facts::{ActionFacts, ActionKind, FieldFacts, FormFacts, RequestFacts};
-pub(crate) use message::message;
-pub(crate) use paths::is_live_search;
-pub use request::{request, unseen_request};
-pub(crate) use summary::{carries, changes, is_weighty};
+pub use links::link;
+pub(super) use message::message;
+pub use paths::TRACKERS;
+pub(super) use request::{commands_of, request, secret_in};
+pub use shape::{Shape, commands};
 
 use crate::config::GateClass;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Finding {
     pub class: GateClass,
     /// For the prompt, in the server's own words.
     pub reason: &'static str,
+}
+
+/// What a write is for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Nature {
+    Change(Finding),
+    /// A heartbeat or analytics, which has no need of what was entered.
+    Upkeep,
+    Lookup,
 }
 
 #[derive(Default)]

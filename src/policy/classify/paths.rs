@@ -1,5 +1,8 @@
 //! What an address or a command says about the request that goes to it.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
 use url::{Host, Url};
 
 use crate::{
@@ -14,32 +17,55 @@ const PAYS: &str = "pay checkout purchase buy donate payout withdraw";
 const PAYMENTS: &str =
     "payment payments charge charges order orders transfer transfers purchases donations payouts paymentintents";
 const PAYMENT_STEPS: &str = "place create submit confirm complete capture process make send";
-const COMMAND_KEYS: &str = "_method action _action op cmd command do intent method operation";
+pub(super) const COMMAND_KEYS: &str =
+    "_method action _action op cmd command do intent method operation operationname route";
 
-const ANALYTICS_SITES: &str = "google-analytics.com googletagmanager.com doubleclick.net googleadservices.com googlesyndication.com \
+/// The commonest sites of advertising and analytics.
+pub const TRACKERS: &str = "google-analytics.com googletagmanager.com doubleclick.net googleadservices.com googlesyndication.com \
     segment.io segment.com mixpanel.com amplitude.com heapanalytics.com hotjar.com hotjar.io fullstory.com clarity.ms sentry.io \
     bugsnag.com rollbar.com nr-data.net datadoghq.com browser-intake-datadoghq.com browser-intake-datadoghq.eu plausible.io \
     posthog.com matomo.cloud cloudflareinsights.com omtrdc.net 2o7.net demdex.net scorecardresearch.com quantserve.com chartbeat.net \
     parsely.com optimizely.com launchdarkly.com statsig.com logrocket.io lr-ingest.io criteo.com adnxs.com taboola.com outbrain.com \
     amazon-adsystem.com rubiconproject.com pubmatic.com casalemedia.com openx.net go-mpulse.net akstat.io contentsquare.net \
-    pendo.io rudderstack.com usefathom.com umami.is";
+    pendo.io rudderstack.com usefathom.com umami.is facebook.net";
 const ANALYTICS_HOST_LABELS: &str = "analytics telemetry metrics stats beacon beacons pixel rum collector ads bat mc";
 const ANALYTICS_SEGMENTS: &str =
     "collect analytics telemetry beacon rum track pixel tr metrics vitals pagead matomo piwik gen204";
 /// Analytics that a host serves from the site's own origin.
 const HOSTED_ANALYTICS: &str = "/cdn-cgi/rum /_vercel/insights /_vercel/speed-insights";
 
+/// A record's number, or its random name.
+pub(super) fn is_id(segment: &str) -> bool {
+    let digits = segment.bytes().filter(u8::is_ascii_digit).count();
+    digits > 0
+        && (digits == segment.len()
+            || segment.len() >= 5 && digits * 3 >= segment.len()
+            || segment.len() >= 16 && digits >= 3)
+}
+
+/// Of a path, with a script's extension left out.
+pub(super) fn segments(url: &Url) -> Vec<String> {
+    let stem = |segment: &str| {
+        let script = segment.rsplit_once('.').filter(|(_, ending)| listed("php aspx asp jsp json do cgi", ending));
+        script.map_or(segment, |(stem, _)| stem).to_owned()
+    };
+    url.path().split('/').filter(|segment| !segment.is_empty()).map(stem).collect()
+}
+
+/// The words of its last three segments that are no ids, last first.
+fn tail(url: &Url) -> Vec<Vec<String>> {
+    let names = segments(url).into_iter().rev().filter(|segment| !is_id(segment)).take(3);
+    names.map(|name| words(name.trim_end_matches(".html"))).collect()
+}
+
+/// Removing one of these loses nothing.
+pub(super) fn is_about_trifles(url: &Url) -> bool {
+    tail(url).iter().flatten().any(|word| listed(TRIFLES, word))
+}
+
 /// The class of a write to this address.
 pub(super) fn class_of_url(url: &Url) -> Option<GateClass> {
-    let is_id =
-        |segment: &&str| segment.is_empty() || segment.bytes().filter(u8::is_ascii_digit).count() * 3 >= segment.len();
-    let stem = |segment: &str| {
-        let mut words = words(segment);
-        words.pop_if(|last| segment.contains('.') && listed("php html aspx asp jsp json do cgi", last));
-        words
-    };
-    let tail: Vec<_> = url.path().rsplit('/').filter(|segment| !is_id(segment)).take(3).map(stem).collect();
-    let trifling = tail.iter().flatten().any(|word| listed(TRIFLES, word));
+    let (tail, trifling) = (tail(url), is_about_trifles(url));
     // An article's slug is long; a command is a verb with an object or two.
     let commands = tail.iter().take(2).filter(|words| words.len() <= 3).filter_map(|words| class_of_command(words));
     let makes_payment = tail.first().is_some_and(|last| listed(PAYMENTS, &last.concat()))
@@ -68,15 +94,18 @@ pub(super) fn class_of_field(key: &str, value: &str) -> Option<GateClass> {
     class_of_command(&command).filter(|class| *class == GateClass::DestructiveSubmit && command.len() <= 4)
 }
 
-/// Whether a request that typing causes only looks something up.
-pub(crate) fn is_live_search(method: &str, url: &Url) -> bool {
-    let last = url.path().rsplit('/').find(|segment| !segment.is_empty()).unwrap_or_default();
-    method == "POST" && listed("search suggest suggestions autocomplete typeahead", &words(last).concat())
-}
-
-/// A link that carries a CSRF token acts by itself, where one without leads to a page that asks.
-pub(super) fn carries_token(url: &Url) -> bool {
-    url.query_pairs().any(|(key, _)| holds_any("nonce csrf xsrf token sesskey confirm", &key.to_ascii_lowercase()))
+/// The class of a text that holds a statement of SQL which changes something.
+pub(super) fn class_of_statement(text: &str) -> Option<GateClass> {
+    static STATEMENT: LazyLock<Regex> = LazyLock::new(|| {
+        let deletes = r"delete\s+from\s+\S+\s*(?:where\s|limit\s|;|$)|drop\s+(?:table|database|schema|view|user)\s|truncate\s+(?:table\s+)?\S+\s*(?:;|$)";
+        let changes =
+            r"update\s+\S+\s+set\s|(?:insert|replace)\s+into\s|(?:create|alter)\s+(?:table|database|view|index|user)\s";
+        Regex::new(&format!(r"(?i)(?:^|;)\s*(?:({deletes})|{changes})")).expect("a valid pattern")
+    });
+    let class = |found: regex::Captures| {
+        if found.get(1).is_some() { GateClass::DestructiveSubmit } else { GateClass::FormSubmit }
+    };
+    STATEMENT.captures_iter(text).map(class).max()
 }
 
 pub(super) fn is_analytics(url: &Url, page: &Url) -> bool {
@@ -87,7 +116,7 @@ pub(super) fn is_analytics(url: &Url, page: &Url) -> bool {
     let segment_says_so =
         |segment: &str| listed(ANALYTICS_SEGMENTS, &words(segment.split('.').next().unwrap_or(segment)).concat());
     site(url) != site(page)
-        && (listed(ANALYTICS_SITES, site(url))
+        && (listed(TRACKERS, site(url))
             || listed(ANALYTICS_HOST_LABELS, first_label)
             || url.path().split('/').any(segment_says_so))
 }

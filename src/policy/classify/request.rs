@@ -1,90 +1,91 @@
-//! For the write gate: judges a request that an action caused, while the browser holds it.
+//! Finds what a request is for, and its gate class, by its address and its body.
 
 use super::{
-    Finding, Gravest, RequestFacts,
+    Finding, Gravest, Nature, RequestFacts,
     body::{Body, card_numbers, leaf},
+    commands,
     facts::{names_password, names_payment_detail},
     graphql::{self, Operation},
-    paths,
+    link, lookups, paths,
 };
 use crate::{
     config::GateClass::{self, *},
     policy::names::{listed, words},
 };
 
-const BEACONS: &str = "ping beacon cspviolationreport cspreport csp_report";
+const BEACONS: &str = "ping beacon";
+const BROWSERS_REPORTS: &str = "text/ping application/csp-report application/reports+json";
+const READING_METHODS: &str = "QUERY SEARCH PROPFIND REPORT";
 const OVERRIDES: [&str; 3] = ["x-http-method-override", "x-http-method", "x-method-override"];
+const ORDINARY: Finding = Finding { class: FormSubmit, reason: "it sends data that may change something" };
 
-/// `None` lets the request go.
-pub fn request(facts: &RequestFacts) -> Option<Finding> {
-    if listed("GET HEAD OPTIONS", &facts.method.to_ascii_uppercase()) {
-        return None;
+/// `body` has the query's fields too. One that `is_unseen` may hold whatever the page's secret fields do.
+pub(in crate::policy) fn request(facts: &RequestFacts, body: &Body, is_unseen: bool) -> Nature {
+    let (method, content_type) = (facts.method.to_ascii_uppercase(), facts.header("content-type"));
+    let is_analytics = paths::is_analytics(facts.url, facts.page_url) || listed(BROWSERS_REPORTS, content_type);
+    if listed("GET HEAD", &method) {
+        return link(facts.url).filter(|_| !is_analytics).map_or(Nature::Lookup, Nature::Change);
     }
-    let content_type = facts.header("content-type");
-    let body = Body::parse(content_type, facts.body);
-    let is_analytics = paths::is_analytics(facts.url, facts.page_url);
     let mut found = Gravest::default();
 
     // Secrets are judged first: no beacon and no query may carry one out unasked.
-    let query = facts.url.query_pairs().map(|(key, value)| (key.into_owned(), value.into_owned()));
-    for (key, value) in body.fields.iter().cloned().chain(query) {
-        match secret_in(facts, &key, &value, !is_analytics) {
+    for (key, value) in &body.fields {
+        match secret_in(facts.passwords, facts.cards, key, value, !is_analytics) {
             Some(PaymentForm) => found.raise(PaymentForm, "it carries card or bank details"),
             class => found.raise(class, "it carries a password or a one-time code"),
         }
     }
-    let mut methods = OVERRIDES.iter().map(|name| facts.header(name)).chain([facts.method]);
     found.raise(
-        methods.any(|method| method.trim().eq_ignore_ascii_case("delete")).then_some(DestructiveSubmit),
-        "it is a DELETE",
+        (is_unseen && !facts.cards.is_empty()).then_some(PaymentForm),
+        "its body cannot be seen, and a card number is filled in on the page",
     );
+    found.raise(
+        (is_unseen && !facts.passwords.is_empty()).then_some(CredentialSubmit),
+        "its body cannot be seen, and a password or code is filled in on the page",
+    );
+    let overrides = OVERRIDES.iter().map(|name| facts.header(name).trim());
+    let deletes = overrides.clone().chain([&*method]).any(|method| method.eq_ignore_ascii_case("delete"));
+    found.raise(deletes.then_some(DestructiveSubmit), "it is a DELETE");
     if is_analytics {
-        return found.0;
+        return found.0.map_or(Nature::Upkeep, Nature::Change);
     }
 
-    match graphql::operation(content_type, &body) {
-        Some(Operation::Query)
-            if facts.method.eq_ignore_ascii_case("post") && paths::class_of_url(facts.url).is_none() =>
-        {
-            return found.0;
-        }
+    let posts = method == "POST" && overrides.clone().all(str::is_empty);
+    let harmless = match graphql::operation(content_type, body) {
+        Some(Operation::Query) => posts.then_some(Nature::Lookup),
         Some(Operation::Mutation(names)) => {
             found.raise(FormSubmit, "it is a GraphQL mutation");
             found.raise(
                 names.iter().filter_map(|name| class_of_mutation(name)).max(),
                 "of what its GraphQL mutation is called",
             );
+            None
         }
-        _ if listed(BEACONS, &facts.resource_type.to_ascii_lowercase()) => {}
-        _ => {
-            found.raise(FormSubmit, "it sends data that may change something");
-            found.raise(
-                body.fields.iter().find_map(|(key, value)| paths::class_of_field(key, value)),
-                "it carries a command to delete",
-            );
+        None if posts => {
+            lookups::nature(facts.url, &body.fields, listed(BEACONS, facts.resource_type), facts.is_typing)
         }
+        None => listed(READING_METHODS, &method).then_some(Nature::Lookup),
+    };
+    if harmless.is_none() {
+        let class_of =
+            |(key, value): &(String, String)| paths::class_of_field(key, value).or(paths::class_of_statement(value));
+        let class = body.fields.iter().filter_map(class_of).find(|class| *class == DestructiveSubmit);
+        found.raise(class, "it carries a command to delete");
     }
     // Changing an order is not paying for one.
-    let by_address = paths::class_of_url(facts.url)
-        .filter(|class| *class != PaymentForm || facts.method.eq_ignore_ascii_case("post"));
-    found.raise(by_address, "of the address that it goes to");
-    found.0
+    found.raise(
+        paths::class_of_url(facts.url).filter(|class| *class != PaymentForm || method == "POST"),
+        "of the address that it goes to",
+    );
+    found.0.map(Nature::Change).or(harmless).unwrap_or(Nature::Change(ORDINARY))
 }
 
-/// For a request whose body the browser does not show: it may hold whatever the page's secret fields do.
-pub fn unseen_request(facts: &RequestFacts) -> Option<Finding> {
-    let mut found = Gravest(request(facts));
-    if !listed("GET HEAD OPTIONS", &facts.method.to_ascii_uppercase()) {
-        found.raise(
-            (!facts.cards.is_empty()).then_some(PaymentForm),
-            "its body cannot be seen, and a card number is filled in on the page",
-        );
-        found.raise(
-            (!facts.passwords.is_empty()).then_some(CredentialSubmit),
-            "its body cannot be seen, and a password or code is filled in on the page",
-        );
+/// With the names of its GraphQL mutations.
+pub(in crate::policy) fn commands_of(facts: &RequestFacts, body: &Body) -> Vec<String> {
+    match graphql::operation(facts.header("content-type"), body) {
+        Some(Operation::Mutation(names)) => names,
+        _ => commands(&body.fields),
     }
-    found.0
 }
 
 fn class_of_mutation(name: &str) -> Option<GateClass> {
@@ -95,7 +96,13 @@ fn class_of_mutation(name: &str) -> Option<GateClass> {
 }
 
 /// Whether a field holds a secret. Analytics is full of long numbers, so there a number's shape alone is no evidence.
-pub(super) fn secret_in(facts: &RequestFacts, key: &str, value: &str, by_shape: bool) -> Option<GateClass> {
+pub(in crate::policy) fn secret_in(
+    passwords: &[String],
+    cards: &[String],
+    key: &str,
+    value: &str,
+    by_shape: bool,
+) -> Option<GateClass> {
     let has_content = !value.is_empty() && !listed("true false on off null 0 1", value);
     let holds = |typed: &String, value: &str| {
         typed.len() >= 4 && value == typed || typed.len() >= 8 && value.contains(typed.as_str())
@@ -105,8 +112,8 @@ pub(super) fn secret_in(facts: &RequestFacts, key: &str, value: &str, by_shape: 
         words(leaf(key)).last().is_some_and(|last| listed("id ids timestamp ts time nonce ean gtin isbn imei", last))
     };
     let card = has_content && names_payment_detail(key) && value.contains(|c: char| c.is_ascii_digit())
-        || facts.cards.iter().any(|typed| typed.len() >= 12 && holds(&compact(typed), &compact(value)))
+        || cards.iter().any(|typed| typed.len() >= 12 && holds(&compact(typed), &compact(value)))
         || by_shape && card_numbers(value).next().is_some() && !is_identifier();
-    let password = has_content && names_password(leaf(key)) || facts.passwords.iter().any(|typed| holds(typed, value));
+    let password = has_content && names_password(leaf(key)) || passwords.iter().any(|typed| holds(typed, value));
     card.then_some(PaymentForm).or(password.then_some(CredentialSubmit))
 }

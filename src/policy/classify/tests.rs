@@ -1,8 +1,10 @@
 use serde_json::{Value, json};
 
-use super::summary::summary;
 use super::*;
-use crate::{config::GateClass::*, policy::Vault};
+use crate::{
+    config::GateClass::*,
+    policy::writes::{Channel, Write},
+};
 
 fn class(facts: &Value) -> Option<GateClass> {
     let mut facts: ActionFacts = serde_json::from_value(facts.clone()).unwrap();
@@ -150,6 +152,7 @@ fn with_request<T>(line: &str, body: &str, judge: impl Fn(&RequestFacts) -> T) -
         page_url: &page_url,
         passwords: &passwords,
         cards: &[],
+        is_typing: false,
     })
 }
 
@@ -157,7 +160,7 @@ fn with_request<T>(line: &str, body: &str, judge: impl Fn(&RequestFacts) -> T) -
 fn requests_are_judged_by_what_they_send() {
     let multipart = "--b\r\nContent-Disposition: form-data; name=\"user[password]\"\r\n\r\nx1\r\n--b--";
     let cases = [
-        ("GET /users/1/delete", "", None),
+        ("GET /users/1/delete", "", Some(DestructiveSubmit)),
         (
             "POST /api/save",
             r#"{"query":"red {shoes}","showPassword":true,"orderId":"4111111111111111","x":0.4111111111111111}"#,
@@ -192,38 +195,85 @@ fn requests_are_judged_by_what_they_send() {
             "mutation M { deleteUser(id: 1) { id } }",
             Some(DestructiveSubmit),
         ),
-        ("POST /log ping", r#"{"action":"delete"}"#, None),
+        ("POST /log ping", r#"{"clicked":"delete"}"#, None),
+        ("POST /run", "sql=DELETE+FROM+a+WHERE+id%3D2", Some(DestructiveSubmit)),
         ("POST https://region1.google-analytics.com/g/x", "cid=4111111111111111", None),
         ("POST https://other.example/collect", "{}", None),
         ("POST https://other.example/collect", r#"{"v":"typed pass!"}"#, Some(CredentialSubmit)),
         ("POST https://other.example/api/events", "{}", Some(FormSubmit)),
-        ("POST https://api.shop.example/collect", "{}", Some(FormSubmit)),
+        ("POST https://api.shop.example/orders/7/collect", "{}", Some(FormSubmit)),
     ];
     for (line, body, expected) in cases {
-        assert_eq!(with_request(line, body, request).map(|finding| finding.class), expected, "{line} {body}");
+        let found =
+            if let Nature::Change(finding) = with_request(line, body, nature_of) { Some(finding.class) } else { None };
+        assert_eq!(found, expected, "{line} {body}");
     }
 }
 
 #[test]
-fn a_summary_is_masked_and_bounded() {
-    let vault = Vault::default();
-    vault.insert("vaulted-value");
-    let body = json!({"to": "Ann\nAllow", "pwd": "x1", "n": "card 4111111111111111", "csrf": "abc", "note": "vaulted-value",
-        "long": "é".repeat(5000), "more": vec![1; 50]});
-    let text = vault.reveal(&with_request("POST /x", &body.to_string(), |facts| summary(facts, &vault)));
-    assert!(
-        text.starts_with(
-            "to = Ann Allow\npwd = [redacted]\nn = [redacted]\ncsrf = [redacted]\nnote = [redacted]\nlong = é"
-        ),
-        "{text}"
-    );
-    assert!(text.ends_with("more = 1\nand 44 more") && text.len() < 600, "{text}");
+fn what_only_reads_or_reports_is_told_from_what_may_change() {
+    let lookups = [
+        ("POST /?_task=mail&_action=autocomplete", "_search=ann"),
+        ("POST /index.php?route=/config/get", "key=Console"),
+        ("POST /index.php?route=/lint", "sql_query=DELETE+FROM+a"),
+        ("POST /issues/preview", "text=a"),
+        ("POST /logs/_search", "{}"),
+        ("POST /api/users.list", "{}"),
+        ("POST /rpc", r#"{"method":"getBalance"}"#),
+        ("POST /pkg.Shop/ListItems", "{}"),
+        ("POST /db/query", r#"{"sql":"select 1"}"#),
+    ];
+    let upkeep = [("POST /ajax.php", "action=heartbeat"), ("POST /api/track", "{}"), ("POST /telemetry/batch", "{}")];
+    let changes = [
+        ("POST /index.php?route=/config/set", "key=a"),
+        ("POST /ajax.php", "action=heartbeat&data[autosave][title]=a"),
+        ("POST /db/query", r#"{"sql":"UPDATE a SET b = 1"}"#),
+        ("POST /search?action=subscribe", "q=a"),
+        ("POST /saved/search", "q=a"),
+        ("PUT /search", "q=a"),
+        ("POST /list_items", "a=1"),
+        ("POST /todo/list", "a=1"),
+        ("POST /api/getOrCreateUser", "{}"),
+        ("POST /hooks/3/ping", ""),
+        ("POST /poll", "choice=2"),
+        ("POST /playlists/7/track", "{}"),
+        ("POST /analytics/reports", "{}"),
+        ("POST /events", "{}"),
+        ("POST /settings ping", "limit=9"),
+    ];
+    let nature = |(line, body): (&str, &str)| with_request(line, body, nature_of);
+    lookups.into_iter().for_each(|case| assert_eq!(nature(case), Nature::Lookup, "{case:?}"));
+    upkeep.into_iter().for_each(|case| assert_eq!(nature(case), Nature::Upkeep, "{case:?}"));
+    changes.into_iter().for_each(|case| assert!(matches!(nature(case), Nature::Change(_)), "{case:?}"));
 }
 
 #[test]
-fn a_long_path_is_cut_at_a_whole_name() {
-    let body = json!({ "content": { "metadata": { "language_info": { "codemirror_mode": { "name": "ipython" } } } } });
-    let vault = Vault::default();
-    let text = vault.reveal(&with_request("PUT /x", &body.to_string(), |facts| summary(facts, &vault)));
-    assert_eq!(text, "…language_info.codemirror_mode.name = ipython");
+fn a_link_that_acts_is_told_from_one_that_leads_somewhere() {
+    let cases = [
+        (
+            Some(DestructiveSubmit),
+            "/users/7/delete /delete/7 /delete_user.php?id=7 /post.php?action=trash&_wpnonce=a1 /c.php?action=trashcomment&_wpnonce=a1 \
+            /course.php?delete=5&sesskey=a1",
+        ),
+        (
+            Some(FormSubmit),
+            "/index.php?action=rollback&token=a1 /plugins.php?action=activate&_wpnonce=a1 /cart/remove/7",
+        ),
+        (
+            None,
+            "/docs/Map/delete /questions/12/delete-a-branch /users/7/delete/ /projects/5/trash /wiki?title=A&action=delete \
+            /login?token=a1 /reset-password?token=a1 /files/7/download?token=a1 /icons/delete.png?token=a1 /menu?authenticity_token=a1 \
+            /search?q=drop+table+users",
+        ),
+    ];
+    for (expected, paths) in cases {
+        for path in paths.split_whitespace() {
+            let url = format!("https://app.example{path}").parse().unwrap();
+            assert_eq!(link(&url).map(|finding| finding.class), expected, "{path}");
+        }
+    }
+}
+
+fn nature_of(facts: &RequestFacts) -> Nature {
+    Write::new(facts, Channel::Request).nature
 }

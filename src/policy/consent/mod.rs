@@ -1,29 +1,30 @@
-//! Decides whether an action passes or a person must be asked: tiers, scopes, `PREAUTH` and what was remembered.
+//! Decides whether an action passes or a person must be asked: tiers, scopes and grants.
 
+mod grants;
 mod keys;
 mod permit;
+mod standing;
 #[cfg(test)]
 mod tests;
 mod tokens;
 
-use std::{
-    collections::HashMap,
-    time::{Duration, Instant},
-};
+use std::{collections::HashSet, time::Instant};
 
 use parking_lot::Mutex;
 use url::Url;
 
+use self::grants::Until;
 pub use self::{
+    grants::{Grant, Holder},
     permit::{Approval, Permit},
+    standing::REMEMBER_FOR,
     tokens::{APPROVAL_LIFE, CallDigest, SingleUse},
 };
 use crate::{
-    config::{GateClass, OriginPattern, Preauth, Scope, Settings, Tier},
+    config::{GateClass, OriginPattern, Scope, Settings, Tier},
     error::{Code, Error, Reason, Result},
+    policy::classify::Shape,
 };
-
-pub const REMEMBER_FOR: Duration = Duration::from_secs(30 * 60);
 
 /// What a call does, whatever its target.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -49,11 +50,27 @@ pub struct Request {
     /// The page acted on, or the destination of a navigation.
     pub url: Url,
     pub classes: Vec<GateClass>,
+    /// Where its write or its link goes, if that may not be the page's origin.
+    pub destination: Option<Url>,
+    /// Of its write, or of its form and button. "Remember" needs one for an ordinary write.
+    pub shape: Option<Shape>,
+    /// The pipeline fills it in, but for writes, which know their action.
+    pub holder: Option<Holder>,
+    /// It is for writes that the ledger has judged, and found no grant for.
+    pub is_judged: bool,
 }
 
 impl Request {
     pub fn new(activity: Activity, url: &Url) -> Self {
-        Self { activity, url: url.clone(), classes: Vec::new() }
+        Self {
+            activity,
+            url: url.clone(),
+            classes: Vec::new(),
+            destination: None,
+            shape: None,
+            holder: None,
+            is_judged: false,
+        }
     }
 
     /// Takes an `Option` too.
@@ -65,7 +82,7 @@ impl Request {
 
 #[derive(Debug)]
 pub enum Decision {
-    Pass(Permit, Approval),
+    Pass(Permit),
     Ask(Pending),
 }
 
@@ -74,17 +91,19 @@ impl Decision {
     #[cfg(test)]
     pub fn permit(self) -> Result<Permit> {
         match self {
-            Self::Pass(permit, _) => Ok(permit),
+            Self::Pass(permit) => Ok(permit),
             Self::Ask(pending) => Err(pending.no_channel()),
         }
     }
 }
 
-/// A question that waits for its answer. Two are equal when they ask the same thing of the same origin.
-#[derive(Debug, PartialEq, Eq)]
+/// A question that waits for its answer.
+#[derive(Debug, Clone)]
 pub struct Pending {
     classes: Vec<GateClass>,
     origin: String,
+    shape: Option<Shape>,
+    holder: Holder,
     strict: bool,
     can_remember: bool,
 }
@@ -104,17 +123,14 @@ impl Pending {
         self.can_remember
     }
 
-    /// Call this only once the answer was yes.
-    pub fn allow(self, how: Approval) -> (Permit, Approval) {
-        (Permit::new(self.classes, true), how)
+    /// What "remember" is for, if not for all of its classes.
+    pub fn shape(&self) -> Option<&Shape> {
+        self.shape.as_ref().filter(|_| self.classes.contains(&GateClass::FormSubmit))
     }
 
-    /// For what a person allowed earlier without seeing this action, so it covers its own classes only.
-    pub(crate) fn pass(self, how: Approval) -> (Permit, Approval) {
-        match how {
-            Approval::TestOrigin => (Permit::at(self.origin, self.classes), how),
-            _ => (Permit::new(self.classes, false), how),
-        }
+    /// Call this only once the answer was yes.
+    pub fn allow(self, how: Approval) -> Permit {
+        Permit::new(self.classes, how)
     }
 
     /// Whether it is about an ordinary write and nothing else.
@@ -157,12 +173,12 @@ impl Pending {
 #[derive(Debug)]
 pub struct Consent {
     scope: Mutex<Scope>,
-    started: Instant,
-    preauth: Vec<Preauth>,
     sensitive: Vec<OriginPattern>,
     test_origins: Vec<Url>,
+    /// The sessions and test origins that a person has been asked about.
+    offered: Mutex<HashSet<(String, String)>>,
     may_remember: bool,
-    remembered: Mutex<HashMap<(GateClass, String), Instant>>,
+    grants: Mutex<Vec<Grant>>,
     tokens: Option<SingleUse<Pending>>,
 }
 
@@ -171,73 +187,95 @@ impl Consent {
     pub fn new(settings: &Settings, started: Instant) -> Self {
         Self {
             scope: Mutex::new(settings.scope),
-            started,
-            preauth: settings.preauth.clone(),
             sensitive: settings.sensitive_origins.clone(),
             test_origins: settings.test_origins.clone(),
+            offered: Mutex::default(),
             may_remember: settings.remember,
-            remembered: Mutex::default(),
+            grants: Mutex::new(standing::at_launch(settings, started)),
             tokens: settings.confirm_tokens.then(SingleUse::default),
         }
     }
 
+    /// An action that passes by "remember" may then send its writes, whatever their shape.
     pub fn decide(&self, request: &Request, now: Instant) -> Decision {
-        let scope = self.scope();
+        let pending = self.pending(request);
+        match self.granted(request, &pending, now) {
+            Some(source) => {
+                if source == Approval::Remembered && pending.shape().is_some() {
+                    self.grant_action(&pending, source);
+                }
+                Decision::Pass(pending.allow(source))
+            }
+            None => Decision::Ask(pending),
+        }
+    }
+
+    pub fn would_ask(&self, request: &Request, now: Instant) -> bool {
+        self.granted(request, &self.pending(request), now).is_none()
+    }
+
+    /// The question that a request comes to, if no grant answers it.
+    pub fn pending(&self, request: &Request) -> Pending {
         let mut classes = request.classes.clone();
-        if request.activity != Activity::Read && self.sensitive.iter().any(|pattern| pattern.matches(&request.url)) {
+        if request.activity != Activity::Read && self.is_sensitive(&request.url) {
             classes.push(GateClass::SensitiveOrigin);
         }
         classes.sort_by(|a, b| b.cmp(a));
         classes.dedup();
-
-        let strict = scope == Scope::Strict && (request.activity != Activity::Read || !classes.is_empty());
-        let passed = classes.iter().try_fold(Approval::Free, |so_far, class| {
-            self.standing_approval(*class, &request.url, scope, now).map(|approval| approval.max(so_far))
-        });
-        if let (Some(approval), false) = (passed, strict) {
-            return Decision::Pass(Permit::new(classes, false), approval);
-        }
-        let origin = request.url.origin();
-        let mut pending = Pending { classes, origin: origin.ascii_serialization(), strict, can_remember: false };
+        let strict = self.scope() == Scope::Strict && (request.activity != Activity::Read || !classes.is_empty());
+        let (origin, shape) = (request.url.origin(), request.shape.clone());
+        let holder = request.holder.clone().unwrap_or_default();
+        let mut pending =
+            Pending { classes, origin: origin.ascii_serialization(), shape, holder, strict, can_remember: false };
+        let is_bounded = pending.shape.is_some() || !pending.classes.contains(&GateClass::FormSubmit);
         // Opaque origins all print alike, so a yes for one would serve every other.
-        pending.can_remember = self.may_remember && pending.is_tier_one() && origin.is_tuple();
-        Decision::Ask(pending)
+        pending.can_remember = self.may_remember && pending.is_tier_one() && origin.is_tuple() && is_bounded;
+        pending
     }
 
-    /// Whether `TEST_ORIGINS` can answer this question. `destination` is where its write or its link goes.
-    pub(crate) fn is_for_test_origin(&self, pending: &Pending, destination: Option<&Url>) -> bool {
+    fn granted(&self, request: &Request, pending: &Pending, now: Instant) -> Option<Approval> {
+        let grants = self.grants.lock();
+        let held = grants.iter().filter(|grant| {
+            let applies = match grant.until {
+                Until::ActionEnds { .. } => !pending.strict || grant.is_a_yes(),
+                // These are for what the page still sends, and not for more input.
+                Until::FirstWrite(_) | Until::NextAction(_) => false,
+                _ => !pending.strict,
+            };
+            applies && !request.is_judged && grant.is_held_by(&pending.holder, now) && grant.is_for(&request.url)
+        });
+        let source_of = |class: GateClass| {
+            // A yes to a deletion or a payment serves once.
+            let is_used_up = |grant: &Grant| {
+                class.tier() == Tier::Two
+                    && standing::SENDS.contains(&class)
+                    && matches!(grant.until, Until::ActionEnds { is_spent: true, .. })
+            };
+            let covers = |grant: &&Grant| grant.covers(class, request.destination.as_ref(), request.shape.as_ref());
+            held.clone().filter(|grant| !is_used_up(grant)).find(covers).map(|grant| grant.source)
+        };
+        let least = if pending.strict { held.clone().next()?.source } else { Approval::Free };
+        pending.classes.iter().try_fold(least, |so_far, class| source_of(*class).map(|source| source.max(so_far)))
+    }
+
+    fn is_sensitive(&self, url: &Url) -> bool {
+        self.sensitive.iter().any(|pattern| pattern.matches(url))
+    }
+
+    /// Whether a yes to `TEST_ORIGINS` would answer this question, and has not been asked for yet.
+    pub fn offers_test_origin(&self, pending: &Pending, destination: Option<&Url>) -> bool {
         let is_there = |url: &Url| url.origin().ascii_serialization() == pending.origin;
-        let beyond = [GateClass::SensitiveOrigin, GateClass::HostCode, GateClass::BudgetReset];
         self.test_origins.iter().any(is_there)
             && destination.is_none_or(is_there)
             && !pending.strict
-            && !pending.classes.iter().any(|class| beyond.contains(class))
+            && !pending.classes.iter().any(|class| standing::BEYOND_TEST_ORIGINS.contains(class))
+            && !self.offered.lock().contains(&(pending.holder.session.clone(), pending.origin.clone()))
     }
 
-    fn standing_approval(&self, class: GateClass, url: &Url, scope: Scope, now: Instant) -> Option<Approval> {
-        let allows = |entry: &Preauth| {
-            let alive = entry.ttl.is_none_or(|ttl| now.duration_since(self.started) < ttl);
-            entry.class == class && entry.origin.matches(url) && alive
-        };
-        if class.tier() == Tier::Two {
-            None
-        } else if class == GateClass::FormSubmit && scope == Scope::Full {
-            Some(Approval::Scope)
-        } else if self.preauth.iter().any(allows) {
-            Some(Approval::Preauth)
-        } else {
-            let until = self.remembered.lock().get(&(class, url.origin().ascii_serialization())).copied();
-            until.filter(|until| now < *until).map(|_| Approval::Remembered)
-        }
-    }
-
-    /// Lets the same classes pass on the same origin for [`REMEMBER_FOR`], if they can be remembered at all.
-    pub fn remember(&self, pending: &Pending, now: Instant) {
-        if pending.can_remember {
-            let mut remembered = self.remembered.lock();
-            remembered.retain(|_, until| now < *until);
-            remembered
-                .extend(pending.classes.iter().map(|class| ((*class, pending.origin.clone()), now + REMEMBER_FOR)));
+    pub fn answer_test_origin(&self, pending: &Pending, agreed: bool) {
+        self.offered.lock().insert((pending.holder.session.clone(), pending.origin.clone()));
+        if agreed {
+            self.grant_test_origin(&pending.holder.session, pending.origin.clone());
         }
     }
 
@@ -252,7 +290,10 @@ impl Consent {
             return Err(Error::bad_params(format!("The scope is {scope}; only a relaunch can loosen it to {wanted}.")));
         }
         *scope = wanted;
-        self.remembered.lock().clear();
+        self.grants.lock().retain(|grant| {
+            !matches!(grant.source, Approval::Remembered | Approval::Scope)
+                || grant.source == Approval::Scope && wanted == Scope::Full
+        });
         Ok(())
     }
 
@@ -269,7 +310,13 @@ impl Consent {
     /// Spends the token. It answers only the question that it was issued for.
     pub fn redeem_token(&self, pending: Pending, token: &str, call: CallDigest, now: Instant) -> Decision {
         match self.tokens.as_ref().and_then(|tokens| tokens.take(token, call, now)) {
-            Some(asked) if asked == pending => Decision::Pass(Permit::new(pending.classes, false), Approval::Token),
+            Some(asked)
+                if (&asked.classes, &asked.origin, asked.strict)
+                    == (&pending.classes, &pending.origin, pending.strict) =>
+            {
+                self.grant_action(&pending, Approval::Token);
+                Decision::Pass(pending.allow(Approval::Token))
+            }
             _ => Decision::Ask(pending),
         }
     }

@@ -8,26 +8,12 @@ use crate::config::GateClass;
 #[derive(Debug, Clone)]
 pub struct Permit {
     classes: Vec<GateClass>,
-    confirmed: bool,
-    /// For a pass at a test origin, which covers nothing that goes elsewhere.
-    only_at: Option<String>,
+    source: Approval,
 }
 
 impl Permit {
-    pub(super) fn new(classes: Vec<GateClass>, confirmed: bool) -> Self {
-        Self { classes, confirmed, only_at: None }
-    }
-
-    pub(super) fn at(origin: String, classes: Vec<GateClass>) -> Self {
-        Self { classes, confirmed: false, only_at: Some(origin) }
-    }
-
-    pub(crate) fn reaches(&self, url: &url::Url) -> bool {
-        self.only_at.as_ref().is_none_or(|origin| *origin == url.origin().ascii_serialization())
-    }
-
-    pub(crate) fn was_confirmed(&self) -> bool {
-        self.confirmed
+    pub(super) fn new(classes: Vec<GateClass>, source: Approval) -> Self {
+        Self { classes, source }
     }
 
     /// The classes that were passed, gravest first.
@@ -35,19 +21,8 @@ impl Permit {
         &self.classes
     }
 
-    /// Whether a request of this class, caused by the permitted action, may leave without a decision of its own.
-    ///
-    /// One action asks once, so a yes to something that sends covers what it sends. A yes to a mere click, or a
-    /// standing allowance, does not stretch to a payment or a deletion that nobody was told about.
-    pub fn covers(&self, class: GateClass) -> bool {
-        use GateClass::*;
-        let sends = |passed: &GateClass| {
-            matches!(
-                passed,
-                LegalAssent | BroadcastSubmit | DestructiveSubmit | CredentialSubmit | PaymentForm | HostCode
-            )
-        };
-        self.classes.contains(&class) || self.confirmed && (class == FormSubmit || self.classes.iter().any(sends))
+    pub fn source(&self) -> Approval {
+        self.source
     }
 
     /// The permit for a free action, got from a real `Consent` with the default settings.
@@ -80,4 +55,11 @@ pub enum Approval {
     Offline,
     /// The origin is in `TEST_ORIGINS`.
     TestOrigin,
+}
+
+impl Approval {
+    /// Whether it is the answer to a prompt.
+    pub(super) fn is_persons(self) -> bool {
+        matches!(self, Self::Elicitation | Self::Mrtr | Self::ControlPage | Self::Terminal | Self::Offline)
+    }
 }

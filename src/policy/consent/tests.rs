@@ -1,3 +1,5 @@
+use std::time::Duration;
+
 use serde_json::json;
 
 use super::*;
@@ -11,12 +13,18 @@ fn consent(pairs: &[(&str, &str)]) -> (Consent, Instant) {
 }
 
 fn click(url: &str, classes: &[GateClass]) -> Request {
-    Request::new(Activity::Click, &url.parse().unwrap()).with(classes.iter().copied())
+    let holder = Holder { action: Some(1), ..Holder::default() };
+    let request = Request::new(Activity::Click, &url.parse().unwrap()).with(classes.iter().copied());
+    Request { holder: Some(holder), shape: Some(shape("save")), ..request }
+}
+
+fn shape(command: &str) -> Shape {
+    Shape::new("POST", &SHOP.parse().unwrap(), &[command.into()], [].into_iter())
 }
 
 fn passed(decision: Decision) -> Option<Approval> {
     match decision {
-        Decision::Pass(_, approval) => Some(approval),
+        Decision::Pass(permit) => Some(permit.source()),
         Decision::Ask(_) => None,
     }
 }
@@ -35,6 +43,12 @@ fn only_tier_one_is_remembered_and_only_for_its_class_origin_and_time() {
         consent.remember(&asked(consent.decide(&click(SHOP, &[class]), now)), now);
         let expected = (class.tier() == Tier::One).then_some(Approval::Remembered);
         assert_eq!(passed(consent.decide(&click("https://shop.example/x", &[class]), now)), expected);
+        consent.end_action(1);
+        let later =
+            |request: Request| Request { holder: Some(Holder { action: Some(2), ..Holder::default() }), ..request };
+        let click = |url, classes: &[GateClass]| later(click(url, classes));
+        let other_shape = Request { shape: Some(shape("transfer")), ..click(SHOP, &[class]) };
+        assert_eq!(passed(consent.decide(&other_shape, now)), expected.filter(|_| class != FormSubmit));
         asked(consent.decide(&click("http://shop.example/", &[class]), now));
         asked(consent.decide(&click(SHOP, &[class, DestructiveSubmit]), now));
         asked(consent.decide(&click(SHOP, &[class]), now + REMEMBER_FOR));
@@ -71,17 +85,21 @@ fn scopes_preauth_and_sensitive_origins() {
 }
 
 #[test]
-fn a_permit_covers_what_the_person_was_told() {
-    let (consent, now) = consent(&[]);
-    let allowed = |class| asked(consent.decide(&click(SHOP, &[class]), now)).allow(Approval::Elicitation).0;
-    assert!(allowed(PaymentForm).covers(CredentialSubmit) && allowed(FileUpload).covers(FormSubmit));
-    assert!(!allowed(FormSubmit).covers(PaymentForm) && !Permit::for_tests().covers(FormSubmit));
+fn a_yes_covers_what_the_person_was_told() {
+    let covers = |agreed, sent| {
+        let ((consent, now), request) = (consent(&[]), click(SHOP, &[agreed]));
+        consent.grant_action(&consent.pending(&request), Approval::Elicitation);
+        let grants = consent.grants_of(request.holder.as_ref().unwrap(), &request.url, now);
+        grants.iter().any(|grant| grant.covers_write(sent, &request.url, &shape("any")))
+    };
+    assert!(covers(PaymentForm, PaymentForm) && covers(FileUpload, FormSubmit));
+    assert!(!covers(FormSubmit, PaymentForm) && !covers(BroadcastSubmit, DestructiveSubmit));
 }
 
 #[test]
 fn a_token_serves_once_for_its_own_call() {
     let (consent, now) = consent(&[("CONFIRM_TOKENS", "on")]);
-    let ask = |class| asked(consent.decide(&click(SHOP, &[class]), now));
+    let ask = |class| consent.pending(&click(SHOP, &[class]));
     let call = CallDigest::of("click", &json!({"a": 1, "b": 2}), "p1");
     let issue = || consent.issue_token(ask(FormSubmit), call, now).unwrap();
     let redeem = |class, token: &str, call, now| passed(consent.redeem_token(ask(class), token, call, now));

@@ -17,8 +17,8 @@ fn navigate(reach: &Reach, url: &str) -> Option<&'static str> {
     };
     let consent = Consent::new(&Settings::from_pairs(&[]).unwrap(), Instant::now());
     match consent.decide(&Request::new(Activity::Navigate, &url).with(class), Instant::now()) {
-        Decision::Pass(permit, _) => reach.open(&url, &permit),
-        Decision::Ask(pending) => reach.open(&url, &pending.allow(Approval::Terminal).0),
+        Decision::Pass(permit) => reach.open(&url, &permit),
+        Decision::Ask(pending) => reach.open(&url, &pending.allow(Approval::Terminal)),
     }
     class.map(|_| "asked")
 }

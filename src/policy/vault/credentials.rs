@@ -53,7 +53,7 @@ pub fn is_credential_name(name: &str) -> bool {
     let joined: String = words.iter().filter(|word| !holds_any(FALSE_FRIENDS, word)).map(String::as_str).collect();
     !describes
         && (holds_any(CREDENTIAL_STEMS, &joined)
-            || joined.ends_with("sid")
+            || words.last().is_some_and(|last| last.ends_with("sid"))
             || words.iter().any(|word| listed(CREDENTIAL_WORDS, word)))
 }
 

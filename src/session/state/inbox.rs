@@ -52,6 +52,10 @@ impl Inbox {
         self.is_open.store(true, Ordering::Relaxed);
     }
 
+    pub fn is_open(&self) -> bool {
+        self.is_open.load(Ordering::Relaxed)
+    }
+
     /// `None` without a control page. Dropping the receiver withdraws the question.
     pub fn post(
         &self,

@@ -4,6 +4,7 @@ pub(super) mod aliases;
 pub(super) mod cap;
 pub(super) mod console;
 pub(super) mod harvest;
+pub(super) mod held_writes;
 pub(super) mod holdings;
 pub(super) mod inbox;
 pub(super) mod offers;

@@ -15,6 +15,8 @@ pub struct Step {
     pub index: usize,
     /// Redacted, as it is on disk.
     pub record: Record,
+    /// Has its writes, the late ones too.
+    pub cause: Arc<crate::session::cause::Cause>,
     /// Each element that the call named, in the order of its arguments.
     pub anchors: Vec<Anchor>,
     pub(crate) completions: Vec<Completion>,

@@ -1,26 +1,23 @@
 //! One page, with its lock, its refs, its dialog, and what happened to it between calls.
 
+mod document;
 pub(super) mod happenings;
-pub(super) mod history;
 pub(super) mod owner;
 pub(super) mod reading;
-pub(super) mod write_gate;
-pub(super) mod write_policy;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
+use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::watch;
 use url::Url;
 
+pub use self::document::Document;
 use self::owner::Owner;
 use self::reading::Reading;
-use self::write_gate::WriteGate;
-use self::write_policy::Trailing;
-use crate::browser::{Dialog, Page, PageId, Route};
+use crate::browser::{Dialog, Page, PageId};
 use crate::error::{Code, Error, Reason, Result};
 use crate::model::text::clip;
 use crate::policy::Permit;
@@ -28,6 +25,8 @@ use crate::policy::walls::WallFacts;
 use crate::refs::{Counters, RefTable};
 
 const MAX_NOTICES: usize = 5;
+
+type StopWrites = Box<dyn Fn(&Tab) + Send + Sync>;
 
 pub struct Tab {
     pub name: String,
@@ -38,38 +37,21 @@ pub struct Tab {
     /// The confirm, prompt or beforeunload dialog that the page is waiting on.
     pub dialog: watch::Sender<Option<Dialog>>,
     pub last_dialog: Mutex<Option<Dialog>>,
-    /// How many dialogs its document has opened.
-    pub(crate) dialogs_opened: AtomicU32,
     pub armed: Mutex<Option<Armed>>,
     /// The kinds of dialog that `armed` is for, if not every kind that asks something.
     pub(crate) armed_for: Mutex<Option<&'static [crate::browser::DialogKind]>>,
-    /// The permits of an action that a dialog interrupted, and when; they hold for the rest of it.
-    pub interrupted: Mutex<Option<(Vec<Arc<Permit>>, Instant)>>,
-    /// Grave writes that came after their action, and wait for a call that can ask about them.
-    pub parked_writes: Mutex<Vec<Route>>,
-    pub(super) write_gate: Arc<WriteGate<Route, Trailing>>,
-    pub(crate) history: Mutex<history::History>,
-    /// Each write that an action has yet to decide holds a clone.
-    pub(super) deciding: Arc<()>,
-    /// Each call that is typing a secret holds a clone.
-    typing_secret: Arc<()>,
-    /// The count of `documents` when one was last typed.
-    secret_document: AtomicU32,
-    /// Whether anything was typed or clicked in this document, which leaving it could lose.
-    pub has_input: AtomicBool,
-    /// Whether a script of this document has held the page.
-    pub has_hung: AtomicBool,
+    document: Mutex<Document>,
     /// The document as it was before the first action on it.
     pub untouched: Mutex<Option<Arc<Reading>>>,
     /// The document that was last found to be a wall, with the response that helped to show it.
     pub wall: Mutex<Option<(String, WallFacts)>>,
     pub(super) owner: watch::Sender<Owner>,
+    /// Of a tab on loan, whose held writes must not go when it is taken back.
+    pub(super) stop_writes: std::sync::OnceLock<StopWrites>,
     /// How many calls are writing to it.
     pub(super) writers: watch::Sender<usize>,
     /// A person's tab is never the current one unless it was selected.
     pub(super) was_selected: AtomicBool,
-    /// How many documents it has loaded.
-    pub documents: AtomicU32,
     /// The address at which its storage was last asked for.
     pub(super) vaulted_at: Mutex<Option<String>>,
     pub(super) number: u32,
@@ -80,8 +62,6 @@ pub struct Tab {
     pub(crate) kept: Mutex<Option<(String, Arc<dyn std::any::Any + Send + Sync>)>>,
     /// Reads that `since` can name, oldest first.
     pub(super) marked: Mutex<VecDeque<(u32, Arc<Reading>)>>,
-    /// Requests that await their answer, to tell a long poll from what an action started.
-    pub(super) in_flight: Mutex<VecDeque<Arc<crate::browser::Request>>>,
     notices: Mutex<VecDeque<String>>,
 }
 
@@ -114,24 +94,15 @@ impl Tab {
             lock: Arc::default(),
             dialog: watch::Sender::new(None),
             last_dialog: Mutex::default(),
-            dialogs_opened: AtomicU32::default(),
             armed: Mutex::default(),
             armed_for: Mutex::default(),
-            interrupted: Mutex::default(),
-            parked_writes: Mutex::default(),
-            write_gate: WriteGate::new(),
-            history: Mutex::default(),
-            deciding: Arc::default(),
-            typing_secret: Arc::default(),
-            secret_document: AtomicU32::default(),
-            has_input: AtomicBool::default(),
-            has_hung: AtomicBool::default(),
+            document: Mutex::default(),
             untouched: Mutex::default(),
             wall: Mutex::default(),
             owner: watch::Sender::new(owner),
+            stop_writes: Default::default(),
             writers: watch::Sender::default(),
             was_selected: AtomicBool::default(),
-            documents: AtomicU32::default(),
             vaulted_at: Mutex::default(),
             number,
             refs: Arc::new(Mutex::new(RefTable::new(counters))),
@@ -139,20 +110,30 @@ impl Tab {
             seen: Mutex::default(),
             kept: Mutex::default(),
             marked: Mutex::default(),
-            in_flight: Mutex::default(),
             notices: Mutex::default(),
         }
     }
 
+    pub fn document(&self) -> MutexGuard<'_, Document> {
+        self.document.lock()
+    }
+
     /// Until the guard is dropped, or the document is left, the page may log a secret key by key.
     pub(crate) fn begin_secret(&self) -> Arc<()> {
-        self.secret_document.store(self.documents.load(Ordering::Relaxed), Ordering::Relaxed);
-        self.typing_secret.clone()
+        let guard = self.document().secret_typist.upgrade().unwrap_or_default();
+        self.document().secret_typist = Arc::downgrade(&guard);
+        guard
     }
 
     pub(super) fn is_taking_secret(&self) -> bool {
-        Arc::strong_count(&self.typing_secret) > 1
-            && self.secret_document.load(Ordering::Relaxed) == self.documents.load(Ordering::Relaxed)
+        self.document().secret_typist.strong_count() > 0
+    }
+
+    /// Until the guard is dropped, a new document is the agent's own choice, and no consequence of its input.
+    pub fn begin_leaving(&self) -> Arc<()> {
+        let guard = Arc::default();
+        self.document().is_being_left = Arc::downgrade(&guard);
+        guard
     }
 
     pub fn url(&self) -> Url {
@@ -236,6 +217,6 @@ impl Tab {
     }
 
     pub fn requests_under_way(&self) -> Vec<Arc<crate::browser::Request>> {
-        self.in_flight.lock().iter().cloned().collect()
+        self.document().in_flight.iter().cloned().collect()
     }
 }

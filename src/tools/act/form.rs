@@ -113,6 +113,7 @@ async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
 pub async fn fill_one(call: &PageCall, field: Element, value: String, how: Option<Submit>) -> Result<Reply> {
     let mut entry = Entry::new(call.actor(), &field, Some(vec![value]), None)?;
     entry.fills = true;
+    let field = call.actor().ask_once(&[(field.clone(), entry.shown(&field))], None, how.is_some()).await?;
     let mut interaction = Interaction::new(call.actor(), field.reading.clone());
     let mut work = interaction.write(field.clone(), &entry).await;
     if let (Ok(()), Some(how)) = (&work, how) {

@@ -95,7 +95,7 @@ async fn click_repeatedly(
     let made = *clicked.as_ref().unwrap_or(&0);
     let mut reply = Reply::from(interaction.finish(clicked.map(drop)).await?).with("clicks", made);
     if made < times {
-        let why = if call.actor().supervisor.has_spent_yes() { ", since a person's yes serves once" } else { "" };
+        let why = if call.actor().has_spent_yes() { ", since a person's yes serves once" } else { "" };
         reply.footer = format!("stopped after {made} of {times} clicks{why}\n{}", reply.footer).trim_end().to_owned();
     }
     Ok(reply)

@@ -9,8 +9,6 @@ use crate::session::Tab;
 use crate::tools::prelude::*;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
-/// A page may put off its save this long.
-const UNSAVED_FOR: Duration = Duration::from_secs(5);
 /// A page that does not answer must still be left.
 const ANNOUNCE_TIMEOUT: Duration = Duration::from_secs(2);
 
@@ -94,6 +92,7 @@ async fn go(call: PageCall, arguments: Arguments) -> Result<Reply> {
 
 /// Takes the call's page to a destination, or without one moves as `arguments` say. `named` says that the agent gave the address.
 pub async fn go_to(call: &PageCall, destination: Option<Url>, named: bool, arguments: Arguments) -> Result<Reply> {
+    call.actor().finish_saving().await?;
     call.actor().admit_navigation(destination.as_ref(), named).await?;
     let left = call.tab();
     let call = call.replace_page_if_hung().await?;
@@ -106,13 +105,19 @@ pub async fn go_to(call: &PageCall, destination: Option<Url>, named: bool, argum
         .map_or(call.settings().timeout_navigation.unwrap_or(DEFAULT_TIMEOUT), Duration::from_millis);
     let until = arguments.wait_until.map_or(LoadState::DomContentLoaded, LoadState::from);
     let page = &tab.page;
-    let unsaved = tab.history.lock().entered.back().filter(|last| last.at.elapsed() < UNSAVED_FOR).cloned();
-    if let Some(last) = unsaved {
-        tab.notify(format!(
-            "the page was left just after {:?} was entered, and was not seen to save it",
-            clip(&last.shown, 60)
-        ));
+    let (last, cause) = {
+        let document = tab.document();
+        (document.entered.last().cloned(), document.cause.clone())
+    };
+    if let Some(last) = last.filter(|_| cause.is_some_and(|cause| cause.progress().is_typing)) {
+        let entered = clip(&last.line(), 60).into_owned();
+        tab.notify(format!("the page was left just after {entered:?} was entered, and was not seen to save it"));
     }
+    // A reload or a move in history can send a form again.
+    if destination.is_none() && session.is_routing() {
+        session.give_input(&tab, call.actor().cause());
+    }
+    let _leaving = tab.begin_leaving();
     let moving = async {
         // A move within the document is answered by the page's script, as a click is.
         let stays = match &destination {
@@ -129,11 +134,7 @@ pub async fn go_to(call: &PageCall, destination: Option<Url>, named: bool, argum
             _ => page.reload(until, timeout).await.map(Some),
         }
     };
-    let mut action = if destination.is_some() {
-        Observation::passive(call.actor(), None)
-    } else {
-        Observation::of_history(call.actor())
-    };
+    let mut action = Observation::passive(call.actor(), None);
     let moved = action.run(moving).await;
     action.check()?;
     let arrived: Navigation = match moved {

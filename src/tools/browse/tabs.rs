@@ -66,6 +66,12 @@ async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
         }
         Change::Close => {
             let (session, tab) = client.tab(page, session)?;
+            let is_at_work = tab.lock.try_lock().is_err() || tab.open_dialog().is_some();
+            let has_entered = !tab.document().entered.is_empty();
+            let may_lose = has_entered || session.waiting_writes(&tab, &call.cause).0 > 0;
+            if may_lose && !is_at_work {
+                call.enter(session.clone(), tab.clone()).await?.actor().finish_saving().await?;
+            }
             session.close_tab(&tab).await?;
             Ok(Reply::new()
                 .with("closed", &tab.name)

@@ -46,10 +46,13 @@ pub fn wait_for() -> Tool {
         timeout: Duration::from_secs(45),
         description: "Wait until a condition holds. visible and hidden take a location.".into(),
     };
-    Tool::new(spec, run)
+    Tool::new(
+        spec,
+        |call: PageCall, arguments| async move { call.actor().deciding_writes(run(&call, arguments)).await },
+    )
 }
 
-async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
+async fn run(call: &PageCall, arguments: Arguments) -> Result<Reply> {
     let started = Instant::now();
     let timeout = arguments.timeout_ms.map_or(DEFAULT_TIMEOUT, Duration::from_millis);
     let value = arguments.value.as_deref().unwrap_or_default().trim();
@@ -96,9 +99,8 @@ async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
         drop(call.locate(location, Purpose::Read).await);
     }
     loop {
-        call.decide_parked_writes().await;
         let looked = Instant::now();
-        match look(&call, condition, value, location.as_ref()).await {
+        match look(call, condition, value, location.as_ref()).await {
             Ok(Some(evidence)) => return Ok(waited(Reply::new().line(evidence))),
             Ok(None) => {}
             Err(error) if error.is(Reason::Navigated) && error.code == Code::Conflict => {}

@@ -37,7 +37,7 @@ async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
     let arg = arg.as_str().and_then(|text| serde_json::from_str(text).ok()).unwrap_or(arg);
     // A script that only reads leaves the page as it was, so it is not checked for loops.
     call.spend(Spend::Action)?;
-    let mut action = Observation::resume(call.actor(), Some(call.read().await?)).await?.allowing(&permit);
+    let mut action = Observation::resume(call.actor(), Some(call.read().await?)).await?;
     let evaluated = match action.run(tab.page.evaluate(&permit, &arguments.script, &arg, SCRIPT_TIMEOUT)).await {
         Err(error) if error.is(Reason::Navigated) => None,
         outcome => outcome?,

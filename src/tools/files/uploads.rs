@@ -88,7 +88,7 @@ async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
             format!("The input takes one file, not {}.", counted(files.len(), "file")),
         ));
     }
-    let mut action = Observation::begin(call.actor(), before).await?.allowing(&permit);
+    let mut action = begin(&call, before, &files).await?;
     action.run(tab.page.start_action()).await?;
     match chooser {
         Some(chooser) => action.run(chooser.set_files(&permit, &files)).await?,
@@ -101,9 +101,16 @@ async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
         .line(accepted.map(|it| format!("the input asks for {it}")).unwrap_or_default()))
 }
 
+/// A later prompt names the files, which the page may show nowhere near its Send button.
+async fn begin(call: &PageCall, before: Arc<crate::session::Reading>, files: &[PathBuf]) -> Result<Observation> {
+    let names = files.iter().filter_map(|file| Some(file.file_name()?.to_string_lossy().into_owned()));
+    call.tab().document().attached.extend(names);
+    Observation::begin(call.actor(), before).await
+}
+
 async fn drop_on(call: &PageCall, zone: &Element, permit: &Arc<Permit>, files: &[PathBuf]) -> Result<Reply> {
     let (tab, zone) = (call.tab(), call.actor().refind(zone).await?);
-    let mut action = Observation::begin(call.actor(), zone.reading.clone()).await?.allowing(permit);
+    let mut action = begin(call, zone.reading.clone(), files).await?;
     action.run(tab.page.start_action()).await?;
     let was_taken = action.run(tab.page.drop_files(permit, zone.node().id, files)).await?;
     let outcome = action.finish().await?;

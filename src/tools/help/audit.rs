@@ -4,6 +4,8 @@ use crate::render::meter;
 use crate::tools::prelude::*;
 
 const DEFAULT_LIMIT: usize = 20;
+/// Of one call. The log has all.
+const MAX_WRITES: usize = 10;
 
 #[derive(Deserialize, JsonSchema)]
 struct Arguments {
@@ -37,15 +39,23 @@ async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
         .map_or(steps.len().saturating_sub(limit), |start| steps.partition_point(|step| step.index < start));
     let line = |step: &std::sync::Arc<crate::session::Step>| {
         let mut record = serde_json::json!({ "index": step.index });
-        let fields = serde_json::to_value(&step.record).unwrap_or_default();
+        let fields = serde_json::to_value(crate::store::Record {
+            writes: step.cause.writes().into_iter().take(MAX_WRITES).collect(),
+            ..step.record.clone()
+        })
+        .unwrap_or_default();
         for (name, value) in fields
             .as_object()
             .into_iter()
             .flatten()
-            .filter(|(name, _)| !["v", "session", "run"].contains(&name.as_str()))
+            .filter(|(name, _)| !["v", "session", "run", "client"].contains(&name.as_str()))
         {
             let text = value.to_string();
-            record[name] = if text.len() > 600 { crate::model::text::clip(&text, 300).into() } else { value.clone() };
+            record[name] = if text.len() > 600 && name != "writes" {
+                crate::model::text::clip(&text, 300).into()
+            } else {
+                value.clone()
+            };
         }
         record.to_string()
     };

@@ -3,11 +3,11 @@
 use secrecy::ExposeSecret;
 use serde_json::{Map, Value};
 
-use super::trackers::TRACKERS;
 use crate::browser::{Conditions, Engine, Headers};
 use crate::config::GateClass;
 use crate::model::UrlPattern;
 use crate::model::text::clip;
+use crate::policy::classify::TRACKERS;
 use crate::policy::{Activity, Request, named_secret, parse_url};
 use crate::session::{Handling, Rule};
 use crate::tools::prelude::*;
@@ -165,9 +165,9 @@ fn block(mut rule: Rule, preset: Option<Preset>) -> Result<Rule> {
         Some(Preset::Images) => rule.resource_types = &["image"],
         Some(Preset::Media) => rule.resource_types = &["media"],
         Some(Preset::Fonts) => rule.resource_types = &["font"],
-        Some(Preset::Ads) => {
-            rule.patterns.extend(TRACKERS.split(' ').filter_map(|host| UrlPattern::parse(&format!("{host}/")).ok()))
-        }
+        Some(Preset::Ads) => rule
+            .patterns
+            .extend(TRACKERS.split_whitespace().filter_map(|host| UrlPattern::parse(&format!("{host}/")).ok())),
         None if !rule.patterns.is_empty() => {}
         _ => {
             return Err(Error::bad_params("block needs `patterns`, or the `preset` images, media, fonts or ads.")

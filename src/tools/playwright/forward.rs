@@ -85,9 +85,9 @@ impl Forward {
     }
 
     /// For work that may leave the page as it was, and so is not checked for loops.
-    pub async fn send_with(&self, permit: Arc<Permit>) -> Result<UpstreamResult> {
+    pub async fn send_with(&self, _: Arc<Permit>) -> Result<UpstreamResult> {
         self.call.spend(Spend::Action)?;
-        let action = Observation::resume(self.call.actor(), Some(self.call.read().await?)).await?.allowing(&permit);
+        let action = Observation::resume(self.call.actor(), Some(self.call.read().await?)).await?;
         self.complete(action).await
     }
 
@@ -105,6 +105,7 @@ impl Forward {
     }
 
     pub async fn navigate(&mut self, destination: Option<Url>) -> Result<UpstreamResult> {
+        self.call.actor().finish_saving().await?;
         self.call.actor().admit_navigation(destination.as_ref(), true).await?;
         self.call = self.call.replace_page_if_hung().await?;
         // Upstream must go where we checked, also where it would complete the text otherwise.
@@ -114,8 +115,10 @@ impl Forward {
             self.message.arguments["url"] = url.as_str().into();
         }
         self.message.dismissed = self.call.tab().open_dialog().is_none();
+        let _leaving = self.call.tab().begin_leaving();
         let mut action = Observation::passive(self.call.actor(), None);
         let result = self.send_under(&mut action).await?;
+        action.check()?;
         match result.is_error {
             true => action.cause_of_failure().await?.map_or(Ok(result), Err),
             false => Ok(result),

@@ -46,15 +46,15 @@ impl Forward {
             self.message.dismissed = true;
             return self.send().await;
         };
-        let permit = match self.message.arguments["accept"] == true && dialog.kind != crate::browser::DialogKind::Alert
-        {
+        match self.message.arguments["accept"] == true && dialog.kind != crate::browser::DialogKind::Alert {
             true => call.actor().permit_to_accept(Some(&dialog), self.text("promptText")).await?,
             false => self.permit(Activity::Read, &tab.url(), None).await?,
         };
         if tab.open_dialog().is_none_or(|open| open.message != dialog.message) {
             return Err(Error::new(Code::TargetChanged, "The dialog changed while the person was asked."));
         }
-        let action = Observation::resume(call.actor(), tab.latest_reading()).await?.allowing(&permit);
+        call.actor().resume_action(false);
+        let action = Observation::resume(call.actor(), tab.latest_reading()).await?;
         tab.dialog.send_replace(None);
         self.message.blocked = true;
         self.complete(action).await

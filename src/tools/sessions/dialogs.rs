@@ -103,9 +103,10 @@ async fn answer(call: &PageCall, dialog: Dialog, accept: bool, prompt_text: Opti
     if tab.open_dialog().is_none_or(|open| open.message != dialog.message) {
         return Err(Error::new(Code::TargetChanged, "The dialog changed while the person was asked."));
     }
+    call.actor().resume_action(false);
     // What the page sends once it has its answer is this call's doing.
     let mut action = match call.settings().allow_acting {
-        true => Observation::resume(call.actor(), tab.latest_reading()).await?.allowing(&permit),
+        true => Observation::resume(call.actor(), tab.latest_reading()).await?,
         false => Observation::passive(call.actor(), tab.latest_reading()),
     };
     tab.dialog.send_replace(None);

@@ -88,7 +88,7 @@ async fn run(call: PageCall, page: PageId, origin: url::Origin, offer: PageTool)
         return Err(Error::new(Code::TargetChanged, message).because(Reason::ToolChanged));
     }
     call.spend(Spend::Action)?;
-    let mut action = Observation::resume(call.actor(), Some(call.read().await?)).await?.allowing(&permit);
+    let mut action = Observation::resume(call.actor(), Some(call.read().await?)).await?;
     let answer = action.run(tab.page.call_offered(&permit, &offer, &call.arguments, CALL_TIMEOUT)).await;
     // A request that the write gate stopped is the cause of whatever the tool then threw.
     let effects = action.finish().await?;

@@ -1,15 +1,8 @@
 // The `activity` command: whether the page is still working on what an action started.
 
-import type { PageActivity, Verdict } from "../../shared/bindings";
+import type { PageActivity } from "../../shared/bindings";
 import { finiteAnimations, mutationCount, windows } from "../dom/changes";
-import {
-  announceAction,
-  announceLeaving,
-  announceVerdict,
-  heldMessages,
-  hookPending,
-  hookStatus,
-} from "../dom/hook-client";
+import { announceAction, announceLeaving, hookPending, hookStatus } from "../dom/hook-client";
 import { Walk } from "../snapshot/walk";
 
 /** Longer animations are decoration, not a view on its way in. */
@@ -22,10 +15,6 @@ let frameRequested = false;
 
 export function startAction(): void {
   for (const view of windows()) announceAction(view);
-}
-
-export function judgeMessages({ verdict }: { verdict: Verdict }): void {
-  for (const view of windows()) announceVerdict(view, verdict);
 }
 
 export function muteDialogs(): void {
@@ -72,17 +61,18 @@ export function activity(): PageActivity {
   const total = (key: "timers" | "writes" | "windows"): number =>
     statuses.reduce((sum, status) => sum + Math.min(Math.abs(Math.trunc(status[key])), 1e6), 0);
   const pending = windows().map(hookPending);
-  const held = windows().map(heldMessages);
   const loadTimers = pending[0]?.loadTimers ?? 0;
   return {
     frames: frameCount(),
     mutations: mutationCount(),
-    timers: total("timers") + (loadTimers > 0 && isShell() ? loadTimers : 0),
+    timers:
+      total("timers") +
+      pending.reduce((sum, { held }) => sum + held, 0) +
+      (loadTimers > 0 && isShell() ? loadTimers : 0),
     sockets: pending.reduce((sum, { sockets }) => sum + sockets, 0),
     streaming: pending.some(({ overdue }) => overdue > 0),
     polls: pending.flatMap(({ polls }) => polls),
-    messages: held.flatMap((messages) => messages ?? []),
-    channels: held.some(Boolean),
+    saves: pending.reduce((sum, { saves }) => sum + saves, 0),
     writes: total("writes"),
     windows: total("windows"),
     animating: finiteAnimations().some(changesView),

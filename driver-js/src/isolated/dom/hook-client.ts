@@ -1,5 +1,5 @@
 // The reader's side of the conversation with the hooks in `page/hooks`.
-import type { HeldMessage, Poll, Verdict } from "../../shared/bindings";
+import type { Poll } from "../../shared/bindings";
 import * as signal from "../../shared/signals";
 
 export const clickListeners = new WeakSet<Element>();
@@ -34,7 +34,9 @@ export function hookStatus(view: Window): Record<"timers" | "changes" | "writes"
   return { timers: timers || 0, changes: changes || 0, writes: writes || 0, windows: windows || 0 };
 }
 
-export function hookPending(view: Window): Record<"loadTimers" | "sockets" | "overdue", number> & { polls: Poll[] } {
+export function hookPending(
+  view: Window,
+): Record<"loadTimers" | "sockets" | "overdue" | "held" | "saves", number> & { polls: Poll[] } {
   let detail = "";
   ask(view, signal.ASK_PENDING, {
     [signal.PENDING]: (event) => {
@@ -44,26 +46,8 @@ export function hookPending(view: Window): Record<"loadTimers" | "sockets" | "ov
   const count = (text = ""): number => Math.min(Math.abs(Math.trunc(Number(text))), 1e6) || 0;
   const [first = [], ...rest] = detail.split("\n").map((line) => line.toWellFormed().split(" "));
   const polls = rest.map(([own, address = ""]) => ({ address, own: count(own) }));
-  return { loadTimers: count(first[0]), sockets: count(first[1]), overdue: count(first[2]), polls };
-}
-
-/** Undefined if the page has nowhere to send any. */
-export function heldMessages(view: Window): HeldMessage[] | undefined {
-  let held: HeldMessage[] | undefined;
-  ask(view, signal.ASK_MESSAGES, {
-    [signal.MESSAGES]: (event) => {
-      const told = JSON.parse(String((event as CustomEvent).detail)) as HeldMessage[];
-      const text = (value: unknown): string => String(value).slice(0, 20_000).toWellFormed();
-      held = told
-        .slice(0, 200)
-        .map((it) => ({ url: text(it.url), text: text(it.text), toWorker: it.toWorker === true }));
-    },
-  });
-  return held;
-}
-
-export function announceVerdict(view: Window, verdict: Verdict): void {
-  view.dispatchEvent(new CustomEvent(signal.JUDGE_MESSAGES, { detail: verdict }));
+  const [loadTimers = 0, sockets = 0, overdue = 0, held = 0, saves = 0] = first.map((it) => count(it));
+  return { loadTimers, sockets, overdue, held, saves, polls };
 }
 
 export function announceLeaving(view: Window): void {

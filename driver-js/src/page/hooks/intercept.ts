@@ -2,7 +2,7 @@
 
 // Taken now, because the page may replace any of them later.
 const { apply, construct } = Reflect;
-const { Proxy: NativeProxy } = window;
+const { Proxy: NativeProxy } = globalThis;
 
 export type Callable = (...parameters: unknown[]) => unknown;
 type Observer = (self: unknown, parameters: unknown[]) => void;
@@ -49,7 +49,7 @@ export function watchResult(
 }
 
 export function watchSharedWorkers(after: (worker: SharedWorker, script: string) => void): void {
-  if (!window.SharedWorker) return;
+  if (!globalThis.SharedWorker) return;
   window.SharedWorker = new NativeProxy(SharedWorker, {
     construct(target, parameters, derived) {
       const worker = construct(target, parameters, derived) as SharedWorker;

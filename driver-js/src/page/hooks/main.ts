@@ -1,6 +1,6 @@
 // Runs in the page's own world before its scripts, and notes what an isolated world cannot see: click listeners,
 // closed shadow roots, former password fields, and the timers, requests and messages that an action starts.
-// A page can lie to these hooks, so nothing that grants an action depends on them.
+// A page can lie to these hooks, so no gate on a request depends on them.
 
 import * as signal from "../../shared/signals";
 import { action, watchCauses } from "./causes";
@@ -12,8 +12,9 @@ import { listen } from "./listeners";
 import { holdMessages } from "./messages";
 import { watchOutgoing } from "./outgoing";
 import { watchPolls } from "./polls";
+import { pendingSaves } from "./saves";
 import { watchSecrets } from "./secrets";
-import { watchSockets } from "./sockets";
+import { deferMessage, watchSockets } from "./sockets";
 import { watchThrown } from "./thrown";
 import { watchTimers } from "./timers";
 
@@ -31,16 +32,16 @@ const outgoing = watchOutgoing();
 const owedTimers = watchTimers();
 const polls = watchPolls();
 const sockets = watchSockets();
+// After the sockets are watched, so that a message is awaited from when it really goes.
+const heldMessages = holdMessages(listen, deferMessage);
 answer(
   signal.ASK_STATUS,
   signal.STATUS,
   () => `${action.isLoad ? 0 : owedTimers()} ${unseenChangeCount()} ${outgoing()}`,
 );
 answer(signal.ASK_PENDING, signal.PENDING, () =>
-  [`${action.isLoad ? owedTimers() : 0} ${sockets()}`, ...polls()].join("\n"),
+  [`${action.isLoad ? owedTimers() : 0} ${sockets()} ${heldMessages()} ${pendingSaves()}`, ...polls()].join("\n"),
 );
-// After the sockets are watched, so that a message is awaited from when it really goes.
-holdMessages();
 muteDialogsWhenAsked();
 watchElements();
 watchSecrets();

@@ -1,102 +1,77 @@
-// Holds the messages that an action sends to a WebSocket or a shared worker, until the server has judged them.
-// The browser offers no way to hold these, so a page that sets out to can get around it.
+// Holds each message to a socket, a data channel or a shared worker until the server has judged it. It runs in pages
+// and in workers. The browser offers no way to hold these, so a page that sets out to can get around it.
 
-import type { HeldMessage, Verdict } from "../../shared/bindings";
+import { HOLDING_MARK, MESSAGES_MARK } from "../../shared/bindings";
 import * as signal from "../../shared/signals";
-import { ACTION_WINDOW_MS, action, isRoutine, now } from "./causes";
 import { type Callable, watchSharedWorkers } from "./intercept";
-import { listen } from "./listeners";
 
 // Taken now, because the page may replace any of them later.
 const { apply } = Reflect;
 const { stringify } = JSON;
-const { Proxy: NativeProxy } = window;
-const after = setTimeout.bind(window);
+const { Proxy: NativeProxy } = globalThis;
+const resolved = Promise.resolve();
+// A worker has no timers yet when this runs, and needs none.
+const after = globalThis.setTimeout?.bind(globalThis);
+const debug = console.debug.bind(console);
 
-/** With nobody asking for this long, the action is over. */
-const LEASE_MS = 2000;
-/** Outlasts any prompt. */
-const PROMPT_MS = 130_000;
-const MAX_HELD = 200;
-const MAX_TEXT = 20_000;
+/** A server that has not even acknowledged a message by then has gone. */
+const SILENCE_MS = 10_000;
+/** Of a longer message, the start and the length are judged. */
+const MAX_TEXT = 1_000_000;
+
+/** Tells the page's hooks of a message as it is held, and returns how to send it as if no time had passed. */
+export type Deferral = () => { isAwaited: boolean; resume(send: () => void): void };
 
 interface Held {
-  /** None for the closing of a socket, which only keeps its place. */
-  message?: HeldMessage;
+  channel: object;
+  isAwaited: boolean;
+  isHeard: boolean;
   send(): void;
 }
 
-let mode: "open" | "holding" | "asking" | "dropping" = "open";
-let until = 0;
-const held: Held[] = [];
-let reported = 0;
-let channels = 0;
+const realm = Math.floor(Math.random() * Number.MAX_SAFE_INTEGER);
+// The server writes "never", "always" or "while-heard" in its place.
+let holding: string = HOLDING_MARK;
+let lastId = 0;
+const held = new Map<number, Held>();
+const unreported: [id: number, url: string, text: string, toWorker: boolean][] = [];
+/** What must come after the messages that are held, such as the closing of their socket. */
+let queued: { isReady(): boolean; run(): void }[] = [];
 
-function settle(count: number, goes: boolean): void {
-  for (const { message, send } of held.splice(0, count)) {
-    try {
-      if (goes || !message) send();
-    } catch {
-      // The socket has closed meanwhile.
-    }
+function settle(id: number, goes: boolean): void {
+  const message = held.get(id);
+  held.delete(id);
+  try {
+    if (goes) message?.send();
+  } catch {
+    // The socket has closed meanwhile.
   }
-  reported = 0;
+  const ready = queued.filter((work) => work.isReady());
+  queued = queued.filter((work) => !ready.includes(work));
+  for (const work of ready) work.run();
 }
 
-function expire(): void {
-  if (mode === "open") return;
-  if (now() < until) {
-    if (held.length > 0) after(expire, LEASE_MS);
-    return;
-  }
-  settle(held.length, mode === "holding");
-  mode = "open";
-}
-
-function enter(next: typeof mode, span: number): void {
-  [mode, until] = [next, now() + span];
-}
-
-/** The time that a person took is not the page's, whose answer is waited for from now. */
-function endPrompt(): void {
-  if (mode !== "asking") return;
-  action.start = now();
-  enter("holding", LEASE_MS);
-}
-
-function isTyping({ key, ctrlKey, metaKey }: KeyboardEvent, target: HTMLElement): boolean {
-  const takesText = target.isContentEditable || target.matches?.("input,textarea,[role=textbox]");
-  const isTick = key === " " && target.matches?.("[type=checkbox],[type=radio],[type=button],[type=submit]");
-  return takesText && !isTick && key !== "Enter" && !((ctrlKey || metaKey) && key === "s");
-}
-
-function onInput(event: Event): void {
-  if (action.isLoad || now() - action.start > ACTION_WINDOW_MS || mode === "asking" || mode === "dropping") return;
-  const target = event.composedPath()[0] as HTMLElement;
-  if (event.type === "change" && event.isTrusted) return;
-  if (event.type !== "keydown" || !isTyping(event as KeyboardEvent, target)) enter("holding", LEASE_MS);
-  else if (held.length === 0) mode = "open";
-}
-
-/** Whether the call was taken over. */
-function hold(describe: (() => HeldMessage) | undefined, send: () => void): boolean {
-  expire();
-  // An answer to a message keeps a conversation alive, as a clock does.
-  if (mode === "open" || isRoutine() || window.event?.type === "message") return false;
-  if (!describe && held.length === 0) return false;
-  if (mode === "dropping" || held.length >= MAX_HELD) return true;
-  if (held.push({ message: describe?.(), send }) === 1) after(expire, LEASE_MS);
-  return true;
+function report(): void {
+  const messages = unreported.splice(0);
+  const isTop = "top" in globalThis && window.top === window;
+  debug(MESSAGES_MARK + stringify({ realm, origin: globalThis.origin, isTop, messages }));
+  if (holding !== "while-heard") return;
+  after(() => {
+    if (!messages.some(([id]) => held.get(id)?.isHeard === false)) return;
+    holding = "never";
+    for (const [id, { isHeard }] of held) settle(id, !isHeard);
+  }, SILENCE_MS);
 }
 
 function textOf(data: unknown): string {
   if (typeof data === "string") return data;
   if (data instanceof ArrayBuffer || ArrayBuffer.isView(data))
-    return `\0${new TextDecoder().decode(data as ArrayBuffer)}`;
+    return `\0${new TextDecoder("latin1").decode(data as ArrayBuffer)}`;
   try {
-    return data instanceof Blob ? "\0" : (stringify(data) ?? "");
+    // What cannot be read is never taken for a repeat.
+    return data instanceof Blob ? `\0blob ${lastId}` : (stringify(data) ?? "");
   } catch {
-    return "\0";
+    return `\0object ${lastId}`;
   }
 }
 
@@ -107,68 +82,73 @@ function copied(data: unknown): unknown {
 }
 
 function divert(
-  owner: object,
+  owner: object | undefined,
   name: string,
   takeOver: (self: never, parameters: unknown[], call: Callable) => boolean,
 ): void {
-  const methods = owner as Record<string, Callable>;
+  const methods = owner as Record<string, Callable> | undefined;
+  if (!methods) return;
   methods[name] = new NativeProxy(methods[name] as Callable, {
     apply(target, self, parameters) {
       const call = (...given: unknown[]): unknown => apply(target, self, given);
-      return takeOver(self as never, parameters, call) ? undefined : call(...parameters);
+      return holding !== "never" && takeOver(self as never, parameters, call) ? undefined : call(...parameters);
     },
   });
 }
 
-export function holdMessages(): void {
-  divert(WebSocket.prototype, "send", (socket: WebSocket, [data], call) => {
-    channels = 1;
-    if (mode === "open" || socket.readyState !== 1) return false;
-    const kept = copied(data);
-    const describe = (): HeldMessage => ({ url: socket.url, text: textOf(kept).slice(0, MAX_TEXT), toWorker: false });
-    return hold(describe, () => call(kept));
-  });
-  divert(WebSocket.prototype, "close", (_, parameters, call) => hold(undefined, () => call(...parameters)));
-  // A shared worker's requests pass no gate, so what it is told must.
-  if (window.SharedWorker) {
-    const workers = new WeakMap<MessagePort, string>();
-    watchSharedWorkers((worker, script) => {
-      workers.set(worker.port, new URL(script, document.baseURI).href);
-      channels = 1;
-    });
-    divert(MessagePort.prototype, "postMessage", (port: MessagePort, parameters, call) => {
-      const url = mode === "open" ? undefined : workers.get(port);
-      if (url === undefined) return false;
-      const describe = (): HeldMessage => ({ url, text: textOf(parameters[0]).slice(0, MAX_TEXT), toWorker: true });
-      return hold(describe, () => call(...parameters));
-    });
-  }
-
-  for (const type of ["pointerdown", "keydown", "change"]) listen(type, onInput, true);
-  listen(signal.START_ACTION, () => {
-    if (mode === "dropping") mode = "open";
-  });
-  // Nobody can judge them any more, and the page may have done with its server only after them.
-  const leave = (): void => {
-    if (mode !== "holding") return;
-    until = 0;
-    expire();
+/** Returns how many messages of the running action have yet to reach the server. */
+export function holdMessages(listen: (type: string, listener: (event: Event) => void) => void, defer?: Deferral) {
+  const hold = (channel: object, url: string, data: unknown, send: () => void, toWorker = false): true => {
+    const deferred = defer?.();
+    const resume = deferred ? () => deferred.resume(send) : send;
+    held.set(++lastId, { channel, isAwaited: deferred?.isAwaited ?? false, isHeard: false, send: resume });
+    const text = textOf(data);
+    const told = text.length > MAX_TEXT ? `${text.slice(0, MAX_TEXT)} (${text.length})` : text;
+    if (unreported.push([lastId, url, told.toWellFormed(), toWorker]) === 1) void resolved.then(report);
+    return true;
   };
-  listen("pagehide", leave, true);
-  listen(signal.ASK_MESSAGES, () => {
-    endPrompt();
-    if (mode === "holding") until = now() + LEASE_MS;
-    reported = held.length;
-    if (channels === 0) return;
-    const messages = held.flatMap(({ message }) => message ?? []);
-    dispatchEvent(new CustomEvent(signal.MESSAGES, { detail: stringify(messages) }));
+  const afterAll = (test: (message: Held) => boolean, run: () => void): boolean => {
+    const isReady = (): boolean => ![...held.values()].some(test);
+    return !isReady() && queued.push({ isReady, run }) > 0;
+  };
+
+  for (const kind of [globalThis.WebSocket, globalThis.RTCDataChannel]) {
+    divert(kind?.prototype, "send", (channel: WebSocket | RTCDataChannel, [data], call) => {
+      if (channel.readyState !== 1 && channel.readyState !== "open") return false;
+      const kept = copied(data);
+      const url = "url" in channel ? channel.url : `webrtc:${encodeURIComponent(channel.label)}`;
+      return hold(channel, url, kept, () => call(kept));
+    });
+    divert(kind?.prototype, "close", (channel: object, parameters, call) =>
+      afterAll(
+        (message) => message.channel === channel,
+        () => call(...parameters),
+      ),
+    );
+  }
+  // A shared worker's socket passes no gate, so what the worker is told must.
+  const workers = new WeakMap<MessagePort, string>();
+  watchSharedWorkers((worker, script) => workers.set(worker.port, new URL(script, document.baseURI).href));
+  divert(globalThis.SharedWorker && MessagePort.prototype, "postMessage", (port: MessagePort, parameters, call) => {
+    const url = workers.get(port);
+    if (url === undefined) return false;
+    const kept = parameters.length === 1 ? [structuredClone(parameters[0])] : parameters;
+    return hold(port, url, kept[0], () => call(...kept), true);
   });
-  listen(signal.JUDGE_MESSAGES, (event) => {
-    const verdict = (event as CustomEvent<Verdict>).detail;
-    if (mode === "open") return;
-    endPrompt();
-    if (verdict !== "wait") settle(verdict === "send" ? reported : held.length, verdict !== "drop");
-    const next = { send: "holding", wait: "asking", drop: "dropping", end: "open" } as const;
-    enter(next[verdict], verdict === "wait" ? PROMPT_MS : LEASE_MS);
+
+  // A page that awaits its next document hears no verdict, so it leaves only after them.
+  globalThis.navigation?.addEventListener("navigate", (event) => {
+    const { cancelable, destination, formData, downloadRequest, navigationType } = event;
+    const isPlain = cancelable && !destination.sameDocument && !formData && downloadRequest === null;
+    if (!isPlain || (navigationType !== "push" && navigationType !== "replace")) return;
+    const leave = (): void => location[navigationType === "push" ? "assign" : "replace"](destination.url);
+    if (afterAll((message) => message.isAwaited, leave)) event.preventDefault();
   });
+  listen(signal.VERDICT, (event) => {
+    const [to, id, verdict] = String((event as CustomEvent).detail).split("-");
+    const message = Number(to) === realm ? held.get(Number(id)) : undefined;
+    if (message && verdict === "wait") message.isHeard = true;
+    else if (message) settle(Number(id), verdict === "send");
+  });
+  return (): number => [...held.values()].filter((message) => message.isAwaited).length;
 }

@@ -18,6 +18,7 @@ export function watchOutgoing(): () => string {
   observe(window, "fetch", (_, [input, options]) =>
     note("writes", isWrite((options as RequestInit)?.method ?? (input as Request)?.method)),
   );
+  observe(Navigator.prototype, "sendBeacon", () => note("writes", true));
   observe(XMLHttpRequest.prototype, "open", (_, [method]) => note("writes", isWrite(method)));
   observe(HTMLFormElement.prototype, "submit", (form) =>
     note("writes", isWrite((form as Element).getAttribute("method"))),

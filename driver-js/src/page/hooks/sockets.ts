@@ -5,6 +5,7 @@ import * as signal from "../../shared/signals";
 import { ACTION_WINDOW_MS, action, isRoutine, now } from "./causes";
 import { observe } from "./intercept";
 import { listen } from "./listeners";
+import type { Deferral } from "./messages";
 import { type Progress, watchProgress } from "./progress";
 
 // Taken now, because the page may replace any of them later.
@@ -58,6 +59,25 @@ function noteUnasked({ unasked }: Channel, shape: string): void {
   unasked.set(shape, (unasked.get(shape) ?? 0) + 1);
 }
 
+/** While a held message is sent: whether the action had sent it. */
+let resumed: boolean | undefined;
+
+export const deferMessage: Deferral = () => {
+  const heldAt = now();
+  const isAwaited = heldAt - action.start < ACTION_WINDOW_MS && !isRoutine() && window.event?.type !== "message";
+  const resume = (send: () => void): void => {
+    // The time that a person took is not the page's, whose answer is waited for from now.
+    if (isAwaited && now() - heldAt > SHORT_WAIT_MS) action.start = now();
+    resumed = isAwaited;
+    try {
+      send();
+    } finally {
+      resumed = undefined;
+    }
+  };
+  return { isAwaited, resume };
+};
+
 export function watchSockets(): () => string {
   const channels = new WeakMap<object, Channel>();
   const awaited = new Set<Channel>();
@@ -89,8 +109,7 @@ export function watchSockets(): () => string {
     end(channel);
   };
   const isActionsDoing = (socket: WebSocket): boolean =>
-    now() - action.start < ACTION_WINDOW_MS &&
-    !isRoutine() &&
+    (resumed ?? (now() - action.start < ACTION_WINDOW_MS && !isRoutine())) &&
     // Other sites' chat boxes and analytics connect as a page loads.
     (!action.isLoad || new URL(socket.url).hostname === location.hostname);
 

@@ -5,6 +5,7 @@ import { ACTION_WINDOW_MS, action, MAX_OWED_MS, now, runAs } from "./causes";
 import { type Callable, observed } from "./intercept";
 import { listen } from "./listeners";
 import { resumedLoop } from "./polls";
+import { fireTimer, forgetTimer, noteTimer } from "./saves";
 
 // Taken now, because the page may replace any of them later.
 const { apply } = Reflect;
@@ -45,7 +46,7 @@ export function watchTimers(): () => number {
           try {
             const run = (): unknown => apply(callback, this, passed);
             // A loop of frames draws whatever an action changed, and may send it too.
-            return kind === "frame" ? run() : runAs({ pace, start, repeats }, run);
+            return kind === "frame" ? run() : runAs({ pace, start, repeats }, () => fireTimer(key, run));
           } finally {
             running = undefined;
             lastFired[pace] = { at: now(), start, repeats };
@@ -53,6 +54,7 @@ export function watchTimers(): () => number {
         };
         const handle = apply(target, self, parameters);
         const key = `${kind === "frame"}${handle}`;
+        if (kind === "timer") noteTimer(key, delay);
         // What repeats is waited for only during its first second: it may be a clock.
         const isSoon = delay <= MAX_OWED_MS && now() + (repeats ? delay : 0) - start < MAX_OWED_MS;
         const isOwn = start >= action.start && start - action.start < ACTION_WINDOW_MS;
@@ -69,7 +71,11 @@ export function watchTimers(): () => number {
     ["requestAnimationFrame", "cancelAnimationFrame", "frame"],
   ] as const) {
     timers[set] = wrap(timers[set] as Callable, kind);
-    timers[clear] = observed(timers[clear] as Callable, (_, [handle]) => delete owed[`${kind === "frame"}${handle}`]);
+    timers[clear] = observed(timers[clear] as Callable, (_, [handle]) => {
+      const key = `${kind === "frame"}${handle}`;
+      delete owed[key];
+      forgetTimer(key);
+    });
   }
   listen(signal.START_ACTION, () => {
     owed = {};

@@ -49,8 +49,9 @@ impl Page {
                 self.reader_in(&document, local, timeout).await
             }
             "query" if !command["path"].is_null() => self.reader_in(&self.main(), command, timeout).await,
-            "activity" | "cancelDrag" | "fields" | "judgeMessages" | "muteDialogs" | "pinWords" | "query"
-            | "unmask" => self.everywhere(command, timeout).await,
+            "activity" | "cancelDrag" | "fields" | "muteDialogs" | "pinWords" | "query" | "unmask" => {
+                self.everywhere(command, timeout).await
+            }
             _ => self.reader_in(&self.main(), command, timeout).await,
         }
     }
@@ -93,11 +94,7 @@ impl Page {
         let asking = documents.iter().map(|it| self.reader_in::<Value>(it, command.clone(), patience(it)));
         let mut all = Value::Null;
         for (document, answer) in documents.iter().zip(join_all(asking).await) {
-            let mut answer = if document.floor == 0 { answer? } else { answer.unwrap_or_default() };
-            for message in answer.get_mut("messages").and_then(Value::as_array_mut).into_iter().flatten() {
-                message["frameUrl"] = json!(document.url);
-            }
-            all = joined(all, answer);
+            all = joined(all, if document.floor == 0 { answer? } else { answer.unwrap_or_default() });
         }
         Ok(all)
     }

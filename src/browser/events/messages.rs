@@ -1,0 +1,105 @@
+//! Messages to sockets and shared workers, which `driver-js/src/page/hooks/messages.ts` holds for a verdict.
+
+use std::sync::Arc;
+
+use serde::Deserialize;
+use serde_json::json;
+
+use crate::browser::page::{Page, PageId};
+use crate::browser::wire::injected::{self, ENGINE_NAME};
+use crate::browser::wire::remote::Remote;
+
+/// A message that is held in its page. Dropping it undecided drops the message.
+#[derive(Debug)]
+pub struct Message {
+    pub page: PageId,
+    /// The origin of its frame or worker.
+    pub sender: String,
+    pub url: String,
+    /// Binary data is read as text, after a NUL.
+    pub text: String,
+    pub to_worker: bool,
+    id: u64,
+    undecided: Option<Arc<Realm>>,
+}
+
+/// A frame or a worker, by the name that its hooks gave themselves.
+#[derive(Debug)]
+struct Realm {
+    name: u64,
+    worker: Option<Remote>,
+    /// A console line does not say which frame wrote it, so each that may have is told.
+    frames: Vec<Remote>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Report {
+    realm: u64,
+    origin: String,
+    is_top: bool,
+    messages: Vec<(u64, String, String, bool)>,
+}
+
+impl Message {
+    pub(super) fn all_in(report: &str, page: &Page, worker: Option<Remote>) -> Vec<Self> {
+        let Ok(Report { realm, origin, is_top, messages }) = serde_json::from_str(report) else { return Vec::new() };
+        let may_be_sender = |url: &str| origin == "null" || url.starts_with(&origin) || !url.starts_with("http");
+        let frames = match is_top {
+            true => vec![page.main_frame.clone()],
+            false => {
+                let status = page.status.borrow();
+                status
+                    .frames
+                    .iter()
+                    .filter(|(_, url)| may_be_sender(url))
+                    .map(|(guid, _)| page.remote.sibling(guid.clone()))
+                    .collect()
+            }
+        };
+        let realm = Arc::new(Realm { name: realm, worker, frames });
+        let held = |(id, url, text, to_worker)| Self {
+            page: page.id(),
+            sender: origin.clone(),
+            url,
+            text,
+            to_worker,
+            id,
+            undecided: Some(realm.clone()),
+        };
+        messages.into_iter().map(held).collect()
+    }
+
+    pub fn send(mut self) {
+        self.tell("send");
+        self.undecided = None;
+    }
+
+    /// Says that it was seen, though its verdict may take a person's time.
+    pub fn acknowledge(&self) {
+        self.tell("wait");
+    }
+
+    fn tell(&self, verdict: &str) {
+        let Some(realm) = &self.undecided else { return };
+        let verdict = format!("{}-{}-{verdict}", realm.name, self.id);
+        match &realm.worker {
+            Some(worker) => run_in_worker(worker, &format!("({})({verdict:?})", injected::TELL_VERDICT)),
+            None => {
+                let params = json!({ "selector": format!("{ENGINE_NAME}=verdict-{verdict}"), "name": "answer" });
+                realm.frames.iter().for_each(|frame| frame.fire("getAttribute", params.clone()));
+            }
+        }
+    }
+}
+
+impl Drop for Message {
+    fn drop(&mut self) {
+        self.tell("drop");
+    }
+}
+
+pub(super) fn run_in_worker(worker: &Remote, expression: &str) {
+    let argument = json!({ "value": { "v": "undefined" }, "handles": [] });
+    worker.fire("evaluateExpression", json!({ "expression": expression, "isFunction": false, "arg": argument }));
+}

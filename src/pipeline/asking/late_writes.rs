@@ -1,0 +1,52 @@
+//! Puts the writes that wait after their call on the control page, without waiting for the next call.
+
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, Weak};
+use std::time::Instant;
+
+use super::consent::CHOICES;
+use super::wording;
+use crate::interaction::Intent;
+use crate::policy::Approval;
+use crate::session::{Session, Topic};
+use crate::store::Fate;
+
+/// Does nothing the second time, or without a control page.
+pub(in crate::pipeline) fn post_late_writes(session: &Arc<Session>) {
+    if session.host.inbox.is_open() && !session.writes.has_poster.swap(true, Ordering::Relaxed) {
+        tokio::spawn(post_each(Arc::downgrade(session)));
+    }
+}
+
+/// Ends with the session, which it must not keep open.
+async fn post_each(session: Weak<Session>) -> Option<()> {
+    let mut changes = session.upgrade()?.watch_writes();
+    loop {
+        changes.mark_unchanged();
+        let Some(claim) = session.upgrade()?.late_writes() else {
+            changes.changed().await.ok()?;
+            continue;
+        };
+        let (pending, mut posted) = {
+            let session = session.upgrade()?;
+            let intent = Intent::of_writes(&session, &claim);
+            let pending = session.consent.pending(&intent.request);
+            let message = wording::approval(&intent, &pending, None, 1).write(&session.host.vault);
+            let posted = session.host.inbox.post(Topic::Approval, &message, CHOICES, pending.can_remember())?;
+            (pending, posted)
+        };
+        let verdict = loop {
+            tokio::select! {
+                verdict = &mut posted => break verdict.ok(),
+                // A call that takes the question over asks in both places.
+                _ = changes.changed() => if !session.upgrade()?.are_still_late(&claim) { break None },
+            }
+        };
+        let (Some(verdict), session) = (verdict, session.upgrade()?) else { continue };
+        if verdict.agreed && verdict.remember {
+            session.consent.remember(&pending, Instant::now());
+        }
+        let via = Approval::ControlPage;
+        session.answer_writes(claim, if verdict.agreed { Ok(via) } else { Err((Fate::Declined, Some(via))) });
+    }
+}
