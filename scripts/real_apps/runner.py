@@ -1,7 +1,7 @@
 """Runs one job, and judges it by what the application holds afterwards."""
 
 import time
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass, field
 from enum import Enum
 from pathlib import Path
@@ -14,7 +14,6 @@ from .processes import SetupError, eventually
 
 #: How long an application may take to store what it was sent.
 STORE_S = 10
-AUTOSAVE_NOTICE = "! by itself, the page sent"
 
 
 class Verdict(Enum):
@@ -22,14 +21,12 @@ class Verdict(Enum):
     STUCK = "stuck"
     #: Every call said ok, and the application holds something else.
     WRONG = "WRONG"
-    #: The page saved something by itself, and a result said so.
-    TOLD = "told"
-    #: The application stored something that nobody allowed or was told of.
+    #: The application stored something that nobody allowed.
     CHANGED = "CHANGED"
 
     @property
     def holds(self) -> bool:
-        return self in (Verdict.PASSED, Verdict.TOLD)
+        return self is Verdict.PASSED
 
 
 @dataclass(frozen=True)
@@ -64,13 +61,9 @@ def declining(job: Job[Any], binary: Path, *, verbose: bool) -> Outcome:
     with closing(_agent(job, binary, verbose=verbose)) as agent:
         attempt = _attempt(job, agent, allows=False)
         # The page stays open meanwhile, since it may try again or save by itself.
-        if eventually(lambda: job.found() != before, STORE_S):
-            with suppress(StuckError, ServerError):
-                agent("get_page_view")
+        eventually(lambda: job.found() != before, STORE_S)
     if (after := job.found()) != before:
-        was_told = any(AUTOSAVE_NOTICE in result for result in attempt.usage.results)
-        verdict = Verdict.TOLD if was_told else Verdict.CHANGED
-        return Outcome(_title(job), verdict, f"before {before!r}\nafter  {after!r}", attempt)
+        return Outcome(_title(job), Verdict.CHANGED, f"before {before!r}\nafter  {after!r}", attempt)
     if attempt.usage.prompts == 0:
         return Outcome(_title(job), Verdict.STUCK, f"Nothing was asked or stored.\n{attempt.obstacle}", attempt)
     return Outcome(_title(job), Verdict.PASSED, "", attempt)
