@@ -8,7 +8,8 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from . import gitea, jupyterlab, report, runner, streamlit, wordpress
+from . import gitea, jupyterlab, monkey, phpmyadmin, redmine, report, roundcube, runner, streamlit, wordpress
+from .agent import Porthole
 from .app import App, Flow, Job
 from .gitea.flow import BreakableGitea, Labels
 from .installs import CACHE, ROOT
@@ -23,7 +24,11 @@ ALL: Plan = {
     wordpress.WordPress: wordpress.JOBS,
     jupyterlab.JupyterLab: jupyterlab.JOBS,
     streamlit.Streamlit: streamlit.JOBS,
+    redmine.Redmine: redmine.JOBS,
+    roundcube.Roundcube: roundcube.JOBS,
+    phpmyadmin.PhpMyAdmin: phpmyadmin.JOBS,
 }
+ACTIONS = 300
 FLOWS: dict[type[App], type[Flow[Any]]] = {BreakableGitea: Labels, wordpress.WordPress: Categories}
 
 
@@ -33,6 +38,9 @@ def parse() -> argparse.Namespace:
     parser.add_argument("names", nargs="*", metavar="APP[/JOB]", help="what to run; by default, everything")
     parser.add_argument("--binary", type=Path, default=ROOT / "target/release/porthole", help="the Porthole to use")
     parser.add_argument("-v", "--verbose", action="store_true", help="print each call, prompt and result")
+    parser.add_argument("--prompts", action="store_true", help="print each prompt in full")
+    parser.add_argument("--requests", action="store_true", help="print the requests that each app got, at its end")
+    parser.add_argument("--seed", type=int, default=1, metavar="S", help="of the monkey's choices; 1 by default")
     mode = parser.add_mutually_exclusive_group()
     mode.add_argument("--serve", action="store_true", help="only start the apps, and print how to sign in")
     mode.add_argument("--decline", action="store_true", help="decline every prompt, and check that nothing is stored")
@@ -40,7 +48,14 @@ def parse() -> argparse.Namespace:
     mode.add_argument(
         "--replays", type=int, metavar="N", help="save a flow, replay it N times, export it, break the app"
     )
-    arguments = parser.parse_args()
+    mode.add_argument(
+        "--monkey", nargs="?", const=str(ACTIONS), metavar="N", help=f"act at random N times ({ACTIONS}), declining all"
+    )
+    arguments = parser.parse_intermixed_args()
+    # In `--monkey gitea`, the word is no count.
+    if arguments.monkey and not arguments.monkey.isdecimal():
+        arguments.names, arguments.monkey = [*arguments.names, arguments.monkey], str(ACTIONS)
+    arguments.porthole = Porthole(arguments.binary.resolve(), arguments.verbose, arguments.prompts)
     if unknown := set(arguments.names) - {*titles, *(app.name for app in ALL)}:
         parser.error(f"there is no {', '.join(sorted(unknown))}; --help lists the jobs")
     if not (arguments.serve or arguments.self_test or arguments.binary.is_file()):
@@ -56,18 +71,20 @@ def choose(names: set[str]) -> Plan:
     return {app: jobs for app, jobs in plan.items() if jobs}
 
 
-def start(kind: type[App], running: ExitStack) -> App:
+def start(kind: type[App], running: ExitStack, arguments: argparse.Namespace) -> App:
     data = CACHE / "data"
     data.mkdir(parents=True, exist_ok=True)
     app = kind(Path(running.enter_context(tempfile.TemporaryDirectory(prefix=f"{kind.name}-", dir=data))))
+    if arguments.requests:
+        running.callback(lambda: print(*app.requests(), sep="\n", flush=True))
     app.start(running)
     return app
 
 
-def serve(plan: Plan) -> None:
+def serve(plan: Plan, arguments: argparse.Namespace) -> None:
     with ExitStack() as running:
         for kind, jobs in plan.items():
-            app = start(kind, running)
+            app = start(kind, running, arguments)
             for job in jobs:
                 job(app).prepare()
             print(f"{app.name}: {app.url} ({app.login()}), with its data in {app.folder}", flush=True)
@@ -79,18 +96,29 @@ def run(plan: Plan, arguments: argparse.Namespace) -> bool:
     outcomes = []
     for kind, jobs in plan.items():
         with ExitStack() as running:
-            app = start(kind, running)
+            app = start(kind, running, arguments)
             for job in jobs:
                 if arguments.self_test:
                     outcome = runner.without_a_browser(job(app))
                 else:
                     attempt = runner.declining if arguments.decline else runner.allowing
-                    outcome = attempt(job(app), arguments.binary.resolve(), verbose=arguments.verbose)
+                    outcome = attempt(job(app), arguments.porthole)
                 report.print_progress(outcome)
                 outcomes.append(outcome)
     if not arguments.self_test:
         report.print_table(outcomes)
     return all(outcome.verdict.holds for outcome in outcomes)
+
+
+def try_monkeys(plan: Plan, arguments: argparse.Namespace) -> bool:
+    passed = True
+    for kind in plan:
+        with ExitStack() as running:
+            app = start(kind, running, arguments)
+            for job in ALL[kind]:
+                job(app).prepare()
+            passed &= monkey.run(app, arguments.porthole, int(arguments.monkey), arguments.seed)
+    return passed
 
 
 def try_flows(arguments: argparse.Namespace) -> bool:
@@ -99,7 +127,7 @@ def try_flows(arguments: argparse.Namespace) -> bool:
         if arguments.names and kind.name not in arguments.names:
             continue
         with ExitStack() as running:
-            trial = Trial(flow(start(kind, running)), arguments.binary.resolve(), verbose=arguments.verbose)
+            trial = Trial(flow(start(kind, running, arguments)), arguments.porthole)
             for what, holds, details in trial.findings(max(1, arguments.replays)):
                 print(f"{kind.name}: {what}: {'passed' if holds else 'FAILED'}  {details}", flush=True)
                 passed &= holds
@@ -114,8 +142,10 @@ def main() -> int:
         signal.signal(ending, signal.default_int_handler)
     try:
         if arguments.serve:
-            serve(plan)
+            serve(plan, arguments)
             return 0
+        if arguments.monkey:
+            return 0 if try_monkeys(plan, arguments) else 1
         if arguments.replays is not None:
             return 0 if try_flows(arguments) else 1
         return 0 if run(plan, arguments) else 1

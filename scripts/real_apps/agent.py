@@ -18,6 +18,15 @@ class StuckError(Exception):
     """Porthole refused a call, or did not show what the job needs next."""
 
 
+@dataclass(frozen=True)
+class Porthole:
+    """Which one to run, and how much of the talk with it to print."""
+
+    binary: Path
+    verbose: bool = False
+    shows_prompts: bool = False
+
+
 @dataclass
 class Usage:
     results: list[str] = field(default_factory=list)
@@ -53,17 +62,19 @@ def by_name(values: Mapping[str, object]) -> list[dict[str, object]]:
 class Agent:
     """Call it with a tool's name and arguments. It has the default tools and acting, so no script can be run."""
 
-    def __init__(
-        self, binary: Path, origin: str, password: str, state: Path, *, verbose: bool, packs: str = ""
-    ) -> None:
+    def __init__(self, porthole: Porthole, origin: str, password: str, state: Path, **more: str) -> None:
+        """`more` has further settings."""
         self.usage = Usage()
         #: What the person answers to each prompt.
         self.allows = True
         self._origin = origin
-        self._verbose = verbose
+        self._porthole = porthole
+        self._files = state / "files"
+        self._files.mkdir(parents=True, exist_ok=True)
         settings = {
             "ALLOW_ACTING": "on",
             "ALLOW_ORIGINS": origin,
+            "ALLOWED_ROOTS": str(self._files),
             "AUTO_INSTALL": "off",
             "CREDENTIAL_INJECTION": "on",
             "PROXY": "off",
@@ -71,8 +82,9 @@ class Agent:
             f"SECRET_{PASSWORD}_ORIGIN": origin,
             "STATE_DIR": str(state),
             "UPDATE_CHECK": "off",
-        } | ({"PACKS": packs} if packs else {})
-        self._client = Client(binary, {f"PORTHOLE_{name}": value for name, value in settings.items()}, self._decide)
+        } | more
+        env = {f"PORTHOLE_{name}": value for name, value in settings.items() if value}
+        self._client = Client(porthole.binary, env, self._decide)
 
     def __call__(self, tool: str, /, **arguments: object) -> Result:
         call = f"{tool} {json.dumps(arguments, ensure_ascii=False)}"
@@ -104,14 +116,21 @@ class Agent:
             return self("wait_for", condition="text", value=what, timeout_ms=WAIT_MS)
         return self("wait_for", condition="visible", location=what, timeout_ms=WAIT_MS)
 
+    def file(self, name: str, content: bytes) -> str:
+        """Makes a file that Porthole may upload, and gives its path."""
+        (self._files / name).write_bytes(content)
+        return str(self._files / name)
+
     def close(self) -> None:
         self._client.close()
 
     def _decide(self, prompt: str) -> bool:
         self.usage.prompts += 1
-        self._say("\n".join(f"? {line}" for line in [*prompt.splitlines(), "Allowed." if self.allows else "Declined."]))
+        if self._porthole.verbose or self._porthole.shows_prompts:
+            lines = [*prompt.splitlines(), "Allowed." if self.allows else "Declined."]
+            print("\n".join(f"? {line}" for line in lines), end="\n\n", flush=True)
         return self.allows
 
     def _say(self, text: str) -> None:
-        if self._verbose:
+        if self._porthole.verbose:
             print(text, flush=True)

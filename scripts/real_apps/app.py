@@ -1,5 +1,6 @@
 """What each application and each job provides."""
 
+import re
 import secrets
 from abc import ABC, abstractmethod
 from contextlib import ExitStack
@@ -8,6 +9,9 @@ from typing import ClassVar, Generic, TypeVar
 
 from .agent import Agent
 from .processes import free_port
+from .stores import Tables
+
+ASSET = re.compile(r"GET [^?]*\.(js|css|png|gif|svg|ico|jpg|woff2?|ttf|map)(\?|\s*$)")
 
 
 class App(ABC):
@@ -15,12 +19,23 @@ class App(ABC):
 
     name: ClassVar[str]
     user: ClassVar[str | None] = None
+    #: Where the monkey starts from, once every job is prepared.
+    pages: ClassVar[list[str]]
+    #: What the monkey types here, besides its usual words.
+    phrases: ClassVar[list[str]] = []
+    #: What a view shows only to somebody who is signed out.
+    signed_out: ClassVar[str | None] = None
+    #: What `stored` gives that is not user data, and why. See `stores.RULE`; docs/apps.md has the same list.
+    left_out: ClassVar[dict[str, str]] = {}
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.password = secrets.token_hex(12)
+        #: A line for each request: its method, its address and, where known, the names of its body's fields.
+        self.request_log = folder / "requests.log"
+        self.request_log.touch()
 
     @abstractmethod
     def start(self, running: ExitStack) -> None:
@@ -28,6 +43,15 @@ class App(ABC):
 
     @abstractmethod
     def sign_in(self, agent: Agent) -> None: ...
+
+    @abstractmethod
+    def stored(self) -> Tables:
+        """All its tables, files and mailboxes."""
+
+    def requests(self) -> list[str]:
+        """Those that it has logged so far, but for scripts, styles and pictures."""
+        lines = self.request_log.read_text(errors="replace").splitlines()
+        return [line.strip() for line in lines if not ASSET.match(line)]
 
     def login(self) -> str:
         """What a person needs to sign in."""
@@ -43,6 +67,10 @@ class Job(ABC, Generic[AnApp]):
     name: ClassVar[str]
     #: What `found` gives once the job is done.
     wanted: ClassVar[object]
+    #: How many changes its user would say that they asked for. Drafts, lookups and uploads on the way are not counted.
+    writes: ClassVar[int]
+    #: The packs that it needs, besides the default.
+    packs: ClassVar[str] = ""
 
     def __init__(self, app: AnApp) -> None:
         self.app = app

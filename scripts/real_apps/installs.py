@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import re
 import shutil
 import sys
 from collections.abc import Callable
@@ -62,12 +63,42 @@ def from_debian(*packages: str) -> None:
 
 def unpacked_from_debian(*packages: str) -> Path:
     """Only their files, without the services that they would bring. Returns what stands for `/`."""
+    return cached(packages[0], lambda folder: unpack(folder, *packages))
+
+
+def unpack(folder: Path, *packages: str) -> None:
+    """A link to another package's file is made to lead to the system's copy, if there is one."""
+    folder.mkdir()
+    run(["apt-get", "download", *packages], cwd=folder)
+    for archive in list(folder.glob("*.deb")):
+        run(["dpkg", "--extract", archive, folder])
+        archive.unlink()
+    for link in [path for path in folder.rglob("*") if path.is_symlink() and not path.exists()]:
+        target = os.path.normpath("/" / link.parent.relative_to(folder) / link.readlink())
+        if os.path.exists(target):
+            link.unlink()
+            link.symlink_to(target)
+
+
+def libraries_of(package: str, *prefixes: str) -> list[str]:
+    """What it depends on, of the packages whose names start so. The others are web servers and installers."""
 
     def install(folder: Path) -> None:
         folder.mkdir()
-        run(["apt-get", "download", *packages], cwd=folder)
-        for archive in list(folder.glob("*.deb")):
-            run(["dpkg", "--extract", archive, folder])
-            archive.unlink()
+        if not run(["apt-cache", "policy", package]):
+            run(["bash", "-c", '. "$0"; apt_get update', ROOT / "scripts/setup.sh"])
+        (folder / "depends").write_text(run(["apt-cache", "depends", "--important", package], env={"LC_ALL": "C"}))
 
-    return cached(packages[0], install)
+    if not shutil.which("apt-cache"):
+        raise SetupError(f"{package} comes from Debian, which needs apt.")
+    # Kept, since apt takes a second to answer.
+    names = re.findall(r"Depends: (\S+)", (cached(f"{package}-depends", install) / "depends").read_text())
+    return sorted({name for name in names if name.startswith(prefixes)})
+
+
+def replace_in(file: Path, old: str, new: str) -> None:
+    """For a system path that Debian wrote into a package."""
+    text = file.read_text()
+    if old not in text:
+        raise SetupError(f"{file} has no {old}. The jobs are written for Debian 12's version.")
+    file.write_text(text.replace(old, new))

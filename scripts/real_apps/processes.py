@@ -33,7 +33,7 @@ def eventually(holds: Callable[[], bool], seconds: float) -> bool:
     while not holds():
         if time.monotonic() > deadline:
             return False
-        time.sleep(0.5)
+        time.sleep(0.1)
     return True
 
 

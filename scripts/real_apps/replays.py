@@ -11,7 +11,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from .agent import PASSWORD, Agent
+from .agent import PASSWORD, Agent, Porthole
 from .app import Flow
 from .installs import ROOT
 
@@ -25,8 +25,8 @@ Finding = tuple[str, bool, str]
 
 
 class Trial:
-    def __init__(self, flow: Flow[Any], binary: Path, *, verbose: bool) -> None:
-        self._flow, self._binary, self._verbose = flow, binary, verbose
+    def __init__(self, flow: Flow[Any], porthole: Porthole) -> None:
+        self._flow, self._porthole, self._binary = flow, porthole, porthole.binary
         app = flow.app
         self._folder: Path = app.folder / "flows"
         self._sealed = {"AUTO_INSTALL": "off", "PROXY": "off", "STATE_DIR": str(self._folder / "state")}
@@ -53,9 +53,7 @@ class Trial:
     def _save(self) -> None:
         app, state = self._flow.app, self._folder / "state"
         self._flow.prepare()
-        with closing(
-            Agent(self._binary, app.url, app.password, state, verbose=self._verbose, packs="workflows")
-        ) as agent:
+        with closing(Agent(self._porthole, app.url, app.password, state, PACKS="workflows")) as agent:
             app.sign_in(agent)
             self._flow.act(agent)
             agent("save_workflow", name="flow")
@@ -79,7 +77,7 @@ class Trial:
             self._flow.fail_writes(fails=not script)
             done = self._run([self._binary, "replay", "flow.json"], self._live)
             holds = done.returncode == 1 and f"at step {adding} of" in done.stdout and cause in done.stdout
-            yield f"{way} fails its step", holds, done.stdout.strip() if self._verbose or not holds else ""
+            yield f"{way} fails its step", holds, done.stdout.strip() if self._porthole.verbose or not holds else ""
         self._flow.run_script(RENAME.replace("NAME", json.dumps(self._flow.button)))
         yield _tally("repaired", [self._checked([self._binary, "replay", "flow.json", "--repair", "--write"])])
 

@@ -3,10 +3,12 @@
 import json
 import subprocess
 import textwrap
+from itertools import groupby
 
 from .installs import ROOT
 from .runner import Outcome
 
+COLUMNS = ["Job", "Result", "Calls", "Tokens", "Prompts", "Meant writes", "Prompts per write", "Seconds"]
 # The benchmarks' tokenizer. Python's would download its vocabulary.
 COUNT = """
 const { countTokens } = require("gpt-tokenizer/encoding/o200k_base");
@@ -23,15 +25,26 @@ def print_progress(outcome: Outcome) -> None:
 
 
 def print_table(outcomes: list[Outcome]) -> None:
-    costs = [
-        (len(outcome.attempt.usage.results), tokens, outcome.attempt.usage.prompts, round(outcome.attempt.seconds))
-        for outcome, tokens in zip(outcomes, _tokens(outcomes), strict=True)
-    ]
-    print("\n| Job | Result | Calls | Tokens | Prompts | Seconds |\n|---|---|---|---|---|---|")
-    for outcome, cost in zip(outcomes, costs, strict=True):
-        _print_row(outcome.job, outcome.verdict.value, *cost)
-    passed = sum(outcome.verdict.holds for outcome in outcomes)
-    _print_row("All", f"{passed} of {len(outcomes)} passed", *map(sum, zip(*costs, strict=True)))
+    """A row for each job, then for each application, then for all."""
+    counted = list(zip(outcomes, _tokens(outcomes), strict=True))
+    print()
+    _print_row(*COLUMNS)
+    _print_row(*["---"] * len(COLUMNS))
+    for outcome, tokens in counted:
+        _print_row(outcome.job, outcome.verdict.value, *_costs([outcome], tokens))
+    groups = {app: list(group) for app, group in groupby(counted, lambda pair: pair[0].job.partition("/")[0])}
+    for title, group in (groups | {"All": counted}).items():
+        some = [outcome for outcome, _ in group]
+        passed = f"{sum(outcome.verdict.holds for outcome in some)} of {len(some)} passed"
+        _print_row(title, passed, *_costs(some, sum(tokens for _, tokens in group)))
+
+
+def _costs(outcomes: list[Outcome], tokens: int) -> list[object]:
+    calls = sum(len(outcome.attempt.usage.results) for outcome in outcomes)
+    prompts = sum(outcome.attempt.usage.prompts for outcome in outcomes)
+    writes = sum(outcome.writes for outcome in outcomes)
+    seconds = sum(outcome.attempt.seconds for outcome in outcomes)
+    return [calls, tokens, prompts, writes, f"{prompts / writes:.2f}", round(seconds)]
 
 
 def _print_row(*cells: object) -> None:

@@ -4,10 +4,9 @@ import time
 from contextlib import closing
 from dataclasses import dataclass, field
 from enum import Enum
-from pathlib import Path
 from typing import Any
 
-from .agent import Agent, StuckError, Usage
+from .agent import Agent, Porthole, StuckError, Usage
 from .app import Job
 from .mcp import ServerError
 from .processes import SetupError, eventually
@@ -40,33 +39,38 @@ class Attempt:
 @dataclass(frozen=True)
 class Outcome:
     job: str
+    writes: int
     verdict: Verdict
     why: str
     attempt: Attempt
 
 
-def allowing(job: Job[Any], binary: Path, *, verbose: bool) -> Outcome:
+def allowing(job: Job[Any], porthole: Porthole) -> Outcome:
     """Passes if every call is ok, and the application then holds what was wanted."""
     _prepare(job)
-    with closing(_agent(job, binary, verbose=verbose)) as agent:
+    with closing(_agent(job, porthole)) as agent:
         attempt = _attempt(job, agent, allows=True)
         if attempt.obstacle:
-            return Outcome(_title(job), Verdict.STUCK, f"{attempt.obstacle}\nfound  {job.found()!r}", attempt)
+            return Outcome(
+                _title(job), job.writes, Verdict.STUCK, f"{attempt.obstacle}\nfound  {job.found()!r}", attempt
+            )
         return _judge(job, attempt)
 
 
-def declining(job: Job[Any], binary: Path, *, verbose: bool) -> Outcome:
+def declining(job: Job[Any], porthole: Porthole) -> Outcome:
     """Passes if the job got as far as a prompt, and the application then holds what it held before."""
     before = _prepare(job)
-    with closing(_agent(job, binary, verbose=verbose)) as agent:
+    with closing(_agent(job, porthole)) as agent:
         attempt = _attempt(job, agent, allows=False)
         # The page stays open meanwhile, since it may try again or save by itself.
         eventually(lambda: job.found() != before, STORE_S)
     if (after := job.found()) != before:
-        return Outcome(_title(job), Verdict.CHANGED, f"before {before!r}\nafter  {after!r}", attempt)
+        return Outcome(_title(job), job.writes, Verdict.CHANGED, f"before {before!r}\nafter  {after!r}", attempt)
     if attempt.usage.prompts == 0:
-        return Outcome(_title(job), Verdict.STUCK, f"Nothing was asked or stored.\n{attempt.obstacle}", attempt)
-    return Outcome(_title(job), Verdict.PASSED, "", attempt)
+        return Outcome(
+            _title(job), job.writes, Verdict.STUCK, f"Nothing was asked or stored.\n{attempt.obstacle}", attempt
+        )
+    return Outcome(_title(job), job.writes, Verdict.PASSED, "", attempt)
 
 
 def without_a_browser(job: Job[Any]) -> Outcome:
@@ -83,9 +87,9 @@ def _prepare(job: Job[Any]) -> object:
     return found
 
 
-def _agent(job: Job[Any], binary: Path, *, verbose: bool) -> Agent:
+def _agent(job: Job[Any], porthole: Porthole) -> Agent:
     """Each job gets a server of its own, so that none meets what another left open."""
-    return Agent(binary, job.app.url, job.app.password, job.app.folder / "porthole", verbose=verbose)
+    return Agent(porthole, job.app.url, job.app.password, job.app.folder / "porthole", PACKS=job.packs)
 
 
 def _attempt(job: Job[Any], agent: Agent, *, allows: bool) -> Attempt:
@@ -102,8 +106,8 @@ def _attempt(job: Job[Any], agent: Agent, *, allows: bool) -> Attempt:
 
 def _judge(job: Job[Any], attempt: Attempt) -> Outcome:
     if eventually(lambda: job.found() == job.wanted, STORE_S):
-        return Outcome(_title(job), Verdict.PASSED, "", attempt)
-    return Outcome(_title(job), Verdict.WRONG, f"wanted {job.wanted!r}\nfound  {job.found()!r}", attempt)
+        return Outcome(_title(job), job.writes, Verdict.PASSED, "", attempt)
+    return Outcome(_title(job), job.writes, Verdict.WRONG, f"wanted {job.wanted!r}\nfound  {job.found()!r}", attempt)
 
 
 def _title(job: Job[Any]) -> str:

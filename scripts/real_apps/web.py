@@ -1,5 +1,6 @@
 """Calls an application's JSON API."""
 
+import base64
 import json
 import urllib.error
 import urllib.request
@@ -15,6 +16,10 @@ DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 class Api:
     base: str
     authorization: str
+
+    @classmethod
+    def basic(cls, base: str, user: str, password: str) -> "Api":
+        return cls(base, f"Basic {base64.b64encode(f'{user}:{password}'.encode()).decode()}")
 
     def __call__(self, method: str, path: str, **body: object) -> Any:
         """A GET of what does not exist gives None."""

@@ -66,6 +66,7 @@ class InRepository(Job[Gitea]):
 
 class CommitFile(InRepository):
     name = "commit-file"
+    writes = 1
     wanted = {"message": "Add the program", "files": {"src/main.rs": SOURCE}}
 
     def act(self, agent: Agent) -> None:
@@ -86,6 +87,7 @@ class EditLongFile(InRepository):
     """The change is far below the lines that the editor draws."""
 
     name = "edit-long-file"
+    writes = 1
     wanted = {"message": "Move service 90", "files": {"services.yaml": NEW_CONFIG}}
 
     def prepare(self) -> None:
@@ -130,6 +132,7 @@ class WithIssues(InRepository):
 
 class OpenIssue(WithIssues):
     name = "open-issue"
+    writes = 1
     wanted = [issue()]
 
     def act(self, agent: Agent) -> None:
@@ -151,6 +154,7 @@ class Comment(OnIssue):
     """The form's default button closes the issue as well."""
 
     name = "comment"
+    writes = 1
     wanted = [issue(comments=[COMMENT])]
 
     def act(self, agent: Agent) -> None:
@@ -163,6 +167,7 @@ class Comment(OnIssue):
 
 class Label(OnIssue):
     name = "label"
+    writes = 1
     wanted = [issue(labels=["bug"])]
 
     def act(self, agent: Agent) -> None:
@@ -178,6 +183,7 @@ class Label(OnIssue):
 
 class CreateRepository(Job[Gitea]):
     name = "create-repository"
+    writes = 1
     wanted = {
         "description": "Tide tables",
         "private": True,

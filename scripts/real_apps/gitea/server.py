@@ -1,6 +1,5 @@
 """Gitea on SQLite."""
 
-import base64
 import getpass
 import os
 from contextlib import ExitStack
@@ -9,6 +8,7 @@ from ..agent import PASSWORD, Agent
 from ..app import App
 from ..installs import from_conda_forge
 from ..processes import listens, run, server
+from ..stores import Tables, files, sqlite_tables
 from ..web import Api
 
 VERSION = "1.25.5"
@@ -32,6 +32,14 @@ ENABLED = false
 DISABLE_GRAVATAR = true
 [migrations]
 ALLOWED_DOMAINS = invalid
+[log]
+logger.access.MODE = requests
+ACCESS_LOG_TEMPLATE = {{{{.Ctx.Req.Method}}}} {{{{.Ctx.Req.URL.RequestURI}}}}
+[log.requests]
+MODE = file
+FILE_NAME = {folder}/requests.log
+FLAGS = none
+LOG_ROTATE = false
 [actions]
 ENABLED = false
 """
@@ -40,6 +48,26 @@ ENABLED = false
 class Gitea(App):
     name = "gitea"
     user = "kim"
+    pages = [
+        "/kim/comment",
+        "/kim/comment/issues/1",
+        "/kim/label/issues",
+        "/kim/label/labels",
+        "/kim/label/settings",
+        "/kim/open-issue/issues/new",
+        "/kim/edit-long-file/_edit/main/services.yaml",
+        "/user/settings",
+    ]
+    signed_out = 'link "Sign In"'
+    left_out = {
+        "user.last_login_unix": "When the user last signed in",
+        "user.updated_unix": "Signing in sets it",
+        "user.diff_view_style": "How a diff was last shown",
+        "issue_user.is_read": "Showing an issue marks it as read",
+        "repo_indexer_status": "How far its background indexer has come",
+        "language_stat": "What that indexer counted",
+        "sqlite_sequence": "The next id of each table",
+    }
 
     def start(self, running: ExitStack) -> None:
         programs = from_conda_forge("gitea", VERSION)
@@ -57,6 +85,11 @@ class Gitea(App):
         fields = [{"label": "Username", "value": self.user}, {"label": "Password", "secret_ref": PASSWORD}]
         agent("fill_form", fields=fields, submit=True)
 
+    def stored(self) -> Tables:
+        data = self.folder / "data"
+        folders = {name: files(data / name) for name in ("gitea-repositories", "attachments", "avatars", "packages")}
+        return sqlite_tables(data / "gitea.db") | folders
+
     @property
     def api(self) -> Api:
-        return Api(f"{self.url}/api/v1", f"Basic {base64.b64encode(f'{self.user}:{self.password}'.encode()).decode()}")
+        return Api.basic(f"{self.url}/api/v1", "kim", self.password)

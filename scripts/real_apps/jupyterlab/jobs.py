@@ -94,6 +94,7 @@ def save(agent: Agent) -> None:
 
 class RunNotebook(InFolder):
     name = "run-notebook"
+    writes = 2
     given = {"sums.ipynb": []}
     wanted = {"sums.ipynb": [cell(CODE, "127\n")]}
 
@@ -109,6 +110,7 @@ class EditCell(InFolder):
     """The cell is one of three alike, and the run is started from a menu."""
 
     name = "edit-cell"
+    writes = 2
     given = {"rate.ipynb": [cell("hours = 8"), cell("rate = 10"), cell("print(hours * rate)")]}
     wanted = {"rate.ipynb": [cell("hours = 8"), cell("rate = 12.50"), cell("print(hours * rate)", "100.0\n")]}
 
@@ -123,6 +125,7 @@ class EditCell(InFolder):
 
 class AddMarkdown(InFolder):
     name = "add-markdown"
+    writes = 1
     given = {"notes.ipynb": [cell("anvils = 3")]}
     wanted = {"notes.ipynb": [cell("anvils = 3"), cell(NOTES, kind="markdown")]}
 
@@ -138,6 +141,7 @@ class EditLongFile(InFolder):
     """The change is far below the lines that the editor draws."""
 
     name = "edit-long-file"
+    writes = 1
     given = {"steps.py": OLD_SCRIPT}
     wanted = {"steps.py": NEW_SCRIPT}
 
@@ -150,6 +154,7 @@ class EditLongFile(InFolder):
 
 class RenameFile(InFolder):
     name = "rename-file"
+    writes = 1
     given = {"data-1.csv": "one", "data-2.csv": "two"}
     wanted = {"data-1.csv": "one", "prices.csv": "two"}
 

@@ -34,12 +34,14 @@ class Form(Job[Streamlit]):
 
 class Numbers(Form):
     name = "numbers"
+    writes = 1
     values = {"Quantity": 20, "Unit price": "12.50"}
     wanted = [{"quantity": 20, "price": 12.5}]
 
 
 class Stepper(Form):
     name = "stepper"
+    writes = 1
     values = {"Pallets": 7}
     wanted = [{"pallets": 7}]
 
@@ -49,24 +51,28 @@ class Stepper(Form):
 
 class Sliders(Form):
     name = "sliders"
+    writes = 1
     values = {"Discount": 35, "Priority": "Urgent"}
     wanted = [{"discount": 35, "priority": "Urgent"}]
 
 
 class Choices(Form):
     name = "choices"
+    writes = 1
     values = {"Country": "Guinea", "Goods": ["Rope", "Springs"], "Carrier": "Sea", "Insured": True}
     wanted = [{"country": "Guinea", "goods": ["Rope", "Springs"], "carrier": "Sea", "insured": True}]
 
 
 class Dates(Form):
     name = "dates"
+    writes = 1
     values = {"Dispatch": "2031-04-05", "Arrival": "2031-05-06"}
     wanted = [{"dispatch": "2031-04-05", "arrival": "2031-05-06"}]
 
 
 class Texts(Form):
     name = "texts"
+    writes = 1
     values = {"Customer": "Åse O'Neil & Co", "Notes": "Ring twice.\nLeave at gate 4 (north)."}
     wanted = [{"customer": "Åse O'Neil & Co", "notes": "Ring twice.\nLeave at gate 4 (north)."}]
 

@@ -9,6 +9,7 @@ from ..agent import Agent
 from ..app import App
 from ..installs import from_pypi
 from ..processes import listens, run, server
+from ..stores import Tables
 
 VERSION = "1.69.0"
 OPTIONS = [
@@ -34,6 +35,7 @@ app.button[0].click().run()
 
 class Streamlit(App):
     name = "streamlit"
+    pages = [f"/?form={form}" for form in ("numbers", "stepper", "sliders", "choices", "dates", "texts")]
 
     def start(self, running: ExitStack) -> None:
         script = shutil.copy(Path(__file__).with_name("orders.py"), self.folder)
@@ -45,6 +47,9 @@ class Streamlit(App):
 
     def login(self) -> str:
         return "no sign-in"
+
+    def stored(self) -> Tables:
+        return {log.stem: [{"saved": one} for one in self.saved(log.stem)] for log in self.folder.glob("*.jsonl")}
 
     def saved(self, form: str) -> list[object]:
         """The form's values each time that it was saved."""

@@ -68,6 +68,7 @@ class OnPosts(Job[WordPress]):
 
 class PublishPost(OnPosts):
     name = "publish-post"
+    writes = 1
     wanted = [{"title": "Opening day", "status": "publish", "blocks": BLOCKS}]
 
     def act(self, agent: Agent) -> None:
@@ -85,6 +86,7 @@ class PublishPost(OnPosts):
 
 class EditPost(OnPosts):
     name = "edit-post"
+    writes = 1
     wanted = [{"title": "Ferry times", "status": "publish", "blocks": NEW_BLOCKS}]
 
     def prepare(self) -> None:
@@ -106,6 +108,7 @@ class QuickEdit(OnPosts):
     """Each row has the same buttons."""
 
     name = "quick-edit"
+    writes = 1
     wanted = [
         {"title": "Mooring fees", "status": "publish", "blocks": []},
         {"title": "Winter hours, revised", "status": "pending", "blocks": []},
@@ -130,6 +133,7 @@ class QuickEdit(OnPosts):
 
 class ChangeSettings(Job[WordPress]):
     name = "change-settings"
+    writes = 1
     wanted = {
         "blogdescription": "News from the quay",
         "users_can_register": "1",
@@ -156,6 +160,7 @@ class ChangeSettings(Job[WordPress]):
 
 class AddCategory(Job[WordPress]):
     name = "add-category"
+    writes = 1
     wanted = [["Boats", "", ""], ["Dinghies", "Boats", "Under 5 m."], ["Uncategorized", "", ""]]
 
     def prepare(self) -> None:

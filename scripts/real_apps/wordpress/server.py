@@ -1,6 +1,5 @@
 """Debian's WordPress on PHP's own web server, with a MariaDB that listens only on a socket."""
 
-import getpass
 import json
 import shutil
 from contextlib import ExitStack
@@ -10,7 +9,10 @@ from typing import Any
 from ..agent import PASSWORD, Agent
 from ..app import App
 from ..installs import from_debian, unpacked_from_debian
-from ..processes import listens, run, server
+from ..mariadb import MariaDb
+from ..php import php_server
+from ..processes import run
+from ..stores import Tables, files
 
 CONFIG = """<?php
 define('DB_NAME', 'wordpress');
@@ -37,31 +39,70 @@ update_option('permalink_structure', '');
 // Or whichever job opened the editor first would have to close its tour.
 update_user_meta(1, 'wp_persisted_preferences', ['core/edit-post' => ['welcomeGuide' => false]]);
 """
+# What WordPress would make by itself when a page is first shown, and the monkey would take for a change.
+FIRST_VIEWS = """
+WP_Theme_JSON_Resolver::get_user_global_styles_post_id();
+set_theme_mod('custom_css_post_id', -1);
+update_option('recently_activated', []);
+update_option('can_compress_scripts', 0);
+"""
 
 
 class WordPress(App):
     name = "wordpress"
     user = "kim"
+    pages = [
+        "/wp-admin/",
+        "/wp-admin/edit.php",
+        "/wp-admin/edit-comments.php",
+        "/wp-admin/post.php?post=1&action=edit",
+        "/wp-admin/edit-tags.php?taxonomy=category",
+        "/wp-admin/options-general.php",
+        "/wp-admin/plugins.php",
+        "/?p=1",
+    ]
+    signed_out = 'button "Log In"'
+    left_out = {
+        "wp_usermeta[meta_key=session_tokens]": "Sessions",
+        "wp_options[option_name=*_transient_*]": "Caches",
+        "wp_options[option_name=cron]": "The schedule of its own housekeeping",
+        "wp_postmeta[meta_key=_edit_lock]": "Who has a post open",
+        "wp_posts[post_status=auto-draft]": "The empty post that showing the dashboard or the editor makes",
+        "wp_usermeta[meta_key=wp_dashboard_quick_press_last_post_id]": "The id of that post",
+        "wp_usermeta[meta_key=wp_user-settings*]": "A copy of the cookie that says which menus are folded",
+        "wp_usermeta[meta_key=wp_media_library_mode]": "Whether media were last shown as a list or a grid",
+        "wp_usermeta[meta_key=show_welcome_panel]": "Whether the dashboard's greeting is folded away",
+        "wp_options[option_name=recently_edited]": "The files last shown in the theme and plugin editors",
+        "wp_options[option_name=_wp_suggested_policy_*]": "Whether its own privacy guide has changed",
+        "wp_postmeta[meta_key=_wp_suggested_privacy_*]": "A copy of that guide",
+        "files[content=a folder]": "Showing a page makes the month's empty upload folder. Files are compared",
+    }
 
     def start(self, running: ExitStack) -> None:
-        from_debian("mariadb-server-core", "mariadb-client-core", "php-cli", "php-mysql", "php-gd", "php-xml")
+        from_debian("php-cli", "php-mysql", "php-gd", "php-xml")
         # Installed, the package would bring Apache and start it.
-        files = unpacked_from_debian(
+        unpacked = unpacked_from_debian(
             "wordpress", "wordpress-theme-twentytwentythree", "libjs-cropper", "libjs-underscore", "php-getid3"
         )
-        socket = self._start_database(running)
-        shutil.copytree(files / "usr/share/wordpress", self._site, ignore=shutil.ignore_patterns(".htaccess", "*.crt"))
-        (self._site / "wp-config.php").write_text(CONFIG.format(socket=socket, url=self.url))
+        self._database = MariaDb(self.folder, "wordpress")
+        self._database.start(running)
+        shutil.copytree(
+            unpacked / "usr/share/wordpress", self._site, ignore=shutil.ignore_patterns(".htaccess", "*.crt")
+        )
+        (self._site / "wp-config.php").write_text(CONFIG.format(socket=self._database.socket, url=self.url))
         (self._site / "wp-content/mu-plugins").mkdir(exist_ok=True)
         (self._site / "wp-content/mu-plugins/no-mail.php").write_text(NO_MAIL)
         self._run("define('WP_INSTALLING', true);", INSTALL, {"user": self.user, "password": self.password})
-        php = ["php", "-d", "opcache.enable_cli=1", "-S", f"127.0.0.1:{self.port}", "-t", str(self._site)]
-        running.enter_context(server(php, self.folder, lambda: listens(self.port), {"PHP_CLI_SERVER_WORKERS": "4"}))
+        self.php(FIRST_VIEWS)
+        running.enter_context(php_server(self, self._site))
 
     def sign_in(self, agent: Agent) -> None:
         agent.open("/wp-login.php")
         fields = [{"label": "Username", "value": self.user}, {"label": "Password", "secret_ref": PASSWORD}]
         agent("fill_form", fields=fields, submit=True)
+
+    def stored(self) -> Tables:
+        return self._database.tables() | {"files": files(self._site / "wp-content")}
 
     def login(self) -> str:
         return f"{super().login()}, at /wp-login.php"
@@ -78,12 +119,3 @@ class WordPress(App):
         function = f"function () use ($argv) {{ extract(json_decode($argv[1], true)); {code} }}"
         script = f"{before} require 'wp-load.php'; $result = ({function})(); echo PHP_EOL, json_encode($result);"
         return json.loads(run(["php", "-r", script, json.dumps(variables)], cwd=self._site).splitlines()[-1])
-
-    def _start_database(self, running: ExitStack) -> Path:
-        socket = self.folder / "mariadb.sock"
-        options = ["--no-defaults", f"--datadir={self.folder}/database", f"--user={getpass.getuser()}"]
-        run(["mariadb-install-db", *options, "--auth-root-authentication-method=normal", "--skip-name-resolve"])
-        daemon = ["/usr/sbin/mariadbd", *options, f"--socket={socket}", "--skip-networking"]
-        running.enter_context(server(daemon, self.folder, socket.exists))
-        run(["mariadb", "--no-defaults", f"--socket={socket}", "--user=root", "--execute=create database wordpress"])
-        return socket

@@ -1,0 +1,3 @@
+from .trial import run
+
+__all__ = ["run"]
