@@ -2,13 +2,14 @@
 
 import time
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum
 from typing import Any
 
 from .agent import Agent, Porthole, StuckError, Usage
 from .app import Job
 from .mcp import ServerError
+from .monkey.watch import Watch
 from .processes import SetupError, eventually
 
 #: How long an application may take to store what it was sent.
@@ -74,9 +75,14 @@ def declining(job: Job[Any], porthole: Porthole) -> Outcome:
 
 
 def without_a_browser(job: Job[Any]) -> Outcome:
+    """Passes if the job's check sees the change, and so does the monkey's comparison."""
     _prepare(job)
+    watch = Watch(job.app)
     job.bypass()
-    return _judge(job, Attempt())
+    outcome = _judge(job, Attempt())
+    if outcome.verdict.holds and not watch.look():
+        return replace(outcome, verdict=Verdict.WRONG, why="The monkey would not have seen this change.")
+    return outcome
 
 
 def _prepare(job: Job[Any]) -> object:
