@@ -9,6 +9,7 @@ const bundles = [
   { entry: "src/isolated/reader.ts", output: "dist/reader.js", globalName: "porthole" },
   { entry: "src/page/evaluate.ts", output: "dist/evaluate.js", globalName: "porthole" },
   { entry: "src/page/restore.ts", output: "dist/restore.js", globalName: "porthole" },
+  { entry: "src/script/main.ts", output: "dist/script.js", globalName: "porthole" },
   // The name tells its frames from the page's in a stack.
   { entry: "src/page/hooks/main.ts", output: "dist/hooks.js", footer: { js: "//# sourceURL=porthole-hooks" } },
   { entry: "src/page/hooks/worker.ts", output: "dist/worker.js" },

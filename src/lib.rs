@@ -44,6 +44,8 @@ mod pipeline;
 
 mod workflow;
 
+mod script;
+
 pub mod tools;
 
 pub mod control;

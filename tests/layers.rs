@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 /// A module imports only from the rows above its own.
-const ROWS: [&[&str]; 14] = [
+const ROWS: [&[&str]; 15] = [
     &["error", "runtime"],
     &["config", "model"],
     &["refs", "render", "policy", "extract"],
@@ -15,16 +15,18 @@ const ROWS: [&[&str]; 14] = [
     &["interaction"],
     &["pipeline"],
     &["workflow"],
+    &["script"],
     &["tools"],
     &["mcp", "control"],
     &["cli"],
 ];
 
-const SOLE_USERS: [(&str, &[&str]); 8] = [
+const SOLE_USERS: [(&str, &[&str]); 9] = [
     ("tiktoken_rs::", &["render"]),
     ("jsonrpsee::", &["driver"]),
     ("zip::", &["driver", "packages", "workflow"]),
     ("reqwest::", &["http", "packages"]),
+    ("rquickjs::", &["script"]),
     ("rmcp::", &["mcp"]),
     ("axum::", &["mcp", "control", "cli"]),
     ("clap::", &["cli"]),

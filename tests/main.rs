@@ -37,6 +37,7 @@ mod public_api;
 mod reading;
 mod replays;
 mod resilience;
+mod scripts;
 mod secrets;
 mod server;
 mod settling;

@@ -34,6 +34,10 @@ fn overrides(tool: &str, site: &Site) -> Value {
         "find_and_act" => json!({ "query": "Show" }),
         "find_elements" => json!({ "query": "a" }),
         "batch" => json!({ "steps": [{ "tool": "get_text" }] }),
+        // In capitals, which the redactor at the exit would not know.
+        "run_script" => {
+            json!({ "code": "page.$$eval('body *', all => all.map(it => [it.innerText, it.value, it.title, it.href].join().toUpperCase()))" })
+        }
         "wait_for" => json!({ "value": "Planted", "timeout_ms": 200 }),
         "get_text" => json!({ "include_hidden": true }),
         "evaluate_script" => json!({ "script": "[everything, document.cookie, btoa(everything)]" }),

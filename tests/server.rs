@@ -6,7 +6,7 @@ use rmcp::transport::TokioChildProcess;
 
 use crate::support::*;
 
-const DEFAULT_LIST_TOKENS: usize = 1700;
+const DEFAULT_LIST_TOKENS: usize = 1900;
 const WHOLE_LIST_TOKENS: usize = 7000;
 
 fn check_flat(schema: &Value) {
@@ -35,7 +35,7 @@ async fn lists_tools_without_a_driver_on_old_and_new_protocols() {
             tools.iter().filter(|tool| tool["annotations"]["readOnlyHint"] == false).map(|tool| &tool["name"]);
         assert_eq!(
             changing.collect::<Vec<_>>(),
-            ["manage_tabs", "manage_session", "handle_dialog", "ask_user", "resume"]
+            ["manage_tabs", "manage_session", "handle_dialog", "ask_user", "resume", "run_script"]
         );
         assert!(!json!(tools).to_string().contains("arm_accept"));
 

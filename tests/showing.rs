@@ -45,7 +45,7 @@ async fn a_replaced_view_is_described_and_a_batch_tells_only_where_it_ended() {
     let one = porthole.call("click", json!({ "location": { "text": "Next" } })).await;
     one.has(r#""new_view":true"#).has("Month 2, day j").lacks("Month 1");
     let three = porthole.call("batch", json!({ "steps": [next, next, next] })).await;
-    three.has("} message: Closed in March; on e1").has("Month 5, day j").lacks("Month 4");
+    three.has("click message: Closed in March; on e1").has("Month 5, day j").lacks("Month 4");
     let missing = json!({ "tool": "click", "location": "e999" });
     porthole.call("batch", json!({ "steps": [next, missing] })).await.has("Step 2 of 2").has("Month 6, day a");
 }

@@ -202,7 +202,7 @@ class Tools(ABC, Generic[R]):
         page: str | None = None,
         session: str | None = None,
     ) -> R:
-        """Wait until they have, or retry an unanswered approval.
+        """Wait until they have, retry an unanswered approval, or go on with a paused script.
         """
         return self._call("resume", {"timeout_ms": timeout_ms, "page": page, "session": session})
 
@@ -381,6 +381,20 @@ class Tools(ABC, Generic[R]):
         steps: Each {tool, ...its arguments}
         """
         return self._call("batch", {"steps": steps, "read": read, "page": page, "session": session})
+
+    def run_script(
+        self,
+        code: str,
+        *,
+        read: bool | None = None,
+        page: str | None = None,
+        session: str | None = None,
+    ) -> R:
+        """Do a whole job in one call, with loops and conditions. JavaScript with Playwright's `page` (goto, getByRole, locator(CSS or ref), click, fill, allInnerTexts; evaluate only reads) and `await tools.NAME(args)`. Returns its value, the writes sent and what changed.
+
+        read: Also read the last page
+        """
+        return self._call("run_script", {"code": code, "read": read, "page": page, "session": session})
 
     def get_table(
         self,

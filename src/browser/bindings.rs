@@ -14,6 +14,7 @@ use super::reader::files::FileInput;
 use super::reader::inspection::{Styles, Timing, Vitals};
 use super::reader::reading::{Matches, PageActivity, Poll, Scroll, Scrolled};
 use super::reader::scripts::{Audit, Evaluated, JobOutcome, Place, Violation};
+use super::reader::selecting::{Mirror, Tested};
 use super::reader::targeting::{Caret, DropPoint, ElementFacts, InputKind, Prepared, Problem, SelectOption};
 use super::wire::injected::{
     BLOCKED_POPUP_MARK, HOLDING_MARK, INPUT_MARK, ISOLATED_MARK, MESSAGES_MARK, SECRETS_MARK, THROWN_MARK, WORKERS_MARK,
@@ -76,6 +77,8 @@ fn bindings() -> String {
         declaration::<super::SweepFrame>(),
         declaration::<super::RowPlace>(),
         declaration::<Matches>(),
+        declaration::<Tested>(),
+        declaration::<Mirror>(),
         declaration::<PageActivity>(),
         declaration::<Poll>(),
         declaration::<InputKind>(),

@@ -26,7 +26,7 @@ use crate::config::Settings;
 use crate::control::ControlPage;
 use crate::error::Result;
 use crate::session::Host;
-use crate::{mcp, store};
+use crate::{mcp, script, store};
 
 /// A workflow nests calls within calls, and unoptimised their futures are large. Unused stack costs nothing.
 const STACK_BYTES: usize = 32 << 20;
@@ -92,6 +92,10 @@ pub fn main() -> ExitCode {
 }
 
 fn start() -> ExitCode {
+    if std::env::args_os().nth(1).is_some_and(|word| word == script::SANDBOX_COMMAND) {
+        return script::serve();
+    }
+    script::use_own_binary();
     let known = std::cell::LazyCell::new(command);
     let arguments =
         upstream::respell(flags::join_switches(std::env::args_os()), |word| known.find_subcommand(word).is_some());

@@ -141,6 +141,8 @@ pub(crate) enum Reason {
     Scheme,
     /// The script or the page's tool failed
     ScriptError,
+    /// The script went over its limit of time, memory or size
+    ScriptLimit,
     /// The session is sealed off from the network
     Sealed,
     /// The driver or the browser could not be fetched or started

@@ -2,7 +2,7 @@
 
 use super::stakes::stakes;
 use crate::model::text::counted;
-use crate::policy::classify::Finding;
+use crate::policy::classify::{Finding, Shape};
 use crate::policy::writes::{Write, is_weighty, summary};
 use crate::policy::{Activity, PageText, Request};
 use crate::session::{Claim, Control, Session};
@@ -19,6 +19,8 @@ pub struct Intent {
     pub values: PageText,
     /// For an action on a page, whose prompt is kept short.
     pub control: Option<Control>,
+    /// Of the writes that it is about, if they are waiting already.
+    pub write_shapes: Vec<Shape>,
 }
 
 impl Intent {
@@ -30,6 +32,7 @@ impl Intent {
             target: PageText::default(),
             values: PageText::default(),
             control: None,
+            write_shapes: Vec::new(),
         }
     }
 
@@ -83,7 +86,14 @@ impl Intent {
         let action =
             if shown.len() == 1 { format!("send a {noun}") } else { format!("send {}", counted(shown.len(), noun)) };
         let control = Control { link: if is_late { " some time after " } else { " by " }, ..control };
-        Self::new(request, action).on(control).target(target).values(lines.join("\n")).found(Some(first.finding()))
+        let write_shapes = shown.iter().map(|(write, _)| write.shape.clone()).collect();
+        let intent = Self { write_shapes, ..Self::new(request, action) };
+        intent.on(control).target(target).values(lines.join("\n")).found(Some(first.finding()))
+    }
+
+    /// Of each write that it shows, or else of its form and button.
+    pub fn shapes(&self) -> Vec<Shape> {
+        self.request.shape.clone().map_or_else(|| self.write_shapes.clone(), |shape| vec![shape])
     }
 
     /// Gives the reason for which the classifier chose its class.

@@ -24,7 +24,7 @@ pub(crate) mod sweep;
 pub(crate) use actor::Showing;
 pub use actor::{Actor, Note, Supervisor};
 pub use aiming::frames::not_entered;
-pub use aiming::misses::ambiguous;
+pub use aiming::misses::{ambiguous, not_found};
 pub use element::Element;
 pub use gesture::Gesture;
 pub use input::dragging::Destination;

@@ -53,6 +53,23 @@ impl Snapshot {
         (label != *node.name).then(|| clip(&label, MAX_CHARS).into_owned())
     }
 
+    /// What a person would call the row, item or card that a node is in.
+    pub fn record_name(&self, ix: NodeIx) -> Option<String> {
+        let is_record = |&at: &NodeIx| self[at].is_record() && self.span(at).len() <= MAX_OWN_NODES;
+        let in_furniture = self.enclosing(ix, |above| above.is_furniture()).is_some();
+        let records = [ix].into_iter().chain(self.ancestors(ix)).filter(is_record).filter(|_| !in_furniture);
+        // A list of tags or actions in a record has items too, which hold nothing else.
+        records.take(3).find_map(|record| {
+            let is_title = |&at: &NodeIx| self[at].kind == Kind::Heading || self[at].is_link();
+            let has_words = |&at: &NodeIx| self[at].name.chars().filter(|c| c.is_alphabetic()).count() > 1;
+            let first = self.span(record).find(|at| has_words(at) && (is_title(at) || self[*at].kind == Kind::Text))?;
+            let heading = self.span(record).find(|&at| self[at].kind == Kind::Heading && has_words(&at));
+            let title = heading.unwrap_or(first);
+            let is_alone = self.text(self.span(record), 200) == self[title].name.trim();
+            (!is_alone).then(|| self[title].name.trim().to_owned())
+        })
+    }
+
     fn follows_menu(&self, ix: NodeIx) -> bool {
         let is_menu = |at: NodeIx| self[at].has(Flags::COLLAPSED | Flags::EXPANDED);
         let previous = (ix.saturating_sub(8)..ix).rfind(|&at| self[at].kind == Kind::Control);

@@ -79,6 +79,9 @@ pub struct Shared {
     /// Which of the person's tabs a write was refused for, and what that was.
     pub(super) refused_tab: Mutex<Option<Value>>,
     pub(super) has_brief_steps: std::sync::atomic::AtomicBool,
+    pub(super) is_script: std::sync::atomic::AtomicBool,
+    /// What the latest question that got no yes came to.
+    pub(super) no: Mutex<Option<Error>>,
 }
 
 /// What a call gathers on its way, for its result and its audit record.

@@ -20,6 +20,7 @@ mod page_call;
 mod reference;
 mod reply;
 mod schema;
+mod scripting;
 mod seal;
 mod tool;
 

@@ -107,7 +107,7 @@ impl Call {
     }
 
     /// Without the proxy a redirect cannot be stopped, so the address where the call's tab stands is judged.
-    pub(super) async fn check_final_url(&self) -> Result<()> {
+    pub(crate) async fn check_final_url(&self) -> Result<()> {
         let (session, tab, began_at) = {
             let notes = self.notes.lock();
             let (Some(session), Some(tab)) = (notes.session.clone(), notes.tab.clone()) else { return Ok(()) };

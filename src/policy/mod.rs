@@ -12,8 +12,8 @@ pub mod writes;
 
 pub use budgets::{Budgets, Spend};
 pub use consent::{
-    APPROVAL_LIFE, Activity, Approval, CallDigest, Consent, Decision, Holder, Pending, Permit, REMEMBER_FOR, Request,
-    SingleUse,
+    APPROVAL_LIFE, Activity, Approval, CallDigest, Consent, Decision, Grant, Holder, Pending, Permit, REMEMBER_FOR,
+    Request, SingleUse,
 };
 pub use loops::LoopDetector;
 pub use reach::{OwnPort, OwnPorts, Reach, parse_url};

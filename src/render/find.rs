@@ -177,11 +177,8 @@ impl Hit {
         };
         let handle =
             line.control.or(line.holder(snapshot)).map(|holder| format!("{} ", namer(holder))).unwrap_or_default();
-        let mut text = format!(
-            "{handle}{role} {}{}",
-            describe::quoted(&snippet(&line.text, self.at, query_length + self.spread.min(200)), 1000),
-            section(snapshot, line.node)
-        );
+        let words = describe::quoted(&snippet(&line.text, self.at, query_length + self.spread.min(200)), 1000);
+        let mut text = format!("{handle}{role} {words}{}", place(snapshot, line.node, &words));
         if let Some(header) = header_row(snapshot, layout, line) {
             text.push_str(&format!("\n columns {}", clip(&header.text, 120)));
         }
@@ -211,8 +208,17 @@ pub fn write_node(snapshot: &Snapshot, ix: NodeIx, namer: Namer) -> String {
     } else {
         String::new()
     };
-    let section = if node.kind == Kind::Heading || line.ends_with(')') { String::new() } else { section(snapshot, ix) };
+    let section =
+        if node.kind == Kind::Heading || line.ends_with(')') { String::new() } else { place(snapshot, ix, &line) };
     format!("{} {line}{address}{section}", namer(ix))
+}
+
+/// Its record, unless `said` or its section names that already, and its section.
+fn place(snapshot: &Snapshot, ix: NodeIx, said: &str) -> String {
+    let section = section(snapshot, ix);
+    let is_news = |name: &String| [said, &section].iter().all(|it| !it.contains(crate::model::text::prefix(name, 30)));
+    let record = snapshot.record_name(ix).filter(is_news).map(|name| format!(" of {}", describe::quoted(&name, 60)));
+    record.unwrap_or_default() + &section
 }
 
 fn section(snapshot: &Snapshot, ix: NodeIx) -> String {

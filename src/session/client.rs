@@ -36,12 +36,14 @@ pub struct Client {
     pub(super) spares_persons_tabs: Arc<AtomicBool>,
 }
 
-/// A call that was stopped because nobody answered its question.
+/// A call that was stopped because nobody answered its question, or a script that was paused.
 pub struct HeldCall {
     pub tool: String,
     pub arguments: serde_json::Map<String, serde_json::Value>,
     /// Its page's name, and the address that the page had then.
     pub page: Option<(String, String)>,
+    /// A script that goes on where it was paused, instead of being called again.
+    pub script: Option<Box<dyn std::any::Any + Send>>,
 }
 
 impl Client {

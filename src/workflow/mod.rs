@@ -1,4 +1,4 @@
-//! Many steps in one call. A batch and a workflow are two fronts on the one runner in `steps`.
+//! Many steps in one call. A batch, a workflow and a script are three fronts on the one runner in `steps`.
 
 pub mod batch;
 pub mod export;

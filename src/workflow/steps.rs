@@ -11,7 +11,7 @@ use crate::pipeline::{FORWARDED_PREFIX, Image, PageCall};
 /// Tools that only move or prepare a page. Any other that does not act is a read.
 pub const STEERING: [&str; 6] = ["navigate", "wait_for", "scroll", "emulate", "load_auth_state", "manage_tabs"];
 /// Tools that run steps themselves.
-const FRONTS: [&str; 2] = ["batch", "run_workflow"];
+const FRONTS: [&str; 3] = ["batch", "run_script", "run_workflow"];
 
 #[derive(Clone)]
 pub struct ToolCall {

@@ -25,7 +25,9 @@ import { idFloor } from "./dom/elements";
 import { storedValues } from "./dom/storage";
 import { tidy } from "./dom/text";
 import { sharesOrigin } from "./locating/identify";
-import { identify, pinWords, query } from "./locating/query";
+import { mirror, mirroredAttribute, pinMirrored } from "./locating/mirror";
+import { tested } from "./locating/probing";
+import { identify, query } from "./locating/query";
 import { snapshot } from "./snapshot/snapshot";
 
 const commands: Record<string, (command: never, root: Element) => unknown> = {
@@ -51,7 +53,6 @@ const commands: Record<string, (command: never, root: Element) => unknown> = {
   identify,
   sharesOrigin: () => sharesOrigin(),
   options,
-  pinWords,
   prepare,
   fields,
   ...dataCommands,
@@ -68,6 +69,10 @@ const commands: Record<string, (command: never, root: Element) => unknown> = {
   setValue,
   submitButton,
   query,
+  tested,
+  mirror,
+  mirroredAttribute,
+  pinMirrored,
   scroll,
   snapshot,
   startAction,

@@ -204,6 +204,36 @@ export type RowPlace = { index: number | null, top: number, bottom: number, isSt
 export type Matches = { ids: Array<number>, total: number, invalid: string | null, };
 
 /**
+ * What a selector could test in one document.
+ */
+export type Tested = {
+/**
+ * Each a name and a value.
+ */
+attributes: Array<[string, string]>,
+/**
+ * In the document's order.
+ */
+texts: Array<string>, };
+
+/**
+ * A document's visible elements, with the wrappers that a snapshot leaves out.
+ */
+export type Mirror = {
+/**
+ * The id of its frame in the document above, or 0.
+ */
+holder: number,
+/**
+ * In the document's order: an id, the parent's id, a tag, a role and traits. Id 0 stands for the next text.
+ */
+nodes: Array<[number, number, string, string, number]>, texts: Array<string>,
+/**
+ * An id, a name and a value, of those that locators ask for.
+ */
+attributes: Array<[number, string, string]>, };
+
+/**
  * Whether the page is still working on something.
  */
 export type PageActivity = { frames: number, mutations: number,

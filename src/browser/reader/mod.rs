@@ -8,6 +8,7 @@ mod frames;
 pub(super) mod inspection;
 pub(super) mod reading;
 pub(super) mod scripts;
+pub(super) mod selecting;
 pub(super) mod stores;
 pub(super) mod sweeping;
 pub(super) mod targeting;

@@ -7,12 +7,12 @@ use serde_json::json;
 
 use crate::browser::page::Page;
 use crate::browser::wire::remote::PROMPT_ANSWER;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::model::{Location, ScrollPosition, Snapshot};
 
 /// The walk stops by itself at the limit and says so; the rest of the timeout is for layout and transfer.
 const WALK_LIMIT: Duration = Duration::from_secs(25);
-const SNAPSHOT_TIMEOUT: Duration = Duration::from_secs(50);
+pub(super) const SNAPSHOT_TIMEOUT: Duration = Duration::from_secs(50);
 
 /// Whether the page is still working on something.
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -75,7 +75,7 @@ pub struct Scrolled {
 pub struct Matches {
     pub ids: Vec<u32>,
     pub total: usize,
-    invalid: Option<String>,
+    pub(super) invalid: Option<String>,
 }
 
 impl Page {
@@ -91,16 +91,12 @@ impl Page {
         let Location { css, xpath, testid, coordinate, .. } = location;
         let mut command = json!({ "op": "query", "css": css, "xpath": xpath, "testid": testid, "point": coordinate });
         command.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null()));
-        let matches: Matches = self.reader(&command, PROMPT_ANSWER).await?;
-        match matches.invalid {
-            Some(cause) => Err(Error::bad_params("The selector is not valid.").page_text(cause)),
-            None => Ok(matches),
-        }
+        if coordinate.is_some() { self.reader(&command, PROMPT_ANSWER).await } else { self.select_by(command).await }
     }
 
     /// Makes the next snapshot include the innermost elements that hold these words.
     pub async fn pin_words(&self, words: &str) -> Result<()> {
-        self.reader(&json!({ "op": "pinWords", "words": words }), PROMPT_ANSWER).await
+        self.select_by(json!({ "words": words })).await.map(drop)
     }
 
     pub async fn scroll(&self, how: Scroll, element: Option<u32>, amount: Option<f64>) -> Result<Scrolled> {

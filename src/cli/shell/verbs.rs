@@ -29,6 +29,7 @@ pub(super) enum Shape {
     Phrase,
     Fields,
     Typing,
+    Script,
     Tabs,
     Text,
     Table,
@@ -53,12 +54,13 @@ pub(super) static VERBS: &[Verb] = &[
     verb("type", "type_text", &["location", "text"], Shape::Typing),
     verb("fill", "fill_form", &["fields"], Shape::Fields),
     verb("press", "press_keys", &["keys"], Shape::Phrase),
+    verb("script", "run_script", &["code"], Shape::Script).preset(&[], "Run JavaScript in Playwright's words; - takes it from standard input"),
     verb("scroll", "scroll", &["action"], Shape::Plain),
     verb("wait", "wait_for", &["value"], Shape::Phrase),
     verb("dialog", "handle_dialog", &["action"], Shape::Plain),
     verb("shot", "take_screenshot", &["path"], Shape::Shot).preset(&[], "Save a picture of the page, with secrets masked"),
     verb("tabs", "manage_tabs", &["action", "url"], Shape::Tabs).preset(&[], "List the tabs, or: open URL, select p2, close p2"),
-    verb("resume", "resume", &[], Shape::Plain).preset(&[], "Ask again for an unanswered approval, or wait for a sign-in"),
+    verb("resume", "resume", &[], Shape::Plain).preset(&[], "Go on with a paused script, ask again for an approval, or wait for a sign-in"),
     verb("close", "manage_session", &[], Shape::Close).preset(&[("action", "close")], "Close this session's browser, with its tabs and cookies"),
 ];
 
@@ -81,6 +83,7 @@ impl Verb {
             let value = match (name, &words[..]) {
                 ("fields", _) if is_positional => fields(&words)?,
                 ("location", [word]) => location(word),
+                ("code", ["-"]) if self.shape == Shape::Script => standard_input()?.into(),
                 ("text", [word]) if is_positional => refuse_stray_flag(word)?.into(),
                 (_, [word]) => (*word).into(),
                 _ if is_positional => words.join(" ").into(),

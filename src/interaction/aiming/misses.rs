@@ -53,7 +53,7 @@ fn listed(reading: &Reading, found: &[NodeIx]) -> String {
     lines.join("\n")
 }
 
-pub(in crate::interaction) fn not_found(reading: &Reading, location: &Location, selected: usize) -> Error {
+pub fn not_found(reading: &Reading, location: &Location, selected: usize) -> Error {
     if selected > 0 && location.within.is_none() && location.role.is_none() {
         return Error::new(
             Code::NotFound,

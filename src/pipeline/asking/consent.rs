@@ -6,7 +6,7 @@ use std::time::Instant;
 use futures::FutureExt;
 use futures::future::BoxFuture;
 
-use super::wording;
+use super::wording::{self, Covers};
 use crate::config::GateClass;
 use crate::error::{Code, Error, Result};
 use crate::interaction::{Intent, Note, Supervisor};
@@ -54,7 +54,10 @@ impl Call {
         };
         let permit = match decision {
             Decision::Pass(permit) => permit,
-            Decision::Ask(pending) => self.ask_permission(&intent, pending, is_own).await?,
+            Decision::Ask(pending) => {
+                let asking = self.ask_permission(&intent, pending, is_own);
+                asking.await.inspect_err(|error| self.note_no(error))?
+            }
         };
         // An earlier call's write has a record of its own.
         if is_own {
@@ -110,7 +113,10 @@ impl Call {
         let steps =
             self.shared.batch.lock().clone().filter(|_| in_call && pending.is_ordinary() && intent.control.is_some());
         let times = self.arguments["repeat"].as_u64().filter(|_| is_own).unwrap_or(1);
-        let prompt = wording::approval(intent, &pending, steps.as_ref(), times);
+        let shapes = if in_call && self.is_script() && pending.is_ordinary() { intent.shapes() } else { Vec::new() };
+        let covers =
+            steps.as_ref().map_or(if shapes.is_empty() { Covers::Itself } else { Covers::ItsLike }, Covers::Steps);
+        let prompt = wording::approval(intent, &pending, covers, times);
         let answer = self.ask(Topic::Approval, prompt, CHOICES, pending.can_remember()).await;
         self.notes.lock().is_held &= is_own;
         match answer? {
@@ -126,6 +132,7 @@ impl Call {
                 if steps.is_some() {
                     consent.grant_call(&pending, answer.via);
                 }
+                consent.grant_shapes(&pending, shapes, answer.via);
                 if is_own {
                     consent.grant_action(&pending, answer.via);
                 }

@@ -31,7 +31,7 @@ async fn post_each(session: Weak<Session>) -> Option<()> {
             let session = session.upgrade()?;
             let intent = Intent::of_writes(&session, &claim);
             let pending = session.consent.pending(&intent.request);
-            let message = wording::approval(&intent, &pending, None, 1).write(&session.host.vault);
+            let message = wording::approval(&intent, &pending, wording::Covers::Itself, 1).write(&session.host.vault);
             let posted = session.host.inbox.post(Topic::Approval, &message, CHOICES, pending.can_remember())?;
             (pending, posted)
         };

@@ -75,7 +75,7 @@ impl Call {
             let page = open.map(|tab| (tab.name.clone(), tab.page.url()));
             let names = [("page", page.clone().map(|(name, _)| name)), ("session", self.common.session.clone())];
             arguments.extend(names.into_iter().filter_map(|(key, name)| Some((key.to_owned(), name?.into()))));
-            *self.client().held.lock() = Some(HeldCall { tool: self.name().to_owned(), arguments, page });
+            *self.client().held.lock() = Some(HeldCall { tool: self.name().to_owned(), arguments, page, script: None });
         }
     }
 }

@@ -7,10 +7,21 @@ use crate::policy::{PageText, Pending, REMEMBER_FOR};
 
 /// With the question, the reason, the place, a count of what is left out and an offer, that makes ten.
 const VALUE_LINES: usize = 5;
+const MORE_MAY_FOLLOW: &str =
+    "\nA script is running, and more like this may follow, with other values. A yes covers those until it ends.";
 
-/// A yes also covers the ordinary writes of `steps`.
-pub(super) fn approval(intent: &Intent, pending: &Pending, steps: Option<&PageText>, times: u64) -> Prompt {
-    let prompt = question(intent, pending, steps, times);
+/// What a yes is for.
+#[derive(Clone, Copy)]
+pub(super) enum Covers<'a> {
+    Itself,
+    /// Also the ordinary writes of these steps.
+    Steps(&'a PageText),
+    /// Also a script's later writes of the same shape.
+    ItsLike,
+}
+
+pub(super) fn approval(intent: &Intent, pending: &Pending, covers: Covers, times: u64) -> Prompt {
+    let prompt = question(intent, pending, covers, times);
     if !pending.can_remember() {
         return prompt;
     }
@@ -24,7 +35,7 @@ pub(super) fn approval(intent: &Intent, pending: &Pending, steps: Option<&PageTe
     .say(".")
 }
 
-fn question(intent: &Intent, pending: &Pending, steps: Option<&PageText>, times: u64) -> Prompt {
+fn question(intent: &Intent, pending: &Pending, covers: Covers, times: u64) -> Prompt {
     let classes: Vec<String> = pending.classes().iter().map(ToString::to_string).collect();
     let why = match (intent.reason, classes.is_empty()) {
         (_, true) => "Porthole was set to ask before every action".to_owned(),
@@ -33,12 +44,14 @@ fn question(intent: &Intent, pending: &Pending, steps: Option<&PageText>, times:
     };
     let site = if pending.origin() == "null" { "this browser".into() } else { clip(pending.origin(), 200) };
     let mut prompt = Prompt::new(format!("Allow the agent to {}", intent.action));
+    let more = if matches!(covers, Covers::ItsLike) { MORE_MAY_FOLLOW } else { "" };
     let Some(control) = &intent.control else {
         // A script or a list of files must be seen whole.
         return prompt
             .say(format!(" on {site}?\nYou are asked because {why}."))
             .quote("Target, in the page's words:", intent.target.clone())
-            .quote("Values, from the page or the agent:", intent.values.clone());
+            .quote("Values, from the page or the agent:", intent.values.clone())
+            .say(more);
     };
     for (link, words) in [(control.link, &control.name), (" in ", &control.place)] {
         if !words.is_empty() {
@@ -49,9 +62,10 @@ fn question(intent: &Intent, pending: &Pending, steps: Option<&PageText>, times:
     prompt = prompt.say(format!("{often} on {site}?\nYou are asked because {why}. From the page or the agent:"));
     prompt = prompt.pack(intent.target.clone(), 1);
     let lines = VALUE_LINES + usize::from(!pending.can_remember());
-    match steps {
-        None => prompt.pack(intent.values.clone(), lines),
-        Some(steps) => prompt
+    match covers {
+        Covers::Itself => prompt.pack(intent.values.clone(), lines),
+        Covers::ItsLike => prompt.pack(intent.values.clone(), lines - 1).say(more),
+        Covers::Steps(steps) => prompt
             .pack(intent.values.clone(), lines - 2)
             .say(
                 "\nA yes covers the ordinary writes of all these steps. A payment, a deletion or a message asks again:",

@@ -196,12 +196,12 @@ impl Consent {
         }
     }
 
-    /// An action that passes by "remember" may then send its writes, whatever their shape.
+    /// An action that passes by its shape may then send its writes, whatever their shape.
     pub fn decide(&self, request: &Request, now: Instant) -> Decision {
         let pending = self.pending(request);
         match self.granted(request, &pending, now) {
             Some(source) => {
-                if source == Approval::Remembered && pending.shape().is_some() {
+                if (source == Approval::Remembered || self.call_holds_shape(&pending)) && pending.shape().is_some() {
                     self.grant_action(&pending, source);
                 }
                 Decision::Pass(pending.allow(source))

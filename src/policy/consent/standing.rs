@@ -60,6 +60,28 @@ impl Consent {
         }
     }
 
+    /// Lets a script's steps send more ordinary writes of these shapes.
+    pub fn grant_shapes(&self, pending: &Pending, shapes: Vec<Shape>, source: Approval) {
+        for (call, shape) in shapes.into_iter().filter_map(|shape| Some((pending.holder.call?, shape))) {
+            self.add(pending, vec![FormSubmit], Some(shape), Until::CallReturns(call), source);
+        }
+    }
+
+    pub(super) fn call_holds_shape(&self, pending: &Pending) -> bool {
+        let until = pending.holder.call.map(Until::CallReturns);
+        let is_it = |grant: &Grant| Some(&grant.until) == until.as_ref() && grant.shape == pending.shape;
+        pending.is_ordinary() && self.grants.lock().iter().any(is_it)
+    }
+
+    /// For a script that pauses. They hold for nothing until [`Self::give_to_call`].
+    pub fn take_from_call(&self, call: u64) -> Vec<Grant> {
+        self.grants.lock().extract_if(.., |grant| grant.until == Until::CallReturns(call)).collect()
+    }
+
+    pub fn give_to_call(&self, call: u64, grants: Vec<Grant>) {
+        self.grants.lock().extend(grants.into_iter().map(|grant| Grant { until: Until::CallReturns(call), ..grant }));
+    }
+
     /// Lets the same pass on the same origin for [`REMEMBER_FOR`], if it can be remembered at all.
     pub fn remember(&self, pending: &Pending, now: Instant) {
         if pending.can_remember {

@@ -39,26 +39,40 @@ impl Matcher {
     }
 
     pub fn mask<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        let spans = self.spans(text);
+        if spans.is_empty() { Cow::Borrowed(text) } else { Cow::Owned(masked(text, 0..text.len(), &spans)) }
+    }
+
+    /// Also masks a secret that runs from one piece into the next.
+    pub fn mask_pieces(&self, pieces: &mut [String]) {
+        let whole = pieces.concat();
+        let (spans, mut start) = (self.spans(&whole), 0);
+        for piece in pieces.iter_mut().filter(|_| !spans.is_empty()) {
+            let part = start..start + piece.len();
+            start = part.end;
+            let first = spans.partition_point(|span| span.end <= part.start);
+            let own = &spans[first..first + spans[first..].partition_point(|span| span.start < part.end)];
+            if !own.is_empty() && !part.is_empty() {
+                *piece = masked(&whole, part, own);
+            }
+        }
+    }
+
+    /// In order, and apart from each other.
+    fn spans(&self, text: &str) -> Vec<Range<usize>> {
         if self.forms.is_empty() {
-            return Cow::Borrowed(text);
+            return Vec::new();
         }
         let found = self.find(text.as_bytes(), NESTED_ESCAPES);
         let mut spans: Vec<_> =
             found.into_iter().map(|span| sparing_refs(text, span)).filter(|span| !span.is_empty()).collect();
-        if spans.is_empty() {
-            return Cow::Borrowed(text);
-        }
         spans.sort_by_key(|span| span.start);
-        let (mut masked, mut done) = (String::with_capacity(text.len()), 0);
-        for span in spans {
-            if span.start > done || masked.is_empty() {
-                masked.push_str(&text[done..span.start]);
-                masked.push_str(MASK);
-            }
-            done = done.max(span.end);
-        }
-        masked.push_str(&text[done..]);
-        Cow::Owned(masked)
+        spans.dedup_by(|next, kept| {
+            let touches = next.start <= kept.end;
+            kept.end = if touches { kept.end.max(next.end) } else { kept.end };
+            touches
+        });
+        spans
     }
 
     fn find(&self, text: &[u8], depth: usize) -> Vec<Range<usize>> {
@@ -81,6 +95,18 @@ impl Matcher {
         }
         spans
     }
+}
+
+/// A part of a text. A span that began before the part is only left out.
+fn masked(text: &str, part: Range<usize>, spans: &[Range<usize>]) -> String {
+    let (mut masked, mut done) = (String::with_capacity(part.len()), part.start);
+    for span in spans {
+        if span.start >= done {
+            masked.extend([&text[done..span.start], MASK]);
+        }
+        done = span.end.min(part.end);
+    }
+    masked + &text[done..part.end]
 }
 
 fn forms(value: &str) -> Vec<Vec<u8>> {

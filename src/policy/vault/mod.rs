@@ -154,6 +154,11 @@ impl Vault {
         self.matcher().mask(text)
     }
 
+    /// For the texts of a page in their order, where markup may split a secret.
+    pub fn redact_pieces(&self, pieces: &mut [String]) {
+        self.matcher().mask_pieces(pieces);
+    }
+
     /// Redacts every string and key in place, so that the result is still JSON.
     pub fn redact_json(&self, value: &mut Value) {
         match value {

@@ -56,6 +56,17 @@ impl Vault {
         }
     }
 
+    /// An address stays one that can be followed, as it does in a snapshot.
+    pub fn redact_attribute(&self, name: &str, value: &str) -> String {
+        if is_secret(name, value) {
+            return MASK.to_owned();
+        }
+        if value.contains('@') {
+            self.offer_urls(value);
+        }
+        self.redact(value).into_owned()
+    }
+
     /// Cookies keep their names and attributes, and an authorisation its scheme.
     pub fn redact_header(&self, name: &str, value: &str) -> String {
         self.offer_header(name, value);

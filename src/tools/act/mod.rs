@@ -6,6 +6,7 @@ mod form;
 mod goal;
 mod keyboard;
 mod pointer;
+mod script;
 mod submit;
 
 pub(super) use goal::by_goal;
@@ -22,5 +23,6 @@ pub(super) fn tools() -> Vec<Tool> {
         pointer::hover(),
         pointer::drag(),
         batch::batch(),
+        script::run_script(),
     ]
 }

@@ -4,6 +4,7 @@ use crate::browser::{ConnectionMode, Loss};
 use crate::model::text::clip;
 use crate::pipeline::Prompt;
 use crate::policy::walls::NeedsUser;
+use crate::script::{self, Script};
 use crate::session::{HeldCall, Owner, Topic};
 use crate::tools::prelude::*;
 
@@ -43,8 +44,8 @@ pub fn resume() -> Tool {
         gate: Gate::Free,
         needs: needs::PageName,
         dialogs: Dialogs::DoNotMatter,
-        timeout: Duration::from_secs(58),
-        description: "Wait until they have, or retry an unanswered approval.".into(),
+        timeout: Duration::from_secs(180),
+        description: "Wait until they have, retry an unanswered approval, or go on with a paused script.".into(),
     };
     Tool::new(spec, carry_on)
 }
@@ -130,8 +131,12 @@ async fn handed_back(call: &PageCall, reply: Reply) -> Reply {
 
 async fn carry_on(call: Call, Patience { timeout_ms }: Patience) -> Result<Reply> {
     let held = call.client().held.lock().take();
-    if let Some(held) = held {
-        return ask_again(&call, held).await;
+    if let Some(mut held) = held {
+        let Some(Ok(script)) = held.script.take().map(|it| it.downcast::<Script>()) else {
+            return ask_again(&call, held).await;
+        };
+        let page = held.page.as_ref().map(|(name, _)| name.as_str());
+        return script::resume(&call, *script, page, timeout_ms.map(Duration::from_millis)).await;
     }
     let call = enter_page(&call).await?;
     let _in_use = call.session().in_use();
@@ -168,7 +173,7 @@ async fn carry_on(call: Call, Patience { timeout_ms }: Patience) -> Result<Reply
 }
 
 /// The call goes down the whole pipeline again, so its target is found and judged afresh.
-async fn ask_again(call: &Call, HeldCall { tool, arguments, page }: HeldCall) -> Result<Reply> {
+async fn ask_again(call: &Call, HeldCall { tool, arguments, page, .. }: HeldCall) -> Result<Reply> {
     if let Some((name, url)) = page
         && call.client().tab(Some(&name), None)?.1.page.url() != url
     {

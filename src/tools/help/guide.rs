@@ -3,7 +3,7 @@
 use crate::config::Choice;
 use crate::tools::prelude::*;
 
-const RECIPES: [(&str, &str); 8] = [
+const RECIPES: [(&str, &str); 9] = [
     (
         "read",
         "navigate(url=\"example.com\", read=true) opens a page and reads it. Each part has a price: get_page_view(location=\"r2\") expands it, \
@@ -24,6 +24,14 @@ const RECIPES: [(&str, &str); 8] = [
         "Needs --allow-acting. click(location=\"e12\") returns what changed; with read=true, also the page that it leads to. \
          fill_form(fields=[{\"label\":\"City\",\"value\":\"Oslo\"}], submit=true) fills and submits in one call; \
          batch(steps=[{\"tool\":\"click\",\"location\":\"e3\"}]) runs several, and returns where they ended.",
+    ),
+    (
+        "script",
+        "run_script(code=\"for (const row of await page.getByRole('row').filter({hasText: 'Draft'}).all()) \
+         await row.getByRole('button', {name: 'Send'}).click(); return await page.getByRole('row').count()\") does a job in one call. \
+         Locators are Playwright's, are strict, wait 5 s and fit only what is visible; locator('e12') takes a ref. \
+         await tools.get_table() gives {columns, rows}, each row an object. page.once('dialog', d => d.accept()) answers a confirm. \
+         evaluate sees a read-only copy of the page. There is no fetch. After a pause, resume() goes on.",
     ),
     (
         "changes",

@@ -1,8 +1,9 @@
 //! A batch's result: a line for each step, and then what the steps changed, all told.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
+use regex::{Captures, Regex};
 use serde_json::Value;
 
 use crate::interaction::{ActionOutcome, PageChange, Showing};
@@ -51,6 +52,8 @@ impl Report {
         };
         let body = step.text;
         let is_only_outcome = brief.is_some_and(|outcome| call.vault().reveal(&outcome.describe()) == body);
+        // The end tells the changes. That a step changed nothing is news.
+        step.header.retain(|key, value| key != "changes" || brief.is_none() || *value == 0);
         let header = if step.header.is_empty() { String::new() } else { format!(" {}", Value::from(step.header)) };
         let reply = match is_only_outcome {
             true => self.reply.line(format!("{title}{header} {}", body.replace('\n', "; ")).trim_end()),
@@ -80,10 +83,20 @@ impl Report {
         let body = call.vault().reveal(&ended.body);
         let is_told = |line: &&str| line.starts_with("url ") && steps.contains(line);
         let news: Vec<&str> = body.lines().skip_while(is_told).collect();
-        let mut reply = self.reply.with("navigated", is_new).line(news.join("\n")).footer(ended.footer);
+        let (mut reply, news) = (self.reply, news.join("\n"));
+        reply.body = without_messages_in(&steps, &news).into();
+        let mut reply = reply.with("navigated", is_new).line(news).footer(ended.footer);
         reply.header.extend(ended.header);
         reply
     }
+}
+
+/// A step's line keeps only those of its messages that the end does not show.
+fn without_messages_in(steps: &str, end: &str) -> String {
+    static MESSAGE: LazyLock<Regex> = LazyLock::new(|| Regex::new(" message: (.+?)(?m:;|$)").expect("a valid pattern"));
+    let kept = |found: &Captures| if end.contains(&found[1]) { String::new() } else { found[0].to_owned() };
+    let line = |line| if str::starts_with(line, "step ") { MESSAGE.replace_all(line, kept) } else { line.into() };
+    steps.lines().map(line).collect::<Vec<_>>().join("\n")
 }
 
 impl Unshown {

@@ -19,8 +19,8 @@ pub const VERSION: u64 = 1;
 pub const MAX_STEPS: usize = 1000;
 
 /// Tools that steer the server rather than a page.
-pub const NOT_STEPS: [&str; 7] =
-    ["batch", "run_workflow", "save_workflow", "monitor", "manage_session", "ask_user", "resume"];
+pub const NOT_STEPS: [&str; 8] =
+    ["batch", "run_script", "run_workflow", "save_workflow", "monitor", "manage_session", "ask_user", "resume"];
 
 /// The keys of a form's field that say what goes into it. The others say which field it is.
 pub const ENTRY_KEYS: [&str; 5] = ["value", "checked", "secret_ref", "format", "match"];

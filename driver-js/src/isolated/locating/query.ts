@@ -2,16 +2,20 @@
 
 import type { Identity, Matches, Point } from "../../shared/bindings";
 import { roots } from "../dom/changes";
-import { closestRendered, hitAt, remember, renderedParent } from "../dom/elements";
+import { closestRendered, hitAt, idOf, remember, renderedParent } from "../dom/elements";
 import { collapse } from "../dom/text";
 import { isControl } from "../semantics/roles";
 import { pin } from "../snapshot/snapshot";
 import { atPath, identity, type Path } from "./identify";
+import { mirrored } from "./mirror";
+import { type Root, type Selector, TEST_ID_ATTRIBUTES, viewOf } from "./probing";
 
-export interface QueryCommand {
-  css?: string;
-  xpath?: string;
-  testid?: string;
+export interface QueryCommand extends Selector {
+  masks?: Record<number, string>;
+  /** Elements of the mirror, for an XPath to start from. */
+  within?: number[];
+  /** Leaves later snapshots as they would be. */
+  onlyIds?: boolean;
   point?: Point;
   path?: Path;
 }
@@ -28,6 +32,7 @@ export function query(command: QueryCommand): Partial<Matches> {
   } catch (error) {
     return { invalid: (error as Error).message };
   }
+  if (command.onlyIds) return { ids: matches.map(idOf), total: matches.length };
   const kept = matches.slice(0, MAX_MATCHES);
   kept.forEach(pin);
   // What lies at a point may have no node of its own, as a bar in a chart has none. Then what holds it will do.
@@ -42,43 +47,40 @@ export function identify({ byKey, point }: QueryCommand & { byKey: boolean }, ro
   return element && identity(element, byKey);
 }
 
-function search(root: Document | ShadowRoot, { css, xpath, testid }: QueryCommand): Element[] {
+function search(root: Root, command: QueryCommand): Element[] {
+  const { css, xpath, testid, words, masks, within } = command;
+  const view = viewOf(root, command, masks);
+  const originals = (nodes: Iterable<Node>) => [...nodes].flatMap((node) => (view.originalOf(node) as Element) ?? []);
+  if (words !== undefined) return originals(holdersOf(words, view.root));
   if (xpath === undefined) {
-    const byTestId = ["data-testid", "data-test-id", "data-test"].map(
-      (name) => `[${name}="${CSS.escape(testid ?? "")}"]`,
-    );
-    const selector = css ?? byTestId.join();
-    // Matching on a field's value would spell out a password letter by letter.
-    const probesValue = /\[\s*value/i.test(selector);
-    return [...root.querySelectorAll(selector)].filter((element) => !(probesValue && isPassword(element)));
+    const byTestId = TEST_ID_ATTRIBUTES.map((name) => `[${name}="${CSS.escape(testid ?? "")}"]`);
+    return originals(view.root.querySelectorAll(css ?? byTestId.join()));
   }
-  if (!("evaluate" in root)) return [];
-  const found = root.evaluate(xpath, root, null, XPathResult.ORDERED_NODE_SNAPSHOT_TYPE);
-  const nodes = Array.from({ length: found.snapshotLength }, (_, index) => found.snapshotItem(index));
-  const elements = nodes.flatMap((node) =>
-    node?.nodeType === Node.ELEMENT_NODE ? (node as Element) : (node?.parentElement ?? []),
-  );
-  return [...new Set(elements)].filter((element) => !(xpath.includes("@value") && isPassword(element)));
+  const own = within?.flatMap((id) => mirrored.get(id) ?? []).filter((element) => element.getRootNode() === root);
+  const starts = (own ?? ("evaluate" in root ? [root] : [])).flatMap((start) => view.copyOf(start) ?? []);
+  const nodes = starts.flatMap((start) => {
+    const owner = start.ownerDocument ?? (start as Document);
+    const found = owner.evaluate(xpath, start, null, XPathResult.ORDERED_NODE_SNAPSHOT_TYPE);
+    return Array.from({ length: found.snapshotLength }, (_, index) => found.snapshotItem(index));
+  });
+  const elements = nodes.flatMap((node) => (node?.nodeType === Node.ELEMENT_NODE ? node : (node?.parentElement ?? [])));
+  return originals(new Set(elements));
 }
 
-/** Pins the innermost elements that hold these words, so that a click lands on them and not beside them. */
-export function pinWords({ words }: { words: string }): void {
+function holdersOf(words: string, root: ParentNode): Element[] {
   const wanted = collapse(words).trim().toLowerCase();
   const holds = (element: Element): boolean =>
     collapse(element.textContent ?? "")
       .toLowerCase()
       .includes(wanted);
-  let left = MAX_PINNED_WORDS;
+  const found: Element[] = [];
   const descend = (parent: ParentNode): boolean => {
     const holders = [...parent.children].filter(holds);
-    for (const holder of holders) if (left > 0 && !descend(holder) && left--) pin(holder);
+    for (const holder of holders) if (found.length < MAX_PINNED_WORDS && !descend(holder)) found.push(holder);
     return holders.length > 0;
   };
-  for (const root of roots) descend(root);
-}
-
-function isPassword(element: Element): boolean {
-  return (element as HTMLInputElement).type === "password";
+  descend(root);
+  return found;
 }
 
 function atPoint({ x, y }: Point): Element[] {

@@ -48,10 +48,7 @@ impl Page {
                 local["op"] = op.into();
                 self.reader_in(&document, local, timeout).await
             }
-            "query" if !command["path"].is_null() => self.reader_in(&self.main(), command, timeout).await,
-            "activity" | "cancelDrag" | "fields" | "muteDialogs" | "pinWords" | "query" | "unmask" => {
-                self.everywhere(command, timeout).await
-            }
+            "activity" | "cancelDrag" | "fields" | "muteDialogs" | "unmask" => self.everywhere(command, timeout).await,
             _ => self.reader_in(&self.main(), command, timeout).await,
         }
     }
