@@ -26,11 +26,6 @@ async fn tab_titled(porthole: &Porthole, title: &str) -> String {
     list.body().lines().find(|line| line.contains(title)).unwrap().split(' ').next().unwrap().to_owned()
 }
 
-async fn control_address(porthole: &Porthole) -> String {
-    eventually("the address is printed", || porthole.stderr().contains("#porthole-")).await;
-    porthole.stderr().split_whitespace().find(|word| word.contains("#porthole-")).unwrap().to_owned()
-}
-
 fn click(page: &str, name: &str) -> Value {
     json!({ "page": page, "location": { "role": "button", "name": name } })
 }
@@ -143,7 +138,7 @@ async fn a_tab_is_handed_over_on_the_control_page_or_in_the_popup_and_taken_back
     let (person, site) = (Person::new().await, Site::new().await);
     let mail = person.open(&site.page("/mail", MAIL)).await;
     let porthole = attach(&person, Asking::Never, &[("CONTROL_PAGE", "1")]).await;
-    let address = control_address(&porthole).await;
+    let address = porthole.control_address().await;
     let (origin, key) = address.split_once("/#porthole-").unwrap();
     let page = tab_titled(&porthole, "Mail").await;
     let (control, popup) = (person.open(&address).await, person.open_popup().await);
@@ -256,7 +251,7 @@ async fn silence_falls_back_or_holds_the_call_and_real_input_pauses_writes() {
     };
     let (_lender, (), porthole) = tokio::join!(falls_back, pauses, is_held);
     assert!(site.writes().is_empty());
-    let control = person.open(&control_address(&porthole).await).await;
+    let control = person.open(&porthole.control_address().await).await;
     tokio::join!(porthole.call("resume", json!({})), control.press("Allow")).0.has("\"resumed\":\"click\"");
     porthole.call("resume", json!({})).await.has("needs no person");
     assert_eq!(site.writes(), ["POST /save draft"]);

@@ -42,6 +42,11 @@ async fn a_workers_socket_is_held_from_its_first_message() {
     let porthole = Porthole::acting().await;
     let page =
         "<button onclick=\"new Worker('/own.js').onmessage = () => document.body.append('Alive')\">Start</button>";
+    if Porthole::lane() == "firefox" {
+        porthole.open(&site, page).await;
+        click(&porthole, "Start").await.has("cannot hold what a worker sends");
+        return;
+    }
     for (choice, count) in [("Don't allow", 1), ("Allow", 252)] {
         porthole.open(&site, page).await;
         porthole.decide(choice);
@@ -68,6 +73,11 @@ async fn a_sockets_messages_share_their_actions_decision() {
         socket.onmessage = ({ data }) => out.textContent = `Heard ${data}`</script>"#;
     porthole.open(&site, page).await;
     porthole.call("wait_for", json!({ "condition": "text", "value": "Connected" })).await.ok();
+    porthole.decide("Allow");
+    let sent = click(&porthole, "Run").await.has("sent PUT /layout").has("sent 1 message over a WebSocket");
+    sent.has("Heard run cell 3");
+    assert_eq!(porthole.take_prompts().len(), 1);
+    porthole.decide("Don't allow");
     click(&porthole, "Run").await.refused("CONFIRMATION_REQUIRED").has("1 message dropped").has("out of step");
     click(&porthole, "Tidy").await.refused("CONFIRMATION_REQUIRED").has("destructive_submit");
     assert_eq!(porthole.take_prompts().len(), 2);
@@ -77,16 +87,10 @@ async fn a_sockets_messages_share_their_actions_decision() {
         .call("type_text", json!({ "location": { "label": "Note" }, "text": "a" }))
         .await
         .refused("CONFIRMATION_REQUIRED");
-    assert!(porthole.take_prompts().len() == 1 && site.writes().is_empty());
-    assert_eq!(*heard.lock(), [r#"{"type":"subscribe"}"#]);
+    assert!(porthole.take_prompts().len() == 1 && site.writes().len() == 1);
+    assert_eq!(*heard.lock(), ["run cell 3", r#"{"type":"subscribe"}"#]);
 
     porthole.decide("Allow");
-    click(&porthole, "Run")
-        .await
-        .has("sent PUT /layout")
-        .has("sent 1 message over a WebSocket")
-        .has("Heard run cell 3");
-    assert_eq!(porthole.take_prompts().len(), 1);
     click(&porthole, "Finish").await.has("navigated");
     eventually("the last message", || heard.lock().last().unwrap() == "finish").await;
 }
@@ -146,7 +150,7 @@ async fn an_approved_write_arrives_though_its_page_moves_on() {
     let reply = click(&porthole, "Go").await.has("navigated");
     // Firefox ends a page's requests as it begins to leave.
     if Porthole::lane() == "firefox" {
-        reply.has("POST /note was not sent");
+        reply.has("POST /note → no answer");
         return;
     }
     reply.has("sent POST /note → 200");

@@ -61,6 +61,23 @@ async fn a_late_write_waits_for_the_next_call_and_is_audited_under_its_action() 
 }
 
 #[tokio::test]
+async fn the_control_page_shows_a_late_write_with_no_call_running() {
+    let (porthole, (site, cue)) =
+        (Porthole::start(Asking::Never, &[("ALLOW_ACTING", "1"), ("CONTROL_PAGE", "1")]).await, site_with_cue().await);
+    let page = "<button onclick=\"due.then(() => fetch('/orders/3', { method: 'DELETE' }))\">Tidy</button><script>const due = fetch('/due')</script>";
+    porthole.open(&site, page).await;
+    click(&porthole, "Tidy").await.ok();
+    cue.add_permits(1);
+    let person = Person::new().await;
+    let control = person.open(&porthole.control_address().await).await;
+    control.until("questions.innerText.includes('DELETE')").await;
+    assert_eq!(site.writes(), NOTHING);
+    control.press("Allow").await;
+    eventually("the deletion", || site.writes() == ["DELETE /orders/3"]).await;
+    control.until("calls.innerText.includes('later, DELETE /orders/3: sent')").await;
+}
+
+#[tokio::test]
 async fn a_no_holds_through_retries_leaving_and_the_next_load() {
     let (porthole, site) = (Porthole::acting().await, Site::new().await);
     let page = "<p id=out></p><button onclick='localStorage.outbox = 1; flush(3)'>Apply</button><script>
@@ -114,6 +131,7 @@ async fn leaving_waits_for_the_save_that_typing_began() {
         ("navigate", json!({ "url": site.url("/next") })),
         ("click", json!({ "location": { "name": "Next" } })),
         ("manage_tabs", json!({ "action": "close" })),
+        ("manage_session", json!({ "action": "close" })),
     ];
     for (count, (tool, arguments)) in (1..).zip(ways) {
         porthole.open(&site, page).await;

@@ -12,11 +12,28 @@ const MAX_SETTING_NODES: usize = 40;
 const MAX_COLUMNS: usize = 12;
 
 impl Snapshot {
-    /// What a prompt calls a field. A person knows a nameless one by the words beside it.
+    /// The words just before a control, which may be its label in all but markup.
+    pub fn words_before(&self, ix: NodeIx) -> Option<&str> {
+        let before = (ix.saturating_sub(5)..ix).rev().take_while(|&at| self[at].kind != Kind::Control);
+        before.filter(|&at| self[at].kind == Kind::Text).map(|at| self[at].name.trim()).find(|words| !words.is_empty())
+    }
+
+    /// What a prompt calls a field. A person knows one without a name, or named by its value, by the words beside it.
     pub fn field_label(&self, ix: NodeIx) -> String {
         let node = &self[ix];
-        let beside = || self.twin_label(ix).or(Some(node.extra().hint.clone())).filter(|words| !words.is_empty());
+        let caption = self
+            .caption(ix)
+            .filter(|words| words.len() <= 60)
+            .map(|it| it.trim_end_matches([':', '*', ' ']).to_owned());
+        let beside = || {
+            self.twin_label(ix)
+                .or(caption.clone())
+                .or(Some(node.extra().hint.clone()))
+                .filter(|words| !words.is_empty())
+        };
         let name = Some(node.name.trim_end_matches([':', '*', ' ']).to_owned()).filter(|name| !name.is_empty());
+        let is_value = !node.is_field() && !node.is_drawn_switch() || node.value.as_deref() == Some(&node.name);
+        let name = caption.clone().filter(|_| is_value).or(name);
         super::text::clip(&name.or_else(beside).unwrap_or_else(|| node.shown_role().to_owned()), 80).into_owned()
     }
 

@@ -46,6 +46,22 @@ impl Call {
         Ok(self.on(session, tab))
     }
 
+    /// Before a tab closes: waits for the save that typing began, unless a call or a dialog holds the tab.
+    /// Returns what the tab had yet to tell.
+    pub async fn finish_saving(&self, session: &Arc<Session>, tab: &Arc<Tab>) -> Result<String> {
+        let may_save = {
+            let document = tab.document();
+            !document.entered.is_empty() && document.cause.is_some()
+        };
+        let is_held = tab.lock.try_lock().is_err() || tab.open_dialog().is_some();
+        if (may_save || session.waiting_writes(tab, &self.cause).0 > 0) && !is_held {
+            self.take_lock(tab).await?;
+            let actor = self.on(session.clone(), tab.clone()).actor;
+            actor.finish_saving().await?;
+        }
+        Ok(tab.take_notices().join("\n"))
+    }
+
     /// The page that this call, or one that it made, entered last.
     pub fn page(&self) -> Option<PageCall> {
         let notes = self.notes.lock();

@@ -64,16 +64,23 @@ pub fn candidates(
             }];
         let by_field = tries.into_iter().map(|text| best(&fields, label, text)).find(|found| !found.is_empty());
         // A group of radio buttons often has only a caption before its first, and so has a field named by its placeholder.
-        let caption = |ix: NodeIx| {
-            let mut before = (ix.saturating_sub(5)..ix).rev().take_while(|&at| snapshot[at].kind != Kind::Control);
-            let words = before.find(|&at| snapshot[at].kind == Kind::Text && !snapshot[at].name.trim().is_empty());
-            words.map(|at| snapshot[at].name.to_string()).unwrap_or_default()
-        };
+        let caption = |ix: NodeIx| snapshot.words_before(ix).unwrap_or_default().to_owned();
         let by_caption =
             || best(&those(&|node| &*node.role == "radio" || node.is_field() && !node.is_checkable()), label, &caption);
         let by_field =
             by_field.or_else(|| Some(by_caption()).filter(|found| purpose == Purpose::Fill && !found.is_empty()));
-        by_field.unwrap_or_else(|| best(&those(&|node| node.kind == Kind::Control), label, &name))
+        // A link whose name only holds the label would be followed, and the form lost.
+        let leads_away = |node: &Node| {
+            node.is_link() && node.value.as_deref().is_some_and(|to| to.len() > 1 && !to.starts_with("javascript:"))
+        };
+        let controls = those(&|node| node.kind == Kind::Control && !(purpose == Purpose::Fill && leads_away(node)));
+        // A drawn select may be a button that is named by its choice.
+        let tries: [(bool, &dyn Fn(NodeIx) -> String); 2] = [(true, &name), (purpose == Purpose::Fill, &caption)];
+        let mut exact = tries
+            .into_iter()
+            .filter(|(applies, _)| *applies)
+            .map(|(_, text)| best_matches(&controls, label, true, text));
+        by_field.or_else(|| exact.find(|found| !found.is_empty())).unwrap_or_else(|| best(&controls, label, &name))
     } else if let Some(wanted) = &location.name {
         let mut named = best(&nodes, wanted, &name);
         if named.is_empty() {

@@ -204,6 +204,11 @@ impl Porthole {
         self.state.notifications.lock().clone()
     }
 
+    pub async fn control_address(&self) -> String {
+        super::eventually("the address is printed", || self.stderr().contains("#porthole-")).await;
+        self.stderr().split_whitespace().find(|word| word.contains("#porthole-")).unwrap().to_owned()
+    }
+
     pub fn stderr(&self) -> String {
         self.state.stderr.lock().clone()
     }

@@ -4,18 +4,7 @@ import { chips, editorMarkup, editorsContent, fieldContent, markSecret } from ".
 import { frameCommands } from "./acting/frames";
 import { cancelDrag, carryDrag, dropDrag, expectDoubleClick, insertText, liftDrag } from "./acting/gestures";
 import { release } from "./acting/guard";
-import {
-  commit,
-  content,
-  focus,
-  focused,
-  options,
-  prepare,
-  select,
-  setValue,
-  submitButton,
-  submitButtons,
-} from "./acting/input";
+import { commit, content, focus, focused, options, prepare, select, setValue, submitButtons } from "./acting/input";
 import { dropPoint, guardHover, prepareAt } from "./acting/pointing";
 import { scroll } from "./acting/scroll";
 import { insertLines, landedKeys, paste, resetBlock, watchKeys } from "./acting/typing";
@@ -67,7 +56,6 @@ const commands: Record<string, (command: never, root: Element) => unknown> = {
   release,
   select,
   setValue,
-  submitButton,
   query,
   tested,
   mirror,

@@ -254,6 +254,10 @@ streaming: boolean, polls: Array<Poll>,
  */
 saves: number,
 /**
+ * Whether the page has started a dedicated worker.
+ */
+workers: boolean,
+/**
  * How many writes and new windows the page has asked for since the action began.
  */
 writes: number, windows: number, animating: boolean, loading: boolean, hidden: boolean, };

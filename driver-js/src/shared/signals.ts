@@ -11,8 +11,8 @@ export const STATUS = "porthole:status";
 export const ASK_PENDING = "porthole:ask-pending";
 /**
  * Its detail's first line counts the timers that the page's load started, the sockets that owe an answer, those whose
- * answer outlasted the wait, the action's held messages, and the timers that typing set. Each further line is a polled
- * address, after the action's own requests for it.
+ * answer outlasted the wait, the action's held messages, the timers that typing set, and the workers. Each further
+ * line is a polled address, after the action's own requests for it.
  */
 export const PENDING = "porthole:pending";
 export const MUTE_DIALOGS = "porthole:mute-dialogs";

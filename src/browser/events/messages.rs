@@ -6,7 +6,9 @@ use serde::Deserialize;
 use serde_json::json;
 
 use crate::browser::page::{Page, PageId};
+use crate::browser::wire::engine::Engine;
 use crate::browser::wire::injected::{self, ENGINE_NAME};
+use crate::browser::wire::mode::ConnectionMode;
 use crate::browser::wire::remote::Remote;
 
 /// A message that is held in its page. Dropping it undecided drops the message.
@@ -84,7 +86,14 @@ impl Message {
         let Some(realm) = &self.undecided else { return };
         let verdict = format!("{}-{}-{verdict}", realm.name, self.id);
         match &realm.worker {
-            Some(worker) => run_in_worker(worker, &format!("({})({verdict:?})", injected::TELL_VERDICT)),
+            Some(worker) => {
+                let expression = format!("({})({verdict:?})", injected::TELL_VERDICT);
+                let argument = json!({ "value": { "v": "undefined" }, "handles": [] });
+                worker.fire(
+                    "evaluateExpression",
+                    json!({ "expression": expression, "isFunction": false, "arg": argument }),
+                );
+            }
             None => {
                 let params = json!({ "selector": format!("{ENGINE_NAME}=verdict-{verdict}"), "name": "answer" });
                 realm.frames.iter().for_each(|frame| frame.fire("getAttribute", params.clone()));
@@ -93,13 +102,15 @@ impl Message {
     }
 }
 
+impl Page {
+    /// Only the amended driver gets the hooks into a worker, and only into Chromium's.
+    pub fn holds_workers_messages(&self) -> bool {
+        self.engine() == Engine::Chromium && self.remote.link.mode == ConnectionMode::Launched
+    }
+}
+
 impl Drop for Message {
     fn drop(&mut self) {
         self.tell("drop");
     }
-}
-
-pub(super) fn run_in_worker(worker: &Remote, expression: &str) {
-    let argument = json!({ "value": { "v": "undefined" }, "handles": [] });
-    worker.fire("evaluateExpression", json!({ "expression": expression, "isFunction": false, "arg": argument }));
 }

@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use url::Url;
 
-use super::messages::{Message, run_in_worker};
+use super::messages::Message;
 use super::network::{Request, RequestId, Response, Route};
 use super::prompts::{Dialog, DialogKind, Download, FileChooser};
 use super::{ConsoleMessage, Event, Outbox, PageError, console};
@@ -18,7 +18,7 @@ use crate::browser::page::{LoadState, OpenPages, Page, PageId, Status};
 use crate::browser::wire::failure::Loss;
 use crate::browser::wire::headers::{Headers, ResponseHead};
 use crate::browser::wire::injected::{
-    self, BLOCKED_POPUP_MARK, INPUT_MARK, MESSAGES_MARK, READING_MARK, READING_NONCE, SECRETS_MARK, THROWN_MARK,
+    BLOCKED_POPUP_MARK, INPUT_MARK, MESSAGES_MARK, READING_MARK, READING_NONCE, SECRETS_MARK, THROWN_MARK,
 };
 use crate::browser::wire::remote::Remote;
 use crate::browser::wire::secrets;
@@ -112,11 +112,6 @@ impl Translator {
                 let route: Value = objects.initializer(named("route")?)?;
                 let request = self.request(objects, guid_in(&route["request"])?)?;
                 Event::Route(Route { request, undecided: Some(self.remote(named("route")?)) })
-            }
-            // Chromium's workers have it from their start; see `driver-js/bridge/amendments.ts`.
-            "worker" if self.context.link.settings.allow_acting && self.context.owns_profile() => {
-                run_in_worker(&self.remote(named("worker")?), &injected::worker_hooks(&self.context.link));
-                return None;
             }
             "console" if params["text"].as_str()?.starts_with(MESSAGES_MARK) => {
                 let report = &params["text"].as_str()?[MESSAGES_MARK.len()..];

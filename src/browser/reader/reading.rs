@@ -30,6 +30,8 @@ pub struct PageActivity {
     pub(crate) polls: Vec<Poll>,
     /// Timers that typing set, and that may yet save it.
     pub(crate) saves: u32,
+    /// Whether the page has started a dedicated worker.
+    pub(crate) workers: bool,
     /// How many writes and new windows the page has asked for since the action began.
     pub writes: usize,
     pub windows: usize,

@@ -53,6 +53,8 @@ impl Interaction {
             let refusal = Error::new(Code::ValidationFailed, "The form has an invalid field, so it was not submitted.");
             return Err(refusal.because(Reason::InvalidForm).page_text(target.facts.invalid));
         }
+        // From here on, a prompt shows what is really sent.
+        self.actor.cause().progress().plan.clear();
         if button.is_some() {
             return self.click(target.element, &Click::default()).await;
         }

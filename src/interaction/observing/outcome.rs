@@ -80,7 +80,7 @@ impl Observation {
             change: PageChange::None,
             before: self.before.clone(),
             view: None,
-            sent: actor.sent_lines(),
+            sent: actor.sent_lines().into_iter().chain(actor.open_channel().filter(|_| self.gives_input)).collect(),
             problems: self.problems_line(),
             downloads: self.downloads.clone(),
             opened: self.opened.clone(),

@@ -46,6 +46,7 @@ impl Observation {
                     .unless_leaving(page.activity())
                     .await?
                     .unwrap_or(PageActivity { loading: true, ..PageActivity::default() });
+                self.actor.tab.document().has_open_channel |= activity.workers && !page.holds_workers_messages();
                 self.polls.learn(&activity.polls);
                 self.is_streaming = activity.streaming || activity.sockets > 0;
                 if asked_before != self.questions {

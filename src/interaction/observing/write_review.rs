@@ -66,6 +66,8 @@ impl Actor {
         let earlier = self.sent_lines();
         let sent = if entries.iter().any(|it| it.was_sent()) {
             "it was not sent, though earlier ones were"
+        } else if self.open_channel().is_some() {
+            "nothing that could be held was sent"
         } else {
             "nothing was sent"
         };
@@ -80,7 +82,12 @@ impl Actor {
         refusal.message =
             format!("The {action} happened, but the {noun} that it caused was stopped: {sent}.{dropped} {why}");
         let about = refusal.page_text.take().map(String::from);
-        refusal.page_text(about.into_iter().chain(earlier).collect::<Vec<_>>().join("\n"))
+        refusal.page_text(about.into_iter().chain(earlier).chain(self.open_channel()).collect::<Vec<_>>().join("\n"))
+    }
+
+    pub(super) fn open_channel(&self) -> Option<String> {
+        let line = "the page has a worker, and this browser cannot hold what a worker sends over a socket";
+        self.tab.document().has_open_channel.then(|| line.to_owned())
     }
 
     /// Whether the result has a line for this request already.

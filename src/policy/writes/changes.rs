@@ -17,8 +17,8 @@ const CLOCK_SPAN_MS: i64 = 86_400_000;
 
 pub(super) struct Change<'a> {
     pub key: &'a str,
-    /// The objects around it, as they are now, outermost first.
-    pub within: Vec<&'a Value>,
+    /// The objects around it, as they are now and with their own keys, outermost first.
+    pub within: Vec<(&'a str, &'a Value)>,
     pub was: Option<&'a Value>,
     pub now: Option<&'a Value>,
 }
@@ -80,7 +80,7 @@ pub(super) fn removes_a_record(changes: &[Change]) -> bool {
 
 fn compare<'a>(
     key: &'a str,
-    within: &mut Vec<&'a Value>,
+    within: &mut Vec<(&'a str, &'a Value)>,
     was: Option<&'a Value>,
     now: Option<&'a Value>,
     found: &mut Vec<Change<'a>>,
@@ -88,7 +88,7 @@ fn compare<'a>(
     match (was, now) {
         _ if was == now => {}
         (Some(Value::Object(old)), Some(whole @ Value::Object(new))) => {
-            within.push(whole);
+            within.push((key, whole));
             for name in new.keys().chain(old.keys().filter(|name| !new.contains_key(*name))) {
                 compare(name, within, old.get(name), new.get(name), found);
             }

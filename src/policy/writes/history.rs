@@ -13,6 +13,8 @@ const MAX_ADDRESSES: usize = 200;
 const MAX_SAMPLES: usize = 6;
 const MAX_BYTES: usize = 8 << 20;
 
+const MAX_REFUSALS: usize = 100;
+
 #[derive(Default)]
 pub(super) struct History {
     /// The one that was last written to is last.
@@ -121,6 +123,14 @@ impl History {
         refusal.entered.extend_from_slice(entered);
         refusal.entered.sort();
         refusal.entered.dedup();
+        // The oldest of an origin joins the newest, and so stops no less than it did.
+        let of_origin = |it: &Refusal| it.origin == refusal.origin;
+        if self.refusals.iter().filter(|it| of_origin(it)).count() >= MAX_REFUSALS
+            && let Some(oldest) = self.refusals.iter().position(of_origin).map(|place| self.refusals.remove(place))
+        {
+            refusal.endpoints.extend(oldest.endpoints);
+            refusal.entered.extend(oldest.entered);
+        }
         self.refusals.push(refusal);
     }
 

@@ -15,6 +15,8 @@ pub struct Sender {
     pub entered: Vec<String>,
     /// Whether the agent has given any page of its origin input.
     pub is_site_touched: bool,
+    /// Whether its action only led to the document, and gave it no input.
+    pub was_only_opened: bool,
     pub is_person: bool,
 }
 

@@ -82,11 +82,27 @@ impl<H> Ledger<H> {
         consent: &Consent,
         now: Instant,
     ) -> Vec<(Held<H>, Verdict)> {
+        for Held { write, sender, .. } in self.waiting.iter().filter(|held| yes.is_none() && shown(held)) {
+            self.history.refuse(sender.holder.action, write.page_url.origin(), Some(write), &sender.entered);
+        }
         let verdict = yes.map_or(Verdict::Stop, Verdict::Send);
         let mut decided: Vec<_> =
             self.withdraw(shown).into_iter().map(|held| self.enter(held, verdict, consent)).collect();
         let others = std::mem::take(&mut self.waiting);
         decided.extend(others.into_iter().filter_map(|held| self.decide(held, consent, now)));
+        decided
+    }
+
+    /// For writes that nobody could be asked about.
+    pub fn stop(
+        &mut self,
+        shown: impl Fn(&Held<H>) -> bool,
+        consent: &Consent,
+        now: Instant,
+    ) -> Vec<(Held<H>, Verdict)> {
+        let mut decided: Vec<_> =
+            self.withdraw(shown).into_iter().map(|held| self.enter(held, Verdict::Stop, consent)).collect();
+        decided.extend(self.answer(|_| false, None, consent, now));
         decided
     }
 
@@ -120,6 +136,12 @@ impl<H> Ledger<H> {
             Verdict::Send(source) => {
                 self.history.accept_allowed(write);
                 consent.spend(&sender.holder, write.finding().class, &write.shape, source);
+            }
+            // A page may load its data by a POST. Unless a person said no to that, `navigate` can still open it.
+            Verdict::Ask | Verdict::Stop
+                if sender.was_only_opened && sender.holder.action.is_some() && sender.entered.is_empty() =>
+            {
+                self.history.refuse(sender.holder.action, write.page_url.origin(), None, &[])
             }
             Verdict::Ask | Verdict::Stop => {
                 self.history.refuse(sender.holder.action, write.page_url.origin(), Some(write), &sender.entered)

@@ -163,8 +163,13 @@ impl Words<'_> {
     }
 
     fn change(&self, Change { key, within, was, now }: &Change) -> String {
-        let owner = within.iter().skip(usize::from(within.len() > 1)).rev().find_map(|record| name_of(record));
-        let owner = owner.map(|name| format!("{}: ", self.text("", name))).unwrap_or_default();
+        let records = within.iter().skip(usize::from(within.len() > 1)).rev();
+        let owner = records.clone().find_map(|(_, record)| {
+            let (name, number) = (name_of(record)?, record.get("number").and_then(Value::as_str));
+            Some(number.filter(|number| *number != name).map_or(name.to_owned(), |number| format!("{number} {name}")))
+        });
+        let owner = owner.or_else(|| records.map(|(key, _)| plain(key)).find(|key| !key.is_empty()));
+        let owner = owner.map(|name| format!("{}: ", self.text("", &name))).unwrap_or_default();
         match (was, now) {
             (Some(gone), None) => format!("{owner}removed from {}: {}", plain(key), self.value(key, gone)),
             (None, Some(Value::Object(fields))) => {
@@ -208,8 +213,12 @@ impl Words<'_> {
                 LONGEST_VALUE,
             ),
             Value::Object(fields) => name_of(value).map(|name| self.text("", name)).unwrap_or_else(|| {
-                let fields: Vec<_> =
-                    fields.iter().take(8).map(|(key, it)| format!("{} {}", plain(key), self.value(key, it))).collect();
+                let fields: Vec<_> = fields
+                    .iter()
+                    .filter(|(key, _)| *key != "id" && !is_bookkeeping(key))
+                    .take(8)
+                    .map(|(key, it)| format!("{} {}", plain(key), self.value(key, it)))
+                    .collect();
                 one_line(&fields.join(", "), LONGEST_VALUE)
             }),
             Value::String(text) => self.text(key, text),

@@ -85,6 +85,15 @@ fn a_no_lasts_until_a_new_action_asks_again() {
 }
 
 #[test]
+fn a_page_whose_load_nobody_could_allow_can_still_be_opened_by_navigate() {
+    let mut desk = Desk::new();
+    let sender = Sender { holder: holder(Some(1)), was_only_opened: true, ..Sender::default() };
+    assert!(desk.ledger.admit(write("POST /data", "page=2"), sender, 0, &desk.consent, Instant::now()).is_none());
+    assert_eq!(desk.ledger.stop(|_| true, &desk.consent, Instant::now())[0].1, Verdict::Stop);
+    assert_eq!(desk.send(None, "POST /data", "page=2"), Verdict::Pass);
+}
+
+#[test]
 fn after_its_call_a_yes_covers_only_the_shapes_shown() {
     let mut desk = Desk::new();
     desk.agree_to(1, GateClass::FormSubmit);

@@ -27,6 +27,8 @@ pub struct Document {
     pub(in crate::session) secrets: Vec<String>,
     /// Held by a call that is typing a secret, which the page may log key by key.
     pub(super) secret_typist: Weak<()>,
+    /// Whether it has a worker whose socket messages this browser cannot hold.
+    pub has_open_channel: bool,
     /// Whether a script has held the page.
     pub has_hung: bool,
     pub dialogs_opened: u32,

@@ -91,6 +91,7 @@ impl Session {
             holder: self.holder(cause.as_deref()),
             entered: tabs.iter().flat_map(|tab| tab.document().unsent().collect::<Vec<_>>()).collect(),
             is_site_touched: self.writes.touched.lock().iter().any(|(page, _)| page.origin() == page_url.origin()),
+            was_only_opened: tab.as_ref().is_some_and(|tab| !tab.document().has_input),
             is_person: self.is_left_to_person.load(Ordering::Relaxed) || tabs.iter().any(drives),
         };
         if let Held::Message(message) = &held {

@@ -104,7 +104,10 @@ impl Session {
     pub fn answer_writes(self: &Arc<Self>, claim: Claim, answer: Result<Approval, (Fate, Option<Approval>)>) {
         let shown: HashSet<*const Write> = claim.writes.iter().map(|(write, _)| Arc::as_ptr(write)).collect();
         let is_shown = |held: &Held<Hold>| shown.contains(&Arc::as_ptr(&held.write));
-        let decided = self.writes.ledger.lock().answer(is_shown, answer.ok(), &self.consent, Instant::now());
+        let decided = match answer {
+            Err((Fate::NoChannel, _)) => self.writes.ledger.lock().stop(is_shown, &self.consent, Instant::now()),
+            _ => self.writes.ledger.lock().answer(is_shown, answer.ok(), &self.consent, Instant::now()),
+        };
         for (held, verdict) in decided {
             let no = answer.err().filter(|_| is_shown(&held));
             self.carry_out(held, verdict, no);

@@ -66,14 +66,10 @@ async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
         }
         Change::Close => {
             let (session, tab) = client.tab(page, session)?;
-            let is_at_work = tab.lock.try_lock().is_err() || tab.open_dialog().is_some();
-            let has_entered = !tab.document().entered.is_empty();
-            let may_lose = has_entered || session.waiting_writes(&tab, &call.cause).0 > 0;
-            if may_lose && !is_at_work {
-                call.enter(session.clone(), tab.clone()).await?.actor().finish_saving().await?;
-            }
+            let notices = call.finish_saving(&session, &tab).await?;
             session.close_tab(&tab).await?;
             Ok(Reply::new()
+                .line(notices)
                 .with("closed", &tab.name)
                 .with("current", session.current_tab().ok().map(|tab| tab.name.clone())))
         }

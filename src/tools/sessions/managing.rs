@@ -100,8 +100,12 @@ async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
         Change::Lanes => lanes::run(&call, arguments.op, arguments.site.as_deref(), arguments.path.as_deref()),
         Change::Close => {
             let session = session()?;
+            let mut reply = Reply::new();
+            for tab in session.tabs() {
+                reply = reply.line(call.finish_saving(&session, &tab).await?);
+            }
             client.close_session(&session).await?;
-            Ok(Reply::new().with("closed", &session.name))
+            Ok(reply.with("closed", &session.name))
         }
         Change::Budget => session().map(|session| {
             Reply::new().with("session", &session.name).with("budgets", session.budgets.lock().report(Instant::now()))

@@ -73,6 +73,7 @@ export function activity(): PageActivity {
     streaming: pending.some(({ overdue }) => overdue > 0),
     polls: pending.flatMap(({ polls }) => polls),
     saves: pending.reduce((sum, { saves }) => sum + saves, 0),
+    workers: pending.some(({ workers }) => workers > 0),
     writes: total("writes"),
     windows: total("windows"),
     animating: finiteAnimations().some(changesView),

@@ -36,7 +36,7 @@ export function submittersOf(form: HTMLFormElement): Element[] {
 }
 
 /** The button that Enter in one of the form's fields presses. */
-export function defaultButton(form: HTMLFormElement): Element | undefined {
+function defaultButton(form: HTMLFormElement): Element | undefined {
   return submittersOf(form)[0];
 }
 

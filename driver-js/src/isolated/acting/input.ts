@@ -8,7 +8,7 @@ import { tidy } from "../dom/text";
 import { pin } from "../snapshot/snapshot";
 import { startAction } from "./activity";
 import { aim } from "./aim";
-import { defaultButton, facts, formOf, submittersOf } from "./facts";
+import { facts, formOf, submittersOf } from "./facts";
 import { fieldContent } from "./field-content";
 import { type Expectation, guard, showsRow } from "./guard";
 
@@ -108,12 +108,6 @@ export function focused(): number | null {
 
 export function content({ id }: Targeted): string {
   return fieldContent({ id }).text;
-}
-
-export function submitButton({ id }: Targeted): number | null {
-  const form = formOf(requireElement(id));
-  const button = form && defaultButton(form);
-  return button ? remember(button) : null;
 }
 
 /** The default first. */

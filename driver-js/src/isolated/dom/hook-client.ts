@@ -36,7 +36,7 @@ export function hookStatus(view: Window): Record<"timers" | "changes" | "writes"
 
 export function hookPending(
   view: Window,
-): Record<"loadTimers" | "sockets" | "overdue" | "held" | "saves", number> & { polls: Poll[] } {
+): Record<"loadTimers" | "sockets" | "overdue" | "held" | "saves" | "workers", number> & { polls: Poll[] } {
   let detail = "";
   ask(view, signal.ASK_PENDING, {
     [signal.PENDING]: (event) => {
@@ -46,8 +46,8 @@ export function hookPending(
   const count = (text = ""): number => Math.min(Math.abs(Math.trunc(Number(text))), 1e6) || 0;
   const [first = [], ...rest] = detail.split("\n").map((line) => line.toWellFormed().split(" "));
   const polls = rest.map(([own, address = ""]) => ({ address, own: count(own) }));
-  const [loadTimers = 0, sockets = 0, overdue = 0, held = 0, saves = 0] = first.map((it) => count(it));
-  return { loadTimers, sockets, overdue, held, saves, polls };
+  const [loadTimers = 0, sockets = 0, overdue = 0, held = 0, saves = 0, workers = 0] = first.map((it) => count(it));
+  return { loadTimers, sockets, overdue, held, saves, workers, polls };
 }
 
 export function announceLeaving(view: Window): void {

@@ -48,11 +48,14 @@ export function watchResult(
   Object.defineProperty(owner, name, descriptor);
 }
 
-export function watchSharedWorkers(after: (worker: SharedWorker, script: string) => void): void {
-  if (!globalThis.SharedWorker) return;
-  window.SharedWorker = new NativeProxy(SharedWorker, {
+export function watchWorkers<Kind extends "Worker" | "SharedWorker">(
+  kind: Kind,
+  after: (worker: InstanceType<(typeof globalThis)[Kind]>, script: string) => void,
+): void {
+  if (!globalThis[kind]) return;
+  globalThis[kind] = new NativeProxy(globalThis[kind], {
     construct(target, parameters, derived) {
-      const worker = construct(target, parameters, derived) as SharedWorker;
+      const worker = construct(target, parameters, derived);
       after(worker, String(parameters[0]));
       return worker;
     },

@@ -8,6 +8,7 @@ import { muteDialogsWhenAsked } from "./dialogs";
 import { serveEditors } from "./editors";
 import { unseenChangeCount, watchElements } from "./elements";
 import { serveFiles } from "./files";
+import { watchWorkers } from "./intercept";
 import { listen } from "./listeners";
 import { holdMessages } from "./messages";
 import { watchOutgoing } from "./outgoing";
@@ -30,6 +31,8 @@ function answer(question: string, name: string, detail: () => string): void {
 watchCauses();
 const outgoing = watchOutgoing();
 const owedTimers = watchTimers();
+let workers = 0;
+watchWorkers("Worker", () => workers++);
 const polls = watchPolls();
 const sockets = watchSockets();
 // After the sockets are watched, so that a message is awaited from when it really goes.
@@ -40,7 +43,9 @@ answer(
   () => `${action.isLoad ? 0 : owedTimers()} ${unseenChangeCount()} ${outgoing()}`,
 );
 answer(signal.ASK_PENDING, signal.PENDING, () =>
-  [`${action.isLoad ? owedTimers() : 0} ${sockets()} ${heldMessages()} ${pendingSaves()}`, ...polls()].join("\n"),
+  [`${action.isLoad ? owedTimers() : 0} ${sockets()} ${heldMessages()} ${pendingSaves()} ${workers}`, ...polls()].join(
+    "\n",
+  ),
 );
 muteDialogsWhenAsked();
 watchElements();

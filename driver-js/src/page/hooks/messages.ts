@@ -3,7 +3,7 @@
 
 import { HOLDING_MARK, MESSAGES_MARK } from "../../shared/bindings";
 import * as signal from "../../shared/signals";
-import { type Callable, watchSharedWorkers } from "./intercept";
+import { type Callable, watchWorkers } from "./intercept";
 
 // Taken now, because the page may replace any of them later.
 const { apply } = Reflect;
@@ -128,7 +128,7 @@ export function holdMessages(listen: (type: string, listener: (event: Event) => 
   }
   // A shared worker's socket passes no gate, so what the worker is told must.
   const workers = new WeakMap<MessagePort, string>();
-  watchSharedWorkers((worker, script) => workers.set(worker.port, new URL(script, document.baseURI).href));
+  watchWorkers("SharedWorker", (worker, script) => workers.set(worker.port, new URL(script, document.baseURI).href));
   divert(globalThis.SharedWorker && MessagePort.prototype, "postMessage", (port: MessagePort, parameters, call) => {
     const url = workers.get(port);
     if (url === undefined) return false;

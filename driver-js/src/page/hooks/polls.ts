@@ -2,7 +2,7 @@
 
 import * as signal from "../../shared/signals";
 import { action, isRoutine, now, runningTimer } from "./causes";
-import { observe, watchSharedWorkers } from "./intercept";
+import { observe, watchWorkers } from "./intercept";
 import { listen } from "./listeners";
 
 const MAX_ADDRESSES = 100;
@@ -55,7 +55,7 @@ export function watchPolls(): () => string[] {
   observe(window, "fetch", (_, [input]) => note(input));
   observe(XMLHttpRequest.prototype, "open", (_, [, address]) => note(address));
   // The browser tells of the request for a shared worker's script, but never of its end.
-  watchSharedWorkers((_, script) => {
+  watchWorkers("SharedWorker", (_, script) => {
     if (!/^(blob|data):/.test(script)) routine.set(addressOf(script), { count: HABIT, at: now() });
   });
   listen(signal.START_ACTION, () => own.clear());

@@ -2,10 +2,4 @@
 
 import { holdMessages } from "./messages";
 
-// The driver and the server may both have run it.
-const INSTALLED = Symbol.for("porthole.worker");
-
-if (!("document" in globalThis) && !(INSTALLED in globalThis)) {
-  Object.defineProperty(globalThis, INSTALLED, {});
-  holdMessages(addEventListener.bind(globalThis));
-}
+if (!("document" in globalThis)) holdMessages(addEventListener.bind(globalThis));
