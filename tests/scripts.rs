@@ -104,6 +104,41 @@ async fn actions_wait_for_their_element_and_can_be_saved() {
 }
 
 #[tokio::test]
+async fn an_action_hovers_to_reach_a_control_that_waits_for_the_pointer() {
+    let row = |name| format!("<li>{name} <span><button onclick='out.append(`{name} is starred`)'>Star</button></span>");
+    let html = "<style>li span { opacity: 0 } li:hover span { opacity: 1 }</style><p id=out></p><ul>";
+    let (porthole, _site) = on(&format!("{html}{}{}", row("Ann"), row("Bo"))).await;
+    assert_eq!(value(&porthole, "page.getByRole('listitem').allInnerTexts()").await, json!(["Ann", "Bo"]));
+    let code = "await page.locator('li', {hasText: 'Bo'}).getByRole('button', {name: 'Star'}).click();
+        await page.getByText('Star', {exact: true}).first().click(); return page.innerText('#out')";
+    assert_eq!(value(&porthole, code).await, "Bo is starredAnn is starred");
+}
+
+#[tokio::test]
+async fn a_no_to_a_late_write_ends_the_script() {
+    let (porthole, site) = on("<p id=out></p><button onclick=\"setTimeout(save, 6500)\">Later</button><script>
+        const save = () => fetch('/late', {method: 'POST'}).catch(() => out.textContent = 'Failed')</script>")
+    .await;
+    porthole.decide("Don't allow");
+    let code =
+        "await page.click('button'); await page.getByText('Failed').waitFor({timeout: 30000}); await page.goto('/on')";
+    run(&porthole, code).await.refused("CONFIRMATION_REQUIRED").has("was not sent");
+    assert!(site.received().iter().all(|request| !["/late", "/on"].contains(&&*request.path)));
+}
+
+#[tokio::test]
+async fn the_page_is_the_selected_tab() {
+    let (porthole, site) = on("<h1>First</h1><a href=/second target=_blank>Open</a>").await;
+    site.page("/second", "<h1>Second</h1>");
+    let code = "const {new_page} = await tools.click({location: page.getByRole('link')});
+        await tools.manage_tabs({action: 'select', page: new_page});
+        const second = await page.innerText('h1');
+        await tools.manage_tabs({action: 'close'});
+        return [second, await page.innerText('h1')]";
+    assert_eq!(value(&porthole, code).await, json!(["Second", "First"]));
+}
+
+#[tokio::test]
 async fn a_yes_covers_one_shape_until_the_script_ends_and_never_a_deletion() {
     let (porthole, site) = on(QUOTES).await;
     let each = |name: &str| ARCHIVE_ALL.replace("Archive", name);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::error::{Error, Reason, Result};
-use crate::interaction::{ActionOutcome, Showing};
+use crate::interaction::{ActionOutcome, PageChange, Showing};
 use crate::model::text::{clip, counted, shape};
 use crate::pipeline::{Image, PageCall, Reply};
 use crate::render::meter;
@@ -19,6 +19,9 @@ const MAX_LAST_STEPS: usize = 4;
 const MAX_IMAGES: usize = 3;
 /// A refusal has little room, and its cause comes first.
 const FAILURE_LOG_TOKENS: usize = 250;
+/// A script that returns a value has read what it wanted, and one that failed has little room.
+const CHANGES_BESIDE_VALUE: usize = 350;
+const CHANGES_AFTER_FAILURE: usize = 650;
 /// For the header's keys and the footer.
 const OVERHEAD: usize = 70;
 /// A page that hangs must not hold back the report of the steps that ran.
@@ -91,7 +94,7 @@ impl Report {
         let done = Vec::from(self.last_steps.clone()).join("; ");
         let done = if done.is_empty() { done } else { format!("last done: {done}") };
         let log = self.log_within(call, FAILURE_LOG_TOKENS);
-        let changes = call.vault().reveal(&self.changes(call, Showing::Changes).await.body);
+        let changes = call.vault().reveal(&self.changes(call, Some(CHANGES_AFTER_FAILURE), true).await.body);
         let parts = [cause, done, writes.join("\n"), self.notes_beside(&changes), log, changes];
         error.page_text(parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n"))
     }
@@ -103,8 +106,9 @@ impl Report {
         let (writes, value) = (writes.join("\n"), call.vault().redact(&value));
         let room = call.room(budget)?.saturating_sub(OVERHEAD + meter::count(&writes));
         let wanted = meter::count(meter::take(&format!("{value}{}", self.log), room / 2));
-        let showing = if self.shows_page { Showing::Page(room.saturating_sub(wanted)) } else { Showing::Changes };
-        let ended = self.changes(call, showing).await;
+        let left = room.saturating_sub(wanted);
+        let most = if self.shows_page { Some(left) } else { (wanted > 0).then(|| left.min(CHANGES_BESIDE_VALUE)) };
+        let ended = self.changes(call, most, self.shows_page).await;
         let changes = call.vault().reveal(&ended.body);
         let rest = format!("{}\n{changes}", self.notes_beside(&changes));
         let room = room.saturating_sub(meter::count(&rest)).max(wanted);
@@ -126,18 +130,23 @@ impl Report {
         Ok(reply)
     }
 
-    async fn changes(&self, call: &PageCall, showing: Showing) -> Reply {
+    /// Within `room`, or else as an action shows them. Of a new page that is only its address, unless `views_new_page`.
+    async fn changes(&self, call: &PageCall, room: Option<usize>, views_new_page: bool) -> Reply {
         let call = call.current();
         if let Some(dialog) = call.tab().open_dialog() {
-            let change = crate::interaction::PageChange::Dialog(dialog);
+            let change = PageChange::Dialog(dialog);
             return ActionOutcome { change, ..ActionOutcome::default() }.into();
         }
         if !self.may_have_changed && !self.shows_page {
             return Reply::new();
         }
+        let Some(after) = read(&call).await else { return Reply::new() };
+        let is_new = self.before.as_ref().is_none_or(|before| before.snapshot.document != after.snapshot.document);
+        let showing = room.filter(|_| views_new_page || !is_new).map_or(Showing::Changes, Showing::Page);
         let before = self.before.clone().filter(|_| !self.shows_page);
-        let after = read(&call).await;
-        after.map(|after| ActionOutcome::between(call.actor(), before, after, showing).into()).unwrap_or_default()
+        let mut reply = Reply::from(ActionOutcome::between(call.actor(), before, after, showing));
+        reply.header.retain(|key, _| key != "navigated" || is_new);
+        reply
     }
 
     fn notes_beside(&self, changes: &str) -> String {

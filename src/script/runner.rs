@@ -137,7 +137,7 @@ impl Script {
                     return (Ending::Unanswered(error), line);
                 }
                 (Err(error), _) if FINAL.contains(&error.code) => return (Ending::Failed(error), line),
-                (_, Some(no)) => return (Ending::Failed(no), line),
+                (_, Some(no)) => return (Ending::Failed(about_late_write(no)), line),
                 (Ok(value), None) => json!({ "value": value }),
                 (Err(error), None) => self.refuse(call, error),
             };
@@ -178,6 +178,14 @@ impl Script {
     }
 }
 
+/// No step can be made again for such a write, so even silence ends the script.
+fn about_late_write(no: Error) -> Error {
+    let why = if no.is(Reason::Unanswered) { "Nobody answered in time." } else { &no.message };
+    let message = format!("A write that the page made after an earlier step was not sent. {why}");
+    let reason = no.reason.filter(|_| !no.is(Reason::Unanswered));
+    Error { message, reason, retryable: false, ..no }.hint("get_page_view()")
+}
+
 async fn step(call: &PageCall, report: &mut Report, tool: &str, mut arguments: Map<String, Value>) -> Result<Value> {
     if tool.starts_with(FORWARDED_PREFIX) {
         return Err(Error::bad_params(
@@ -187,7 +195,7 @@ async fn step(call: &PageCall, report: &mut Report, tool: &str, mut arguments: M
     // A no to an earlier step's late write must come before this step's input.
     call.current().actor().decide_writes().await?;
     if let Some(no) = call.take_no() {
-        return Err(Error { reason: Some(Reason::Declined), ..no });
+        return Err(about_late_write(no));
     }
     let mut runner = StepRunner::new(call, Limits::default());
     let has_room = |arguments: &Map<String, Value>| {
@@ -204,6 +212,12 @@ async fn step(call: &PageCall, report: &mut Report, tool: &str, mut arguments: M
     }
     let mut outcome = runner.run(step).await?;
     report.step(call, tool, &mut outcome);
+    let has_selected = tool == "manage_tabs" && outcome.header.contains_key("page");
+    if (has_selected || call.current().tab().page.loss().is_some())
+        && let Ok((session, tab)) = call.client().tab(None, None)
+    {
+        call.enter(session, tab).await?;
+    }
     let dialog = call.current().tab().open_dialog();
     let dialog = dialog.map(|it| json!({ "type": it.kind, "message": it.message, "defaultValue": it.default_value }));
     let mut told = json!({ "header": outcome.header, "dialog": dialog, "note": outcome.footer });

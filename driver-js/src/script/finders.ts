@@ -87,6 +87,7 @@ function roleOf({ role, tag, parent }: PageElement): string {
 function contentName(element: PageElement): string {
   const piece = (part: PageElement | string): string => {
     if (typeof part === "string") return part;
+    if (part.awaitsHover && !element.awaitsHover) return "";
     if (part.isControl || part.shownRole === "img") return ` ${part.value ?? part.name} `;
     return part.traits & (Trait.Block | Trait.Cell) ? ` ${contentName(part)} ` : contentName(part);
   };
@@ -95,7 +96,8 @@ function contentName(element: PageElement): string {
 
 function nameOf(element: PageElement): string {
   const own = element.name || element.attributes["aria-label"];
-  return squeeze(own || (NAMED_BY_CONTENT.test(roleOf(element)) ? contentName(element) : ""));
+  const content = () => (NAMED_BY_CONTENT.test(roleOf(element)) ? squeeze(contentName(element)) : "");
+  return squeeze(own || content() || (element.attributes.title ?? ""));
 }
 
 function hasStates({ checked, disabled, expanded, pressed, selected, level }: RoleOptions): Test {
@@ -142,7 +144,9 @@ export function byText(words: Words, exact = false): Finder {
     if (element.id !== 0 && isWanted(element.words) && isInnermost()) found.push(element);
     return found;
   };
-  return (scopes) => inOrder(scopes.flatMap((scope) => search(scope, [])));
+  // What awaits the pointer is not in the text of what holds it.
+  const awaiting = (scopes: PageElement[]) => inside(scopes).filter((it) => it.awaitsHover && !it.parent?.awaitsHover);
+  return (scopes) => inOrder([...scopes, ...awaiting(scopes)].flatMap((scope) => search(scope, [])));
 }
 
 export function byLabel(words: Words, exact = false): Finder {

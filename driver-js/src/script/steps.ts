@@ -2,7 +2,7 @@
 
 import { ask, askPage, Refusal } from "./host";
 import { offered } from "./members";
-import { forgetLook, type PageElement } from "./tree";
+import { forgetLook, look, type PageElement } from "./tree";
 
 export interface Outcome {
   header: Record<string, unknown>;
@@ -42,7 +42,15 @@ function tellOfDialog({ type, message, defaultValue }: NonNullable<Outcome["dial
   handler?.(offered(dialog, "dialog"));
 }
 
-export function refOf(element: PageElement): string {
+/** The same element, once the pointer is over what holds it. */
+function revealed(element: PageElement): PageElement {
+  const holder = element.closest(({ awaitsHover, takesRoom }) => !awaitsHover && takesRoom);
+  if (holder?.id) step("hover", { location: refOf(holder) });
+  return look().byId.get(element.id) ?? element;
+}
+
+export function refOf(given: PageElement): string {
+  const element = given.awaitsHover ? revealed(given) : given;
   const ref = ({ nodeId, id }: PageElement) => askPage<string>({ ref_of: { id: nodeId ?? id } });
   const control = element.nodeId === undefined ? element.closest(({ isControl }) => isControl) : undefined;
   if (control && WHOLE_CONTROL.test(control.shownRole)) return ref(control);

@@ -76,6 +76,10 @@ export class PageElement {
     return this.isShown && (this.isControl || !(this.traits & Trait.Empty));
   }
 
+  get awaitsHover(): boolean {
+    return (this.traits & Trait.UntilHover) !== 0 && this.nodeId === undefined;
+  }
+
   /** Its text on one line. */
   get words(): string {
     this.squeezed ??= squeeze(this.flow());
@@ -98,6 +102,7 @@ export class PageElement {
     let [text, cells] = [isInputButton ? ` ${this.name} ` : "", 0];
     for (const part of this.content) {
       if (typeof part === "string") text += part;
+      else if (part.traits & ~this.traits & Trait.UntilHover) continue;
       else if (part.tag === "option") text += part.traits & Trait.Selected ? ` ${part.flow()} ` : "";
       else if (part.traits & Trait.Cell) text += `${cells++ > 0 ? "\t" : ""}${part.flow()}`;
       else if (part.traits & Trait.Block)

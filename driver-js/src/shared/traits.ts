@@ -11,4 +11,6 @@ export const Trait = {
   Unspoken: 16,
   Preformatted: 32,
   Selected: 64,
+  /** Transparent until the pointer is over what holds it. */
+  UntilHover: 128,
 } as const;

@@ -8,7 +8,9 @@ import type { Layout } from "../layout/layout";
 import { whatHidesText } from "../layout/legibility";
 import { tagOf } from "../layout/tags";
 import { computeLayout, documentLayout, withLayoutCache } from "../layout/visibility";
-import { roleOf } from "../semantics/roles";
+import { rawText } from "../semantics/names";
+import { isControl, roleOf } from "../semantics/roles";
+import { showsOnHover } from "../snapshot/hover";
 import { pin } from "../snapshot/snapshot";
 import { shownAttribute, TEST_ID_ATTRIBUTES } from "./probing";
 
@@ -17,6 +19,7 @@ const NAMING_ATTRIBUTES = ["aria-label", "placeholder", "title", "alt", "type", 
 const FIELDS = "input:not([type=hidden]),select,textarea";
 const MAX_DEPTH = 400;
 const MAX_NODES = 300_000;
+const MAX_HOVER_NAME = 80;
 const MAX_TEXT = 200_000;
 
 export const mirrored = new Map<number, Element>();
@@ -35,7 +38,8 @@ class Mirroring {
     const layout = computeLayout(element, parent);
     if (layout.gone) {
       const field = element.matches(FIELDS) ? element : element.querySelector(`:scope > :only-child:is(${FIELDS})`);
-      if (field) this.add(field, parentId, inherited | Trait.Unseen);
+      if (layout.gone === "opacity" && showsOnHover(element)) this.untilHover(element, parentId, inherited);
+      else if (field) this.add(field, parentId, inherited | Trait.Unseen);
       return false;
     }
     const isUnspoken = layout.hasAttributes && element.matches("[aria-hidden=true],[inert]");
@@ -71,6 +75,14 @@ class Mirroring {
       }
     }
     return takesRoom;
+  }
+
+  /** Playwright counts these as visible. Only a control's brief name is told, as for any hidden text. */
+  private untilHover(element: Element, parentId: number, inherited: number): void {
+    if (tagOf(element).isSkipped || element.getClientRects().length === 0) return;
+    const [id] = this.add(element, parentId, inherited | Trait.UntilHover);
+    if (isControl(element) || !element.firstElementChild) this.text(tidy(rawText(element, 200), MAX_HOVER_NAME), id, 0);
+    for (const child of isControl(element) ? [] : element.children) this.untilHover(child, id, inherited);
   }
 
   private text(text: string, parentId: number, traits: number): void {
