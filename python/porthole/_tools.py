@@ -491,14 +491,17 @@ class Tools(ABC, Generic[R]):
         index: int | None = None,
         format: Literal["csv", "json"] | None = None,
         max_rows: int | None = None,
+        max_pages: int | None = None,
+        columns: Sequence[str] | None = None,
         page: str | None = None,
         session: str | None = None,
     ) -> R:
         """Save a whole table, or else a list, to a file. No cell is cut.
 
         path: Under the download folder
+        max_pages: Follow its pager
         """
-        return self._call("export_data", {"path": path, "location": location, "index": index, "format": format, "max_rows": max_rows, "page": page, "session": session})
+        return self._call("export_data", {"path": path, "location": location, "index": index, "format": format, "max_rows": max_rows, "max_pages": max_pages, "columns": columns, "page": page, "session": session})
 
     def get_article(
         self,
@@ -525,7 +528,7 @@ class Tools(ABC, Generic[R]):
         page: str | None = None,
         session: str | None = None,
     ) -> R:
-        """Read this page and those after it, following its next link on the same site. Stays on the last one read.
+        """Read this page and those after it, following its pager on the same site. Stays on the last one read.
 
         max_pages: Default 5
         max_chars: For each page
@@ -894,6 +897,7 @@ class Tools(ABC, Generic[R]):
         *,
         dry_run: bool | None = None,
         parameters: Mapping[str, Any] | None = None,
+        rows: str | None = None,
         page: str | None = None,
         session: str | None = None,
     ) -> R:
@@ -901,8 +905,9 @@ class Tools(ABC, Generic[R]):
 
         name: A saved name, or a file's path
         dry_run: Default true: open the first page and check its targets, without acting
+        rows: CSV or JSON file: run once per row
         """
-        return self._call("run_workflow", {"name": name, "dry_run": dry_run, "parameters": parameters, "page": page, "session": session})
+        return self._call("run_workflow", {"name": name, "dry_run": dry_run, "parameters": parameters, "rows": rows, "page": page, "session": session})
 
     def list_workflows(
         self,

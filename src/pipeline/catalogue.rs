@@ -1,5 +1,6 @@
 //! Which tools a launch offers, how they are listed, and why another is absent.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use futures::future::BoxFuture;
@@ -19,9 +20,11 @@ pub const PAGE_TOOL_PREFIX: &str = "webmcp_";
 pub(crate) const UNLISTED_TOOL: &str = "do";
 pub const BRIDGE_INFO: &str = "bridge_info";
 
-/// The tools that others declare: Playwright MCP's, and those of the current page.
+/// What others declare: Playwright MCP's tools, those of the current page, and saved workflows.
 pub trait RuntimeTools: Send + Sync {
     fn forwarded<'a>(&'a self, host: &'a Host) -> BoxFuture<'a, Result<Vec<Tool>>>;
+
+    fn saved_flows(&self, settings: &Settings, site: &url::Origin) -> Vec<String>;
 
     /// Brings the catalogue in step with what the client's page offers.
     fn refresh_page_tools<'a>(&'a self, client: &'a Arc<Client>, catalogue: &'a Arc<Catalogue>) -> BoxFuture<'a, ()>;
@@ -33,13 +36,15 @@ pub struct Catalogue {
     /// Playwright MCP's, once they were asked for.
     forwarded: OnceCell<Vec<Arc<Tool>>>,
     page_tools: watch::Sender<Vec<Arc<Tool>>>,
+    /// The sites whose saved workflows were looked for.
+    visited: parking_lot::Mutex<HashSet<url::Origin>>,
     runtime: Box<dyn RuntimeTools>,
 }
 
 impl Catalogue {
     pub(crate) fn of(settings: Arc<Settings>, declared: Vec<Tool>, runtime: Box<dyn RuntimeTools>) -> Self {
-        let (forwarded, page_tools) = Default::default();
-        Self { settings, declared: shared(declared), forwarded, page_tools, runtime }
+        let (forwarded, page_tools, visited) = Default::default();
+        Self { settings, declared: shared(declared), forwarded, page_tools, visited, runtime }
     }
 
     fn tools(&self) -> impl Iterator<Item = Arc<Tool>> {
@@ -56,6 +61,12 @@ impl Catalogue {
 
     pub(super) async fn refresh_page_tools(self: &Arc<Self>, client: &Arc<Client>) {
         self.runtime.refresh_page_tools(client, self).await;
+    }
+
+    /// A site's saved workflows, the first time, and only if this launch can run them.
+    pub(super) fn flows_to_offer(&self, site: &url::Origin) -> Vec<String> {
+        let is_due = self.visited.lock().insert(site.clone()) && self.find("run_workflow").is_ok();
+        if is_due { self.runtime.saved_flows(&self.settings, site) } else { Vec::new() }
     }
 
     pub(crate) fn set_page_tools(&self, tools: Vec<Tool>) {

@@ -14,6 +14,7 @@ use super::arguments::{self, Common, DEADLINE};
 use super::audit::AuditIfCancelled;
 use super::call::{Dispatcher, Inner, Shared};
 use super::needs::Need;
+use super::offering::offer_saved_flows;
 use super::seal::seal;
 use super::tool::{Prepared, prepared};
 use super::{Call, Caller, Catalogue, Dialogs, FORWARDED_PREFIX, Gate, Listing, Outcome, Reply, Tool};
@@ -42,12 +43,13 @@ impl Pipeline {
     /// Dropping the future cancels the call.
     pub async fn call(&self, tool: &str, arguments: Map<String, Value>, caller: Caller) -> Outcome {
         let shared = Arc::new(Shared { caller, ..Shared::default() });
-        let (call, outcome) = self.dispatch(tool, arguments, shared, false).await;
+        let (call, mut outcome) = self.dispatch(tool, arguments, shared, false).await;
         if let Some(call) = &call {
             call.audit(outcome.as_ref().err());
             // The page's lock is not needed to look at its tools.
             drop(call.shared.lock.lock().take());
             self.catalogue.refresh_page_tools(&self.client).await;
+            offer_saved_flows(&self.catalogue, call, &mut outcome);
         }
         seal(&self.client.host, call.as_ref(), outcome)
     }

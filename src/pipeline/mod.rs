@@ -15,6 +15,7 @@ mod fence;
 mod hangs;
 pub mod needs;
 mod nesting;
+mod offering;
 mod ownership;
 mod page_call;
 mod reference;

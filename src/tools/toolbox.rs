@@ -94,6 +94,10 @@ impl RuntimeTools for OthersTools {
         playwright::forwarded(host).boxed()
     }
 
+    fn saved_flows(&self, settings: &Settings, site: &url::Origin) -> Vec<String> {
+        crate::workflow::library::offered(settings, site)
+    }
+
     fn refresh_page_tools<'a>(&'a self, client: &'a Arc<Client>, catalogue: &'a Arc<Catalogue>) -> BoxFuture<'a, ()> {
         self.0.collect(client, catalogue).boxed()
     }

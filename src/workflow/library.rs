@@ -58,3 +58,17 @@ pub fn all(settings: &Settings) -> Vec<(String, Result<Workflow>)> {
     let name = |path: &PathBuf| path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
     paths.iter().map(|path| (name(path), read_confined(settings, path))).collect()
 }
+
+/// The saved flows of a site, each as `name(parameter, …)`.
+pub fn offered(settings: &Settings, site: &url::Origin) -> Vec<String> {
+    let signature = |(name, workflow): (String, Result<Workflow>)| {
+        let workflow = workflow.ok().filter(|it| it.base_url.as_ref().is_some_and(|url| url.origin() == *site))?;
+        let names: Vec<&str> = workflow.parameters.keys().map(String::as_str).collect();
+        Some(if names.is_empty() {
+            name
+        } else {
+            format!("{name}({})", crate::model::text::clip(&names.join(", "), 80))
+        })
+    };
+    all(settings).into_iter().filter_map(signature).collect()
+}

@@ -9,5 +9,6 @@ pub mod recorder;
 pub mod repair;
 pub mod replay;
 pub mod reports;
+pub mod rows;
 pub mod steps;
 pub mod trace;

@@ -1,11 +1,13 @@
 //! The flags of `porthole replay`, and the settings that follow from them.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use url::Url;
 
 use crate::config::{Choice, Images, NamedSecret, Pack, Settings};
 use crate::workflow::file::Workflow;
+use crate::workflow::replay::RunOptions;
 
 /// Typed in place of each secret when nothing can leave the browser.
 const STAND_IN_SECRET: &str = "Offline-stand-in-7361";
@@ -18,6 +20,15 @@ pub(in crate::cli) struct Arguments {
     /// A parameter's value; may be repeated
     #[arg(short, long = "param", alias = "parameter", value_name = "NAME=VALUE", value_parser = name_and_value)]
     pub(super) parameters: Vec<(String, String)>,
+    /// Run the workflow once for each row of this CSV, TSV or JSON file. A later run sends only what is left
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["record", "offline", "repair", "trace", "jobs"])]
+    pub(super) rows: Option<PathBuf>,
+    /// Send these rows whatever became of them before: all, or numbers as in 3,7-9
+    #[arg(long, value_name = "ROWS", requires = "rows")]
+    pub(super) resend: Option<String>,
+    /// Where the CSV report of the rows goes. Default: beside them, as NAME.report.csv
+    #[arg(long, value_name = "FILE", requires = "rows")]
+    pub(super) report: Option<PathBuf>,
     /// Run against this address instead of the file's base_url
     #[arg(long, value_name = "URL", value_parser = |text: &str| crate::policy::parse_url(text))]
     pub(super) base_url: Option<Url>,
@@ -67,6 +78,16 @@ impl Arguments {
     /// A shell pattern such as `flows/*.json` takes in the recordings too.
     pub(super) fn workflows(&self) -> impl Iterator<Item = &PathBuf> {
         self.files.iter().filter(|file| self.files.len() == 1 || !file.to_string_lossy().ends_with(".recording.json"))
+    }
+
+    /// With the parameters that pass `is_taken`.
+    pub(super) fn options(&self, is_taken: impl Fn(&String) -> bool) -> RunOptions {
+        RunOptions {
+            parameters: self.parameters.iter().filter(|(name, _)| is_taken(name)).cloned().collect(),
+            base_url: self.base_url.clone(),
+            dry_run: self.dry_run,
+            patience: Duration::from_millis(self.timeout_ms.into()),
+        }
     }
 
     /// Whoever runs a replay has asked for its steps to act. The gates stay as they are.

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod one_flow;
+mod rows;
 mod terminal;
 
 use std::path::PathBuf;
@@ -17,9 +18,23 @@ use crate::session::Host;
 use crate::store::write_private;
 use crate::workflow::file::Workflow;
 use crate::workflow::repair::{Edit, Repair};
-use crate::workflow::reports::{self, Outcome, html};
+use crate::workflow::reports::{self, Failure, Outcome, html};
 
 pub(super) async fn run(host: Arc<Host>, arguments: Arguments) -> Result<ExitCode> {
+    if let Some(file) = &arguments.rows {
+        return match rows::run(&host, &arguments, file).await {
+            Ok((is_well, outcomes)) => {
+                write_reports(&arguments, &outcomes).map(|()| ExitCode::from(u8::from(!is_well)))
+            }
+            Err(error) => {
+                super::print(&format!(
+                    "FAIL {}",
+                    Failure::new(None, &error, &host.vault).cause().replace('\n', "\n  ")
+                ));
+                Ok(ExitCode::from(super::USAGE_FAILURE))
+            }
+        };
+    }
     let read: Vec<(&PathBuf, Result<Workflow>)> =
         arguments.workflows().map(|file| (file, Workflow::read(file))).collect();
     if read.is_empty() {
@@ -51,16 +66,21 @@ pub(super) async fn run(host: Arc<Host>, arguments: Arguments) -> Result<ExitCod
 
     let passed = outcomes.iter().filter(|outcome| outcome.passed).count();
     super::print(&format!("{passed} passed, {} failed", outcomes.len() - passed));
-    type Report = fn(&[Outcome]) -> String;
-    let reports: [(_, Report); 3] =
-        [(&arguments.junit, reports::junit), (&arguments.json, reports::json), (&arguments.html, html::page)];
-    for (path, report) in reports {
-        path.iter().try_for_each(|path| write_private(&absolute(path), report(&outcomes).as_bytes()))?;
-    }
+    write_reports(&arguments, &outcomes)?;
     show_repairs(&host, &outcomes, arguments.write)?;
     let could_not_start =
         outcomes.iter().any(|outcome| outcome.failure.as_ref().is_some_and(|failure| failure.step.is_none()));
     Ok(ExitCode::from(if could_not_start { super::USAGE_FAILURE } else { u8::from(passed < outcomes.len()) }))
+}
+
+fn write_reports(arguments: &Arguments, outcomes: &[Outcome]) -> Result<()> {
+    type Report = fn(&[Outcome]) -> String;
+    let reports: [(_, Report); 3] =
+        [(&arguments.junit, reports::junit), (&arguments.json, reports::json), (&arguments.html, html::page)];
+    for (path, report) in reports {
+        path.iter().try_for_each(|path| write_private(&absolute(path), report(outcomes).as_bytes()))?;
+    }
+    Ok(())
 }
 
 /// Only repairs that took their flow to its end are written.

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::arguments::Arguments;
 use super::terminal;
@@ -12,7 +12,7 @@ use crate::session::{Client, Host, Session};
 use crate::store::{Recording, write_private};
 use crate::tools::{Caller, Toolbox};
 use crate::workflow::file::Workflow;
-use crate::workflow::replay::{Aids, RunOptions, StepReport, Verdict, replay};
+use crate::workflow::replay::{Aids, StepReport, Verdict, replay};
 use crate::workflow::reports::{Failure, Outcome};
 use crate::workflow::trace::{self, TracedStep};
 
@@ -82,10 +82,7 @@ impl Job<'_> {
             Some(recording) => session.play(recording, &origin).await.map(|()| terminal::unattended())?,
             None => terminal::person(),
         };
-        // Whoever runs a replay has named these, and in CI nobody is there to be asked.
-        for url in &self.host.settings.test_origins {
-            session.consent.grant_test_origin(&session.name, url.origin().ascii_serialization());
-        }
+        terminal::pass_test_origins(session);
         if arguments.record {
             session.start_recording().await?;
         }
@@ -93,13 +90,8 @@ impl Job<'_> {
             session.context.start_trace(&outcome.file).await?;
         }
         let is_taken = |name: &String| workflow.parameters.contains_key(name) || self.strays.contains(&name);
-        let options = RunOptions {
-            parameters: arguments.parameters.iter().filter(|(name, _)| is_taken(name)).cloned().collect(),
-            base_url: arguments.base_url.clone(),
-            dry_run: arguments.dry_run,
-            patience: Duration::from_millis(arguments.timeout_ms.into()),
-        };
-        let aids = Aids { repairs: arguments.repair, traces: arguments.trace };
+        let options = arguments.options(is_taken);
+        let aids = Aids { repairs: arguments.repair, traces: arguments.trace, is_quiet: false };
         let caller = Caller { progress: Some(terminal::progress(&outcome.file)), ..caller };
         let report = replay(&toolbox.pipeline(), workflow, &options, aids, caller).await?;
         (outcome.steps, outcome.repairs) = (report.steps, report.repairs);

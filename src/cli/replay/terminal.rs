@@ -5,6 +5,7 @@ use std::io::{IsTerminal, Write};
 use tokio::sync::mpsc;
 
 use crate::policy::Approval;
+use crate::session::Session;
 use crate::tools::{Answer, Caller, Progress, Question};
 
 /// Asks on the terminal. Without one there is nobody to ask, and a gated step fails.
@@ -23,6 +24,13 @@ pub fn person() -> Caller {
             std::io::stdin().read_line(&mut line).is_ok() && matches!(line.trim().to_lowercase().as_str(), "y" | "yes");
         Answer { agreed, remember: false, via: Approval::Terminal }
     })
+}
+
+/// Whoever runs a replay has named these, and in CI nobody is there to be asked.
+pub fn pass_test_origins(session: &Session) {
+    for url in &session.host.settings.test_origins {
+        session.consent.grant_test_origin(&session.name, url.origin().ascii_serialization());
+    }
 }
 
 /// Only for a session that is sealed off from the network.

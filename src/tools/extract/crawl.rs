@@ -1,4 +1,4 @@
-//! `read_pages` and `aggregate`. Every page is opened by a `navigate` call, so each passes the same gates and budgets.
+//! `read_pages` and `aggregate`. Every page is opened by a call of its own, so each passes the same gates and budgets.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -9,8 +9,8 @@ use serde_json::{Map, Value, json};
 
 use super::answers::answer;
 use super::tiers::{Tiers, check_count};
+use super::turning::{Pager, Stop, Turn, loaded, navigation};
 use crate::extract::schema::{self, Field};
-use crate::extract::series::next_page;
 use crate::model::text::{clip, prefix};
 use crate::model::{NodeIx, Snapshot};
 use crate::render::{Layout, markdown, meter};
@@ -23,21 +23,6 @@ const MAX_CHARS: usize = 1_000_000;
 const PARALLEL_PAGES: usize = 4;
 /// No page is begun after this, so that what was read gets back before a client gives up.
 const WORK_TIME: Duration = Duration::from_secs(40);
-const LOAD_TIMEOUT_MS: u64 = 15_000;
-
-fn navigation(url: &str) -> Map<String, Value> {
-    Map::from_iter([("url".into(), url.into()), ("timeout_ms".into(), LOAD_TIMEOUT_MS.into())])
-}
-
-/// An error page has text too, which must not pass for what was asked for.
-fn loaded(reply: Reply) -> Result<()> {
-    match reply.status() {
-        Some(status @ 400..) => {
-            Err(Error::new(Code::PageUnreachable, format!("The server answered with status {status}.")))
-        }
-        _ => Ok(()),
-    }
-}
 
 #[derive(Deserialize, JsonSchema)]
 struct SeriesArguments {
@@ -59,7 +44,7 @@ pub fn read_pages() -> Tool {
         dialogs: Dialogs::Block,
         timeout: Duration::from_secs(120),
         description:
-            "Read this page and those after it, following its next link on the same site. Stays on the last one read."
+            "Read this page and those after it, following its pager on the same site. Stays on the last one read."
                 .into(),
     };
     Tool::new(spec, series)
@@ -79,15 +64,30 @@ async fn series(call: PageCall, arguments: SeriesArguments) -> Result<Reply> {
     if chars_left.is_some() {
         call.bound_by_characters();
     }
-    let (tab, began) = (call.tab(), Instant::now());
+    let (mut pager, began) = (Pager::default(), Instant::now());
     let (mut reply, mut seen, mut cut) = (Reply::new(), HashSet::new(), Vec::new());
-    let mut pages = 0;
-    let stopped = loop {
+    let (mut pages, mut before) = (0, String::new());
+    let mut turn: Option<Turn> = None;
+    let stop = loop {
         let reading = call.read().await?;
         let snapshot = &reading.snapshot;
-        let whole = content(snapshot, reading.layout());
-        if !seen.insert(snapshot.url.clone()) || !seen.insert(whole.clone()) {
-            break "repeated_page";
+        let mut whole = content(snapshot, reading.layout());
+        if whole == before
+            && let Some(last) = turn.take()
+        {
+            if !last.may_still_draw().await {
+                break last.in_vain();
+            }
+            turn = Some(last);
+            continue;
+        }
+        if !seen.insert(whole.clone()) {
+            break Stop::because("repeated_page");
+        }
+        let earlier = std::mem::replace(&mut before, whole.clone());
+        if turn.as_ref().is_some_and(|turn| turn.adds) {
+            let shared = whole.lines().zip(earlier.lines()).take_while(|(new, old)| new == old).count();
+            whole = whole.lines().skip(shared).collect::<Vec<_>>().join("\n");
         }
         pages += 1;
         let heading = format!("--- page {pages}: {}", clip(&snapshot.url, 300));
@@ -106,27 +106,16 @@ async fn series(call: PageCall, arguments: SeriesArguments) -> Result<Reply> {
             cut.push(pages);
         }
         reply = reply.line(heading).line(kept);
-        let Some(next) = next_page(snapshot, &tab.unless_dialog(tab.page.metadata()).await?) else {
-            break "no_next_link";
-        };
         let obstacle = match () {
-            () if seen.contains(next.as_str()) => break "repeated_page",
-            () if next.origin() != tab.url().origin() => Some("other_site"),
             () if pages == max_pages => Some("max_pages"),
             () if chars_left.map_or(tokens_left < 100 || kept.len() < whole.len(), |left| left == 0) => Some("budget"),
             () if began.elapsed() > WORK_TIME => Some("time"),
             () => None,
         };
         call.progress(format!("Read page {pages}"), pages as f64, Some(max_pages as f64));
-        let failure = match obstacle {
-            Some(_) => None,
-            None => call.nested("navigate", navigation(next.as_str())).await.and_then(loaded).err(),
-        };
-        if let Some(reason) = obstacle.or(failure.as_ref().map(|_| "error")) {
-            reply =
-                reply.with("next_failed", failure.map(|error| json!({ "code": error.code, "message": error.message })));
-            reply = reply.line(format!("--- next, not read: {}", clip(next.as_str(), 300)));
-            break reason;
+        match pager.turn(&call, &reading, None, obstacle).await {
+            Ok(next) => turn = Some(next),
+            Err(stop) => break stop,
         }
     };
     let footer = if cut.is_empty() {
@@ -134,7 +123,7 @@ async fn series(call: PageCall, arguments: SeriesArguments) -> Result<Reply> {
     } else {
         format!("not read: the rest of pages {cut:?}; get_text() reads one page whole")
     };
-    Ok(reply.with("pages", pages).with("stopped", stopped).footer(footer))
+    Ok(stop.tell(reply.with("pages", pages)).footer(footer))
 }
 
 /// The main landmark, where there is one, since menus repeat on every page.

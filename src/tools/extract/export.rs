@@ -1,22 +1,22 @@
 //! `export_data`.
 
 use std::io::{self, BufWriter, Write};
-use std::sync::Arc;
+use std::time::Instant;
 
 use serde_json::Value;
 
 use super::lists::lists_at;
+use super::paged::{Gathered, Source, gather};
 use super::tables::{pick, shortfall, tables_at};
-use crate::extract::lists::Item;
 use crate::extract::table::{Grid, inert};
 use crate::interaction::sweep::End;
-use crate::model::{Kind, NodeIx, Snapshot};
+use crate::model::Kind;
+use crate::model::text::{clip, fold};
 use crate::policy::{MASK, Vault};
-use crate::tools::paging::sweeping::sweep;
 use crate::tools::prelude::*;
 use crate::tools::transfer::saving::{extension_of, refuse_other_extension, saved};
 
-const SWEEP_TIME: Duration = Duration::from_secs(100);
+const MAX_PAGES: usize = 1000;
 
 #[derive(Deserialize, JsonSchema)]
 struct Arguments {
@@ -26,6 +26,9 @@ struct Arguments {
     index: Option<usize>,
     format: Option<Format>,
     max_rows: Option<usize>,
+    /// Follow its pager
+    max_pages: Option<usize>,
+    columns: Option<Vec<String>>,
 }
 
 #[derive(Deserialize, JsonSchema, Clone, Copy, PartialEq)]
@@ -40,10 +43,10 @@ pub fn export_data() -> Tool {
         name: "export_data".into(),
         pack: Pack::Extract,
         effect: Effect::Reads,
-        gate: Gate::Free,
+        gate: Gate::ByTarget,
         needs: needs::Page,
         dialogs: Dialogs::Block,
-        timeout: Duration::from_secs(120),
+        timeout: Duration::from_secs(180),
         description: "Save a whole table, or else a list, to a file. No cell is cut.".into(),
     };
     Tool::new(spec, run)
@@ -52,6 +55,10 @@ pub fn export_data() -> Tool {
 async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
     if arguments.max_rows == Some(0) {
         return Err(Error::bad_params("`max_rows` is at least 1."));
+    }
+    let (max_pages, max_rows) = (arguments.max_pages.unwrap_or(1), arguments.max_rows.unwrap_or(usize::MAX));
+    if !(1..=MAX_PAGES).contains(&max_pages) {
+        return Err(Error::bad_params(format!("`max_pages` is from 1 to {MAX_PAGES}.")));
     }
     let path = arguments.path.as_deref();
     let asked = arguments.format.map(|format| if format == Format::Json { &["json"] } else { &["csv"] });
@@ -71,23 +78,26 @@ async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
         Some(list) => list.container,
         None => *pick(&tables, arguments.index, "table")?,
     };
-    let swept = sweep(&call, snapshot, source, arguments.max_rows.unwrap_or(usize::MAX), SWEEP_TIME).await?;
-    let mut grid = match (list, &swept) {
-        (Some(_), Some(swept)) => list_grid(&swept.snapshot, &swept.snapshot.children(0).collect::<Vec<_>>()),
-        (Some(list), None) => list_grid(snapshot, &list.items),
-        (None, Some(swept)) => Grid::of(&swept.snapshot, 0)?,
-        (None, None) => Grid::of(snapshot, source)?,
-    };
+    let (from, began) = (reading.name(source).to_string(), Instant::now());
+    let first = Source { reading: reading.clone(), holder: source, items: list.map(|list| list.items.clone()) };
+    let (mut grid, swept) = first.whole(&call, max_rows, began).await?;
+    let kept = arguments.columns.filter(|names| !names.is_empty()).map(|names| places(&grid, &names)).transpose()?;
+    let Gathered { pages, stop, incomplete } = gather(&call, first, &mut grid, (max_pages, max_rows), began).await;
     let total = grid.rows.len();
-    grid.rows.truncate(arguments.max_rows.unwrap_or(total));
+    grid.rows.truncate(max_rows);
+    if let Some(kept) = kept {
+        grid.columns = kept.iter().map(|&at| grid.columns[at].clone()).collect();
+        grid.rows.iter_mut().for_each(|row| *row = kept.iter().map(|&at| row[at].clone()).collect());
+    }
     let write = if is_json { write_json } else { write_csv };
     write(&grid, call.vault(), &mut file).map_err(|why| {
         Error::new(Code::ValidationFailed, format!("The file could not be written: {why}.")).because(Reason::File)
     })?;
-    let reply = saved(&file.commit()?).with("from", reading.name(source).to_string());
+    let reply = saved(&file.commit()?).with("from", from);
     let reply = reply.with("rows", grid.rows.len()).with("columns", grid.columns.len());
     let masked = grid.rows.iter().flatten().filter(|cell| call.vault().redact(cell).contains(MASK)).count();
     let reply = reply.with("secrets_masked", Some(masked).filter(|cells| *cells > 0));
+    let undrawn = (snapshot[source].extra().rows as usize).saturating_sub(total + pages);
     let total = match swept.as_ref().filter(|swept| swept.end == End::Enough) {
         Some(swept) => {
             (snapshot[source].extra().rows as usize).checked_sub(swept.places.len()).map(|unread| total + unread)
@@ -95,14 +105,41 @@ async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
         None => Some(total),
     };
     let reply = reply.with("total_rows", total.filter(|total| *total > grid.rows.len()));
-    Ok(shortfall(reply.with("tables", Some(tables.len()).filter(|count| *count > 1)), snapshot, source, swept.as_ref()))
+    let reply = reply.with("tables", Some(tables.len()).filter(|count| *count > 1));
+    let mut reply = shortfall(reply, snapshot, source, swept.as_ref()).with("incomplete", incomplete);
+    if pages > 1 && undrawn == 0 {
+        // What the first page did not draw was on the others.
+        reply.header.shift_remove("rows_not_drawn");
+    } else if pages > 1 {
+        reply = reply.with("rows_not_drawn", undrawn);
+    }
+    if arguments.max_pages.is_none() && stop.is_end() {
+        return Ok(reply);
+    }
+    let footer = match stop.reason {
+        _ if stop.is_end() => "",
+        "max_pages" if pages == 1 => "the file has only this page; export_data(max_pages=100) follows the pager",
+        _ => "the file may lack later pages",
+    };
+    Ok(stop.tell(reply.with("pages", pages)).footer(footer))
 }
 
-fn list_grid(snapshot: &Snapshot, items: &[NodeIx]) -> Grid {
-    let row =
-        |item: Item| [item.title.unwrap_or_default(), item.text, item.url.unwrap_or_default()].map(Arc::from).into();
-    let rows = items.iter().map(|&ix| row(Item::of(snapshot, ix))).collect();
-    Grid { columns: ["title", "text", "url"].map(String::from).into(), has_header: true, title: None, rows }
+/// Where the named columns are: by their whole names, or else by a part that only one has.
+fn places(grid: &Grid, names: &[String]) -> Result<Vec<usize>> {
+    let columns: Vec<String> = grid.columns.iter().map(|column| fold(column)).collect();
+    let place = |name: &String| {
+        let wanted = fold(name);
+        let partly: Vec<usize> = (0..columns.len()).filter(|&at| columns[at].contains(&wanted)).collect();
+        let whole = grid.columns.iter().position(|it| it == name).or(columns.iter().position(|it| *it == wanted));
+        whole.or(partly.first().copied().filter(|_| partly.len() == 1)).ok_or_else(|| {
+            let (code, many) =
+                if partly.is_empty() { (Code::NotFound, "No") } else { (Code::AmbiguousLocation, "More than one") };
+            let error =
+                Error::new(code, format!("{many} column fits {:?}.", clip(name, 80))).hint("get_table(max_rows=1)");
+            error.page_text(format!("columns: {}", grid.columns.join(" | ")))
+        })
+    };
+    names.iter().map(place).collect()
 }
 
 fn write_csv(grid: &Grid, vault: &Vault, file: &mut dyn Write) -> io::Result<()> {

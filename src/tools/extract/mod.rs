@@ -7,8 +7,10 @@ mod export;
 mod fields;
 mod links;
 mod lists;
+mod paged;
 mod tables;
 mod tiers;
+mod turning;
 
 use crate::pipeline::Tool;
 

@@ -288,6 +288,10 @@ impl Step {
         named.filter_map(Value::as_str).collect()
     }
 
+    pub(crate) fn submits(&self) -> bool {
+        self.arguments.get("submit").is_some_and(|how| !how.is_null() && *how != false)
+    }
+
     /// Whether it takes the tab to another page.
     pub(crate) fn leaves_page(&self) -> bool {
         self.is("navigate") || self.expect.as_ref().is_some_and(|expect| expect.path.is_some())

@@ -2,6 +2,7 @@
 
 mod checks;
 mod comparing;
+pub mod cost;
 pub mod preparing;
 mod report;
 mod runner;

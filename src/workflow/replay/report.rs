@@ -22,12 +22,14 @@ pub struct RunOptions {
     pub patience: Duration,
 }
 
-/// What only a person at the command line can ask of a run.
+/// What no tool argument can ask of a run.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Aids {
     /// A target that is gone is replaced by the control that it seems to have become.
     pub repairs: bool,
     pub traces: bool,
+    /// Its caller tells of progress.
+    pub is_quiet: bool,
 }
 
 #[derive(Serialize)]
@@ -52,6 +54,12 @@ pub struct StepReport {
     pub(crate) delta: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub result: Option<Read>,
+}
+
+impl StepReport {
+    pub(crate) fn has_failed(&self) -> bool {
+        self.verdict == Verdict::Failed
+    }
 }
 
 /// What a step read, redacted.

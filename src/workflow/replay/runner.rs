@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use tokio::time::Instant;
 
 use super::checks::{Checker, LOOK_INTERVAL};
+use super::cost::Cost;
 use super::preparing::prepare;
 use super::report::{Aids, Read, Report, RunOptions, StepReport, Verdict};
 use crate::error::{Code, Error, Result};
@@ -56,6 +57,7 @@ struct Run<'a> {
 pub(crate) async fn run(call: &PageCall, workflow: &Workflow, options: &RunOptions, aids: Aids) -> Result<Report> {
     let runner = StepRunner::new(call, Limits::default());
     let (steps, session) = (prepare(call, &runner, workflow, options)?, call.session());
+    Cost::least(call, &steps).check(call, "The workflow")?;
     let has_uses = steps.iter().any(|step| !step.source.scopes.is_empty());
     let entry = |(number, step): (usize, &Step)| {
         let file = step.source.file.file_name().unwrap_or_default().display();
@@ -101,7 +103,9 @@ impl Run<'_> {
             self.mark_in_trace(at, false).await;
             if outcome.is_ok() {
                 let message = format!("{}/{total} {}", index + 1, step.tool.as_deref().unwrap_or("expect"));
-                self.call.progress(message, index as f64, Some(total as f64));
+                if !self.aids.is_quiet {
+                    self.call.progress(message, index as f64, Some(total as f64));
+                }
                 outcome = self.step(index).await.map_err(|error| (index, error));
             }
             self.mark_in_trace(at, true).await;

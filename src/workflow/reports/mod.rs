@@ -74,7 +74,7 @@ impl Failure {
 
 impl Outcome {
     pub(crate) fn failed_step(&self) -> Option<&StepReport> {
-        self.steps.iter().find(|step| step.verdict == Verdict::Failed)
+        self.steps.iter().find(|step| step.has_failed())
     }
 
     pub(crate) fn for_terminal(&self) -> String {

@@ -1,26 +1,16 @@
 //! Presses a list's "Load more" before a search.
 
-use std::sync::LazyLock;
 use std::time::Instant;
 
-use regex::Regex;
 use serde_json::Map;
 
+use crate::extract::series::LOAD_MORE;
 use crate::model::text::fold;
 use crate::model::{Flags, Kind, NodeIx, Snapshot};
 use crate::tools::prelude::*;
 
 const MAX_PRESSES: usize = 50;
 const MAX_TIME: Duration = Duration::from_secs(35);
-
-/// Before these, the words that do not just unfold a text.
-static LABELS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
-    [
-        r"^\W*(load|fetch) (\d+ )?(more|older|earlier|next)\b|\bmore (results|items|rows|posts|comments|products)\b|mehr laden|charger plus|cargar m|carregar mais|carica altr|meer laden|加载更多|さらに読み込",
-        r"^\W*(show|see|view) (\d+ )?(more|older|earlier)\b|mehr anzeigen|(voir|afficher) plus|(ver|mostrar) m[aá]i?s|もっと見る|더 ?보기|показать ещ",
-    ]
-    .map(|pattern| Regex::new(pattern).expect("a valid pattern"))
-});
 
 /// How often it was pressed, and a note if there is still more. Each press is a click, through the same gates.
 pub(super) async fn load_more(
@@ -55,7 +45,7 @@ pub(super) async fn load_more(
 /// The last in the part, or just after it.
 fn button(snapshot: &Snapshot, part: Option<NodeIx>) -> Option<NodeIx> {
     let range = part.map_or(snapshot.all(), |ix| ix..(snapshot.part(ix).end + 8).min(snapshot.nodes.len()));
-    LABELS.iter().find_map(|label| {
+    LOAD_MORE.iter().find_map(|label| {
         range.clone().rfind(|&ix| {
             let node = &snapshot[ix];
             let may_press =
