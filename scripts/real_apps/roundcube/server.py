@@ -2,11 +2,13 @@
 
 import email
 import email.policy
+import functools
 import imaplib
 import json
 import secrets
 import shutil
 import sqlite3
+import subprocess
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from email.message import EmailMessage
@@ -45,6 +47,7 @@ class Roundcube(App):
         "cache*": "Caches",
         "users.last_login": "When the user last signed in",
         "mails.seen": "Showing a mail marks it as read",
+        "preferences[name=*search_mods]": "Which fields were last searched. A search stores it, in a GET",
     }
 
     def start(self, running: ExitStack) -> None:
@@ -72,7 +75,13 @@ class Roundcube(App):
     def stored(self) -> Tables:
         with self.imap() as imap:
             folders: list[Row] = [{"listed": line} for line in [*imap.list()[1], *imap.lsub()[1]]]
-        return sqlite_tables(self._database) | {"folders": folders, "mails": self.mails(), "sent": self.sent()}
+        tables = sqlite_tables(self._database)
+        # One column holds all preferences, and only some of them are the user's choices.
+        packed = [str(user.pop("preferences") or "a:0:{}") for user in tables["users"]]
+        tables["preferences"] = [
+            {"name": name, "value": value} for it in packed for name, value in _unpacked(it).items()
+        ]
+        return tables | {"folders": folders, "mails": self.mails(), "sent": self.sent()}
 
     def sql(self, statement: str, *values: object) -> list[Row]:
         return sql(self._database, statement, *values)
@@ -125,6 +134,12 @@ def _install(folder: Path) -> None:
     unpack(folder, "roundcube-core")
     iniset = folder / "usr/share/roundcube/program/include/iniset.php"
     replace_in(iniset, "'/var/lib/roundcube/'", "dirname(__DIR__, 2) . '/'")
+
+
+@functools.cache
+def _unpacked(serialized: str) -> dict[str, object]:
+    code = "echo json_encode((object) unserialize($argv[1]));"
+    return dict(json.loads(subprocess.run(["php", "-r", code, serialized], check=True, capture_output=True).stdout))
 
 
 def _lines(answer: Iterable[object]) -> list[bytes]:
