@@ -34,6 +34,8 @@ pub struct Progress {
     pub may_open_dialog: bool,
     /// All that the call is going to do, for a prompt that comes part of the way.
     pub plan: Vec<String>,
+    /// The call's own `timeout_ms`, which a slow page may use up.
+    pub timeout: Option<std::time::Duration>,
     /// How many requests the ledger has seen since the latest gesture.
     pub seen: usize,
     pub entries: Vec<Arc<LedgerEntry>>,

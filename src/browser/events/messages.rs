@@ -77,9 +77,12 @@ impl Message {
         self.undecided = None;
     }
 
-    /// Says that it was seen, though its verdict may take a person's time.
+    /// Tells a page of the person's, which gives up on a silent server, that a verdict will come.
     pub fn acknowledge(&self) {
-        self.tell("wait");
+        let frames = self.undecided.iter().flat_map(|realm| &realm.frames);
+        if frames.take(1).any(|frame| frame.link.mode == ConnectionMode::Attached) {
+            self.tell("wait");
+        }
     }
 
     fn tell(&self, verdict: &str) {
