@@ -209,7 +209,8 @@ impl Call {
         let _in_use = self.notes.lock().session.as_ref().map(|session| session.in_use());
         let _own_input = self.forwarded_input();
         let timeout = self.deadline()?;
-        self.cause.progress().timeout = self.arguments.get(DEADLINE).and_then(Value::as_u64).filter(|ms| *ms > 0).map(|_| timeout);
+        self.cause.progress().timeout =
+            self.arguments.get(DEADLINE).and_then(Value::as_u64).filter(|ms| *ms > 0).map(|_| timeout);
         let work = async {
             if let Some(call) = self.page() {
                 call.actor().decide_writes().await?;

@@ -219,7 +219,13 @@ impl Observation {
     pub(in crate::interaction) fn is_waiting_for(&self, test: impl Fn(&Request) -> bool) -> bool {
         // What a page fetches as it loads may be its first long poll.
         let for_data = if self.navigated { MAX_LOAD_WAIT } else { MAX_REQUEST_WAIT };
-        let for_page = self.actor.cause().progress().timeout.or(self.actor.settings().timeout_navigation).unwrap_or(MAX_NAVIGATION_WAIT);
+        let for_page = self
+            .actor
+            .cause()
+            .progress()
+            .timeout
+            .or(self.actor.settings().timeout_navigation)
+            .unwrap_or(MAX_NAVIGATION_WAIT);
         let limit = |request: &Request| if request.is_page_load() { for_page } else { for_data };
         self.unfinished().any(|(request, since)| test(request) && since.elapsed() < limit(request))
     }
