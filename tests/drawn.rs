@@ -117,8 +117,8 @@ async fn tables_and_lists_are_read_as_they_are_seen() {
 #[tokio::test]
 async fn a_label_finds_the_button_under_it_and_never_a_link_that_holds_its_words() {
     let (porthole, site) = (Porthole::acting().await, Site::new().await);
-    let page = "<nav><a href=/milestones>Milestones</a></nav><div>Milestone</div>
-        <button id=choice aria-expanded=false onclick='list.hidden = false'>None</button>
+    let page = "<nav><a href=/milestones>Milestones</a></nav><div><div>Milestone</div><div>When it is due.</div>
+        <button id=choice aria-expanded=false onclick='list.hidden = false'>None</button></div>
         <ul id=list role=listbox hidden onclick='choice.textContent = event.target.textContent; hidden = true'><li role=option>May<li role=option>June</ul>";
     porthole.open(&site, page).await;
     porthole.call("fill_form", json!({ "fields": { "Milestone": "June" } })).await.ok().has("June").lacks("navigated");

@@ -97,7 +97,7 @@ impl Snapshot {
     }
 
     /// What stands beside a field that has no label.
-    fn caption(&self, ix: NodeIx) -> Option<String> {
+    pub fn caption(&self, ix: NodeIx) -> Option<String> {
         if self.ancestors(ix).take(3).any(|above| self[above].kind == Kind::Row && self.cells(above).count() > 2) {
             return None;
         }
@@ -112,6 +112,10 @@ impl Snapshot {
             // A switch follows its setting's name and then a sentence about it.
             (Some(setting), _) if self[ix].is_on().is_some() => self.pieces(self.span(setting), ix).into_iter().next(),
             (_, _) if self[ix].is_on().is_some() => None,
+            // So may a select.
+            (Some(setting), Some(before)) if self[before].name.trim().ends_with('.') => {
+                self.pieces(self.span(setting), ix).into_iter().next()
+            }
             (_, before) => before.map(|before| self[before].name.trim().to_owned()),
         }
     }

@@ -75,7 +75,8 @@ pub fn candidates(
         };
         let controls = those(&|node| node.kind == Kind::Control && !(purpose == Purpose::Fill && leads_away(node)));
         // A drawn select may be a button that is named by its choice.
-        let tries: [(bool, &dyn Fn(NodeIx) -> String); 2] = [(true, &name), (purpose == Purpose::Fill, &caption)];
+        let setting = |ix: NodeIx| snapshot.caption(ix).unwrap_or_default();
+        let tries: [(bool, &dyn Fn(NodeIx) -> String); 2] = [(true, &name), (purpose == Purpose::Fill, &setting)];
         let mut exact = tries
             .into_iter()
             .filter(|(applies, _)| *applies)
