@@ -52,8 +52,11 @@ impl Actor {
     /// For work that only waits, perhaps for the answer to a write that has yet to be allowed.
     pub async fn deciding_writes<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
         let (mut work, mut changes) = (std::pin::pin!(work), self.session.watch_writes());
+        // One may have come since the last wait.
+        changes.mark_changed();
         loop {
             tokio::select! {
+                biased;
                 outcome = &mut work => return outcome,
                 Ok(()) = changes.changed() => self.decide_writes().await?,
             }
