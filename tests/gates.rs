@@ -89,7 +89,7 @@ fn only_prompt(porthole: &Porthole) -> String {
 }
 
 async fn every_answer(asking: Asking) {
-    let porthole = Porthole::start(asking, &[ACTING]).await;
+    let porthole = Porthole::start(asking, &[ACTING, ("PREAUTH", "cross_site_data@*")]).await;
     for (index, (html, name, class, sent)) in CASES.into_iter().enumerate() {
         let site = Site::new().await;
         let refusals = [

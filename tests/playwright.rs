@@ -43,7 +43,10 @@ fn text_under(path: &std::path::Path) -> String {
 async fn both_nets_stand_before_upstreams_input() {
     let (site, other) = (Site::new().await, Site::new().await);
     let secret = [("CREDENTIAL_INJECTION", "1"), ("SECRET_PW", "correct horse"), ("SECRET_PW_ORIGIN", &site.origin)];
-    let porthole = upstream(&[&secret[..], &[("PLAYWRIGHT_MCP_CAPS", "vision,network")]].concat()).await;
+    let porthole = upstream(
+        &[&secret[..], &[("PLAYWRIGHT_MCP_CAPS", "vision,network"), ("PREAUTH", "cross_site_data@*")]].concat(),
+    )
+    .await;
     let removal = "<button style='position:fixed;inset:0;width:200px;height:50px' onclick=\"fetch('/gone')\">Delete account</button>";
     let (near, far) = (site.page("/near", removal), other.page("/far", &format!("{removal}<input type=password>")));
     let html = format!(

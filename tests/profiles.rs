@@ -60,7 +60,8 @@ async fn a_profile_outlives_a_kill_and_is_shared_by_two_servers() {
     let (site, other, state) = (site().await, site().await, TempDir::new().unwrap());
     let file = state.path().join("profiles/work/state.json");
     let saved = || std::fs::read_to_string(&file).unwrap_or_default();
-    let settings = [("PROFILE", "Work"), ("STATE_DIR", state.path().to_str().unwrap())];
+    let settings =
+        [("PROFILE", "Work"), ("STATE_DIR", state.path().to_str().unwrap()), ("PREAUTH", "cross_site_data@*")];
     let mut first = Porthole::start(Asking::Never, &settings).await;
     // The origin is left as soon as it has stored something, as a sign-in service is.
     let passing = format!("<script>localStorage.draft = 'passed'; location = '{}'</script>", site.url("/in"));

@@ -127,6 +127,35 @@ async fn a_no_to_a_late_write_ends_the_script() {
 }
 
 #[tokio::test]
+async fn a_person_can_allow_a_count_of_deletions() {
+    let row = |id| {
+        format!(
+            "<li>Row {id} <button onclick=\"fetch('/rows/{id}', {{method: 'DELETE'}}); parentNode.remove()\">Delete</button>"
+        )
+    };
+    let (porthole, site) = on(&(1..=5).map(row).collect::<String>()).await;
+    let asked = std::sync::atomic::AtomicBool::new(false);
+    porthole.respond(move || {
+        let decision = if asked.swap(true, std::sync::atomic::Ordering::Relaxed) { "Don't allow" } else { "Allow" };
+        std::future::ready(json!({ "action": "accept", "content": { "decision": decision, "more": 2 } }))
+    });
+    let code = "for (const button of await page.getByRole('button').all()) await button.click()";
+    run(&porthole, code).await.refused("CONFIRMATION_REQUIRED");
+    assert_eq!(site.writes(), ["DELETE /rows/1", "DELETE /rows/2", "DELETE /rows/3"]);
+    assert_eq!(porthole.take_prompts().len(), 2);
+}
+
+#[tokio::test]
+async fn a_script_that_only_arrives_shows_the_page_and_a_dialog_comes_first() {
+    let (porthole, site) = on("<h1>First</h1>").await;
+    site.page("/next", "<button onclick=d.showModal()>Add</button><dialog id=d><button onclick=\"textContent += 'ed'\">Add</button></dialog>");
+    run(&porthole, "await page.goto('/next')").await.ok().has(r#"button "Add""#);
+    let code =
+        "const add = page.locator('button'); await add.click(); await add.click(); return page.innerText('dialog')";
+    assert_eq!(value(&porthole, code).await, "Added");
+}
+
+#[tokio::test]
 async fn the_page_is_the_selected_tab() {
     let (porthole, site) = on("<h1>First</h1><a href=/second target=_blank>Open</a>").await;
     site.page("/second", "<h1>Second</h1>");

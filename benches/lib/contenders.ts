@@ -21,6 +21,8 @@ export interface Contender {
   start(): Promise<Running>;
 }
 
+const isRoot = process.getuid?.() === 0;
+
 function refIn(read: string, pattern: RegExp): string {
   const ref = pattern.exec(read)?.[1];
   if (!ref) throw new Error(`no button in: ${read.slice(0, 500)}`);
@@ -32,6 +34,17 @@ function startPeer(name: string, flags: string[], variables: Record<string, stri
     bin: Record<string, string>;
   };
   return connect(process.execPath, [resolve("node_modules", name, Object.values(bin)[0] ?? ""), ...flags], variables);
+}
+
+export function startPlaywright(proxy: string, flags: string[]): Promise<Server> {
+  const browser = [
+    "--headless",
+    "--isolated",
+    "--executable-path",
+    chromiumPath(),
+    ...(isRoot ? ["--no-sandbox"] : []),
+  ];
+  return startPeer("@playwright/mcp", [...browser, "--proxy-server", proxy, "--proxy-bypass", "127.0.0.1", ...flags]);
 }
 
 /** Runs in the page: the style, box and text of each element. */
@@ -48,7 +61,6 @@ function bareWalk(): string {
 
 /** `origin` doubles as the proxy of the other browsers, so that their background requests go nowhere. */
 export function contenders(binary: string, origin: string): Contender[] {
-  const isRoot = process.getuid?.() === 0;
   const ours = async (): Promise<Running> => {
     const server = await porthole(binary, ["--allow-acting"]);
     const read = (): Promise<string> => server.call("get_page_view", {});
@@ -57,23 +69,8 @@ export function contenders(binary: string, origin: string): Contender[] {
     return { ...server, read, click, open: async (url) => (await server.call("navigate", { url })) + (await read()) };
   };
   const playwright = async (): Promise<Running> => {
-    const flags = [
-      "--headless",
-      "--isolated",
-      "--executable-path",
-      chromiumPath(),
-      "--proxy-server",
-      origin,
-      "--proxy-bypass",
-      "127.0.0.1",
-    ];
     // Its actions write their snapshot to a file, so the agent needs browser_snapshot to see the page.
-    const server = await startPeer("@playwright/mcp", [
-      ...flags,
-      "--snapshot-mode",
-      "none",
-      ...(isRoot ? ["--no-sandbox"] : []),
-    ]);
+    const server = await startPlaywright(origin, ["--snapshot-mode", "none"]);
     const read = (): Promise<string> => server.call("browser_snapshot", {});
     const click = async (view: string): Promise<string> =>
       (await server.call("browser_click", { target: refIn(view, /"Add one".*?\[ref=(\w+)\]/) })) + (await read());

@@ -6,6 +6,7 @@ import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 
 export function tokens(text: string): number {
@@ -56,10 +57,12 @@ export async function connect(
   command: string,
   args: string[],
   variables: Record<string, string> = {},
+  answer?: "decline",
 ): Promise<Server> {
   const env = { ...(process.env as Record<string, string>), ...variables };
   const transport = new StdioClientTransport({ command, args, env, cwd: scratch, stderr: "ignore" });
-  const client = new Client({ name: "benches", version: "1" });
+  const client = new Client({ name: "benches", version: "1" }, { capabilities: answer ? { elicitation: {} } : {} });
+  if (answer) client.setRequestHandler(ElicitRequestSchema, () => ({ action: answer }));
   await client.connect(transport);
   return {
     pid: transport.pid ?? 0,

@@ -13,6 +13,9 @@ export const AMENDMENTS: [string, string][] = [
   ['"Network.setCacheDisabled", { cacheDisabled: enabled }', '"Network.setCacheDisabled", { cacheDisabled: false }'],
   // What comes from the renderer's memory is never routed, like a service worker's answer, and is still reported.
   ["if (!request2 && event.response.fromServiceWorker) {", "if (!request2) {"],
+  // The driver routes only a request's first hop, and repeats its added headers to wherever it is redirected.
+  ["if (redirectedFrom || !this._userRequestInterceptionEnabled &&", "if (!this._userRequestInterceptionEnabled &&"],
+  ["if (param.intercepts) {\n          if (redirectedFrom) {", "if (param.intercepts) { if (false) {"],
   [
     "async getAttribute(progress2, target, name) {",
     `async getAttribute(progress2, target, name) {

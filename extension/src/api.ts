@@ -6,7 +6,14 @@ export interface Question {
   message: string;
   /** The refusing choice, then the agreeing one. */
   choices: [string, string];
-  can_remember: boolean;
+  offer: "nothing" | "remember" | "count";
+}
+
+export interface Verdict {
+  agreed: boolean;
+  remember: boolean;
+  keep: boolean;
+  more: number;
 }
 
 export interface Loan {
@@ -16,13 +23,19 @@ export interface Loan {
   url: string;
 }
 
+export interface Grant {
+  id: number;
+  covers: string;
+  since: string;
+}
+
 export interface Call {
   time: string;
   tool: string;
   page: string | null;
   url: string | null;
   arguments: string;
-  approvals: { class?: string; manner: string }[];
+  approvals: { class?: string; manner: string; grant?: number }[];
   outcome: string;
 }
 
@@ -30,6 +43,9 @@ export interface State {
   acting: boolean;
   questions: Question[];
   loans: Loan[];
+  grants: Grant[];
+  /** Why none of them holds. */
+  grants_note: string | null;
   calls: Call[];
 }
 
@@ -55,8 +71,12 @@ export class ControlApi {
     return response?.ok ? response.json().catch(() => undefined) : undefined;
   }
 
-  async answer({ id }: Question, agreed: boolean, remember: boolean): Promise<void> {
-    await this.send("POST", `questions/${id}`, JSON.stringify({ agreed, remember }));
+  async answer({ id }: Question, verdict: Verdict): Promise<void> {
+    await this.send("POST", `questions/${id}`, JSON.stringify(verdict));
+  }
+
+  async revoke({ id }: Grant): Promise<void> {
+    await this.send("POST", `grants/${id}/revoke`);
   }
 
   async takeBack({ id }: Loan): Promise<void> {

@@ -5,6 +5,7 @@ const TOPICS = { approval: "Approval", tab: "Tab request", help: "Help wanted" }
 const QUOTE = "  > ";
 /** After cards have moved, a click that was on its way to another one must not agree to anything. */
 const SETTLE_MS = 600;
+const MAX_COUNT = 1_000_000;
 
 let settling: ReturnType<typeof setTimeout> | undefined;
 
@@ -25,7 +26,7 @@ export function byId(id: string): HTMLElement {
   return found;
 }
 
-function button(label: string, className: string, act: () => Promise<void>): HTMLButtonElement {
+export function button(label: string, className: string, act: () => Promise<void>): HTMLButtonElement {
   const made = element("button", className, label);
   made.addEventListener("click", () => void act());
   return made;
@@ -37,11 +38,18 @@ function questionCard(question: Question, api: ControlApi, refresh: () => Promis
     line.startsWith(QUOTE)
       ? element("blockquote", "", line.slice(QUOTE.length))
       : element("p", lines[index + 1]?.startsWith(QUOTE) ? "source" : "", line);
-  const remember = Object.assign(element("input", ""), { type: "checkbox" });
-  const answer = (agreed: boolean) => () => api.answer(question, agreed, remember.checked).then(refresh);
+  const box = (): HTMLInputElement => Object.assign(element("input", ""), { type: "checkbox" });
+  const [remember, keep] = [box(), box()];
+  const count = Object.assign(element("input", "count"), { type: "number", min: "0", value: "0" });
+  const answer = (agreed: boolean) => () => {
+    const more = Math.min(Math.max(Math.floor(count.valueAsNumber) || 0, 0), MAX_COUNT);
+    return api.answer(question, { agreed, remember: remember.checked, keep: keep.checked, more }).then(refresh);
+  };
   const [refuse, agree] = question.choices;
   const choices = element("div", "choices", button(refuse, "", answer(false)), button(agree, "agree", answer(true)));
-  if (question.can_remember) choices.prepend(element("label", "", remember, " Remember"));
+  if (question.offer === "count") choices.prepend(element("label", "", "And ", count, " more like it in this script"));
+  if (question.offer === "remember")
+    choices.prepend(element("label", "", remember, " Remember"), element("label", "", keep, " Keep for good"));
   const heading = [element("div", "topic", TOPICS[question.topic]), element("h3", "", title)];
   return element("article", "card question", ...heading, ...lines.map(draw), choices);
 }

@@ -1,7 +1,7 @@
 // The control page's script, which the server embeds.
 
-import { type Call, ControlApi } from "./api";
-import { byId, element, follow, reconcile } from "./cards";
+import { type Call, ControlApi, type Grant } from "./api";
+import { button, byId, element, follow, reconcile } from "./cards";
 
 const MANNERS: Record<string, string> = {
   control_page: "you, here",
@@ -18,7 +18,11 @@ const MANNERS: Record<string, string> = {
 function row(call: Call): HTMLElement {
   const gated = call.approvals.filter(({ manner }) => manner !== "free");
   const approvals = gated.map((it) =>
-    element("div", "", `${MANNERS[it.manner] ?? it.manner}${it.class ? ` (${it.class})` : ""}`),
+    element(
+      "div",
+      "",
+      `${it.grant ? `your grant ${it.grant}` : (MANNERS[it.manner] ?? it.manner)}${it.class ? ` (${it.class})` : ""}`,
+    ),
   );
   return element(
     "tr",
@@ -31,11 +35,20 @@ function row(call: Call): HTMLElement {
   );
 }
 
+function grantCard(grant: Grant): HTMLElement {
+  const since = element("div", "aside", `Grant ${grant.id}, since ${new Date(grant.since).toLocaleDateString()}`);
+  const revoke = button("Revoke", "", async () => ControlApi.at(location.href)?.revoke(grant));
+  return element("article", "card loan", element("div", "", element("strong", "", grant.covers), since), revoke);
+}
+
 follow(
   async () => ControlApi.at(location.href),
   "Not connected. Open the whole address that Porthole printed when it last started.",
   (state) => {
     document.title = state?.questions.length ? `(${state.questions.length}) Porthole` : "Porthole";
-    if (state) reconcile(byId("calls"), state.calls, row);
+    if (!state) return;
+    reconcile(byId("grants"), state.grants, grantCard);
+    byId("grants-note").textContent = state.grants_note;
+    reconcile(byId("calls"), state.calls, row);
   },
 );

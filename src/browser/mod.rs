@@ -30,6 +30,7 @@ pub use launch::lanes::Installed;
 pub use page::capture::{MaskedPage, Media, Rect};
 pub use page::cdp::{Conditions, Throttle};
 pub use page::input::{Button, Point};
+pub use page::input_log::ECHO;
 pub use page::navigation::Navigation;
 pub use page::storage::StorageKind;
 pub use page::webmcp::PageTool;

@@ -5,6 +5,7 @@ use serde_json::json;
 use crate::config::Choice;
 use crate::error::Result;
 use crate::model::text::clip;
+use crate::policy::Approval;
 use crate::refs::Anchor;
 use crate::session::Host;
 use crate::store::{AuditFilter, Record, WriteRecord};
@@ -45,22 +46,17 @@ fn line(record: &Record) -> String {
         || if record.arguments.is_null() { String::new() } else { record.arguments.to_string() },
         |anchor| anchor.to_string(),
     );
-    let gated = record.approvals.iter().filter(|granted| granted.manner != crate::policy::Approval::Free);
-    let approvals: String = gated
-        .map(|granted| {
-            format!(
-                " [{}: {}]",
-                granted.class.map_or("strict", Choice::name),
-                json!(granted.manner).as_str().unwrap_or_default()
-            )
-        })
-        .collect();
+    let gated = record.approvals.iter().filter(|granted| granted.manner != Approval::Free);
     let word = |value: serde_json::Value| value.as_str().unwrap_or_default().to_owned();
-    let declined: String =
-        record.declined.iter().map(|no| format!(" [declined: {}]", word(json!(no.manner)))).collect();
+    let how =
+        |manner: Approval, grant: Option<u32>| grant.map_or_else(|| word(json!(manner)), |id| format!("grant {id}"));
+    let approvals: String = gated
+        .map(|it| format!(" [{}: {}]", it.class.map_or("strict", Choice::name), how(it.manner, it.grant)))
+        .collect();
+    let declined: String = record.declined.iter().map(|no| format!(" [declined: {}]", how(no.manner, None))).collect();
     let write = |write: &WriteRecord| {
-        let (late, manner) =
-            (if write.late { "later, " } else { "" }, write.manner.map(|it| format!(" by {}", word(json!(it)))));
+        let late = if write.late { "later, " } else { "" };
+        let manner = write.manner.map(|it| format!(" by {}", how(it, write.grant)));
         format!(" [{late}{}: {}{}]", write.request, word(json!(write.fate)), manner.unwrap_or_default())
     };
     let writes: String = record.writes.iter().map(write).collect();

@@ -32,6 +32,7 @@ pub(super) async fn run(host: Arc<Host>, arguments: Arguments) -> Result<()> {
         Decision::Ask(pending) => pending.allow(Approval::Terminal),
     };
     session.reach.open(&url, &permit);
+    session.context.note_sign_in(&url);
     session.context.expect_http_auth(&url).await?;
     let tab = session.open_tab().await?;
     session.leave_to_person();

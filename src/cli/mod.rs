@@ -6,6 +6,7 @@ mod doctor;
 mod export;
 mod flags;
 mod folder;
+mod grants;
 mod install;
 mod logging;
 mod login;
@@ -71,6 +72,8 @@ enum Command {
     Schema,
     /// Print the audit trail
     Audit(audit::Arguments),
+    /// List or revoke the grants that were kept for good
+    Grants(grants::Arguments),
     /// Make every later start ask before each action, whatever its settings
     Lock,
     /// Undo `lock`
@@ -199,11 +202,12 @@ async fn run(
         Some(Command::Export(arguments)) => return Ok(export::run(&arguments)),
         Some(Command::Schema) => print(crate::workflow::file::schema::schema(&crate::tools::declarations()).trim_end()),
         Some(Command::Audit(arguments)) => audit::run(&host, &arguments)?,
+        Some(Command::Grants(arguments)) => grants::run(&host, arguments)?,
         Some(Command::Lock) => {
             settings.lock_files().into_iter().try_for_each(|file| store::lock(file))?;
             let file = settings.lock_file.display();
             print(&format!(
-                "Locked by {file}: from its next start, Porthole asks before every action. `porthole unlock` undoes this."
+                "Locked by {file}: kept grants are suspended, and from its next start Porthole asks before every action. `porthole unlock` undoes this."
             ));
         }
         Some(Command::Unlock) => {

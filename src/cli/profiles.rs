@@ -42,7 +42,7 @@ pub(super) fn run(settings: &Settings, arguments: Arguments) -> Result<()> {
 /// `work: example.com, localhost (saved 2026-01-31 09:30)`
 pub(super) fn describe(settings: &Settings, name: &str) -> Result<String> {
     let profile = Profile::open(&settings.profile_home, name)?;
-    let StorageState { cookies, origins } = StorageState::of_profile(&profile)?;
+    let (StorageState { cookies, origins }, _) = StorageState::of_profile(&profile)?;
     let hosts = origins.iter().filter_map(|it| Some(url::Url::parse(&it.origin).ok()?.host_str()?.to_owned()));
     let sites: BTreeSet<String> =
         cookies.iter().map(|it| it.domain.trim_start_matches('.').to_owned()).chain(hosts).collect();

@@ -14,6 +14,7 @@ choice! {
         FileUpload = "file_upload",
         DownloadToDisk = "download_to_disk",
         ClipboardRead = "clipboard_read",
+        CrossSiteData = "cross_site_data",
         DialogAccept = "dialog_accept",
         NavigationOfflist = "navigation_offlist",
         SensitiveOrigin = "sensitive_origin",

@@ -131,7 +131,7 @@ pub static TABLE: &[Setting] = &[
     G::Consent.row("PREAUTH", List("CLASS@ORIGIN[:TTL]"), "", "Tier 1 classes that pass without asking on an origin, for a time such as 30m or for good"),
     G::Consent.row("SENSITIVE_ORIGINS", List("ORIGIN"), "", "Origins on which every navigation and action asks"),
     G::Consent.row("TEST_ORIGINS", List("ORIGIN"), "", "Exact origins whose data does not matter: one prompt in a session lets all pass there, and a replay needs none"),
-    G::Consent.row("REMEMBER", Switch, "true", "Let a person allow a tier 1 class on an origin for 30 minutes, or one shape of ordinary write"),
+    G::Consent.row("REMEMBER", Switch, "true", "Let a person allow a tier 1 class on an origin, or one shape of ordinary write, for 30 minutes or for good"),
     G::Consent.row("CONFIRM_TOKENS", Switch, "false", "Give a client that cannot prompt a single-use token for tier 1; guards against accidents only"),
     G::Consent.row("CONTROL_PAGE", Switch, "false", "Serve a local page for approvals, tab requests and the audit trail"),
     G::Consent.row("USER_TABS", Word(UserTabs::names), "read_only", "Whether the agent may act in a person's tabs of an attached browser"),
@@ -140,7 +140,7 @@ pub static TABLE: &[Setting] = &[
     G::Secrets.row("SECRETS", Text("FILE"), "", "A dotenv file of secrets, each with its NAME_ORIGIN; it turns CREDENTIAL_INJECTION on"),
     G::Secrets.row("HTTP_AUTH", List("USER:NAME"), "", "Answer HTTP authentication as USER with the secret NAME, on that secret's origins only"),
 
-    G::Reach.row("ALLOW_ORIGINS", List("ORIGIN"), "", "If set, other origins get no request unless a person allows the navigation"),
+    G::Reach.row("ALLOW_ORIGINS", List("ORIGIN"), "", "If set, other origins get no request unless a person allows the navigation. The agent may tell the listed ones what it has read"),
     G::Reach.row("DENY_ORIGINS", List("ORIGIN"), "", "Origins that get no request at all"),
     G::Reach.row("EGRESS", Word(Egress::names), "default", "With public, loopback and private hosts are never opened"),
     G::Reach.row("PROXY", Text("URL"), "", "An http:// or socks5:// proxy to chain to, or off; unset, HTTP_PROXY, HTTPS_PROXY and ALL_PROXY apply. NO_PROXY always does"),

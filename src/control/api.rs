@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use crate::model::text::clip;
+use crate::policy::KeptGrant;
 use crate::session::{Host, Loan, Verdict};
 use crate::store::Record;
 
@@ -28,13 +29,23 @@ pub(super) fn routes(host: Arc<Host>, key: &str) -> Router {
         .route("/api/state", get(state))
         .route("/api/questions/{id}", post(answer))
         .route("/api/loans/{id}/take-back", post(take_back))
+        .route("/api/grants/{id}/revoke", post(revoke))
         .route_layer(middleware::from_fn(require_key))
         .with_state(host)
 }
 
 async fn state(State(host): State<Arc<Host>>) -> Response {
     let loans = futures::future::join_all(host.loans().into_iter().map(|lent| loan(&host, lent))).await;
+    let kept = |grant: &KeptGrant| json!({ "id": grant.id, "covers": host.vault.redact(&grant.describe()), "since": grant.since });
+    let (grants, problem) = match host.grants.read() {
+        Ok(grants) => {
+            (grants, host.settings.lock_in_force().map(|_| "They are suspended until `porthole unlock`.".to_owned()))
+        }
+        Err(error) => (Vec::new(), Some(error.message)),
+    };
     let state = json!({
+        "grants": grants.iter().map(kept).collect::<Vec<_>>(),
+        "grants_note": problem,
         "acting": host.settings.allow_acting,
         "questions": host.inbox.questions(),
         "loans": loans,
@@ -68,6 +79,10 @@ fn call(host: &Host, record: &Record) -> Value {
 
 async fn answer(State(host): State<Arc<Host>>, Path(id): Path<u64>, Json(verdict): Json<Verdict>) -> StatusCode {
     if host.inbox.answer(id, verdict) { StatusCode::NO_CONTENT } else { StatusCode::GONE }
+}
+
+async fn revoke(State(host): State<Arc<Host>>, Path(id): Path<u32>) -> StatusCode {
+    host.grants.revoke(|grant| grant.id == id).map_or(StatusCode::INTERNAL_SERVER_ERROR, |_| StatusCode::NO_CONTENT)
 }
 
 async fn take_back(State(host): State<Arc<Host>>, Path(id): Path<u64>) -> StatusCode {

@@ -24,6 +24,7 @@ use super::{
     dial::{Traffic, proxy_failed, unreachable},
     endpoint::Endpoint,
     pool::{Body, Sender},
+    requester,
 };
 use crate::error::{Error, Reason, Result};
 
@@ -67,10 +68,14 @@ async fn tunnel(
     request: Request<Incoming>,
     slot: Slot,
 ) -> Result<Response<Body>> {
-    let site = shared.dialer.dial(endpoint, Traffic::Tunnel).await?;
-    match shared.certificates.get().is_some_and(|check| check.applies_to(endpoint)) {
-        true => shared.spawn(splice_checked(shared.clone(), endpoint.clone(), upgrade::on(request), site, slot)),
-        false => shared.spawn(splice(upgrade::on(request), site, slot)),
+    // Whose a tunnel is shows only in its first bytes, so a private host is not dialled before those.
+    let is_isolated = shared.dialer.reach.isolates(&endpoint.host);
+    let site = if is_isolated { None } else { Some(shared.dialer.dial(endpoint, Traffic::Tunnel).await?) };
+    match site {
+        Some(site) if !shared.certificates.get().is_some_and(|check| check.applies_to(endpoint)) => {
+            shared.spawn(splice(upgrade::on(request), site, slot))
+        }
+        site => shared.spawn(splice_checked(shared.clone(), endpoint.clone(), upgrade::on(request), site, slot)),
     }
     Ok(Response::new(Either::Right(Empty::new())))
 }
@@ -86,16 +91,29 @@ async fn splice_checked(
     shared: Arc<Shared>,
     endpoint: Endpoint,
     browser: OnUpgrade,
-    mut site: TcpStream,
+    site: Option<TcpStream>,
     _slot: Slot,
 ) -> Option<(u64, u64)> {
     let mut browser = BufReader::new(TokioIo::new(browser.await.ok()?));
+    let opening = browser.fill_buf().await.ok()?;
     // A plain WebSocket goes through a tunnel too.
-    if browser.fill_buf().await.ok()?.first() != Some(&TLS_HANDSHAKE) {
-        return copy_bidirectional_with_sizes(&mut browser, &mut site, TUNNEL_BUFFER, TUNNEL_BUFFER).await.ok();
-    }
+    let is_encrypted = *opening.first()? == TLS_HANDSHAKE;
     let refuse = |error: &Error| shared.failures.note(&endpoint, Some(error));
-    let (mut browser, mut site) = shared.certificates.get()?.bridge(&endpoint, browser, site, refuse).await?;
+    let dial = async |opening: &[u8]| {
+        match is_encrypted {
+            true => requester::admit_encrypted(&shared.dialer.reach, &endpoint).await?,
+            false => requester::admit_socket(&shared.dialer.reach, &endpoint, opening)?,
+        }
+        shared.dialer.dial(&endpoint, Traffic::Tunnel).await
+    };
+    let mut site = match site {
+        Some(site) => site,
+        None => dial(opening).await.inspect_err(refuse).ok()?,
+    };
+    let Some(check) = shared.certificates.get().filter(|check| is_encrypted && check.applies_to(&endpoint)) else {
+        return copy_bidirectional_with_sizes(&mut browser, &mut site, TUNNEL_BUFFER, TUNNEL_BUFFER).await.ok();
+    };
+    let (mut browser, mut site) = check.bridge(&endpoint, browser, site, refuse).await?;
     copy_bidirectional_with_sizes(&mut browser, &mut site, TUNNEL_BUFFER, TUNNEL_BUFFER).await.ok()
 }
 
@@ -105,6 +123,9 @@ async fn relay(
     mut request: Request<Incoming>,
     slot: Slot,
 ) -> Result<Response<Body>> {
+    if shared.dialer.reach.isolates(&endpoint.host) {
+        requester::admit_request(&shared.dialer.reach, request.uri(), request.headers()).await?;
+    }
     let browser = request.headers().contains_key(UPGRADE).then(|| upgrade::on(&mut request));
     strip_hop_headers(request.headers_mut(), browser.is_some());
     // The host that was checked is the host that is asked for.

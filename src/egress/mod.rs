@@ -10,6 +10,7 @@ mod endpoint;
 mod failures;
 mod forward;
 mod pool;
+mod requester;
 
 use std::{
     io,
@@ -112,6 +113,11 @@ impl Proxy {
         if sealed {
             std::mem::replace(&mut gate.connections, self.stopped.child_token()).cancel();
         }
+    }
+
+    /// For a request that was stopped in the browser, and so never came here.
+    pub fn note_refusal(&self, url: &Url, refusal: &Error) {
+        Endpoint::of_url(url).inspect(|endpoint| self.shared.failures.note(endpoint, Some(refusal)));
     }
 
     /// Why the latest connection to this URL's host and port failed, if it did.

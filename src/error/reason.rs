@@ -115,8 +115,10 @@ pub(crate) enum Reason {
     PageClosed,
     /// A script held the page
     PageHung,
-    /// The address is loopback or private, and was not opened
+    /// The address is loopback or private, and was not opened, or a public page asked for it
     PrivateAddress,
+    /// A private page asked for an address that the agent wrote into it
+    PrivateData,
     /// The proxy did not connect
     Proxy,
     /// The field is read-only

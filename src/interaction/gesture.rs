@@ -17,6 +17,8 @@ pub struct Gesture {
     pub verb: &'static str,
     pub classes: Vec<GateClass>,
     pub values: PageText,
+    /// What it gives the page in the agent's own words.
+    pub text: Option<String>,
 }
 
 impl Gesture {
@@ -30,6 +32,7 @@ impl Gesture {
             verb,
             classes: Vec::new(),
             values: PageText::default(),
+            text: None,
         }
     }
 }

@@ -47,7 +47,7 @@ impl Intent {
         // Of a state that is saved key by key, the last one counts.
         shown.reverse();
         shown.dedup_by(|(it, _), (later, _)| {
-            (it.is_state() || is_typing) && it.url == later.url && it.shape == later.shape
+            it.url == later.url && it.shape == later.shape && (it.is_state() || is_typing && it.is_draft_of(later))
         });
         shown.reverse();
         shown.sort_by_key(|(write, _)| std::cmp::Reverse(write.finding().class));

@@ -1,16 +1,18 @@
 //! What every navigation passes before it is made, and why one failed.
 
+use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 use futures::FutureExt;
-use url::Url;
+use regex::Regex;
+use url::{Position, Url};
 
 use super::{Actor, Intent, Observation};
 use crate::error::{Code, Error, Result};
 use crate::model::Handle;
 use crate::policy::classify::{self, RequestFacts};
 use crate::policy::writes::{Channel, Write};
-use crate::policy::{Activity, Request, Spend, parse_url};
+use crate::policy::{Activity, Request, Spend, Way, from_public_page, parse_url};
 use crate::refs::Purpose;
 
 /// A page that does not answer must still be left.
@@ -20,6 +22,9 @@ const SAVE_LOOK_INTERVAL: Duration = Duration::from_millis(50);
 const MAX_SAVE_WAIT: Duration = Duration::from_secs(12);
 const LATE_EVENT_ROUNDS: u32 = 10;
 const LATE_EVENT_WAIT: Duration = Duration::from_millis(20);
+
+static INNER_ADDRESS: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?i)https?(:|%(25)?3a)|(/|\\|%(25)?(2f|5c)){2}").expect("a valid pattern"));
 
 impl Observation {
     /// The event that names the failed hop may come just after the failure.
@@ -41,9 +46,35 @@ impl Actor {
         let Ok(handle) = text.parse::<Handle>() else { return parse_url(text) };
         let link = self.locate(&handle.into(), Purpose::Read).await?;
         let url = link.reading.snapshot.link_url(link.ix).or_else(|| link.node().extra().url.parse().ok());
-        parse_url(
-            url.ok_or_else(|| Error::bad_params(format!("{handle} is not a link.")).page_text(link.line()))?.as_str(),
-        )
+        let url = url.ok_or_else(|| Error::bad_params(format!("{handle} is not a link.")).page_text(link.line()))?;
+        let url = parse_url(url.as_str())?;
+        self.check_crossing(&self.url_of(&link), url)
+    }
+
+    /// For a link or a redirect that is followed outside its page.
+    pub fn check_crossing(&self, from: &Url, to: Url) -> Result<Url> {
+        if self.session.reach.may_cross(from, &to, Way::Link) {
+            return Ok(to);
+        }
+        Err(self.session.reach.check_url(&to).err().unwrap_or_else(from_public_page).page_text(to.as_str()))
+    }
+
+    /// The part of an address that the agent may have written, once it has read private pages.
+    async fn own_part(&self, url: &Url, named: bool) -> Option<String> {
+        let (consent, exposure) = (&self.session.consent, &self.session.consent.exposure);
+        if !exposure.has_read() {
+            return None;
+        }
+        if named && !consent.may_tell(url, Instant::now()) {
+            // A tool that does not use our reader may have shown the link.
+            drop(tokio::time::timeout(SAVE_LOOK_TIMEOUT, self.read()).await);
+        }
+        let is_own = match named {
+            // Where it asks nothing, the links need not be searched.
+            true => consent.at_stake(url).is_empty() || exposure.is_composed(url),
+            false => exposure.is_planted(&self.tab.url(), url),
+        };
+        is_own.then(|| url[Position::BeforePath..].to_owned())
     }
 
     /// Before a page is left: waits for the save that typing began, and has a person decide what waits.
@@ -86,6 +117,11 @@ impl Actor {
             return Err(Error::new(Code::ReadOnlyMode, message).page_text(url.as_str()));
         }
         let mut request = Request::new(Activity::Navigate, &url).with(class).with(finding.map(|finding| finding.class));
+        if destination.is_some() {
+            request.text = self.own_part(&url, named).await;
+        }
+        // A page may pass an address in its own on, by a redirect or as a picture.
+        let holds_address = request.text.as_ref().is_some_and(|text| INNER_ADDRESS.is_match(text));
         request.shape = finding.map(|_| Write::new(&RequestFacts::of_link(&url), Channel::Request).shape);
         let permit =
             self.supervisor.authorise(Intent::new(request, "open a page").values(url.as_str()).found(finding)).await?;
@@ -93,6 +129,12 @@ impl Actor {
             // The ledger sees its request too.
             session.ensure_routing().await?;
             session.give_input(&self.tab, self.cause());
+        }
+        if holds_address {
+            session.ensure_routing().await?;
+        }
+        if destination.is_some() && session.reach.is_private(&url) {
+            session.reach.note_page(&url);
         }
         if destination.is_some() && (named || class.is_some()) {
             session.reach.open(&url, &permit);

@@ -97,6 +97,12 @@ fn form(question: &Question) -> ElicitRequestParams {
     if question.can_remember {
         let title = "Remember for 30 minutes, for what the last line names";
         properties["remember"] = json!({ "type": "boolean", "title": title, "default": false });
+        let title = "Keep that for good, until you revoke it with `porthole grants`";
+        properties["keep"] = json!({ "type": "boolean", "title": title, "default": false });
+    }
+    if question.can_count {
+        let title = "How many more deletions like it this script may make without asking";
+        properties["more"] = json!({ "type": "integer", "title": title, "minimum": 0, "default": 0 });
     }
     let schema = json!({ "type": "object", "properties": properties, "required": ["decision"] });
     serde_json::from_value(json!({ "mode": "form", "message": question.message, "requestedSchema": schema }))
@@ -124,8 +130,11 @@ async fn elicit(peer: Peer<RoleServer>, mut question: Question) {
 fn answer(question: Question, response: &Value, via: Approval) {
     let content = &response["content"];
     let agreed = response["action"] == "accept" && content["decision"] == question.choices[1];
+    let [remember, keep] = ["remember", "keep"].map(|name| content[name] == true);
+    // Some clients give every number with a fraction.
+    let more = content["more"].as_f64().unwrap_or_default() as u32;
     // The call may have ended meanwhile.
-    let _ = question.answer.send(Answer { agreed, remember: content["remember"] == true, via });
+    let _ = question.answer.send(Answer { agreed, remember, keep, more, via });
 }
 
 async fn report(context: &RequestContext<RoleServer>, progress: Progress) {

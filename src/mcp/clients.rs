@@ -45,12 +45,14 @@ pub(super) struct Clients {
     pub host: Arc<Host>,
     /// Each request has a handler of its own, so calls that wait for an answer are kept here.
     pub parked: Arc<Parked>,
+    /// Set where one agent may use several keys, as it may the shell's sessions.
+    pub exposure: Option<Arc<crate::policy::Exposure>>,
     known: Mutex<HashMap<Name, (Arc<ClientTools>, Instant)>>,
 }
 
 impl Clients {
     pub fn new(host: Arc<Host>) -> Self {
-        Self { host, parked: Arc::default(), known: Mutex::default() }
+        Self { host, parked: Arc::default(), exposure: None, known: Mutex::default() }
     }
 
     /// The client with this key, or whose handle the arguments hold. A request with neither is a new client's.
@@ -63,7 +65,8 @@ impl Clients {
         }
         let (tools, used) = match (key, tag_in(arguments)) {
             (Some(key), _) => {
-                let arrive = || (ClientTools::new(Client::new(self.host.clone())), Instant::now());
+                let client = || Client::sharing(self.host.clone(), self.exposure.clone().unwrap_or_default());
+                let arrive = || (ClientTools::new(client()), Instant::now());
                 known.entry(Name::Key(key.to_owned())).or_insert_with(arrive)
             }
             (None, Some(tag)) => known.get_mut(&Name::Tag(tag)).ok_or_else(|| {

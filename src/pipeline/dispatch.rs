@@ -170,6 +170,7 @@ impl Call {
         self.notes.lock().writing = None;
         let outcome = self.check_final_url().await.and(outcome).map_err(|error| self.after_writes(error));
         self.hold_if_unanswered();
+        self.page().inspect(|call| call.session().note_read(&call.tab().url(), Some(&call.tab())));
         let session = self.notes.lock().session.clone();
         let _in_use = session.as_ref().map(|session| session.in_use());
         // A tool without a session of its own may list any session's tabs.

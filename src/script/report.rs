@@ -22,6 +22,7 @@ const FAILURE_LOG_TOKENS: usize = 250;
 /// A script that returns a value has read what it wanted, and one that failed has little room.
 const CHANGES_BESIDE_VALUE: usize = 350;
 const CHANGES_AFTER_FAILURE: usize = 650;
+const NEW_PAGE: usize = 1300;
 /// For the header's keys and the footer.
 const OVERHEAD: usize = 70;
 /// A page that hangs must not hold back the report of the steps that ran.
@@ -108,7 +109,9 @@ impl Report {
         let wanted = meter::count(meter::take(&format!("{value}{}", self.log), room / 2));
         let left = room.saturating_sub(wanted);
         let most = if self.shows_page { Some(left) } else { (wanted > 0).then(|| left.min(CHANGES_BESIDE_VALUE)) };
-        let ended = self.changes(call, most, self.shows_page).await;
+        // One that only went somewhere did so to look.
+        let looks = wanted == 0 && sent == 0 && way_on.is_empty();
+        let ended = self.changes(call, most, self.shows_page || looks).await;
         let changes = call.vault().reveal(&ended.body);
         let rest = format!("{}\n{changes}", self.notes_beside(&changes));
         let room = room.saturating_sub(meter::count(&rest)).max(wanted);
@@ -142,6 +145,7 @@ impl Report {
         }
         let Some(after) = read(&call).await else { return Reply::new() };
         let is_new = self.before.as_ref().is_none_or(|before| before.snapshot.document != after.snapshot.document);
+        let room = room.or((views_new_page && is_new).then(|| NEW_PAGE.min(call.settings().budget_tokens / 2)));
         let showing = room.filter(|_| views_new_page || !is_new).map_or(Showing::Changes, Showing::Page);
         let before = self.before.clone().filter(|_| !self.shows_page);
         let mut reply = Reply::from(ActionOutcome::between(call.actor(), before, after, showing));

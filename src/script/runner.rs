@@ -212,8 +212,7 @@ async fn step(call: &PageCall, report: &mut Report, tool: &str, mut arguments: M
     }
     let mut outcome = runner.run(step).await?;
     report.step(call, tool, &mut outcome);
-    let has_selected = tool == "manage_tabs" && outcome.header.contains_key("page");
-    if (has_selected || call.current().tab().page.loss().is_some())
+    if call.current().tab().page.loss().is_some()
         && let Ok((session, tab)) = call.client().tab(None, None)
     {
         call.enter(session, tab).await?;

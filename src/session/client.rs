@@ -11,7 +11,7 @@ use super::state::trail::Trail;
 use super::tab::Tab;
 use crate::browser::Loss;
 use crate::error::{Code, Error, Result};
-use crate::policy::Consent;
+use crate::policy::{Consent, Exposure};
 
 const FIRST_CALL: &str = r#"navigate(url="https://example.com")"#;
 
@@ -48,12 +48,17 @@ pub struct HeldCall {
 
 impl Client {
     pub fn new(host: Arc<Host>) -> Arc<Self> {
-        Self::with_suffix(host, String::new())
+        Self::sharing(host, Arc::default())
+    }
+
+    /// A client whose model may also have read what others have.
+    pub(crate) fn sharing(host: Arc<Host>, exposure: Arc<Exposure>) -> Arc<Self> {
+        Self::with_suffix(host, String::new(), exposure)
     }
 
     /// A client that is known only by its handles, which all end in a secret tag.
     pub(crate) fn tagged(host: Arc<Host>, tag: &str) -> Arc<Self> {
-        Self::with_suffix(host, format!("-{tag}"))
+        Self::with_suffix(host, format!("-{tag}"), Arc::default())
     }
 
     pub(crate) fn is_tagged(&self) -> bool {
@@ -73,10 +78,12 @@ impl Client {
         }
     }
 
-    fn with_suffix(host: Arc<Host>, handle_suffix: String) -> Arc<Self> {
+    fn with_suffix(host: Arc<Host>, handle_suffix: String, exposure: Arc<Exposure>) -> Arc<Self> {
+        let keeper = host.clone();
+        let consent = Consent::new(&host.settings, host.started).sharing(exposure, move || keeper.grants_in_force());
         Arc::new(Self {
             name: Default::default(),
-            consent: Arc::new(Consent::new(&host.settings, host.started)),
+            consent: Arc::new(consent),
             browsers: host.browsers.for_a_client(),
             host,
             trail: Trail::default(),

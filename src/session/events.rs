@@ -47,6 +47,9 @@ impl Session {
         if packs.contains(&Pack::Diagnostics) {
             self.console.lock().note(&event, reads);
         }
+        if let Event::Navigated { page, url, main_frame, .. } = &event {
+            self.with_tab(Some(*page), |tab| self.note_arrival(tab, url, *main_frame));
+        }
         match event {
             Event::PageOpened { page, opener } => self.page_opened(page, opener),
             Event::Navigated { page, main_frame: true, new_document, .. } => {
@@ -72,6 +75,7 @@ impl Session {
             Event::Request(request) => self.request_started(request),
             Event::Response(response) => {
                 self.harvest.note(&response);
+                self.route_if_tunnelled(&response);
                 self.write_ended(response.request.id, &response.status.to_string(), response.status < 400);
                 self.forget_request(&response.request, !response.request.is_navigation);
                 self.report(response.request.page, Happening::Answered(response));
@@ -118,6 +122,7 @@ impl Session {
             return close_in_background(page);
         }
         let tab = self.adopt(page.clone(), opener);
+        self.note_arrival(&tab, &page.url(), true);
         self.with_tab(opener, |opener| tab.document().cause = opener.document().cause.clone());
         self.keep_popup(&tab);
         let bypasses_cache = self.bypasses_cache.load(Ordering::Relaxed);
@@ -140,6 +145,8 @@ impl Session {
     }
 
     fn request_started(&self, request: Arc<Request>) {
+        // Unless it is routed, the proxy carries the verdict out.
+        drop(self.check_borders(&request));
         let tab = request.page.and_then(|page| self.tab_of(page));
         let is_unheld = self.host.settings.allow_acting && !self.is_routing() && !request.is_navigation;
         if is_unheld && tab.as_ref().is_some_and(|tab| tab.is_governed()) && is_write(&request) {
@@ -169,6 +176,7 @@ impl Session {
             self.write_failed(&request);
         }
         self.forget_request(&request, true);
+        self.reach.note_ended(request.id.0);
         self.report(request.page, Happening::Ended { request, failed });
     }
 
@@ -182,6 +190,13 @@ impl Session {
             if route.request.url.parse().is_ok_and(|url| self.reach.check_url(&url).is_err()) {
                 return route.abort();
             }
+        }
+        if let Some(refusal) = self.check_borders(&route.request) {
+            return self.stop_at_border(route, &refusal);
+        }
+        // A redirect's next hop is the server's doing, and was judged with its first.
+        if route.request.redirected_from.is_some() {
+            return self.apply_rules(route).map_or((), Route::resume);
         }
         if is_write(&route.request) { self.admit_request(route) } else { self.release_after_writes(route) }
     }

@@ -45,6 +45,7 @@ impl Session {
             let own = Error::new(Code::PageUnreachable, "The address could not be fetched.").page_text(why.to_string());
             self.proxy.failure_for(url).unwrap_or(own)
         })?;
+        self.note_read(url, None);
         let headers: Headers = response.headers().collect();
         headers.iter().for_each(|(name, value)| self.host.vault.offer_header(name, value));
         Ok(Fetched { status: response.status(), headers, response })
@@ -76,6 +77,12 @@ impl Session {
         headers: &[(&str, &str)],
         body: Option<Vec<u8>>,
     ) -> std::io::Result<ProxiedResponse> {
-        ProxiedResponse::through(&self.proxy.url(), self.proxy.checks_certificates(), method, url, headers, body).await
+        // No request of the browser's has so high a number.
+        let id = u64::MAX - u64::from(rand::random::<u32>());
+        self.reach.announce(id, url, true);
+        let (proxy, checks_certificates) = (self.proxy.url(), self.proxy.checks_certificates());
+        let response = ProxiedResponse::through(&proxy, checks_certificates, method, url, headers, body).await;
+        self.reach.note_ended(id);
+        response
     }
 }

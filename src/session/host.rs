@@ -9,8 +9,8 @@ use super::state::inbox::Inbox;
 use crate::browser::Browsers;
 use crate::config::Settings;
 use crate::model::text::clip;
-use crate::policy::{OwnPorts, Vault};
-use crate::store::{AuditLog, LaneRecord, Record};
+use crate::policy::{KeptGrant, OwnPorts, Vault};
+use crate::store::{AuditLog, GrantFile, LaneRecord, Record};
 
 pub struct Host {
     pub(crate) settings: Arc<Settings>,
@@ -18,6 +18,7 @@ pub struct Host {
     pub(crate) vault: Arc<Vault>,
     pub(crate) own_ports: OwnPorts,
     pub(crate) audit: AuditLog,
+    pub(crate) grants: GrantFile,
     pub(crate) inbox: Inbox,
     pub(crate) started: Instant,
     pub(crate) lanes: LaneRecord,
@@ -38,6 +39,7 @@ impl Host {
             bridges: Default::default(),
             cap: Default::default(),
             audit: AuditLog::new(&settings.state_dir),
+            grants: GrantFile::new(&settings.state_dir),
             lanes: LaneRecord::new(&settings.state_dir),
             inbox: Inbox::default(),
             started: Instant::now(),
@@ -49,6 +51,12 @@ impl Host {
     /// Saves the profiles, and ends the browsers that Porthole started.
     pub async fn shutdown(&self) {
         self.browsers.shutdown().await;
+    }
+
+    /// None while there is a lock, or if their file cannot be read.
+    pub(super) fn grants_in_force(&self) -> Vec<KeptGrant> {
+        let kept = self.grants.read().inspect_err(|error| tracing::warn!("No kept grant holds: {error}"));
+        kept.ok().filter(|kept| kept.is_empty() || self.settings.lock_in_force().is_none()).unwrap_or_default()
     }
 
     /// Takes a record whose arguments are already redacted.

@@ -4,6 +4,7 @@
 //! its own proxy and budgets; each `Tab` has its refs and its lock.
 
 mod attached;
+mod borders;
 mod cause;
 mod client;
 mod downloads;
@@ -38,7 +39,7 @@ pub(crate) use session::{Session, SessionOptions, Upstream};
 pub(crate) use state::aliases::Transfer;
 pub(crate) use state::console::Since;
 pub(crate) use state::console::{Line, Severity};
-pub(crate) use state::inbox::{Topic, Verdict};
+pub(crate) use state::inbox::{Offer, Topic, Verdict};
 pub(crate) use state::problems::{Fault, Problem, is_called_off};
 pub(crate) use state::rules::{Handling, Rule};
 pub(crate) use state::traffic::Exchange;

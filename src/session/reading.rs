@@ -37,6 +37,8 @@ impl Session {
             (None, None) => Snapshot::default(),
         };
         self.gather_secrets().await;
+        self.note_read(&tab.url(), Some(tab));
+        self.consent.exposure.note_links(&snapshot);
         mask(&mut snapshot, &self.host.vault);
         let refs = Refs::new(tab.refs.clone(), &snapshot);
         refs.carry_over(&snapshot);

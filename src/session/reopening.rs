@@ -31,6 +31,7 @@ impl Client {
         let session = self.start_session(options, old.uses_profile).await?;
         let _in_use = session.in_use();
         session.reach.inherit(&old.reach);
+        session.context.take_sign_ins_of(&old.context);
         let mut others = old.tabs();
         others.retain(|tab| !Arc::ptr_eq(tab, wanted));
         let mut loads = Vec::new();

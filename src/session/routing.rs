@@ -1,13 +1,13 @@
 //! Applies a session's rules to its requests, once the gates have let them go.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use url::Url;
 
 use super::session::Session;
 use super::state::rules::Handling;
-use crate::browser::{ConnectionMode, Headers, Route};
+use crate::browser::{ConnectionMode, Headers, Request, Route};
 use crate::error::{Code, Error, Reason, Result};
 use crate::model::UrlPattern;
 
@@ -29,7 +29,8 @@ impl Session {
                     route.abort();
                     return None;
                 }
-                Handling::Mock { status, headers, body } => {
+                Handling::Mock { is_private: true, .. } if !self.may_tell_its_page(&request) => rule.hits -= 1,
+                Handling::Mock { status, headers, body, .. } => {
                     note("mocked");
                     route.fulfill(*status, headers, body.as_bytes());
                     return None;
@@ -60,6 +61,11 @@ impl Session {
         None
     }
 
+    fn may_tell_its_page(&self, request: &Request) -> bool {
+        let page = if request.is_navigation { Some(&request.url) } else { request.document_url.as_ref() };
+        page.and_then(|page| page.parse().ok()).is_some_and(|page| self.consent.may_tell(&page, Instant::now()))
+    }
+
     /// A browser drops a response's body when its page leaves, as many do straight after a write. So while a recording is
     /// made, such a write is sent from here. Gives any other route back.
     pub(super) fn relay_for_recording(self: &Arc<Self>, route: Route) -> Option<Route> {
@@ -86,7 +92,7 @@ impl Session {
         }
     }
 
-    /// The driver would repeat a request's headers to wherever it is redirected, so one with a secret is made from here.
+    /// A browser may repeat a request's headers to wherever it is redirected, so one with a secret is made from here.
     async fn relay(&self, route: Route, address: &str, headers: Headers) -> Result<()> {
         let request = &route.request;
         let url = crate::policy::parse_url(address)?;

@@ -12,6 +12,7 @@ use url::Url;
 use super::session::Session;
 use crate::browser::Headers;
 use crate::model::text::clip;
+use crate::policy::{Way, domain_of};
 
 const MAX_SCRIPTS: usize = 12;
 const MAX_BYTES: usize = 64 << 20;
@@ -68,11 +69,8 @@ impl Session {
     }
 
     async fn get_from_site(&self, page_url: &Url, url: &Url) -> Option<(Headers, Vec<u8>)> {
-        let site = |url: &Url| match url.domain() {
-            Some(host) => Some(psl::domain_str(host).unwrap_or(host).to_owned()),
-            None => url.host_str().map(str::to_owned),
-        };
-        if site(url)? != site(page_url)? {
+        let is_own = domain_of(url.host_str()?) == domain_of(page_url.host_str()?);
+        if !is_own || !self.reach.may_cross(page_url, url, Way::Subresource) {
             return None;
         }
         let mut fetched = self.fetch("GET", url, &Headers::default(), None).await.ok().filter(|it| it.status == 200)?;

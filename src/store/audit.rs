@@ -74,6 +74,9 @@ pub struct WriteRecord {
     /// How it was allowed, or where it was declined.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub manner: Option<Approval>,
+    /// The number of the kept grant that passed it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub grant: Option<u32>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub answer: Option<String>,
     /// It was decided after its call had returned.
@@ -101,6 +104,15 @@ pub struct Granted {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub class: Option<GateClass>,
     pub manner: Approval,
+    /// The number of the kept grant that passed it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub grant: Option<u32>,
+}
+
+impl Granted {
+    pub fn new(class: Option<GateClass>, manner: Approval) -> Self {
+        Self { class, manner, grant: manner.grant() }
+    }
 }
 
 impl Record {

@@ -3,6 +3,7 @@
 mod atomic;
 mod audit;
 mod file_name;
+mod grants;
 mod lanes;
 mod lock;
 mod profile;
@@ -16,6 +17,7 @@ pub(crate) use atomic::sweep_unfinished;
 pub use atomic::{NewFile, create_private_dir, write_private};
 pub use audit::{AuditFilter, AuditLog, Fate, Granted, Record, WriteRecord};
 pub use file_name::safe_file_name;
+pub use grants::GrantFile;
 pub(crate) use lanes::{LaneRecord, Sites};
 pub use lock::{lock, unlock};
 pub(crate) use profile::Profile;

@@ -83,7 +83,7 @@ fn the_audit_trail_is_redacted_and_survives_a_torn_line() {
         url: Some("https://a.example/?t=canary-value".into()),
         ..Record::new("click", json!({"text": "canary-value"}))
     };
-    record.approvals.push(Granted { class: None, manner: Approval::Free });
+    record.approvals.push(Granted::new(None, Approval::Free));
     log.append(record, &vault).unwrap();
     let file = state.path().join("audit/audit.jsonl");
     fs::OpenOptions::new().append(true).open(&file).unwrap().write_all(b"{\"v\":2}\n{\"v\":1,\"to\xff").unwrap();

@@ -155,7 +155,8 @@ impl Monitors {
     }
 
     async fn look_as_stranger(&self, owner: &Client, monitor: &Monitor) -> Result<String> {
-        let pipeline = (self.tools_for)(Client::new(owner.host.clone()));
+        let pipeline = (self.tools_for)(Client::sharing(owner.host.clone(), owner.consent.exposure.clone()));
+        pipeline.client.consent.trust_its_text();
         pipeline.client.consent.tighten(owner.consent.scope())?;
         let watched = Watched {
             url: monitor.url.clone(),

@@ -72,6 +72,10 @@ impl<'a> StepRunner<'a> {
             arguments.entry("timeout_ms").or_insert(limit.into());
         }
         let reply = self.call.nested(&tool, arguments).await?;
+        if let Some(selected) = reply.header.get("page").and_then(Value::as_str).filter(|_| tool == "manage_tabs") {
+            let (session, tab) = self.call.client().tab(Some(selected), None)?;
+            self.call.enter(session, tab).await?;
+        }
         let text = self.call.vault().reveal(&reply.body);
         Ok(StepOutcome {
             header: reply.header,

@@ -2,6 +2,7 @@
 
 import { install, show } from "./globals";
 import { ask, connect, lineIn, place, Refusal, type Send } from "./host";
+import { responses } from "./page";
 import { isWaiting, runRound } from "./waiting";
 
 let ending: { value: unknown } | { error: unknown } | undefined;
@@ -31,7 +32,7 @@ export function start(send: Send): void {
   };
   run().then(
     (value) => {
-      ending = { value };
+      ending = { value: responses.has(value as object) ? undefined : value };
     },
     (error) => {
       ending = { error };

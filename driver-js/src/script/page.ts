@@ -43,6 +43,9 @@ function afterSteps<T>(value: T): Promise<T> {
   return new Promise((resolve) => after(0, () => resolve(value)));
 }
 
+/** `await page.goto(…)` alone is an expression, and its response is not a value that was asked for. */
+export const responses = new WeakSet<object>();
+
 export class Page extends Scope {
   readonly keyboard = offered(
     {
@@ -188,6 +191,8 @@ export class Page extends Scope {
   private _navigate(where: object, options: Loading | undefined): object {
     const status = Number(step("navigate", { ...where, timeout_ms: options?.timeout }).header.status ?? 200);
     const url = this.url();
-    return offered({ status: () => status, ok: () => status < 400, url: () => url }, "response");
+    const response = offered({ status: () => status, ok: () => status < 400, url: () => url }, "response");
+    responses.add(response);
+    return response;
   }
 }

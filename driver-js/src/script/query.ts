@@ -1,5 +1,6 @@
 // A locator's chain of finders, and the one element that it must come to.
 
+import { Flag } from "../shared/bindings";
 import type { Finder, Words } from "./finders";
 import { askPage, Refusal } from "./host";
 import { look, type PageElement } from "./tree";
@@ -46,9 +47,11 @@ export class Query {
     return this.find([look().root]);
   }
 
-  /** Refuses several, as Playwright's strict mode does. */
+  /** Refuses several, as Playwright's strict mode does. Those behind a modal dialog give way to those in it. */
   only(): PageElement | undefined {
-    const found = this.all();
+    const all = this.all();
+    const inFront = all.filter((element) => element.closest(({ flags }) => (flags & Flag.Modal) !== 0));
+    const found = inFront.length > 0 ? inFront : all;
     if (found.length > 1) askPage({ ambiguous: { locator: this.text, ids: found.map((it) => it.nodeId ?? it.id) } });
     return found[0];
   }

@@ -126,6 +126,7 @@ impl Context {
             vault,
             settings: settings.clone(),
             visited: Default::default(),
+            sign_ins: parking_lot::Mutex::new(options.storage_state.iter().flat_map(|state| state.domains()).collect()),
             ended: OnceLock::new(),
         };
         let (remote, pages) = (Remote { link: Arc::new(link), guid: guid.clone() }, OpenPages::default());

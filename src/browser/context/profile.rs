@@ -2,7 +2,7 @@
 //!
 //! A browser's own profile folder would not do. It drops session cookies, writes others up to 30 s late, and has one user.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -31,10 +31,15 @@ const LAST_SAVE_TIMEOUT: Duration = Duration::from_secs(5);
 type Digests = HashMap<String, String>;
 
 impl StorageState {
-    /// A damaged file is reported, and never written over.
-    pub(crate) fn of_profile(profile: &Profile) -> Result<Self> {
-        let Some(bytes) = profile.read()? else { return Ok(Self::default()) };
-        Self::parse(&bytes).map(|(state, _)| state).map_err(|why| {
+    /// With the domains at which a sign-in was seen. A damaged file is reported, and never written over.
+    pub(crate) fn of_profile(profile: &Profile) -> Result<(Self, BTreeSet<String>)> {
+        let Some(bytes) = profile.read()? else { return Ok(Default::default()) };
+        let with_sign_ins = |(state, mut whole): (Self, serde_json::Value)| {
+            let recorded = serde_json::from_value(whole["signed_in"].take());
+            let sign_ins = recorded.unwrap_or_else(|_| state.domains_with_credentials().into_iter().collect());
+            (state, sign_ins)
+        };
+        Self::parse(&bytes).map(with_sign_ins).map_err(|why| {
             let (file, name) = (profile.file(), &profile.name);
             let message = format!(
                 "{} cannot be read: {why}. `porthole profiles remove {name}` starts it afresh.",
@@ -50,7 +55,8 @@ impl StorageState {
 impl Context {
     /// What this browser refuses stays in the profile, for one that takes it.
     pub(in crate::browser) async fn load_profile(&self, profile: Profile) -> Result<()> {
-        let state = StorageState::of_profile(&profile)?;
+        let (state, sign_ins) = StorageState::of_profile(&profile)?;
+        self.remote().link.sign_ins.lock().extend(sign_ins);
         secrets::offer_state(&self.remote().link.vault, &state);
         let (cookies, mut loaded) = (settable(&state.cookies), Entries::default());
         if self.add_cookies(&cookies).await.is_err() {
@@ -167,7 +173,8 @@ impl Context {
         let (profile, earlier, mut after) = (profile.clone(), before.clone(), before.clone());
         cookies.into_iter().for_each(|cookies| after.set_cookies(cookies));
         storages.into_iter().for_each(|storage| after.set_origin(storage));
-        match tokio::task::spawn_blocking(move || write(&profile, &earlier, &after).map(|()| after)).await {
+        let sign_ins = self.sign_ins();
+        match tokio::task::spawn_blocking(move || write(&profile, &earlier, &after, sign_ins).map(|()| after)).await {
             Ok(Ok(after)) => *before = after,
             Ok(Err(error)) => tracing::warn!("The profile was not saved: {error}"),
             Err(_) => {}
@@ -176,14 +183,17 @@ impl Context {
 }
 
 /// A profile's file is a saved login, so `STORAGE_STATE` takes a copy of it.
-fn write(profile: &Profile, before: &Entries, after: &Entries) -> Result<()> {
+fn write(profile: &Profile, before: &Entries, after: &Entries, mut sign_ins: BTreeSet<String>) -> Result<()> {
     if before == after {
         return Ok(());
     }
     profile.replace(|| {
-        let mut entries = Entries::from(StorageState::of_profile(profile)?);
+        let (state, mut recorded) = StorageState::of_profile(profile)?;
+        sign_ins.append(&mut recorded);
+        let mut entries = Entries::from(state);
         entries.follow(before, after);
         let StorageState { cookies, origins } = entries.into_state(chrono::Utc::now().timestamp() as f64);
-        Ok(json!({ "porthole_auth_state": 1, "cookies": cookies, "origins": origins }).to_string().into_bytes())
+        let file = json!({ "porthole_auth_state": 1, "signed_in": sign_ins, "cookies": cookies, "origins": origins });
+        Ok(file.to_string().into_bytes())
     })
 }

@@ -1,21 +1,47 @@
 //! Reads and changes a context's cookies and storage.
 
+use std::collections::BTreeSet;
+
 use serde_json::json;
+use url::Url;
 
 use super::Context;
 use crate::browser::wire::failure::Loss;
+use crate::browser::wire::mode::ConnectionMode;
 use crate::browser::wire::remote::PROMPT_ANSWER;
 use crate::browser::wire::secrets;
 use crate::browser::wire::storage::{Cookie, CookieFilter, StorageState};
 use crate::error::{Code, Error, Result};
-use crate::policy::Permit;
+use crate::policy::{Permit, domain_of};
 
 impl Context {
     /// The cookies that would be sent to any of these URLs; all of them when there is none.
     pub async fn cookies(&self, urls: &[&str]) -> Result<Vec<Cookie>> {
         let state: StorageState = self.remote().call("cookies", json!({ "urls": urls }), PROMPT_ANSWER).await?;
-        secrets::offer_state(&self.remote().link.vault, &state);
+        let link = &self.remote().link;
+        secrets::offer_state(&link.vault, &state);
+        // A person's own sign-ins are not seen.
+        if link.mode == ConnectionMode::Attached {
+            link.sign_ins.lock().extend(state.domains_with_credentials());
+        }
         Ok(state.cookies)
+    }
+
+    pub fn note_sign_in(&self, url: &Url) {
+        self.remote().link.sign_ins.lock().extend(url.host_str().map(domain_of));
+    }
+
+    pub fn has_sign_in(&self, url: &Url) -> bool {
+        url.host_str().is_some_and(|host| self.remote().link.sign_ins.lock().contains(&domain_of(host)))
+    }
+
+    /// For a context that stands in for another, and began with all of its cookies.
+    pub fn take_sign_ins_of(&self, other: &Self) {
+        *self.remote().link.sign_ins.lock() = other.sign_ins();
+    }
+
+    pub(super) fn sign_ins(&self) -> BTreeSet<String> {
+        self.remote().link.sign_ins.lock().clone()
     }
 
     pub async fn add_cookies(&self, cookies: &[Cookie]) -> Result<()> {
@@ -54,6 +80,7 @@ impl Context {
     pub(in crate::browser) async fn add_state(&self, state: &StorageState) -> Result<()> {
         self.remote().require_own_profile("Loading a login")?;
         secrets::offer_state(&self.remote().link.vault, state);
+        self.remote().link.sign_ins.lock().extend(state.domains());
         let refused = |what: &str, error: Error| match Loss::of(&error) {
             Some(_) => error,
             None => Error::new(

@@ -33,6 +33,7 @@ pub enum Event {
     PageCrashed(PageId),
     Navigated {
         page: PageId,
+        url: String,
         main_frame: bool,
         new_document: bool,
     },

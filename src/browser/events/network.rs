@@ -16,7 +16,7 @@ use crate::error::{Code, Error, Result};
 
 /// Unique within a context, and rising.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct RequestId(pub(in crate::browser) u64);
+pub struct RequestId(pub u64);
 
 #[derive(Debug)]
 pub struct Request {
@@ -35,7 +35,11 @@ pub struct Request {
     pub is_main_frame: bool,
     /// The address of the frame that made the request, at that time.
     pub frame_url: Option<String>,
+    /// The same, or for a blank frame the address of the nearest one around it that is not.
+    pub document_url: Option<String>,
     pub redirected_from: Option<RequestId>,
+    /// The address of that request.
+    pub redirector: Option<String>,
     pub(in crate::browser) remote: Remote,
 }
 
@@ -128,6 +132,11 @@ impl Route {
     /// A page whose navigation is aborted stays as it is, without an error page.
     pub fn abort(self) {
         drop(self);
+    }
+
+    /// For a page that was leaving as it loaded, which would else never finish loading.
+    pub fn fail(mut self) {
+        self.decide("abort", json!({ "errorCode": "blockedbyclient" }));
     }
 
     pub fn fulfill(mut self, status: u16, headers: &Headers, body: &[u8]) {

@@ -30,6 +30,8 @@ pub struct Translator {
     /// The addresses of the frames that have navigated since they were created.
     frame_urls: HashMap<Guid, String>,
     in_flight: HashMap<Guid, Arc<Request>>,
+    /// The addresses of the requests that were answered with a redirect, until its next hop is made.
+    redirected: HashMap<Guid, String>,
     /// The plain object that a page has just thrown, which the browser is about to report without its content.
     thrown: Option<(PageId, String)>,
     outbox: Outbox,
@@ -60,12 +62,14 @@ impl Listener for Translator {
     fn disposed(&mut self, guid: &str) {
         self.frame_urls.remove(guid);
         self.in_flight.remove(guid);
+        self.redirected.remove(guid);
     }
 }
 
 impl Translator {
     pub fn new(context: Remote, pages: OpenPages, outbox: Outbox) -> Self {
-        Self { context, pages, frame_urls: HashMap::new(), in_flight: HashMap::new(), thrown: None, outbox }
+        let (frame_urls, in_flight, redirected) = Default::default();
+        Self { context, pages, frame_urls, in_flight, redirected, thrown: None, outbox }
     }
 
     fn translate(&mut self, objects: &mut Objects, guid: &str, method: &str, params: &Value) -> Option<Event> {
@@ -100,7 +104,11 @@ impl Translator {
             "response" => {
                 let ResponseHead { request, status, status_text, headers } = objects.initializer(named("response")?)?;
                 secrets::offer_headers(&self.context.link.vault, &headers);
-                let (request, remote) = (self.request(objects, &request.guid)?, self.remote(named("response")?));
+                let (guid, remote) = (request.guid, self.remote(named("response")?));
+                let request = self.request(objects, &guid)?;
+                if headers.get("location").is_some() {
+                    self.redirected.insert(guid, request.url.clone());
+                }
                 Event::Response(Response { request, status, status_text, headers, remote })
             }
             "requestFinished" => Event::RequestFinished(self.in_flight.remove(named("request")?)?),
@@ -216,6 +224,17 @@ impl Translator {
             .or_else(|| self.page_of_frame(objects, &objects.initializer::<FrameInit>(frame)?.parent_frame?.guid))
     }
 
+    /// A blank frame belongs to the one around it.
+    fn document_url(&self, objects: &Objects, frame: &str) -> Option<String> {
+        let init = objects.initializer::<FrameInit>(frame)?;
+        let url = self.frame_urls.get(frame).cloned().unwrap_or(init.url);
+        if url.is_empty() || url.starts_with("about:") {
+            self.document_url(objects, &init.parent_frame?.guid)
+        } else {
+            Some(url)
+        }
+    }
+
     fn navigated(&mut self, objects: &Objects, frame: &str, params: &Value) -> Option<Event> {
         let url = text(&params["url"]);
         self.context.link.vault.offer_text(&url);
@@ -234,7 +253,7 @@ impl Translator {
         if !page.is_helper() {
             self.note_visit(&url, main_frame);
         }
-        Some(Event::Navigated { page: page.id(), main_frame, new_document: params["newDocument"].is_object() })
+        Some(Event::Navigated { page: page.id(), url, main_frame, new_document: params["newDocument"].is_object() })
     }
 
     fn note_load_state(&self, frame: &str, params: &Value) {
@@ -290,6 +309,8 @@ impl Translator {
             post_data: init.post_data.and_then(|data| BASE64_STANDARD.decode(data).ok()),
             is_navigation: init.is_navigation_request,
             is_main_frame: frame.as_ref().is_some_and(|(frame, _)| frame.parent_frame.is_none()),
+            document_url: frame.as_ref().and_then(|(_, guid)| self.document_url(objects, guid)),
+            redirector: init.redirected_from.as_ref().and_then(|earlier| self.redirected.remove(&earlier.guid)),
             frame_url: frame.map(|(frame, guid)| self.frame_urls.get(&guid).cloned().unwrap_or(frame.url)),
             redirected_from: init.redirected_from.and_then(|earlier| objects.serial(&earlier.guid)).map(RequestId),
             remote: self.remote(guid),
@@ -316,7 +337,10 @@ impl Translator {
         self.dispose_arguments(params);
         let page = guid_in(&params["page"]).and_then(|page| self.page(objects, page));
         if let Some(report) = line.strip_prefix(SECRETS_MARK) {
-            secrets::offer_kept(&self.context.link.vault, report);
+            if secrets::offer_kept(&self.context.link.vault, report) {
+                let url = Url::parse(&page?.url()).ok()?;
+                self.context.link.sign_ins.lock().extend(url.host_str().map(crate::policy::domain_of));
+            }
             return None;
         }
         if let Some(address) = line.strip_prefix(BLOCKED_POPUP_MARK) {

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 /// The page may report our input a little after the browser has confirmed it.
-const ECHO: Duration = Duration::from_millis(500);
+pub const ECHO: Duration = Duration::from_millis(500);
 const INPUT_METHODS: [&str; 11] =
     ["mouse", "keyboard", "touchscreen", "click", "dblclick", "fill", "type", "press", "check", "tap", "dragAndDrop"];
 

@@ -120,6 +120,12 @@ impl Page {
         self.status.borrow().url.clone()
     }
 
+    /// Of the frames inside it that have an origin.
+    pub fn frame_urls(&self) -> Vec<url::Url> {
+        let urls: Vec<url::Url> = self.status.borrow().frames.values().filter_map(|url| url.parse().ok()).collect();
+        urls.into_iter().filter(|url| url.origin().is_tuple()).collect()
+    }
+
     /// Why the page can no longer be used, once that is so.
     pub fn loss(&self) -> Option<Loss> {
         let loss = self.status.borrow().loss?;

@@ -30,6 +30,8 @@ pub struct Link {
     pub settings: Arc<Settings>,
     /// The origins whose storage may have changed since a profile last took it.
     pub visited: Mutex<BTreeSet<String>>,
+    /// The registrable domains that it has a login for.
+    pub sign_ins: Mutex<BTreeSet<String>>,
     /// Set when the context ends, or as soon as we ask it to.
     pub ended: OnceLock<Loss>,
 }

@@ -12,20 +12,27 @@ use crate::policy::Vault;
 enum Place {
     Cookie,
     Storage,
+    /// A part of a database's record.
+    Record,
     Field,
 }
 
 /// A page can forge such a line, and gains nothing that storing the value would not give it.
-pub(in crate::browser) fn offer_kept(vault: &Vault, report: &str) {
+/// Returns whether a password, a code or a card was among the values.
+pub(in crate::browser) fn offer_kept(vault: &Vault, report: &str) -> bool {
     let mut json = report.as_bytes().to_vec();
     repair_surrogates(&mut json);
-    for (place, name, value) in serde_json::from_slice::<Vec<(Place, String, String)>>(&json).unwrap_or_default() {
+    let kept = serde_json::from_slice::<Vec<(Place, String, String)>>(&json).unwrap_or_default();
+    let has_field = kept.iter().any(|(place, ..)| matches!(place, Place::Field));
+    for (place, name, value) in kept {
         match place {
             Place::Cookie => vault.offer_header("set-cookie", &value),
             Place::Storage => vault.offer_storage(&name, &value),
+            Place::Record => vault.offer_record(&name, &value),
             Place::Field => vault.insert(&value),
         }
     }
+    has_field
 }
 
 pub(in crate::browser) fn offer_headers(vault: &Vault, headers: &Headers) {

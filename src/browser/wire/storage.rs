@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::policy::{domain_of, is_credential_name};
+
 /// Ends the partition key of a cookie that a site set in its own frame, inside a frame of another site.
 const THROUGH_ANOTHER_SITE: &str = "#cross-site";
 
@@ -92,6 +94,26 @@ pub struct OriginStorage {
 pub struct StorageState {
     pub cookies: Vec<Cookie>,
     pub origins: Vec<OriginStorage>,
+}
+
+impl StorageState {
+    /// The registrable domains that it holds anything of.
+    pub(in crate::browser) fn domains(&self) -> Vec<String> {
+        self.domains_with(|_| true)
+    }
+
+    /// For a state that does not say where its person signed in.
+    pub(in crate::browser) fn domains_with_credentials(&self) -> Vec<String> {
+        self.domains_with(is_credential_name)
+    }
+
+    fn domains_with(&self, counts: impl Fn(&str) -> bool) -> Vec<String> {
+        let cookies = self.cookies.iter().filter(|it| counts(&it.name)).map(|cookie| domain_of(&cookie.domain));
+        let origins = self.origins.iter().filter(|it| {
+            it.indexed_db.is_some() && counts("") || it.local_storage.iter().any(|item| counts(&item.name))
+        });
+        cookies.chain(origins.filter_map(|it| Some(domain_of(url::Url::parse(&it.origin).ok()?.host_str()?)))).collect()
+    }
 }
 
 #[cfg(test)]

@@ -82,7 +82,7 @@ impl Job<'_> {
             Some(recording) => session.play(recording, &origin).await.map(|()| terminal::unattended())?,
             None => terminal::person(),
         };
-        terminal::pass_test_origins(session);
+        terminal::trust(session);
         if arguments.record {
             session.start_recording().await?;
         }

@@ -63,7 +63,7 @@ async fn send(host: &Arc<Host>, arguments: &Arguments, file: &Path) -> Result<Ro
     let toolbox = Toolbox::new(Client::new(host.clone()));
     host.warm_up();
     let (session, _) = with_progress_bar(&host.browsers, toolbox.client.tab_or_new(None, None)).await?;
-    terminal::pass_test_origins(&session);
+    terminal::trust(&session);
     let report = rows::replay(&toolbox.pipeline(), job, Caller { progress, ..terminal::person() }).await;
     // What became of the rows matters more than how the browser closed.
     drop(toolbox.client.close_session(&session).await);

@@ -22,12 +22,13 @@ pub fn person() -> Caller {
         let mut line = String::new();
         let agreed =
             std::io::stdin().read_line(&mut line).is_ok() && matches!(line.trim().to_lowercase().as_str(), "y" | "yes");
-        Answer { agreed, remember: false, via: Approval::Terminal }
+        Answer { via: Approval::Terminal, ..Answer::new(agreed, false) }
     })
 }
 
-/// Whoever runs a replay has named these, and in CI nobody is there to be asked.
-pub fn pass_test_origins(session: &Session) {
+/// Whoever runs a replay has named its test origins and written its text, and in CI nobody is there to be asked.
+pub fn trust(session: &Session) {
+    session.consent.trust_its_text();
     for url in &session.host.settings.test_origins {
         session.consent.grant_test_origin(&session.name, url.origin().ascii_serialization());
     }
@@ -35,7 +36,7 @@ pub fn pass_test_origins(session: &Session) {
 
 /// Only for a session that is sealed off from the network.
 pub fn unattended() -> Caller {
-    answering(|_| Answer { agreed: true, remember: false, via: Approval::Offline })
+    answering(|_| Answer { via: Approval::Offline, ..Answer::new(true, false) })
 }
 
 fn answering(answer: fn(&Question) -> Answer) -> Caller {

@@ -133,6 +133,7 @@ impl Actor {
             .transpose()?;
         let mut request =
             Request::new(gesture.activity, &self.url_of(&target.element)).with(gesture.classes.iter().copied());
+        request.text.clone_from(&gesture.text);
         if gesture.activates.is_some() {
             let facts = &target.facts;
             let address = facts.form.as_ref().filter(|_| facts.submits).map_or(&facts.href, |form| &form.action);

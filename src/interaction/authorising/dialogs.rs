@@ -31,6 +31,7 @@ impl Actor {
         };
         let finding = dialog.and_then(|_| classify::action(&facts));
         let request = Request::new(Activity::Other, &url)
+            .carrying(prompt_text.map(str::to_owned))
             .with([GateClass::DialogAccept])
             .with(finding.map(|finding| finding.class));
         if dialog.is_some() {

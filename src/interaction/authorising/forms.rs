@@ -4,6 +4,7 @@ use crate::browser::InputKind;
 use crate::config::GateClass;
 use crate::error::{Code, Error, Reason, Result};
 use crate::interaction::{Actor, Element, Intent};
+use crate::model::Flags;
 use crate::policy::classify::{self, ActionKind};
 use crate::policy::{Activity, Request};
 use crate::session::Control;
@@ -26,7 +27,9 @@ impl Actor {
                 .chain(steps)
                 .collect();
         }
-        let request = Request::new(Activity::Fill, &self.url_of(last)).with(class);
+        let gets_text = |field: &Element| field.node().has(Flags::EDITABLE) && !field.node().has(Flags::SECRET);
+        let text = fields.iter().any(|(field, _)| gets_text(field)).then(String::new);
+        let request = Request::new(Activity::Fill, &self.url_of(last)).with(class).carrying(text);
         // Fields in frames of several origins are asked about one by one, each under its own.
         let is_of_one_origin = fields.iter().all(|(field, _)| self.url_of(field).origin() == request.url.origin());
         if !is_of_one_origin || !self.supervisor.would_ask(&request) {

@@ -21,6 +21,8 @@ pub fn takes_text(field: &Element) -> bool {
 pub fn filling(field: &Element, entry: &Entry, verb: &'static str) -> Gesture {
     let mut gesture = Gesture::new(InputKind::Keys, Activity::Fill, None, verb);
     (gesture.classes, gesture.values) = (entry.class().into_iter().collect(), entry.shown(field).into());
+    let is_agents = verb == "type" && entry.secret.is_none() && !entry.is_restored;
+    gesture.text = Some(entry.text()).filter(|text| is_agents && !text.is_empty());
     gesture
 }
 

@@ -81,7 +81,7 @@ impl Interaction {
     ) -> Result<()> {
         let verb = if kind == ActionKind::Key { "press a key" } else { "press Enter" };
         let mut gesture = Gesture::new(InputKind::Keys, Activity::Key, Some(kind), verb);
-        gesture.key = chord.to_owned();
+        (gesture.key, gesture.text) = (chord.to_owned(), keys::text_of(chord));
         if kind == ActionKind::Key {
             gesture.values = format!("key = {chord}").into();
         }
@@ -93,7 +93,8 @@ impl Interaction {
     }
 
     async fn press_on_page(&mut self, chord: &str) -> Result<()> {
-        let intent = Intent::new(Request::new(Activity::Key, &self.actor.url_of_focus().await?), "press a key");
+        let request = Request::new(Activity::Key, &self.actor.url_of_focus().await?).carrying(keys::text_of(chord));
+        let intent = Intent::new(request, "press a key");
         let action = self.authorise_keys(intent.values(format!("key = {chord}"))).await?;
         let page = self.actor.page().clone();
         self.run(async { page.start_action().await.and(action.press(chord).await) }).await.map(drop)

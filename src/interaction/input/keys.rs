@@ -87,6 +87,14 @@ fn unknown() -> Error {
 }
 
 /// Whether the chord puts a character in a field.
+/// What a key gives a page of the agent's choosing. Pasting gives it whatever was copied.
+pub fn text_of(chord: &str) -> Option<String> {
+    let key = chord.rsplit_once('+').map_or(chord, |(_, key)| if key.is_empty() { "+" } else { key });
+    let is_editing = key != chord && !chord.starts_with("Shift+") && ["a", "z", "y"].contains(&&*key.to_lowercase());
+    let gives_text = key.chars().count() == 1 || types_character(key) || ["Insert", "Paste"].contains(&key);
+    (gives_text && !is_editing).then(|| key.to_owned())
+}
+
 pub fn types_character(chord: &str) -> bool {
     let key = chord.strip_prefix("Shift+").unwrap_or(chord);
     key.len() == 1 || ["Key", "Digit", "Numpad"].iter().any(|code| key.starts_with(code)) && key != "NumpadEnter"

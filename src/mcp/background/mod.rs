@@ -53,7 +53,9 @@ pub(crate) async fn serve(
     earlier.iter().for_each(|record| socket::remove(&record.address));
     let mut listener = socket::Listener::bind(&folder.path).map_err(failed)?;
     let ledger = Ledger::begin(folder.clone(), listener.address(), earlier)?;
-    let server = Arc::new(Server { clients: Clients::new(host.clone()), fixed, ledger, way_to_approve });
+    let mut clients = Clients::new(host.clone());
+    clients.exposure = Some(Arc::default());
+    let server = Arc::new(Server { clients, fixed, ledger, way_to_approve });
     host.warm_up();
     ready();
 

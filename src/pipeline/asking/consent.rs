@@ -5,17 +5,21 @@ use std::time::Instant;
 
 use futures::FutureExt;
 use futures::future::BoxFuture;
+use url::Url;
 
 use super::wording::{self, Covers};
 use crate::config::GateClass;
 use crate::error::{Code, Error, Result};
 use crate::interaction::{Intent, Note, Supervisor};
-use crate::pipeline::{Call, Gate};
-use crate::policy::{Activity, Approval, CallDigest, Decision, Holder, PageText, Pending, Permit, Request, parse_url};
-use crate::session::{Cause, Completion, Topic};
+use crate::pipeline::{Answer, Call, Gate};
+use crate::policy::{
+    Activity, Approval, CallDigest, Consent, Decision, Holder, PageText, Pending, Permit, Request, parse_url,
+};
+use crate::session::{Cause, Completion, Host, Offer, Tab, Topic};
 use crate::store::Granted;
 
 pub(super) const CHOICES: [&str; 2] = ["Don't allow", "Allow"];
+const SIGN_INS: [GateClass; 3] = [GateClass::StorageLoad, GateClass::CredentialSubmit, GateClass::CredentialInjection];
 
 impl Call {
     /// The call as the agent made it.
@@ -38,8 +42,19 @@ impl Call {
             Gate::Free | Gate::ByTarget => (Activity::Other, None),
         };
         let url = self.notes.lock().tab.as_ref().map_or_else(|| parse_url("about:blank"), |tab| Ok(tab.url()))?;
-        let permit = self.authorise(self.intent(Request::new(activity, &url).with(class))).await?;
+        let text = (class == Some(GateClass::EvaluateScript)).then(|| self.arguments.to_string());
+        let permit = self.authorise(self.intent(Request::new(activity, &url).with(class).carrying(text))).await?;
         Ok(self.notes.lock().permit.insert(permit).clone())
+    }
+
+    /// For an address that is opened later, or side by side with others, where no person could be asked just once.
+    pub async fn admit_address(&self, url: &Url) -> Result<()> {
+        let consent = &self.client().consent;
+        if !consent.at_stake(url).is_empty() && consent.exposure.is_composed(url) {
+            let request = Request::new(Activity::Read, url).carrying(Some(url.to_string()));
+            self.authorise(Intent::new(request, "open a page").values(url.as_str())).await?;
+        }
+        Ok(())
     }
 
     /// While a person is asked the page is unlocked, so whatever was read before must be checked again.
@@ -53,12 +68,16 @@ impl Call {
             (decision, _) => decision,
         };
         let permit = match decision {
-            Decision::Pass(permit) => permit,
+            Decision::Pass(permit) => {
+                intent.request.text.iter().for_each(|unseen| consent.exposure.note_text(unseen));
+                permit
+            }
             Decision::Ask(pending) => {
                 let asking = self.ask_permission(&intent, pending, is_own);
                 asking.await.inspect_err(|error| self.note_no(error))?
             }
         };
+        self.note_sign_in(&intent.request, &permit);
         // An earlier call's write has a record of its own.
         if is_own {
             let mut notes = self.notes.lock();
@@ -71,6 +90,13 @@ impl Call {
         Ok(Arc::new(permit))
     }
 
+    fn note_sign_in(&self, request: &Request, permit: &Permit) {
+        let signs_in = permit.classes().iter().any(|class| SIGN_INS.contains(class));
+        if let Some(session) = self.notes.lock().session.as_ref().filter(|_| signs_in) {
+            session.context.note_sign_in(&request.url);
+        }
+    }
+
     fn holder(&self) -> Holder {
         let session = self.notes.lock().session.as_ref().map(|session| session.name.clone()).unwrap_or_default();
         Holder { session, call: Some(self.cause.call), action: Some(self.cause.id) }
@@ -78,7 +104,7 @@ impl Call {
 
     /// Records in the audit that a person agreed to something that has no gate class.
     pub fn note_approval(&self, via: Approval) {
-        self.notes.lock().approvals = vec![Granted { class: None, manner: via }];
+        self.notes.lock().approvals = vec![Granted::new(None, via)];
     }
 
     /// Whether authorising this would put a question to a person.
@@ -98,7 +124,8 @@ impl Call {
         let has_session = self.notes.lock().session.is_some();
         if has_session
             && consent.offers_test_origin(&pending, intent.request.destination.as_ref())
-            && let Some(answer) = self.ask(Topic::Approval, wording::test_origin(&pending), CHOICES, false).await?
+            && let Some(answer) =
+                self.ask(Topic::Approval, wording::test_origin(&pending), CHOICES, Offer::Nothing).await?
         {
             consent.answer_test_origin(&pending, answer.agreed);
             return if answer.agreed {
@@ -113,11 +140,21 @@ impl Call {
         let steps =
             self.shared.batch.lock().clone().filter(|_| in_call && pending.is_ordinary() && intent.control.is_some());
         let times = self.arguments["repeat"].as_u64().filter(|_| is_own).unwrap_or(1);
+        let counts = in_call && self.is_script() && pending.can_count();
+        if let Some(via) =
+            counts.then(|| consent.count_off(&pending, intent.write_shapes.len().max(1) as u32)).flatten()
+        {
+            if is_own {
+                consent.grant_action(&pending, via);
+            }
+            return Ok(pending.allow(via));
+        }
         let shapes = if in_call && self.is_script() && pending.is_ordinary() { intent.shapes() } else { Vec::new() };
         let covers =
             steps.as_ref().map_or(if shapes.is_empty() { Covers::Itself } else { Covers::ItsLike }, Covers::Steps);
         let prompt = wording::approval(intent, &pending, covers, times);
-        let answer = self.ask(Topic::Approval, prompt, CHOICES, pending.can_remember()).await;
+        let offer = if counts { Offer::Count } else { Offer::of(&pending) };
+        let answer = self.ask(Topic::Approval, prompt, CHOICES, offer).await;
         self.notes.lock().is_held &= is_own;
         match answer? {
             // A held write is what was shown, wherever its page has gone.
@@ -126,14 +163,15 @@ impl Call {
                 "The page went to another site while the person was asked, so nothing was done.",
             )),
             Some(answer) if answer.agreed => {
-                if answer.remember {
-                    consent.remember(&pending, Instant::now());
-                }
+                extend_yes(&self.client().host, consent, &pending, answer, tab.as_deref());
                 if steps.is_some() {
                     consent.grant_call(&pending, answer.via);
                 }
+                consent.grant_count(&pending, if counts { answer.more } else { 0 }, answer.via);
                 consent.grant_shapes(&pending, shapes, answer.via);
-                if is_own {
+                // A kept grant alone covers its site from here on, so that revoking it ends that.
+                if is_own && !(answer.keep && pending.can_remember() && pending.classes() == [GateClass::CrossSiteData])
+                {
                     consent.grant_action(&pending, answer.via);
                 }
                 Ok(pending.allow(answer.via))
@@ -167,13 +205,26 @@ impl Call {
     }
 }
 
+/// Carries out "remember" and "keep". The yes holds even if its grant cannot be stored.
+pub(super) fn extend_yes(host: &Host, consent: &Consent, pending: &Pending, answer: Answer, tab: Option<&Tab>) {
+    if answer.keep {
+        // Remembering it too would outlast a revocation.
+        if let Err(error) = host.grants.keep(pending.as_kept(chrono::Utc::now())) {
+            tracing::warn!("The grant was not kept: {error}");
+            tab.inspect(|tab| tab.notify(format!("the person's grant was not kept: {error}")));
+        }
+    } else if answer.remember {
+        consent.remember(pending, Instant::now());
+    }
+}
+
 fn by_class(classes: &[GateClass], manner: Approval) -> impl Iterator<Item = Granted> {
     classes
         .iter()
         .copied()
         .map(Some)
         .chain(classes.is_empty().then_some(None))
-        .map(move |class| Granted { class, manner })
+        .map(move |class| Granted::new(class, manner))
 }
 
 impl Supervisor for Call {

@@ -2,13 +2,12 @@
 
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Weak};
-use std::time::Instant;
 
-use super::consent::CHOICES;
+use super::consent::{CHOICES, extend_yes};
 use super::wording;
 use crate::interaction::Intent;
 use crate::policy::Approval;
-use crate::session::{Session, Topic};
+use crate::session::{Offer, Session, Topic};
 use crate::store::Fate;
 
 /// Does nothing the second time, or without a control page.
@@ -32,7 +31,7 @@ async fn post_each(session: Weak<Session>) -> Option<()> {
             let intent = Intent::of_writes(&session, &claim);
             let pending = session.consent.pending(&intent.request);
             let message = wording::approval(&intent, &pending, wording::Covers::Itself, 1).write(&session.host.vault);
-            let posted = session.host.inbox.post(Topic::Approval, &message, CHOICES, pending.can_remember())?;
+            let posted = session.host.inbox.post(Topic::Approval, &message, CHOICES, Offer::of(&pending))?;
             (pending, posted)
         };
         let verdict = loop {
@@ -43,8 +42,8 @@ async fn post_each(session: Weak<Session>) -> Option<()> {
             }
         };
         let (Some(verdict), session) = (verdict, session.upgrade()?) else { continue };
-        if verdict.agreed && verdict.remember {
-            session.consent.remember(&pending, Instant::now());
+        if verdict.agreed {
+            extend_yes(&session.host, &session.consent, &pending, verdict.into(), claim.tab.as_deref());
         }
         let via = Approval::ControlPage;
         session.answer_writes(claim, if verdict.agreed { Ok(via) } else { Err((Fate::Declined, Some(via))) });

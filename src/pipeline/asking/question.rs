@@ -6,8 +6,8 @@ use tokio::sync::oneshot;
 
 use crate::error::{Code, Error, Reason, Result};
 use crate::pipeline::{Answer, Call, Prompt, Question};
-use crate::policy::{APPROVAL_LIFE, Approval};
-use crate::session::{HeldCall, Topic, Verdict};
+use crate::policy::APPROVAL_LIFE;
+use crate::session::{HeldCall, Offer, Topic};
 
 /// How long the control page has a question to itself. A client that shows no prompt gives a call about a minute.
 const CONTROL_PAGE_WAIT: Duration = Duration::from_secs(30);
@@ -19,18 +19,15 @@ impl Call {
         topic: Topic,
         prompt: Prompt,
         choices: [&'static str; 2],
-        can_remember: bool,
+        offer: Offer,
     ) -> Result<Option<Answer>> {
         let message = prompt.write(self.vault());
-        let posted = self.client().host.inbox.post(topic, &message, choices, can_remember);
+        let posted = self.client().host.inbox.post(topic, &message, choices, offer);
         let (questions, is_posted) = (self.shared.caller.questions.as_ref(), posted.is_some());
         if questions.is_none() && !is_posted {
             return Ok(None);
         }
-        let on_control_page = async {
-            let Verdict { agreed, remember } = posted?.await.ok()?;
-            Some(Answer { agreed, remember, via: Approval::ControlPage })
-        };
+        let on_control_page = async { posted?.await.ok().map(Answer::from) };
         let in_client = async {
             let head_start = if is_posted && topic == Topic::Tab { CONTROL_PAGE_WAIT } else { Duration::ZERO };
             let Some(questions) = questions else {
@@ -38,7 +35,8 @@ impl Call {
             };
             tokio::time::sleep(head_start).await;
             let (sender, answer) = oneshot::channel();
-            drop(questions.send(Question { message, choices, can_remember, answer: sender }).await);
+            let (can_remember, can_count) = (offer == Offer::Remember, offer == Offer::Count);
+            drop(questions.send(Question { message, choices, can_remember, can_count, answer: sender }).await);
             match tokio::time::timeout(APPROVAL_LIFE, answer).await? {
                 // The client could not show its prompt, which leaves the control page.
                 Err(_) if is_posted => tokio::time::timeout(CONTROL_PAGE_WAIT, std::future::pending()).await,

@@ -7,6 +7,7 @@ use crate::policy::{PageText, Pending, REMEMBER_FOR};
 
 /// With the question, the reason, the place, a count of what is left out and an offer, that makes ten.
 const VALUE_LINES: usize = 5;
+const MAX_SITES: usize = 6;
 const MORE_MAY_FOLLOW: &str =
     "\nA script is running, and more like this may follow, with other values. A yes covers those until it ends.";
 
@@ -38,6 +39,7 @@ pub(super) fn approval(intent: &Intent, pending: &Pending, covers: Covers, times
 fn question(intent: &Intent, pending: &Pending, covers: Covers, times: u64) -> Prompt {
     let classes: Vec<String> = pending.classes().iter().map(ToString::to_string).collect();
     let why = match (intent.reason, classes.is_empty()) {
+        _ if !pending.at_stake().is_empty() => leak(pending, intent.reason, &classes.join(", ")),
         (_, true) => "Porthole was set to ask before every action".to_owned(),
         (Some(reason), _) => format!("{} ({})", reason.trim_end_matches('.'), classes.join(", ")),
         (None, _) => format!("it is gated as {}", classes.join(", ")),
@@ -71,6 +73,24 @@ fn question(intent: &Intent, pending: &Pending, covers: Covers, times: u64) -> P
                 "\nA yes covers the ordinary writes of all these steps. A payment, a deletion or a message asks again:",
             )
             .pack(steps.clone(), 1),
+    }
+}
+
+fn leak(pending: &Pending, reason: Option<&str>, classes: &str) -> String {
+    let mut read: Vec<String> = pending.at_stake().iter().take(MAX_SITES).map(|site| clip(site, 80).into()).collect();
+    read.extend(
+        pending.at_stake().len().checked_sub(MAX_SITES).filter(|more| *more > 0).map(|more| format!("{more} more")),
+    );
+    let (read, also) =
+        (read.join(", "), reason.map(|it| format!("{}; also, ", it.trim_end_matches('.'))).unwrap_or_default());
+    let why =
+        format!("{also}the agent has read private pages ({read}), and what it wrote here could carry their data to");
+    match pending.site() {
+        Some(site) => format!(
+            "{why} another site ({classes}). A yes lets it tell {} anything that it has read so far",
+            clip(site, 80)
+        ),
+        None => format!("{why} any site ({classes})"),
     }
 }
 

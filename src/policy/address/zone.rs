@@ -40,7 +40,7 @@ impl Zone {
 }
 
 /// The IPv4 address inside a mapped, compatible, translated, NAT64 or 6to4 address.
-pub(super) fn unwrapped(address: IpAddr) -> IpAddr {
+pub fn unwrapped(address: IpAddr) -> IpAddr {
     let IpAddr::V6(six) = address else { return address };
     match six.segments() {
         _ if six == Ipv6Addr::LOCALHOST || six.is_unspecified() => address,
@@ -53,7 +53,7 @@ pub(super) fn unwrapped(address: IpAddr) -> IpAddr {
 }
 
 /// The address that a host stands for without any lookup.
-pub(super) fn literal_address(host: &Host) -> Option<IpAddr> {
+pub fn literal_address(host: &Host) -> Option<IpAddr> {
     match host {
         Host::Ipv4(address) => Some((*address).into()),
         Host::Ipv6(address) => Some((*address).into()),
@@ -64,6 +64,16 @@ pub(super) fn literal_address(host: &Host) -> Option<IpAddr> {
     }
 }
 
-pub(in crate::policy) fn names_loopback(host: &Host) -> bool {
+/// Whether a host is private by its very name. Behind a proxy, or without ours, a name's addresses are not seen.
+pub fn is_local_name(host: &Host) -> bool {
+    let is_intranet = |name: &str| {
+        name.rsplit_once('.')
+            .is_none_or(|(_, last)| "local internal intranet corp lan home arpa".split(' ').any(|it| it == last))
+    };
+    literal_address(host).is_some_and(|address| Zone::of(address) != Zone::Public)
+        || matches!(host, Host::Domain(name) if is_intranet(name))
+}
+
+pub fn names_loopback(host: &Host) -> bool {
     literal_address(host).is_some_and(|address| Zone::of(address) == Zone::Loopback)
 }

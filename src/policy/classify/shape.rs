@@ -7,7 +7,7 @@ use crate::policy::names::listed;
 
 const LONGEST_COMMAND: usize = 80;
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Shape {
     /// The method, the address with its ids left out, and the commands: `POST https://a.example/items/* rename`.
     pub endpoint: String,
@@ -19,6 +19,7 @@ impl Shape {
         let path: Vec<&str> = url.path().split('/').map(|it| if is_id(it) { "*" } else { it }).collect();
         let address = url.origin().ascii_serialization() + &path.join("/");
         let mut names: Vec<String> = names.map(|name| name.replace(|c: char| c.is_ascii_digit(), "")).collect();
+        names.retain(|name| !name.is_empty());
         names.sort();
         names.dedup();
         Self { endpoint: [&[method.to_ascii_uppercase(), address], commands].concat().join(" "), names }

@@ -7,6 +7,7 @@ use url::Url;
 use super::Approval;
 use crate::config::{GateClass, OriginPattern};
 use crate::policy::classify::Shape;
+use crate::policy::site_of;
 
 /// On whose behalf something is done. Calls and actions are numbered in the order in which they begin.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -35,6 +36,8 @@ pub(super) enum Origins {
     From(String),
     /// The same, as long as it stays there.
     Within(String),
+    /// What goes to that site.
+    Site(String),
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -43,6 +46,13 @@ pub(super) enum Until {
     Time(Instant),
     SessionEnds(String),
     CallReturns(u64),
+    /// For so many more of a script's deletions, each of which is still put to [`Consent::count_off`](super::Consent).
+    Counted {
+        call: u64,
+        left: u32,
+    },
+    /// While no more private sites are at stake than its prompt named.
+    MoreIsRead(usize),
     /// For one action, while it runs. `is_spent` once it has sent something.
     ActionEnds {
         action: u64,
@@ -55,6 +65,10 @@ pub(super) enum Until {
 }
 
 impl Until {
+    pub fn call(&mut self) -> Option<&mut u64> {
+        if let Self::CallReturns(call) | Self::Counted { call, .. } = self { Some(call) } else { None }
+    }
+
     pub fn action(&self) -> Option<u64> {
         match *self {
             Self::ActionEnds { action, .. } | Self::FirstWrite(action) | Self::NextAction(action) => Some(action),
@@ -66,7 +80,8 @@ impl Until {
 impl Grant {
     pub(super) fn is_held_by(&self, holder: &Holder, now: Instant) -> bool {
         match &self.until {
-            Until::Exit => true,
+            Until::Exit | Until::MoreIsRead(_) => true,
+            Until::Counted { .. } => false,
             Until::Time(end) => now < *end,
             Until::SessionEnds(session) => *session == holder.session,
             Until::CallReturns(call) => holder.call == Some(*call),
@@ -77,8 +92,13 @@ impl Grant {
     pub(super) fn is_for(&self, page: &Url) -> bool {
         match &self.origin {
             Origins::Any => true,
+            // Text that may go to any site is asked about for none in particular.
+            Origins::Matching(pattern) if !page.has_host() && self.classes == [GateClass::CrossSiteData] => {
+                pattern.is_any_host()
+            }
             Origins::Matching(pattern) => pattern.matches(page),
             Origins::From(origin) | Origins::Within(origin) => *origin == page.origin().ascii_serialization(),
+            Origins::Site(site) => site_of(page).as_ref() == Some(site),
         }
     }
 

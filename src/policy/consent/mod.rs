@@ -1,14 +1,20 @@
 //! Decides whether an action passes or a person must be asked: tiers, scopes and grants.
 
 mod grants;
+mod kept;
 mod keys;
 mod permit;
 mod standing;
+mod telling;
 #[cfg(test)]
 mod tests;
 mod tokens;
 
-use std::{collections::HashSet, time::Instant};
+use std::{
+    collections::HashSet,
+    sync::{Arc, atomic::AtomicBool},
+    time::Instant,
+};
 
 use parking_lot::Mutex;
 use url::Url;
@@ -16,6 +22,7 @@ use url::Url;
 use self::grants::Until;
 pub use self::{
     grants::{Grant, Holder},
+    kept::KeptGrant,
     permit::{Approval, Permit},
     standing::REMEMBER_FOR,
     tokens::{APPROVAL_LIFE, CallDigest, SingleUse},
@@ -23,7 +30,7 @@ pub use self::{
 use crate::{
     config::{GateClass, OriginPattern, Scope, Settings, Tier},
     error::{Code, Error, Reason, Result},
-    policy::classify::Shape,
+    policy::{Exposure, classify::Shape, site_of},
 };
 
 /// What a call does, whatever its target.
@@ -58,6 +65,8 @@ pub struct Request {
     pub holder: Option<Holder>,
     /// It is for writes that the ledger has judged, and found no grant for.
     pub is_judged: bool,
+    /// What the agent wrote, and `url` is about to get.
+    pub text: Option<String>,
 }
 
 impl Request {
@@ -70,7 +79,12 @@ impl Request {
             shape: None,
             holder: None,
             is_judged: false,
+            text: None,
         }
+    }
+
+    pub fn carrying(self, text: Option<String>) -> Self {
+        Self { text, ..self }
     }
 
     /// Takes an `Option` too.
@@ -102,6 +116,9 @@ impl Decision {
 pub struct Pending {
     classes: Vec<GateClass>,
     origin: String,
+    site: Option<String>,
+    /// The private sites whose data it could carry.
+    at_stake: Vec<String>,
     shape: Option<Shape>,
     holder: Holder,
     strict: bool,
@@ -116,6 +133,14 @@ impl Pending {
 
     pub fn origin(&self) -> &str {
         &self.origin
+    }
+
+    pub fn site(&self) -> Option<&str> {
+        self.site.as_deref()
+    }
+
+    pub fn at_stake(&self) -> &[String] {
+        &self.at_stake
     }
 
     /// Whether the prompt may offer to remember the answer.
@@ -133,6 +158,11 @@ impl Pending {
         Permit::new(self.classes, how)
     }
 
+    /// Whether it is about one kind of deletion, of which a person can allow a script a number.
+    pub fn can_count(&self) -> bool {
+        !self.strict && self.classes == [GateClass::DestructiveSubmit] && self.shape.is_some()
+    }
+
     /// Whether it is about an ordinary write and nothing else.
     pub(crate) fn is_ordinary(&self) -> bool {
         !self.strict && self.classes == [GateClass::FormSubmit]
@@ -142,13 +172,19 @@ impl Pending {
     pub fn no_channel(&self) -> Error {
         let mut remedy =
             "use a client that shows prompts, launch with --control-page, or do this step by hand".to_owned();
-        if let ([class], true) = (self.classes.as_slice(), self.is_tier_one()) {
+        if let ([class], true) = (self.classes.as_slice(), self.is_tier_one() && self.site.is_some()) {
             remedy = format!("relaunch with --preauth {class}@ORIGIN, {remedy}");
         } else if self.classes.is_empty() {
             remedy = format!("relaunch with another --consent (after `porthole unlock`, if it is locked), {remedy}");
         }
-        let message =
+        let mut message =
             format!("{} needs a person's yes, and this client cannot ask. A person can {remedy}.", self.subject());
+        if !self.at_stake.is_empty() {
+            message.push_str(
+                " Private pages were read, so your own text may not go to another site. A link as a page gave it, a \
+                 site's bare address and any site in --allow-origins need no yes.",
+            );
+        }
         Error::new(Code::ConfirmationRequired, message).because(Reason::NoChannel)
     }
 
@@ -170,7 +206,6 @@ impl Pending {
 }
 
 /// The consent state of one client. Its methods take `&self`, so that calls on different pages share it.
-#[derive(Debug)]
 pub struct Consent {
     scope: Mutex<Scope>,
     sensitive: Vec<OriginPattern>,
@@ -179,7 +214,12 @@ pub struct Consent {
     offered: Mutex<HashSet<(String, String)>>,
     may_remember: bool,
     grants: Mutex<Vec<Grant>>,
+    /// Gives those that are in force at this moment, so that a revocation needs no restart.
+    kept: Box<dyn Fn() -> Vec<KeptGrant> + Send + Sync>,
     tokens: Option<SingleUse<Pending>>,
+    pub exposure: Arc<Exposure>,
+    allowed: Vec<OriginPattern>,
+    trusts_text: AtomicBool,
 }
 
 impl Consent {
@@ -193,7 +233,21 @@ impl Consent {
             may_remember: settings.remember,
             grants: Mutex::new(standing::at_launch(settings, started)),
             tokens: settings.confirm_tokens.then(SingleUse::default),
+            kept: Box::new(Vec::new),
+            exposure: Arc::default(),
+            allowed: settings.allow_origins.clone(),
+            trusts_text: AtomicBool::default(),
         }
+    }
+
+    /// Adds what outlasts the client, or is shared with others.
+    pub fn sharing(self, exposure: Arc<Exposure>, kept: impl Fn() -> Vec<KeptGrant> + Send + Sync + 'static) -> Self {
+        Self { exposure, kept: Box::new(kept), ..self }
+    }
+
+    fn kept_grants(&self) -> Vec<Grant> {
+        let kept = if self.may_remember { (self.kept)() } else { Vec::new() };
+        kept.into_iter().filter_map(KeptGrant::grant).collect()
     }
 
     /// An action that passes by its shape may then send its writes, whatever their shape.
@@ -201,7 +255,8 @@ impl Consent {
         let pending = self.pending(request);
         match self.granted(request, &pending, now) {
             Some(source) => {
-                if (source == Approval::Remembered || self.call_holds_shape(&pending)) && pending.shape().is_some() {
+                let was_shown = matches!(source, Approval::Remembered | Approval::Kept(_));
+                if (was_shown || self.call_holds_shape(&pending)) && pending.shape().is_some() {
                     self.grant_action(&pending, source);
                 }
                 Decision::Pass(pending.allow(source))
@@ -220,13 +275,23 @@ impl Consent {
         if request.activity != Activity::Read && self.is_sensitive(&request.url) {
             classes.push(GateClass::SensitiveOrigin);
         }
+        let at_stake = request.text.as_ref().map(|_| self.at_stake(&request.url)).unwrap_or_default();
+        classes.extend((!at_stake.is_empty()).then_some(GateClass::CrossSiteData));
         classes.sort_by(|a, b| b.cmp(a));
         classes.dedup();
         let strict = self.scope() == Scope::Strict && (request.activity != Activity::Read || !classes.is_empty());
         let (origin, shape) = (request.url.origin(), request.shape.clone());
         let holder = request.holder.clone().unwrap_or_default();
-        let mut pending =
-            Pending { classes, origin: origin.ascii_serialization(), shape, holder, strict, can_remember: false };
+        let mut pending = Pending {
+            classes,
+            origin: origin.ascii_serialization(),
+            site: site_of(&request.url),
+            at_stake,
+            shape,
+            holder,
+            strict,
+            can_remember: false,
+        };
         let is_bounded = pending.shape.is_some() || !pending.classes.contains(&GateClass::FormSubmit);
         // Opaque origins all print alike, so a yes for one would serve every other.
         pending.can_remember = self.may_remember && pending.is_tier_one() && origin.is_tuple() && is_bounded;
@@ -234,12 +299,14 @@ impl Consent {
     }
 
     fn granted(&self, request: &Request, pending: &Pending, now: Instant) -> Option<Approval> {
+        let kept = if pending.classes.is_empty() { Vec::new() } else { self.kept_grants() };
         let grants = self.grants.lock();
-        let held = grants.iter().filter(|grant| {
+        let held = grants.iter().chain(&kept).filter(|grant| {
             let applies = match grant.until {
                 Until::ActionEnds { .. } => !pending.strict || grant.is_a_yes(),
                 // These are for what the page still sends, and not for more input.
                 Until::FirstWrite(_) | Until::NextAction(_) => false,
+                Until::MoreIsRead(shown) => !pending.strict && pending.at_stake.len() <= shown,
                 _ => !pending.strict,
             };
             applies && !request.is_judged && grant.is_held_by(&pending.holder, now) && grant.is_for(&request.url)

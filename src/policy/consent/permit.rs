@@ -44,6 +44,8 @@ pub enum Approval {
     Scope,
     Preauth,
     Remembered,
+    /// A grant that was kept for good, by its number. The audit has that in a field of its own.
+    Kept(#[serde(skip)] u32),
     Elicitation,
     Mrtr,
     ControlPage,
@@ -58,6 +60,10 @@ pub enum Approval {
 }
 
 impl Approval {
+    pub fn grant(self) -> Option<u32> {
+        if let Self::Kept(id) = self { Some(id) } else { None }
+    }
+
     /// Whether it is the answer to a prompt.
     pub(super) fn is_persons(self) -> bool {
         matches!(self, Self::Elicitation | Self::Mrtr | Self::ControlPage | Self::Terminal | Self::Offline)

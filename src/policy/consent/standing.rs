@@ -24,7 +24,7 @@ pub(super) const SENDS: [GateClass; 8] = [
     CredentialSubmit,
     PaymentForm,
 ];
-pub(super) const BEYOND_TEST_ORIGINS: [GateClass; 3] = [SensitiveOrigin, HostCode, BudgetReset];
+pub(super) const BEYOND_TEST_ORIGINS: [GateClass; 4] = [CrossSiteData, SensitiveOrigin, HostCode, BudgetReset];
 
 pub(super) fn at_launch(settings: &Settings, started: Instant) -> Vec<Grant> {
     let grant = |class, origin, until, source| Grant { classes: vec![class], origin, shape: None, until, source };
@@ -43,13 +43,26 @@ impl Consent {
         let applies = |grant: &&Grant| {
             grant.is_held_by(holder, now) && (grant.until.action().is_some() || !always_asks && grant.is_for(page))
         };
-        self.grants.lock().iter().filter(applies).cloned().collect()
+        let kept = self.kept_grants();
+        self.grants.lock().iter().chain(&kept).filter(applies).cloned().collect()
     }
 
-    /// Lets an action send what it was allowed to.
+    /// Lets an action send what it was allowed to. A yes to telling a site lasts longer, and is no yes to a write.
     pub fn grant_action(&self, pending: &Pending, source: Approval) {
+        let mut classes = pending.classes.clone();
+        let is_answer = source.is_persons() || source == Approval::Token;
+        if let Some(site) =
+            pending.site.clone().filter(|_| !pending.at_stake.is_empty() && !pending.strict && is_answer)
+        {
+            let (origin, until) = (Origins::Site(site), Until::MoreIsRead(pending.at_stake.len()));
+            self.push(Grant { classes: vec![CrossSiteData], origin, shape: None, until, source });
+            classes.retain(|class| *class != CrossSiteData);
+            if classes.is_empty() {
+                return;
+            }
+        }
         if let Some(action) = pending.holder.action {
-            self.add(pending, pending.classes.clone(), None, Until::ActionEnds { action, is_spent: false }, source);
+            self.add(pending, classes, None, Until::ActionEnds { action, is_spent: false }, source);
         }
     }
 
@@ -67,6 +80,26 @@ impl Consent {
         }
     }
 
+    /// Lets a script make `more` deletions of this shape.
+    pub fn grant_count(&self, pending: &Pending, more: u32, source: Approval) {
+        if let Some(call) = pending.holder.call.filter(|_| pending.can_count() && more > 0) {
+            let until = Until::Counted { call, left: more };
+            self.add(pending, pending.classes.clone(), pending.shape.clone(), until, source);
+        }
+    }
+
+    /// Takes `deletions` off the count that a person gave, if it covers them all.
+    pub fn count_off(&self, pending: &Pending, deletions: u32) -> Option<Approval> {
+        let is_alike = |grant: &&mut Grant| grant.classes == pending.classes && grant.shape == pending.shape;
+        self.grants.lock().iter_mut().filter(is_alike).find_map(|grant| match &mut grant.until {
+            Until::Counted { call, left } if Some(*call) == pending.holder.call && pending.can_count() => {
+                *left = left.checked_sub(deletions)?;
+                Some(grant.source)
+            }
+            _ => None,
+        })
+    }
+
     pub(super) fn call_holds_shape(&self, pending: &Pending) -> bool {
         let until = pending.holder.call.map(Until::CallReturns);
         let is_it = |grant: &Grant| Some(&grant.until) == until.as_ref() && grant.shape == pending.shape;
@@ -75,11 +108,12 @@ impl Consent {
 
     /// For a script that pauses. They hold for nothing until [`Self::give_to_call`].
     pub fn take_from_call(&self, call: u64) -> Vec<Grant> {
-        self.grants.lock().extract_if(.., |grant| grant.until == Until::CallReturns(call)).collect()
+        self.grants.lock().extract_if(.., |grant| grant.until.call().is_some_and(|own| *own == call)).collect()
     }
 
-    pub fn give_to_call(&self, call: u64, grants: Vec<Grant>) {
-        self.grants.lock().extend(grants.into_iter().map(|grant| Grant { until: Until::CallReturns(call), ..grant }));
+    pub fn give_to_call(&self, call: u64, mut grants: Vec<Grant>) {
+        grants.iter_mut().filter_map(|grant| grant.until.call()).for_each(|own| *own = call);
+        self.grants.lock().extend(grants);
     }
 
     /// Lets the same pass on the same origin for [`REMEMBER_FOR`], if it can be remembered at all.
@@ -131,7 +165,7 @@ impl Consent {
                 grant.until = Until::FirstWrite(action);
                 !is_spent && grant.classes.iter().any(|class| SENDS.contains(class))
             }
-            _ => grant.until != Until::CallReturns(action),
+            _ => grant.until.call().is_none_or(|call| *call != action),
         });
     }
 

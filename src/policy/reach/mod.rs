@@ -1,10 +1,10 @@
 //! Where one session's browser may connect: the origin lists, and the addresses that stay closed until they are named.
 
+mod isolation;
 mod own_ports;
 mod parse;
 #[cfg(test)]
 mod tests;
-mod zone;
 
 use std::{
     collections::{HashMap, HashSet},
@@ -14,13 +14,14 @@ use std::{
 use parking_lot::Mutex;
 use url::{Host, Url};
 
-pub(super) use self::zone::names_loopback;
+use self::isolation::Isolation;
 pub use self::{
+    isolation::{Way, from_public_page},
     own_ports::{OwnPort, OwnPorts},
     parse::parse_url,
-    zone::Zone,
 };
 use super::Permit;
+use super::address::zone::{self, Zone, is_local_name, names_loopback};
 use crate::{
     config::{Egress, GateClass, OriginPattern, Settings, normal_host},
     error::{Code, Error, Reason, Result},
@@ -36,6 +37,7 @@ pub struct Reach {
     egress: Egress,
     own_ports: OwnPorts,
     opened: Mutex<Opened>,
+    isolation: Mutex<Isolation>,
 }
 
 #[derive(Debug, Default, Clone)]
@@ -50,12 +52,13 @@ struct Opened {
 impl Reach {
     pub fn new(settings: &Settings, own_ports: OwnPorts) -> Self {
         let (allow, deny) = (settings.allow_origins.clone(), settings.deny_origins.clone());
-        Self { allow, deny, egress: settings.egress, own_ports, opened: Mutex::default() }
+        Self { allow, deny, egress: settings.egress, own_ports, opened: Mutex::default(), isolation: Mutex::default() }
     }
 
     /// Opens what was opened in the session that this one replaces.
     pub fn inherit(&self, earlier: &Self) {
         *self.opened.lock() = earlier.opened.lock().clone();
+        *self.isolation.lock() = earlier.isolation.lock().clone();
     }
 
     pub fn own_ports(&self) -> &OwnPorts {
@@ -101,6 +104,9 @@ impl Reach {
                 "The origin is not in ALLOW_ORIGINS; a navigate call to it asks a person.",
             ));
         }
+        if !self.is_private_host(&host) {
+            self.isolation.lock().has_met_public = true;
+        }
         address.map_or(Ok(()), |address| self.check_opened(&host, port, address))
     }
 
@@ -111,8 +117,12 @@ impl Reach {
             self.check_always(&host, port, Some(*address))?;
             self.check_opened(&host, port, *address)?;
         }
+        let is_public = addresses.iter().all(|address| Zone::of(*address) == Zone::Public);
         if let Some(seen_public) = self.opened.lock().named.get_mut(&host) {
-            *seen_public |= addresses.iter().all(|address| Zone::of(*address) == Zone::Public) && !addresses.is_empty();
+            *seen_public |= is_public && !addresses.is_empty();
+        }
+        if !is_public {
+            self.isolation.lock().private_names.insert(host);
         }
         Ok(())
     }

@@ -1,5 +1,6 @@
 //! Judges which values in cookies, storage and headers are credentials: by their name, or else by their shape.
 
+use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use base64::{Engine, engine::general_purpose::STANDARD};
@@ -13,6 +14,11 @@ const SHORTEST_SECRET: usize = 6;
 const SHORTEST_BY_NAME: usize = 8;
 const SHORTEST_BY_SHAPE: usize = 16;
 const DEEPEST_NESTING: usize = 12;
+/// More values under one name are a column of cached records, and not a person's own credentials.
+const LONGEST_OWN_LIST: usize = 8;
+const MOST_LOOSE_PARTS: usize = 4;
+/// A column of these is masked all the same.
+const PLAIN_STEMS: &str = "token secret passw apikey api_key jwt";
 
 const CREDENTIAL_STEMS: &str = "sess token jwt csrf xsrf secret passw passphrase credential apikey accesskey privatekey \
     bearer remember login loggedin authoriz authoris authent oauth cookie";
@@ -62,18 +68,47 @@ pub(super) fn in_cookie(name: &str, value: &str, http_only: bool) -> Vec<String>
     let decoded = percent_decode_str(value).decode_utf8_lossy();
     // The server hides a cookie from scripts for a reason; but a plain word there is still a preference.
     let guarded = http_only && (value.len() >= SHORTEST_BY_SHAPE || value.contains(|c: char| c.is_ascii_digit()));
-    let mut search = Search { found: Vec::new(), identifiers_count: true };
+    let mut search = Search { identifiers_count: true, ..Search::default() };
     search.text(name, is_credential_name(name) || guarded, &decoded, 0);
-    if !search.found.is_empty() && decoded.contains('\u{fffd}') {
-        search.found.push(value.to_owned());
+    let undecoded = (!search.found.is_empty() && decoded.contains('\u{fffd}')).then(|| value.to_owned());
+    search.found.into_iter().flat_map(|found| found.values).chain(undecoded).collect()
+}
+
+/// What a stored value holds.
+#[derive(Default)]
+pub(super) struct Stored {
+    pub credentials: Vec<String>,
+    /// These only look like credentials, or come by the hundred.
+    pub guesses: Vec<String>,
+}
+
+/// A cache is full of codes that look random, and pages need them shown.
+pub(super) fn sort_stored(key: &str, value: &str) -> Stored {
+    let mut search = Search::default();
+    search.text(key, is_credential_name(key), value, 0);
+    let mut counts = HashMap::<String, usize>::new();
+    search.found.iter().for_each(|found| *counts.entry(found.name.clone()).or_default() += 1);
+    let is_loose_part = |found: &&Found| found.is_part && !found.is_sure && !found.is_in_list;
+    let is_record = key.contains(|c: char| c.is_ascii_digit())
+        || search.found.iter().filter(is_loose_part).count() > MOST_LOOSE_PARTS;
+    let mut stored = Stored::default();
+    for Found { name, values, is_sure, is_part, is_in_list } in search.found {
+        let is_column = counts[&name] > LONGEST_OWN_LIST;
+        if is_sure && !is_column {
+            stored.credentials.extend(values);
+        } else if !is_part
+            || is_sure && holds_any(PLAIN_STEMS, &name.to_lowercase())
+            || !(is_column || is_in_list || is_record)
+        {
+            stored.guesses.extend(values);
+        }
     }
-    search.found
+    stored
 }
 
 pub(super) fn in_storage(key: &str, value: &str) -> Vec<String> {
-    let mut search = Search { found: Vec::new(), identifiers_count: false };
-    search.text(key, is_credential_name(key), value, 0);
-    search.found
+    let Stored { credentials, guesses } = sort_stored(key, value);
+    [credentials, guesses].concat()
 }
 
 pub(super) fn in_header(name: &str, value: &str) -> Vec<String> {
@@ -121,8 +156,21 @@ pub(super) fn in_text(text: &str) -> Vec<String> {
     values.filter(|value| !is_word(value) && !PLAIN_DATA.is_match(value)).take(20).collect()
 }
 
+struct Found {
+    name: String,
+    values: Vec<String>,
+    /// Its name says so, or it is a JWT.
+    is_sure: bool,
+    /// It is inside the value that was stored.
+    is_part: bool,
+    is_in_list: bool,
+}
+
+#[derive(Default)]
 struct Search {
-    found: Vec<String>,
+    found: Vec<Found>,
+    lists_entered: usize,
+    objects_entered: usize,
     /// A random identifier in a cookie may well be a session; in storage it is mostly the key of some record.
     identifiers_count: bool,
 }
@@ -151,24 +199,37 @@ impl Search {
             && value.chars().all(char::is_alphabetic)
             && words(name).len() > 1
             && words(name).last().is_some_and(|last| !is_credential_name(last) && !listed("id key code value", last));
-        if (named && plausible && !is_described || self.has_secret_shape(name, value)) && !PLAIN_DATA.is_match(value) {
+        let is_sure = named && plausible && !is_described;
+        if (is_sure || self.has_secret_shape(name, value)) && !PLAIN_DATA.is_match(value) {
             let value = value.strip_prefix("Bearer ").unwrap_or(value);
             // A signed value is often shown without its signature, and a signature without its value.
             let parts =
                 value.split(['.', ':', '|']).filter(|part| part.len() >= SHORTEST_BY_SHAPE && looks_random(part));
-            self.found.extend(parts.take(8).chain([value]).map(str::to_owned));
+            self.found.push(Found {
+                name: name.to_owned(),
+                values: parts.take(8).chain([value]).map(str::to_owned).collect(),
+                is_sure: is_sure || is_jwt(value),
+                is_part: self.objects_entered + self.lists_entered > 0,
+                is_in_list: self.lists_entered > 0,
+            });
         }
     }
 
     fn json(&mut self, name: &str, named: bool, json: &Value, depth: usize) {
         match json {
             Value::String(text) => self.text(name, named, text, depth),
-            Value::Array(items) => items.iter().for_each(|item| self.json(name, named, item, depth)),
+            Value::Array(items) => {
+                self.lists_entered += 1;
+                items.iter().for_each(|item| self.json(name, named, item, depth));
+                self.lists_entered -= 1;
+            }
             Value::Object(object) => {
+                self.objects_entered += 1;
                 for (key, item) in object {
                     let inherits = named && listed("value val data key id access refresh current", key);
                     self.json(key, inherits || is_credential_name(key), item, depth);
                 }
+                self.objects_entered -= 1;
             }
             _ => {}
         }
@@ -179,15 +240,18 @@ impl Search {
         if value.len() < SHORTEST_BY_SHAPE || value.starts_with("data:") || !value.bytes().all(is_token_byte) {
             return false;
         }
-        let is_jwt = value.starts_with("eyJ") && value.contains('.');
         let is_uuid = value.split('-').map(str::len).eq([8, 4, 4, 4, 12]);
         let names_identifier = words(name).last().is_some_and(|last| listed(IDENTIFIERS, last));
         if self.identifiers_count {
-            is_jwt || is_uuid || looks_random(value)
+            is_jwt(value) || is_uuid || looks_random(value)
         } else {
-            is_jwt || !is_uuid && !names_identifier && value.len() <= 4096 && looks_random(value)
+            is_jwt(value) || !is_uuid && !names_identifier && value.len() <= 4096 && looks_random(value)
         }
     }
+}
+
+fn is_jwt(value: &str) -> bool {
+    value.starts_with("eyJ") && value.contains('.')
 }
 
 /// Whether some run of letters and digits changes its kind of character more often than words and slugs do.

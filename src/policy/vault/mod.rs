@@ -39,12 +39,17 @@ enum Source {
     Launch,
     Known,
     Network,
+    /// Addresses, bodies and the console.
+    Traffic,
     Storage,
+    Records,
+    /// What only looks like a credential.
+    Guesses,
 }
 
 #[derive(Default)]
 struct Contents {
-    shelves: [Shelf; 4],
+    shelves: [Shelf; 7],
     clock: u64,
     /// Built on first use after a change.
     matcher: Option<Arc<Matcher>>,
@@ -113,7 +118,14 @@ impl Vault {
 
     /// For local storage, session storage and the like. JSON values are searched to their leaves.
     pub fn offer_storage(&self, key: &str, value: &str) {
-        self.keep(Source::Storage, credentials::in_storage(key, value));
+        let credentials::Stored { credentials, guesses } = credentials::sort_stored(key, value);
+        self.keep(Source::Storage, credentials);
+        self.keep(Source::Guesses, guesses);
+    }
+
+    /// For one field of a database's record, which is no secret by its look alone.
+    pub fn offer_record(&self, field: &str, value: &str) {
+        self.keep(Source::Records, credentials::sort_stored(field, value).credentials);
     }
 
     /// For any request or response header, `Cookie` and `Set-Cookie` included.
@@ -123,12 +135,12 @@ impl Vault {
 
     /// For any text that may hold addresses with a password in them.
     pub fn offer_urls(&self, text: &str) {
-        self.keep(Source::Network, credentials::in_urls(text));
+        self.keep(Source::Traffic, credentials::in_urls(text));
     }
 
     /// For an address that was opened or asked for, a body, or a line of the console.
     pub fn offer_text(&self, text: &str) {
-        self.keep(Source::Network, [credentials::in_urls(text), credentials::in_text(text)].concat());
+        self.keep(Source::Traffic, [credentials::in_urls(text), credentials::in_text(text)].concat());
     }
 
     fn keep(&self, source: Source, values: Vec<String>) {

@@ -6,7 +6,7 @@ use url::Url;
 use crate::{
     config::{NamedSecret, Settings},
     error::{Code, Error, Reason, Result},
-    policy::reach::names_loopback,
+    policy::address::zone::names_loopback,
 };
 
 /// Looks up a `secret_ref` for the frame at `url`. Typing it still needs the `credential_injection` gate.

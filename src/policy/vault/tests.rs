@@ -88,6 +88,22 @@ fn a_flood_is_bounded_and_pushes_out_no_other_kind_of_secret() {
 }
 
 #[test]
+fn a_cache_is_shown_and_pushes_out_no_credential() {
+    let (vault, code) = (Vault::default(), |n: usize| format!("k3Jq9Z{n:05}xP0aLm7Qw"));
+    vault.offer_storage("access_token", "rEaL9x8Y7z6W5v4U");
+    vault.offer_storage("state", r#"{"t":"p0O9i8U7y6T5r4E3w2"}"#);
+    let rows: Vec<_> =
+        (0..5000).map(|n| serde_json::json!({ "tracking": code(n), "ticket": code(n + 5000) })).collect();
+    vault.offer_storage("cache", &Value::from(rows).to_string());
+    vault.offer_storage("parcel:7", &serde_json::json!({ "tracking": code(7) }).to_string());
+    vault.offer_record("tracking", &code(8));
+    let shown = [7, 8, 4999, 9999].map(code).join(" ");
+    assert_eq!(vault.redact(&format!("{shown} p0O9i8U7y6T5r4E3w2")), format!("{shown} {MASK}"));
+    (0..5000).for_each(|n| vault.offer_storage(&format!("item{n}"), &code(n)));
+    assert_eq!(vault.redact(&format!("rEaL9x8Y7z6W5v4U {}", code(4999))), format!("{MASK} {MASK}"));
+}
+
+#[test]
 fn a_named_secret_stays_on_its_origin() {
     let mut settings = Settings::from_pairs(&[
         ("CREDENTIAL_INJECTION", "on"),

@@ -34,6 +34,10 @@ impl Change<'_> {
             || instant(was).zip(instant(now)).is_some_and(|(was, now)| (0..CLOCK_SPAN_MS).contains(&(now - was)))
     }
 
+    pub fn is_identifier(&self) -> bool {
+        words(leaf(self.key)).last().is_some_and(|last| listed("id ids uid uuid key", last))
+    }
+
     /// Whether it could be a counter or a random value, and is no record's id nor a setting's value.
     pub fn may_be_running(&self) -> bool {
         let is_opaque = |value: &Value| {

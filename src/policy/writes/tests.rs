@@ -66,6 +66,20 @@ impl Desk {
 }
 
 #[test]
+fn only_a_longer_text_for_the_same_record_makes_a_draft() {
+    let url = "https://a.example/save".parse().unwrap();
+    let write = |body: &str| {
+        let headers = [("content-type".to_owned(), "application/json".to_owned())];
+        let facts =
+            RequestFacts { method: "POST", headers: &headers, body: body.as_bytes(), ..RequestFacts::of_link(&url) };
+        Write::new(&facts, Channel::Request)
+    };
+    let first = write(r#"{"id":"1","text":"A","rev":4}"#);
+    assert!(first.is_draft_of(&write(r#"{"id":"1","text":"An","rev":5}"#)));
+    assert!(!first.is_draft_of(&write(r#"{"id":"12","text":"An","rev":5}"#)));
+}
+
+#[test]
 fn a_no_lasts_until_a_new_action_asks_again() {
     let mut desk = Desk::new();
     desk.entered = vec!["Buy toner".into()];

@@ -4,6 +4,7 @@ use serde_json::{Map, Value};
 use sha2::{Digest, Sha256};
 use url::Url;
 
+use super::changes::{Change, changes};
 use crate::config::GateClass;
 use crate::policy::classify::{self, Body, Finding, Nature, RequestFacts, Shape};
 
@@ -101,6 +102,16 @@ impl Write {
     /// Whether it stands in place of what went to its address before, so that what it leaves out is removed.
     pub fn is_state(&self) -> bool {
         self.method == "PUT" || self.fields.len() >= FIELDS_OF_A_STATE
+    }
+
+    /// Whether `later` is the same save, after more keys.
+    pub fn is_draft_of(&self, later: &Self) -> bool {
+        let is_typed_on =
+            |change: &Change| match (change.was.and_then(Value::as_str), change.now.and_then(Value::as_str)) {
+                (Some(was), Some(now)) if now.contains(was) => !change.is_identifier(),
+                _ => change.may_be_running(),
+            };
+        changes(&self.content, &later.content).iter().all(|change| change.is_running() || is_typed_on(change))
     }
 
     pub fn has_value(&self, entered: &str) -> bool {

@@ -28,6 +28,23 @@ pub enum Topic {
     Help,
 }
 
+/// What a person can add to a yes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Offer {
+    Nothing,
+    /// To remember it for a while, or to keep it for good.
+    Remember,
+    /// A number of further deletions like it.
+    Count,
+}
+
+impl Offer {
+    pub fn of(pending: &crate::policy::Pending) -> Self {
+        if pending.can_remember() { Self::Remember } else { Self::Nothing }
+    }
+}
+
 #[derive(Debug, Clone, Serialize)]
 pub struct Posted {
     pub id: u64,
@@ -36,14 +53,18 @@ pub struct Posted {
     pub message: String,
     /// The refusing choice, then the agreeing one.
     pub choices: [&'static str; 2],
-    pub can_remember: bool,
+    pub offer: Offer,
 }
 
 #[derive(Debug, Clone, Copy, Deserialize)]
-pub struct Verdict {
+pub(crate) struct Verdict {
     pub agreed: bool,
     #[serde(default)]
     pub remember: bool,
+    #[serde(default)]
+    pub keep: bool,
+    #[serde(default)]
+    pub more: u32,
 }
 
 impl Inbox {
@@ -57,19 +78,19 @@ impl Inbox {
     }
 
     /// `None` without a control page. Dropping the receiver withdraws the question.
-    pub fn post(
+    pub(crate) fn post(
         &self,
         topic: Topic,
         message: &str,
         choices: [&'static str; 2],
-        can_remember: bool,
+        offer: Offer,
     ) -> Option<oneshot::Receiver<Verdict>> {
         self.is_open.load(Ordering::Relaxed).then(|| {
             let id = self.last_id.fetch_add(1, Ordering::Relaxed) + 1;
             let (sender, verdict) = oneshot::channel();
             let mut waiting = self.waiting.lock();
             waiting.retain(|(_, sender)| !sender.is_closed());
-            waiting.push((Posted { id, topic, message: message.to_owned(), choices, can_remember }, sender));
+            waiting.push((Posted { id, topic, message: message.to_owned(), choices, offer }, sender));
             verdict
         })
     }
@@ -80,7 +101,7 @@ impl Inbox {
     }
 
     /// Returns whether the question was still waiting.
-    pub fn answer(&self, id: u64, verdict: Verdict) -> bool {
+    pub(crate) fn answer(&self, id: u64, verdict: Verdict) -> bool {
         let found = self.waiting.lock().extract_if(.., |(posted, _)| posted.id == id).next();
         found.is_some_and(|(_, sender)| sender.send(verdict).is_ok())
     }

@@ -31,6 +31,8 @@ pub enum Handling {
         status: u16,
         headers: Headers,
         body: String,
+        /// Its words may be private, so it answers only the pages that may be told.
+        is_private: bool,
     },
     /// Secret ones never follow a redirect.
     AddHeaders {

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Weak};
+use std::time::Instant;
 
 use crate::browser::{Request, RequestId};
 use crate::policy::writes::Entered;
@@ -15,6 +16,8 @@ pub struct Document {
     pub cause: Option<Arc<Cause>>,
     /// While `navigate` holds this, the next document has no cause.
     pub(in crate::session) is_being_left: Weak<()>,
+    /// When `navigate` opened it, or the document that led to it.
+    pub(in crate::session) opened_by_agent: Option<Instant>,
     /// Whether anything was typed or clicked here, which leaving could lose.
     pub has_input: bool,
     /// Since the page last sent anything.
@@ -40,9 +43,11 @@ pub struct Document {
 
 impl Document {
     pub(in crate::session) fn next(&self) -> Self {
-        let cause = self.cause.clone().filter(|_| self.is_being_left.strong_count() == 0);
+        let is_agents = self.is_being_left.strong_count() > 0;
+        let cause = self.cause.clone().filter(|_| !is_agents);
+        let opened_by_agent = is_agents.then(Instant::now).or(self.opened_by_agent);
         let left_behind = self.entered.iter().map(|entry| entry.value.clone()).collect();
-        Self { cause, left_behind, is_being_left: self.is_being_left.clone(), ..Self::default() }
+        Self { cause, opened_by_agent, left_behind, is_being_left: self.is_being_left.clone(), ..Self::default() }
     }
 
     pub fn note_entry(&mut self, mut entry: Entered) {

@@ -136,6 +136,10 @@ impl Tab {
         guard
     }
 
+    pub(super) fn is_being_left(&self) -> bool {
+        self.document().is_being_left.strong_count() > 0
+    }
+
     pub fn url(&self) -> Url {
         Url::parse(&self.page.url()).unwrap_or_else(|_| Url::parse("about:blank").expect("a valid URL"))
     }

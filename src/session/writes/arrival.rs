@@ -2,12 +2,12 @@
 
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Weak};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use url::Url;
 
 use super::{Held, Hold};
-use crate::browser::{Message, Request, Route};
+use crate::browser::{ECHO, Message, Request, Route};
 use crate::policy::Holder;
 use crate::policy::classify::RequestFacts;
 use crate::policy::writes::{Channel, Sender, Write};
@@ -16,8 +16,6 @@ use crate::session::session::Session;
 use crate::session::tab::Tab;
 
 const MAX_ORIGINS: usize = 500;
-/// The page may report our own input a little after the call has returned.
-const ECHO: Duration = Duration::from_millis(500);
 
 /// Where a write comes from.
 struct Source {
@@ -30,7 +28,12 @@ impl Session {
     /// From now on, what this document sends is the call's doing.
     pub fn give_input(&self, tab: &Tab, cause: &Arc<Cause>) {
         tab.document().cause = Some(cause.clone());
-        self.touch(tab.url(), cause);
+        // What a frame sends as it leaves has no page, and is known only by its origin.
+        tab.page.frame_urls().into_iter().chain([tab.url()]).for_each(|url| self.touch(url, cause));
+    }
+
+    pub fn has_had_input(&self) -> bool {
+        !self.writes.touched.lock().is_empty()
     }
 
     pub(in crate::session) fn touch(&self, page: Url, cause: &Arc<Cause>) {
@@ -84,8 +87,14 @@ impl Session {
         let tabs = tab.clone().map_or_else(|| self.tabs(), |tab| vec![tab]);
         let ended = cause.as_ref().and_then(|cause| cause.progress().ended.as_ref().map(|(at, _)| *at));
         let drives = |tab: &Arc<Tab>| {
-            let since = tab.page.since_persons_input();
-            since.is_some_and(|since| cause.is_none() || ended.is_some_and(|ended| since + ECHO < ended.elapsed()))
+            // Without a cause, the agent's last word was to open the document.
+            let opened = tab.document().opened_by_agent;
+            let is_later = |since| match cause {
+                Some(_) => ended.is_some_and(|ended| since + ECHO < ended.elapsed()),
+                None => opened.is_none_or(|opened| since < opened.elapsed()),
+            };
+            (tabs.len() == 1 || tab.url().origin() == page_url.origin())
+                && tab.page.since_persons_input().is_some_and(is_later)
         };
         let sender = Sender {
             holder: self.holder(cause.as_deref()),

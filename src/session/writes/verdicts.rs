@@ -74,7 +74,8 @@ impl Session {
         let mut progress = hold.cause.as_ref().map(|cause| cause.progress());
         let late = progress.as_ref().is_none_or(|progress| progress.ended.is_some());
         let request = self.host.vault.redact(&request).into_owned();
-        let record = WriteRecord { request, class: write.finding().class, fate, manner, answer: None, late };
+        let (class, grant) = (write.finding().class, manner.and_then(Approval::grant));
+        let record = WriteRecord { request, class, fate, manner, grant, answer: None, late };
         let request = hold.request().map(|request| request.id);
         let entry = Arc::new(LedgerEntry { request, channel: write.channel, record, answer: Default::default() });
         let last = progress.as_ref().and_then(|progress| progress.entries.last());

@@ -88,7 +88,7 @@ async fn ask_for(call: &Call, name: &str, url: &Url, title: &str, remark: &str, 
     .quote("The tab, in the page's words:", format!("{title}\n{url}").trim_start())
     .quote("The reason, in the agent's words:", reason);
     let refused = |message: &str| Error::new(Code::ConfirmationRequired, message).hint(r#"manage_tabs(action="open")"#);
-    let answer = call.ask(Topic::Tab, prompt, ["Keep it", "Hand over"], false).await?;
+    let answer = call.ask(Topic::Tab, prompt, ["Keep it", "Hand over"], crate::session::Offer::Nothing).await?;
     let answer = answer.ok_or_else(|| {
         refused(
             "Only the person can hand a tab over, and this client cannot ask. They can relaunch with --control-page.",

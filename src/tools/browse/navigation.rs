@@ -114,7 +114,7 @@ pub async fn go_to(call: &PageCall, destination: Option<Url>, named: bool, argum
         tab.notify(format!("the page was left just after {entered:?} was entered, and was not seen to save it"));
     }
     // A reload or a move in history can send a form again.
-    if destination.is_none() && session.is_routing() {
+    if destination.is_none() && session.has_had_input() {
         session.give_input(&tab, call.actor().cause());
     }
     let _leaving = tab.begin_leaving();

@@ -123,6 +123,9 @@ async fn list(call: &Call) -> Result<Reply> {
                 Owner::Person => " (the person's, read-only)",
                 Owner::OtherClient => " (another client's, read-only)",
             };
+            if tab.owner() != Owner::Agent {
+                session.consent.exposure.note_listed(&tab.url());
+            }
             reply = reply.line(format!(
                 "{}{home}{whose} {:?} {}{state}",
                 tab.name,

@@ -181,6 +181,9 @@ async fn many(call: Call, arguments: AggregateArguments) -> Result<Reply> {
     }
     let listing = Listing { budget_tokens: arguments.budget_tokens, ..Listing::new("result", total, None, None) };
     let share = listing.room(&call)? / total;
+    for url in arguments.urls.iter().take(total).filter_map(|url| crate::policy::parse_url(url).ok()) {
+        call.admit_address(&url).await?;
+    }
     let session = call.starting(call.client().session_or_new(call.common.session.as_deref())).await?;
     let began = Instant::now();
     let visit = async |url: String| {

@@ -113,6 +113,10 @@ impl Pager {
             Next::Link(url) if self.visited.contains(url.as_str()) => return Err(Stop::because("repeated_page")),
             Next::Link(url) => {
                 let elsewhere = (url.origin() != tab.url().origin()).then_some("other_site");
+                // It may stand only in the page's head.
+                if elsewhere.is_none() {
+                    call.client().consent.exposure.note_address(url);
+                }
                 (url.to_string(), elsewhere.or(obstacle), "navigate", navigation(url.as_str()))
             }
             Next::Press(ix) | Next::LoadMore(ix) => {

@@ -39,7 +39,7 @@ async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
     let tab = call.tab();
     let request =
         Request::new(Activity::StorageAccess, &tab.url()).with(text.is_none().then_some(GateClass::ClipboardRead));
-    let permit = call.authorise(call.intent(request)).await?;
+    let permit = call.authorise(call.intent(request.carrying(text.map(str::to_owned)))).await?;
     call.spend(Spend::Action)?;
     let read = tab.unless_dialog(tab.page.clipboard(&permit, text)).await?;
     call.session().gather_secrets().await;

@@ -39,8 +39,8 @@ async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
     let (session, tab, location) = (call.session(), call.tab(), arguments.location.as_ref());
     let files = uploadable(&call, &arguments.files)?;
     let (element, line, url) = find(&call, location).await?;
-    let request = Request::new(Activity::Fill, &url).with([GateClass::FileUpload]);
     let paths: Vec<String> = files.iter().map(|file| file.display().to_string()).collect();
+    let request = Request::new(Activity::Fill, &url).with([GateClass::FileUpload]).carrying(Some(String::new()));
     let permit =
         call.authorise(Intent::new(request, "upload files").target(line.clone()).values(paths.join("\n"))).await?;
 

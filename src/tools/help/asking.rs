@@ -5,7 +5,7 @@ use crate::model::text::clip;
 use crate::pipeline::Prompt;
 use crate::policy::walls::NeedsUser;
 use crate::script::{self, Script};
-use crate::session::{HeldCall, Owner, Topic};
+use crate::session::{HeldCall, Offer, Owner, Topic};
 use crate::tools::prelude::*;
 
 const CHOICES: [&str; 2] = ["Can't", "Done"];
@@ -68,11 +68,16 @@ async fn ask(call: Call, Plea { message }: Plea) -> Result<Reply> {
         let place;
         (reply, place) = show_page(&entered).await?;
         opening.push_str(place);
-        page = Some(entered.current());
+        let entered = entered.current();
+        if entered.actor().needs_user().await.unwrap_or_default() != Some(NeedsUser::HumanCheck) {
+            // A sign-in by a passkey or a mailed link fills no field.
+            entered.session().context.note_sign_in(&entered.tab().url());
+        }
+        page = Some(entered);
     }
     let prompt =
         Prompt::new(opening).quote("In the agent's words:", message).say("\nType passwords only into the site itself.");
-    let answer = match call.ask(Topic::Help, prompt, CHOICES, false).await {
+    let answer = match call.ask(Topic::Help, prompt, CHOICES, Offer::Nothing).await {
         Err(error) if error.is(Reason::Unanswered) => None,
         outcome => outcome?,
     };

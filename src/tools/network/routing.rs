@@ -92,15 +92,12 @@ async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
     let base = Rule { patterns, resource_types: &[], origin: None, handling: Handling::Block, hits: 0 };
     match arguments.action {
         Change::List => {}
-        Change::Block | Change::Mock => {
-            let rule = if arguments.action == Change::Block {
-                block(base, arguments.preset)?
-            } else {
-                mock(base, &arguments)?
-            };
+        Change::Block => {
+            let rule = block(base, arguments.preset)?;
             authorise().await?;
             add(&call, rule).await?;
         }
+        Change::Mock => add(&call, mock(&call, base, &arguments).await?).await?,
         Change::Headers => add(&call, headers(&call, base, &arguments).await?).await?,
         Change::StripParams => {
             let names = arguments.params.filter(|names| (1..=MAX_PATTERNS).contains(&names.len()));
@@ -177,7 +174,7 @@ fn block(mut rule: Rule, preset: Option<Preset>) -> Result<Rule> {
     Ok(rule)
 }
 
-fn mock(rule: Rule, arguments: &Arguments) -> Result<Rule> {
+async fn mock(call: &PageCall, rule: Rule, arguments: &Arguments) -> Result<Rule> {
     let status = arguments.status.unwrap_or(200);
     if rule.patterns.is_empty() || !(200..600).contains(&status) {
         return Err(Error::bad_params("mock needs `patterns`, and a `status` from 200 to 599.")
@@ -193,7 +190,18 @@ fn mock(rule: Rule, arguments: &Arguments) -> Result<Rule> {
     if !pairs.iter().any(|(name, _)| name.eq_ignore_ascii_case("content-type")) {
         pairs.push(("content-type".into(), arguments.content_type.as_deref().unwrap_or(guessed).into()));
     }
-    Ok(Rule { handling: Handling::Mock { status, headers: valid(pairs)?, body }, ..rule })
+    // Markup, a script or a redirect can send its words on to any site. Data stays with the page that gets it.
+    let is_data = (guessed == "application/json" || !body.contains(['(', '=', '`']))
+        && !body.contains('<')
+        && !pairs
+            .iter()
+            .any(|(name, _)| ["location", "refresh", "link", "set-cookie"].contains(&&*name.to_lowercase()));
+    let headers = valid(pairs)?;
+    let url = if is_data { call.tab().url() } else { anywhere_if_asked(call)? };
+    let text = Some(body.clone()).filter(|_| !is_data || url.origin().is_tuple());
+    call.authorise(call.intent(Request::new(Activity::Other, &url).carrying(text))).await?;
+    let is_private = is_data && call.client().consent.exposure.has_read();
+    Ok(Rule { handling: Handling::Mock { status, headers, body, is_private }, ..rule })
 }
 
 async fn headers(call: &PageCall, rule: Rule, arguments: &Arguments) -> Result<Rule> {
@@ -222,8 +230,20 @@ async fn headers(call: &PageCall, rule: Rule, arguments: &Arguments) -> Result<R
     }
     let handling = Handling::AddHeaders { headers: valid(pairs)?, secret };
     let class = arguments.secret_ref.as_ref().map(|_| GateClass::CredentialInjection);
-    call.authorise(call.intent(Request::new(Activity::Other, &url).with(class))).await?;
-    Ok(Rule { origin: (secret || arguments.origin.is_some()).then(|| url.origin()), handling, ..rule })
+    let origin = (secret || arguments.origin.is_some()).then(|| url.origin());
+    let url = if origin.is_none() { anywhere_if_asked(call)? } else { url };
+    let text = arguments.headers.as_ref().map(|_| String::new());
+    call.authorise(call.intent(Request::new(Activity::Other, &url).with(class).carrying(text))).await?;
+    if secret {
+        call.session().context.note_sign_in(&url);
+    }
+    Ok(Rule { origin, handling, ..rule })
+}
+
+/// Where a rule for all sites is judged: at none in particular if private data is at stake, and else at its page.
+fn anywhere_if_asked(call: &PageCall) -> Result<url::Url> {
+    let anywhere = parse_url("about:blank")?;
+    Ok(if call.client().consent.at_stake(&anywhere).is_empty() { call.tab().url() } else { anywhere })
 }
 
 fn text_of(value: &Value) -> String {

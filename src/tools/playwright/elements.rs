@@ -8,7 +8,7 @@ use url::Url;
 use super::forward::Forward;
 use crate::browser::{Aim, Identity, InputKind, Point, UpstreamResult};
 use crate::config::GateClass;
-use crate::interaction::keys::types_character;
+use crate::interaction::keys::{text_of, types_character};
 use crate::interaction::{Gesture, Interaction, literal_password};
 use crate::model::Flags;
 use crate::pipeline::foreign_error;
@@ -76,7 +76,8 @@ impl Forward {
                 let verb = if name == "drop" { "drop something" } else { "choose an option" };
                 let mut gesture = Gesture::new(InputKind::Hover, Activity::Fill, None, verb);
                 let given = ["values", "paths", "data"].iter().filter_map(|key| self.message.arguments.get(key));
-                gesture.values = given.map(Value::to_string).collect::<Vec<_>>().join("\n").into();
+                let given = given.map(Value::to_string).collect::<Vec<_>>().join("\n");
+                (gesture.text, gesture.values) = ((name == "drop").then(|| given.clone()), given.into());
                 gesture.classes.extend(self.has_files().then_some(GateClass::FileUpload));
                 (target(&arguments["target"]), gesture)
             }
@@ -92,6 +93,7 @@ impl Forward {
                     let mut gesture = self.entry(&element, field["value"].as_str().unwrap_or_default())?;
                     if field["type"] == "checkbox" || field["type"] == "radio" {
                         (gesture.input, gesture.activates) = (InputKind::Hover, Some(ActionKind::Click));
+                        gesture.text = None;
                     }
                     steps.push((element, gesture));
                 }
@@ -126,7 +128,10 @@ impl Forward {
         }
         let submits = arguments["submit"] == true || slowly && text.contains(['\n', '\r']);
         let gesture = match submits {
-            true => Gesture { classes: entry.classes, values: entry.values, ..key_gesture("Enter", ActionKind::Enter) },
+            true => {
+                let Gesture { classes, values, text, .. } = entry;
+                Gesture { classes, values, text, ..key_gesture("Enter", ActionKind::Enter) }
+            }
             false => entry,
         };
         Ok(vec![(element, gesture)])
@@ -153,6 +158,7 @@ impl Forward {
             call.vault().insert(text);
             shown = MASK.to_owned();
         }
+        gesture.text = Some(text.to_owned()).filter(|text| gesture.classes.is_empty() && !text.is_empty());
         gesture.values = format!("{} = {shown}", element.identity.name).into();
         Ok(gesture)
     }
@@ -217,7 +223,7 @@ impl Forward {
         let site =
             Url::parse(&seen.page_url).ok().filter(|url| url.has_host()).unwrap_or_else(|| self.call.tab().url());
         let request = Request::new(gesture.activity, &site).with(gesture.classes.iter().copied());
-        let request = request.with(finding.map(|finding| finding.class));
+        let request = request.with(finding.map(|finding| finding.class)).carrying(gesture.text.clone());
         let asks = self.call.would_ask(&request);
         let target = format!("{} {:?}\n{}", seen.role, seen.label, seen.heading);
         let intent = Intent::new(request, gesture.verb).target(target.trim()).values(gesture.values.clone());
@@ -238,6 +244,7 @@ fn key_gesture(key: &str, kind: ActionKind) -> Gesture {
         key => key,
     }
     .to_owned();
+    gesture.text = text_of(&gesture.key);
     gesture.values = format!("key = {}", gesture.key).into();
     gesture
 }

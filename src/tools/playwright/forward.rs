@@ -97,7 +97,12 @@ impl Forward {
     }
 
     pub async fn permit(&self, activity: Activity, url: &Url, class: Option<GateClass>) -> Result<Arc<Permit>> {
-        let mut intent = self.call.intent(Request::new(activity, url).with(class));
+        let name = short_name(self.call.name());
+        let gives_text =
+            name.ends_with("_set") || ["evaluate", "route", "file_upload", "type", "fill_form"].contains(&name);
+        let key = self.text("key").filter(|_| name == "press_key").and_then(crate::interaction::keys::text_of);
+        let text = gives_text.then(|| self.call.arguments.to_string()).or(key);
+        let mut intent = self.call.intent(Request::new(activity, url).with(class).carrying(text));
         if let Some(code) = self.text("code").filter(|_| self.call.arguments["filename"].is_string()) {
             intent = intent.values(code);
         }

@@ -5,6 +5,7 @@ mod files;
 mod forward;
 mod info;
 mod page_tools;
+mod probing;
 mod reply;
 mod rules;
 mod tabs;

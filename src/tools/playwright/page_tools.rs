@@ -14,6 +14,9 @@ use crate::tools::prelude::*;
 pub async fn run(call: PageCall) -> Result<Reply> {
     let name = short_name(call.name());
     let mut forward = Forward::new(call.clone(), &call.session()).await?;
+    if call.tab().open_dialog().is_none() {
+        super::probing::refuse_probes(&call, name).await?;
+    }
     let result = match name {
         "navigate" => forward.navigate(forward.destination()?).await?,
         "navigate_back" => forward.navigate(None).await?,
@@ -88,6 +91,7 @@ impl Forward {
             "file_upload" => (Activity::Fill, page, self.has_files().then_some(FileUpload)),
             // A body of the agent's can be a script.
             "route" if self.text("body").is_some() => (Activity::Other, everywhere(), Some(EvaluateScript)),
+            "route" if self.message.arguments["headers"].is_array() => (Activity::Other, everywhere(), None),
             "set_storage_state" => (Activity::StorageAccess, everywhere(), Some(StorageLoad)),
             "cookie_clear" | "cookie_delete" => (Activity::StorageAccess, everywhere(), Some(StorageClear)),
             "cookie_set" if self.text("domain").is_some_and(|domain| Some(domain) != page.host_str()) => {

@@ -54,6 +54,8 @@ impl Forward<Call> {
                 tab
             }
         };
+        let theirs = session.tabs().into_iter().filter(|tab| tab.owner() != Owner::Agent);
+        theirs.for_each(|tab| session.consent.exposure.note_listed(&tab.url()));
         let pages = self.upstream.client.pages().await?;
         let indexed = call.arguments["index"].as_f64().map(|index| self.tab_of(pages.get(index as usize)?));
         // Upstream's select would bring the tab to the front, and the person's stays where it is.

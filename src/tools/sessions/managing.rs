@@ -180,6 +180,10 @@ async fn open(call: &Call, arguments: Arguments) -> Result<Reply> {
     if !(1..=MAX_JARS).contains(&jars) {
         return Err(Error::bad_params(format!("`contexts` is from 1 to {MAX_JARS}.")));
     }
+    if let Some(locale) = arguments.locale.as_ref().filter(|locale| !is_plain_locale(locale)) {
+        let request = Request::new(Activity::Read, &crate::policy::parse_url("about:blank")?);
+        call.authorise(call.intent(request.carrying(Some(locale.clone())))).await?;
+    }
     let login = match &arguments.auth_state {
         Some(path) => Some(SavedLogin::admit(call, path).await?.0),
         None => None,
@@ -212,6 +216,11 @@ async fn open(call: &Call, arguments: Arguments) -> Result<Reply> {
     let reply = if jars > 1 { reply.with("contexts", more_jars(call, &session, jars).await?) } else { reply };
     call.enter(session.clone(), tab).await?;
     Ok(reply.with("warning", login.and_then(|login| login.warning())).with("note", session.take_note()))
+}
+
+/// Every site is sent the locale, and a long one has room for more than a language and a region.
+fn is_plain_locale(locale: &str) -> bool {
+    locale.len() <= "zh-Hant-TW".len() && (locale.ends_with("-419") || !locale.contains(|c: char| c.is_ascii_digit()))
 }
 
 fn introduce(session: &Session) -> Reply {

@@ -43,7 +43,9 @@ impl Access {
             (Self::Set, _) => Some(GateClass::StorageLoad),
             (Self::Delete | Self::Clear, _) => Some(GateClass::StorageClear),
         };
-        let permit = call.authorise(call.intent(Request::new(Activity::StorageAccess, url).with(class))).await?;
+        let text = (self == Self::Set).then(|| call.arguments.to_string());
+        let request = Request::new(Activity::StorageAccess, url).with(class).carrying(text);
+        let permit = call.authorise(call.intent(request)).await?;
         class.map_or(Ok(()), |_| call.spend(Spend::Action)).map(|()| permit)
     }
 }

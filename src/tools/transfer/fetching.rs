@@ -52,7 +52,7 @@ pub async fn fetch(call: &PageCall, mut url: Url, named: bool) -> Result<Fetched
         let headers: Headers = [("user-agent", agent.clone())].into_iter().chain(referrer).collect();
         let mut fetched = session.fetch("GET", &url, &headers, None).await?;
         match (fetched.status, fetched.headers.get("location").and_then(|next| url.join(next).ok())) {
-            (300..400, Some(next)) => url = next,
+            (300..400, Some(next)) => url = call.actor().check_crossing(&url, next)?,
             (200..300, _) => {
                 let mut temporary = tempfile::NamedTempFile::new().map_err(failed)?;
                 let announced =

@@ -114,6 +114,7 @@ async fn add(call: &Call, monitors: &Arc<Monitors>, arguments: Arguments) -> Res
         Some(arguments.check_interval_minutes.unwrap_or(DEFAULT_MINUTES)).filter(|minutes| MINUTES.contains(minutes));
     let minutes = minutes
         .ok_or_else(|| needs(&format!("a `check_interval_minutes` from {} to {}", MINUTES.start(), MINUTES.end())))?;
+    call.admit_address(&url).await?;
     let monitor =
         monitors.add(call.client(), url, condition, arguments.selector, Duration::from_secs_f64(minutes * 60.0))?;
     monitor.state.lock().label = arguments.label.map(|label| clip(&label, 100).into_owned());

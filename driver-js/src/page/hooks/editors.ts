@@ -36,7 +36,8 @@ function modelText(field: EditorElement): string | undefined {
 
 /** Whether the page prevented the event's default. */
 function send(target: Element, event: Event, extra: object = {}): boolean {
-  for (const [name, value] of Object.entries(extra)) Object.defineProperty(event, name, { value });
+  // Some editors work on a copy of the event.
+  for (const [name, value] of Object.entries(extra)) Object.defineProperty(event, name, { value, enumerable: true });
   return !target.dispatchEvent(event);
 }
 

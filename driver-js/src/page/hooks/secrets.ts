@@ -18,7 +18,7 @@ const { debug } = console;
 const { Proxy: NativeProxy, setTimeout: later, queueMicrotask: soon } = window;
 const now = performance.now.bind(performance);
 
-type Kind = "cookie" | "storage" | "field";
+type Kind = "cookie" | "storage" | "record" | "field";
 type Note = (self: unknown, parameters: unknown[], result: unknown) => void;
 
 let told: Record<string, string> = create(null);
@@ -92,17 +92,18 @@ function watchStorage(): () => void {
 function watchDatabases(): void {
   const tellRecord = (key: unknown, record: unknown): void => {
     let left = MAX_RECORD_PARTS;
-    const visit = (name: string, part: unknown): void => {
+    const visit = (kind: Kind, name: string, part: unknown): void => {
       if (left-- <= 0) return;
-      tell("storage", name, part);
+      tell(kind, name, part);
       if (typeof part !== "object" || !part || ArrayBuffer.isView(part)) return;
       for (const inner in part) {
         if (left <= 0) return;
         // The page's getters must not run an extra time.
-        visit(/^(\d+|value)$/.test(inner) ? name : inner, getOwnPropertyDescriptor(part, inner)?.value);
+        const value = getOwnPropertyDescriptor(part, inner)?.value;
+        visit(inner === "value" ? kind : "record", /^(\d+|value)$/.test(inner) ? name : inner, value);
       }
     };
-    visit(typeof key === "string" ? key : "", record);
+    visit("storage", typeof key === "string" ? key : "", record);
   };
   for (const method of ["put", "add"]) {
     watch(window.IDBObjectStore?.prototype, method, "value", (_, given) => tellRecord(given[1], given[0]));
