@@ -1,14 +1,14 @@
 // Scores get_article against known main content. FOLDER holds NAME.html files and a truth.json of NAME to text.
-// Usage: npm run articles -- BINARY FOLDER [--words] [--part held|rest]
+// Usage: npm run articles -- BINARY FOLDER [--words]
 // By default 4-word shingles are scored, with precision and recall averaged over pages. --words scores as WCXB does: the
-// mean of each page's F1 over lower-cased words, also by the kind that a NAME starts with. Every third page is `held`.
+// mean of each page's F1 over lower-cased words, also by the kind that a NAME starts with.
 import { readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { pagesIn, porthole, serve } from "./lib/setup.ts";
 
 const { values: flags, positionals } = parseArgs({
-  options: { words: { type: "boolean" }, part: { type: "string" } },
+  options: { words: { type: "boolean" } },
   allowPositionals: true,
 });
 const SHINGLE_WORDS = flags.words ? 1 : 4;
@@ -41,8 +41,7 @@ async function bodyOf(name: string): Promise<string> {
 
 const [precisions, recalls]: [number[], number[]] = [[], []];
 const byKind = new Map<string, number[]>();
-const isInPart = (_: unknown, index: number): boolean => !flags.part || (index % 3 === 2) === (flags.part === "held");
-for (const name of Object.keys(truth).sort().filter(isInPart)) {
+for (const name of Object.keys(truth).sort()) {
   const text = truth[name] ?? "";
   const body = await bodyOf(name).catch((error: Error) => console.error(error.message));
   const [found, wanted] = [shingles(body ?? ""), shingles(text)];

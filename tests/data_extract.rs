@@ -151,6 +151,41 @@ async fn an_article_does_not_spell_out_a_secret_that_markup_splits() {
 }
 
 #[tokio::test]
+async fn an_article_is_whole_without_its_comments_and_teasers() {
+    let (porthole, site) = (Porthole::with_packs(&[]).await, Site::new().await);
+    let story = [
+        "The ferry to Skerry Island will run again from Monday, after a winter in which storms wrecked its only pier.",
+        "Engineers drove forty new piles into the seabed, and raised the deck by a metre to keep it above spring tides.",
+        "The council paid for most of the work, and the islanders raised the rest with a year of concerts and raffles.",
+        "There will be four crossings on weekdays and two on Sundays. Fares stay as they were until the end of the year.",
+    ];
+    let [first, second, third, fourth] = story;
+    let comment = |(name, text)| {
+        format!("<li class=comment><b>{name}</b> says:<div class=comment-body><p>{text}</div><a href=#reply>Reply</a>")
+    };
+    let comments = [
+        ("Morag", "Thanks for this! I have missed my weekly trip so much, and I can't wait to see my sister again."),
+        ("Tom", "Great news, but I still think that they should have built a bridge while they were at it."),
+    ];
+    let html = format!(
+        "<title>Ferry returns - Coast News</title><nav><a href=/>Home</a><ul><li><a href=/t>Timetable</a></ul></nav>
+         <main><article><h1>Ferry returns</h1><div class=entry-content><p>{first}<p>{second}<p hidden>Nobody sees this.
+         <p>{third}<h2>Timetable</h2><p>{fourth}</div></article>
+         <section><h2>More stories</h2><ul><li><a href=/1>Lifeboat crew honoured for a night rescue off the point</a>
+         <li><a href=/2>Fish market moves to the old station after ninety years</a></ul></section>
+         <section id=comments><h2>2 comments</h2><ol>{}</ol></section></main><footer>All rights reserved</footer>",
+        comments.map(comment).concat()
+    );
+    porthole.open(&site, &html).await;
+    let body = format!("{first}\n\n{second}\n\n{third}\n\n## Timetable\n\n{fourth}");
+    let article = porthole.call("get_article", json!({})).await.has(&body);
+    article.lacks("- Timetable").lacks("Lifeboat").lacks("my sister").lacks("a bridge").lacks("rights reserved");
+
+    porthole.open(&site, "<hr>").await;
+    porthole.call("get_article", json!({})).await.refused("NOT_FOUND");
+}
+
+#[tokio::test]
 async fn main_content_follows_the_kind_of_page() {
     let (porthole, site) = (Porthole::with_packs(&[]).await, Site::new().await);
     let says = |what: &str| format!("{what} is what this sentence is about, and it goes on long enough to be prose.");
@@ -166,7 +201,7 @@ async fn main_content_follows_the_kind_of_page() {
         .has(r#""kind":"forum""#)
         .has("Tension")
         .has("A new link")
-        .lacks("Senior");
+        .lacks("Offers");
 
     let (own, other, care) = (says("Forged steel"), says("Another hammer"), says("Drying it"));
     let product = format!(

@@ -1,17 +1,19 @@
-//! Finds a page's main content. rs-trafilatura or `content` chooses the words; they are then looked up in the snapshot and written from
-//! there, which restores the spacing, headings, lists and links that its text lacks.
+//! Finds a page's main content. `content` chooses the blocks. They are then looked up in the snapshot and written from
+//! there, which restores the spacing, headings, lists and links that their text lacks.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 
 use memchr::memmem;
-use rs_trafilatura::page_type::PageType;
 
-use super::content::{self, Declared, PageKind};
+use super::content::{self, Content, Declared, Line, PageKind};
 use super::evidence::{self, Evidence};
 use super::schema::Field;
 use super::{Passage, matching, passages, words_of};
 use crate::model::{Kind, Metadata, NodeIx, Snapshot};
+
+/// Bytes that the snapshot may have between two blocks of the HTML, such as the names of icons.
+const MAX_GAP: usize = 100;
 
 #[derive(Debug)]
 pub struct Article {
@@ -31,18 +33,16 @@ pub(crate) fn article(
     html: &str,
     with_links: bool,
 ) -> Option<Article> {
-    let options = rs_trafilatura::Options { page_type: Some(PageType::Article), ..Default::default() };
-    let chosen = rs_trafilatura::extract_with_options(html, &options).unwrap_or_default();
     let address = metadata.link("canonical").unwrap_or(&snapshot.url);
     let declared = Declared::new(metadata.json_ld.iter().chain(&metadata.microdata), &metadata.meta, address);
-    let (kind, text) = content::choose(html, &declared, chosen.content_text);
+    let Content { kind, lines, byline, date } = content::choose(html, &declared);
     let mut facts = evidence::declared(snapshot, metadata);
     facts.extend(evidence::visible(snapshot, snapshot.all()));
     let title = headline(snapshot, &facts);
-    let body = write(snapshot, part, &text, &title, with_links);
+    let body = write(snapshot, part, &lines, &title, with_links);
     facts.retain(|fact| !fact.value.starts_with("http"));
-    let byline = fact(&facts, "author").or(chosen.metadata.author);
-    let date = fact(&facts, "date").or(chosen.metadata.date.map(|date| date.date_naive().to_string()));
+    let byline = fact(&facts, "author").or(byline);
+    let date = fact(&facts, "date").or(date);
     (!body.is_empty()).then_some(Article { title, byline, date, body, kind })
 }
 
@@ -63,7 +63,7 @@ fn letters(text: &str) -> String {
     text.chars().filter(|c| c.is_alphanumeric()).collect()
 }
 
-fn write(snapshot: &Snapshot, part: Range<NodeIx>, chosen: &str, title: &str, with_links: bool) -> String {
+fn write(snapshot: &Snapshot, part: Range<NodeIx>, lines: &[Line], title: &str, with_links: bool) -> String {
     let is_whole = part == snapshot.all();
     let passages = passages(snapshot, part);
     let (mut page, mut starts) = (String::new(), vec![0]);
@@ -76,12 +76,20 @@ fn write(snapshot: &Snapshot, part: Range<NodeIx>, chosen: &str, title: &str, wi
     // Lines that the snapshot words differently, under the passage that they precede.
     let mut unplaced: BTreeMap<usize, Vec<&str>> = BTreeMap::new();
     let mut cursor = 0;
-    for (line, wanted) in chosen.lines().map(|line| (line.trim(), letters(line))).filter(|it| !it.1.is_empty()) {
+    for line in lines {
+        let wanted = letters(&line.text);
         let ahead = || memmem::find_iter(&page.as_bytes()[cursor..], &wanted).map(|at| at + cursor);
         let opens_passage = |at: &usize| *at == cursor || starts.binary_search(at).is_ok();
+        if !line.is_main {
+            // Stepping over it keeps a heading from being found in the menu that repeats it.
+            let near = &page.as_bytes()[cursor..page.len().min(cursor + wanted.len() + MAX_GAP)];
+            let start = memmem::find_iter(near, &wanted).map(|at| at + cursor).find(opens_passage);
+            cursor = start.map_or(cursor, |start| start + wanted.len());
+            continue;
+        }
         let anywhere = || memmem::find(page.as_bytes(), wanted.as_bytes()).filter(|_| wanted.len() > 20);
         let Some(start) = ahead().find(opens_passage).or_else(|| ahead().next()).or_else(anywhere) else {
-            unplaced.entry(passage_at(cursor)).or_default().push(line);
+            unplaced.entry(passage_at(cursor)).or_default().push(&line.text);
             continue;
         };
         cursor = start + wanted.len();

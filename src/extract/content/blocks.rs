@@ -1,22 +1,30 @@
 //! A page's visible HTML as blocks of text, with what the markup around each says it is.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use dom_query::{Document, NodeRef};
 
-const INLINE: &str = "a abbr b bdi cite code del em font i img ins kbd label mark q s small span strong sub sup time u";
+const INLINE: &str = "a abbr b bdi big cite code del dfn em font i img ins kbd label mark nobr picture q s samp small \
+    source span strong sub sup time tt u var wbr";
 const CHROME_WORDS: &str = "nav navigation navbar menu megamenu footer contentinfo sidebar complementary aside cookie cookies consent \
     gdpr breadcrumb breadcrumbs share sharing social newsletter subscribe advert advertisement ad ads modal popup dialog \
     drawer signature toolbar pagination pager filter filters facet facets skip masthead topbar minicart announcement";
 const OTHERS_WORDS: &str =
     "related recommended recommendations recommendation upsell upsells crosssell similar recently suggested trending";
+static INLINE_TAGS: LazyLock<HashSet<&str>> = LazyLock::new(|| INLINE.split(' ').collect());
+static CHROME: LazyLock<HashSet<&str>> = LazyLock::new(|| CHROME_WORDS.split(' ').collect());
+static OTHERS: LazyLock<HashSet<&str>> = LazyLock::new(|| OTHERS_WORDS.split(' ').collect());
 const MAX_DEPTH: usize = 250;
+const MAX_INLINE_WORDS: usize = 24;
 /// A sentence or so.
 const PROSE_CHARS: usize = 60;
 
 #[derive(Default)]
 pub(super) struct Page {
+    /// The document's title.
+    pub name: String,
     pub blocks: Vec<Block>,
     /// In the order of their start tags.
     pub elements: Vec<Element>,
@@ -25,7 +33,19 @@ pub(super) struct Page {
 #[derive(Default)]
 pub(super) struct Block {
     pub text: String,
-    linked: usize,
+    /// The nearest element around it that is not inline.
+    pub element: usize,
+    /// The words of its inline elements' tags, ids and classes.
+    pub inline_words: Vec<String>,
+    /// Bytes within links.
+    pub linked: usize,
+    pub bold: usize,
+    pub italic: usize,
+    pub links: usize,
+    /// Links to a place in a page.
+    pub jumps: usize,
+    /// In it, or between it and the block before.
+    pub pictures: usize,
     pub heading: u8,
     pub is_button: bool,
     pub is_code: bool,
@@ -41,7 +61,7 @@ pub(super) struct Element {
     /// Alike for the elements that one template made.
     pub signature: String,
     /// Of its tag, role, id and classes.
-    words: Vec<String>,
+    pub words: Vec<String>,
     pub blocks: Range<usize>,
 }
 
@@ -62,7 +82,7 @@ impl Block {
 
 impl Element {
     pub fn is_called(&self, any_of: &str) -> bool {
-        self.words.iter().any(|word| any_of.split_whitespace().any(|wanted| wanted == word))
+        self.words.iter().any(|word| any_of.contains(word.as_str()) && any_of.split(' ').any(|wanted| wanted == word))
     }
 }
 
@@ -71,6 +91,8 @@ struct Within {
     element: Option<usize>,
     depth: usize,
     link: bool,
+    bold: bool,
+    italic: bool,
     button: bool,
     code: bool,
     heading: u8,
@@ -79,6 +101,7 @@ struct Within {
 impl Page {
     pub fn parse(html: &str) -> Self {
         let (document, mut page, mut open) = (Document::from(html), Self::default(), Block::default());
+        page.name = document.select("head > title").text().to_string();
         for body in document.select("body").nodes() {
             page.visit(body, Within::default(), &mut open);
         }
@@ -96,7 +119,11 @@ impl Page {
                 open.text.push_str(word);
             }
             if !text.trim().is_empty() {
-                open.linked += if within.link { open.text.len() - before } else { 0 };
+                let added = |is_within: bool| if is_within { open.text.len() - before } else { 0 };
+                open.linked += added(within.link);
+                open.bold += added(within.bold);
+                open.italic += added(within.italic);
+                open.element = within.element.unwrap_or(0);
                 open.is_button = within.button && (before == 0 || open.is_button);
                 (open.heading, open.is_code) = (within.heading, within.code);
             }
@@ -109,6 +136,8 @@ impl Page {
         let attribute = |name: &str| node.attr(name).map(|value| value.to_string()).unwrap_or_default();
         within.link |= tag == "a" && node.has_attr("href");
         within.button |= tag == "button" || attribute("role") == "button";
+        within.bold |= tag == "b" || tag == "strong";
+        within.italic |= tag == "i" || tag == "em";
         within.code |= tag == "pre";
         within.heading = tag.strip_prefix('h').and_then(|level| level.parse().ok()).unwrap_or(within.heading);
         // Markup that no browser has laid out may nest without end.
@@ -116,13 +145,18 @@ impl Page {
         if within.depth > MAX_DEPTH {
             return;
         }
-        if INLINE.split(' ').any(|inline| inline == tag) {
+        let class = attribute("class");
+        let words =
+            words_of(&[tag.as_str(), &attribute("role"), &attribute("id"), &attribute("itemprop"), &class].join(" "));
+        if INLINE_TAGS.contains(tag.as_str()) {
+            open.links += usize::from(tag == "a");
+            open.jumps += usize::from(tag == "a" && attribute("href").contains('#'));
+            open.pictures += usize::from(tag == "img");
+            open.inline_words.extend(words.into_iter().take(MAX_INLINE_WORDS.saturating_sub(open.inline_words.len())));
             return node.children_it(false).for_each(|child| self.visit(&child, within, open));
         }
         self.close(open);
-        let (class, first, number) = (attribute("class"), self.blocks.len(), self.elements.len());
-        let words =
-            words_of(&[tag.as_str(), &attribute("role"), &attribute("id"), &attribute("itemprop"), &class].join(" "));
+        let (first, number) = (self.blocks.len(), self.elements.len());
         let template = class.split_whitespace().next().unwrap_or("").replace(|c: char| c.is_ascii_digit(), "");
         let signature = format!("{tag}.{template}");
         self.elements.push(Element {
@@ -142,6 +176,8 @@ impl Page {
         block.text.truncate(block.text.trim_end().len());
         if block.text.chars().any(char::is_alphanumeric) {
             self.blocks.push(block);
+        } else {
+            open.pictures = block.pictures;
         }
     }
 
@@ -150,17 +186,17 @@ impl Page {
         let title = self.title();
         let mut marks = Vec::new();
         for (number, element) in self.elements.iter().enumerate() {
+            let is_in = |words: &HashSet<&str>| element.words.iter().any(|word| words.contains(word.as_str()));
             let in_content =
                 || self.ancestors(number).any(|above| matches!(above.tag.as_str(), "main" | "article" | "section"));
-            let is_chrome = element.is_called(CHROME_WORDS)
-                || (element.tag == "header" || element.is_called("banner")) && !in_content();
+            let is_chrome = is_in(&CHROME) || (element.tag == "header" || element.is_called("banner")) && !in_content();
             // A wrapper may be called after what it has: "with-sidebar".
             let is_wrapper = || {
                 title.is_some_and(|title| element.blocks.contains(&title))
                     || self.prose(element.blocks.clone()) * 5 > total * 3
             };
             // schema.org calls every answer but the accepted one "suggested".
-            let is_aside = element.is_called(OTHERS_WORDS) && !element.is_called("answer");
+            let is_aside = is_in(&OTHERS) && !element.is_called("answer");
             if (is_chrome || is_aside) && !is_wrapper() {
                 marks.push((element.blocks.clone(), is_chrome));
             }
@@ -180,6 +216,12 @@ impl Page {
     pub fn ancestors(&self, element: usize) -> impl Iterator<Item = &Element> {
         std::iter::successors(self.elements[element].parent, |&above| self.elements[above].parent)
             .map(|above| &self.elements[above])
+    }
+
+    /// The elements around a block, nearest first.
+    pub fn around(&self, block: usize) -> impl Iterator<Item = &Element> {
+        let element = self.blocks[block].element;
+        [&self.elements[element]].into_iter().chain(self.ancestors(element))
     }
 
     pub fn prose(&self, blocks: Range<usize>) -> usize {

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::blocks::{Block, Element, Page};
 
-pub(super) const POST_WORDS: &str = "post message comment reply answer cooked postbody usertext commtext postcontent";
+const POST_WORDS: &str = "post message comment reply answer cooked postbody usertext commtext postcontent";
 const FEWEST_CARDS: usize = 4;
 
 static PRICE: LazyLock<Regex> =
@@ -51,10 +51,12 @@ pub(crate) struct Declared {
     types: Vec<String>,
     /// Its address and its generator.
     names: String,
+    pub(super) description: String,
+    pub(super) reviews: String,
 }
 
 impl Declared {
-    pub fn new<'a>(items: impl Iterator<Item = &'a Value>, meta: &[(String, String)], address: &str) -> Self {
+    pub fn new<'a>(items: impl Iterator<Item = &'a Value> + Clone, meta: &[(String, String)], address: &str) -> Self {
         fn types(item: &Value) -> Vec<String> {
             match item {
                 Value::Array(items) => items.iter().flat_map(types).collect(),
@@ -70,7 +72,11 @@ impl Declared {
         let said = |wanted: &'static [&str]| {
             meta.iter().filter(|(name, _)| wanted.contains(&name.as_str())).map(|(_, content)| content.as_str())
         };
+        let written = |keys: &'static [&str]| items.clone().flat_map(move |item| texts(item, keys));
+        let descriptions = said(&["description", "og:description"]).chain(written(&["description", "articleBody"]));
         Self {
+            description: descriptions.collect::<Vec<_>>().join("\n"),
+            reviews: written(&["reviewBody"]).collect::<Vec<_>>().join("\n"),
             types: items
                 .flat_map(types)
                 .chain(said(&["og:type"]).map(|kind| format!("og:{}", kind.to_lowercase())))
@@ -79,8 +85,21 @@ impl Declared {
         }
     }
 
-    fn count(&self, any_of: &str) -> usize {
+    pub(super) fn count(&self, any_of: &str) -> usize {
         self.types.iter().filter(|kind| any_of.split(' ').any(|wanted| wanted == *kind)).count()
+    }
+}
+
+/// The strings under these keys, at any depth.
+fn texts<'a>(item: &'a Value, keys: &[&str]) -> Vec<&'a str> {
+    let of_field = |(key, value): (&String, &'a Value)| match value {
+        Value::String(text) if keys.contains(&key.as_str()) => vec![text.as_str()],
+        _ => texts(value, keys),
+    };
+    match item {
+        Value::Array(items) => items.iter().flat_map(|item| texts(item, keys)).collect(),
+        Value::Object(fields) => fields.iter().flat_map(of_field).collect(),
+        _ => Vec::new(),
     }
 }
 

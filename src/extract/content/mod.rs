@@ -1,103 +1,52 @@
-//! Chooses the main content of pages that are no articles: a thread's posts, a product's description, a list's entries.
+//! Chooses a page's main content, block by block, with a trained classifier.
 
 mod blocks;
+mod choice;
+mod context;
+mod extractor;
+mod features;
 mod kind;
+mod model;
+mod outline;
+mod overlap;
+mod words;
 
-use std::ops::Range;
-
-use self::blocks::{Block, Element, Page};
+use self::blocks::Page;
+use self::context::{Context, chance};
+use self::features::Features;
 pub(crate) use self::kind::{Declared, PageKind};
-use self::kind::{POST_WORDS, Repeated, has_price, kind_of};
+use self::model::MODEL;
+use self::outline::Outline;
 
-const MIN_THREAD_BYTES: usize = 100;
-
-/// The kind of page, and its main content with a line for each block. `article` is what was chosen for an article.
-pub(crate) fn choose(html: &str, declared: &Declared, article: String) -> (PageKind, String) {
-    let page = Page::parse(html);
-    let repeated = Repeated::of(&page);
-    let kind = kind_of(&page, &repeated, declared);
-    let chosen: Vec<&Block> = match kind {
-        PageKind::Forum => thread(&page, &repeated),
-        PageKind::Product => product(&page, &repeated),
-        _ => body(&page, &repeated, kind),
-    };
-    let own = chosen.iter().map(|block| block.text.as_str()).collect::<Vec<_>>().join("\n");
-    let is_missed = match kind {
-        PageKind::Forum => own.len() >= MIN_THREAD_BYTES,
-        PageKind::Product => own.len() * 2 > article.len() && lacks_much_of(&article, &chosen),
-        PageKind::Listing => article.len() * 10 < own.len() * 7,
-        _ => article.len() * 100 < own.len() * 15,
-    };
-    (kind, if is_missed { own } else { article })
+/// The text of one block.
+pub(super) struct Line {
+    pub text: String,
+    pub is_main: bool,
 }
 
-/// Whether a text lacks over a quarter of these blocks.
-fn lacks_much_of(text: &str, blocks: &[&Block]) -> bool {
-    let letters = |text: &str| text.replace(|c: char| !c.is_alphanumeric(), "");
-    let text = letters(text);
-    let missing =
-        blocks.iter().filter(|block| memchr::memmem::find(text.as_bytes(), letters(&block.text).as_bytes()).is_none());
-    let length = |block: &&Block| block.text.len();
-    missing.map(length).sum::<usize>() * 4 > blocks.iter().map(length).sum()
+pub(super) struct Content {
+    pub kind: PageKind,
+    /// All of the page's, in order.
+    pub lines: Vec<Line>,
+    pub byline: Option<String>,
+    pub date: Option<String>,
 }
 
-fn thread<'a>(page: &'a Page, repeated: &Repeated) -> Vec<&'a Block> {
-    let Some(first) = repeated.posts.first() else { return body(page, repeated, PageKind::Forum) };
-    let mut keeps = vec![None; page.blocks.len()];
-    // The question may have a template of its own, and so may a comment on an answer.
-    let opening = page.title().unwrap_or(first.blocks.start).min(first.blocks.start)..first.blocks.start;
-    let is_part = |it: &&Element| it.is_called(POST_WORDS) && it.blocks.start >= opening.start;
-    for blocks in page.elements.iter().filter(is_part).map(|it| it.blocks.clone()).chain([opening.clone()]) {
-        keeps[blocks].fill(Some(false));
-    }
-    repeated.posts.iter().for_each(|post| keeps[post.blocks.clone()].fill(Some(true)));
-    let is_kept = |block: &Block, whole: bool| block.is_content() && (whole || block.prose() > 0 || block.is_code);
-    page.blocks
-        .iter()
-        .zip(keeps)
-        .filter(|(block, keeps)| keeps.is_some_and(|whole| is_kept(block, whole)))
-        .map(|it| it.0)
-        .collect()
-}
-
-fn product<'a>(page: &'a Page, repeated: &Repeated) -> Vec<&'a Block> {
-    let part = main_part(page);
-    let of_others = |at: usize| {
-        repeated
-            .cards
-            .iter()
-            .any(|card| card.blocks.contains(&at) && page.blocks[card.blocks.clone()].iter().any(has_price))
-    };
-    let reviews: Vec<Range<usize>> = page
-        .elements
-        .iter()
-        .filter(|it| it.is_called("review reviews") && page.title().is_none_or(|title| !it.blocks.contains(&title)))
-        .map(|it| it.blocks.clone())
-        .collect();
-    let is_own = |&at: &usize| !of_others(at) && !reviews.iter().any(|review| review.contains(&at));
-    part.filter(is_own).map(|at| &page.blocks[at]).filter(|block| block.is_content() && !block.is_link()).collect()
-}
-
-fn body<'a>(page: &'a Page, repeated: &Repeated, kind: PageKind) -> Vec<&'a Block> {
-    let has_entries = matches!(kind, PageKind::Listing | PageKind::Collection);
-    let in_card = |at: usize| has_entries && repeated.cards.iter().any(|card| card.blocks.contains(&at));
-    let blocks = main_part(page).map(|at| (at, &page.blocks[at]));
-    blocks
-        .filter(|(at, block)| block.is_content() && (!block.is_link() || block.heading > 0 || in_card(*at)))
-        .map(|(_, block)| block)
-        .collect()
-}
-
-/// From the title, within `main` if that has most of the page.
-fn main_part(page: &Page) -> Range<usize> {
-    let all = 0..page.blocks.len();
-    let main = page
-        .elements
-        .iter()
-        .find(|it| it.is_called("main") && page.content(it.blocks.clone()) * 2 > page.content(all.clone()));
-    let part = main.map_or(all, |main| main.blocks.clone());
-    let title = page
-        .title()
-        .filter(|title| part.contains(title) && page.content(part.start..*title) * 2 < page.content(part.clone()));
-    title.unwrap_or(part.start)..part.end
+pub(super) fn choose(html: &str, declared: &Declared) -> Content {
+    std::thread::scope(|scope| {
+        // The extractor takes as long as all the rest, so it runs beside the steps that do not need it.
+        let extracting = scope.spawn(|| extractor::extract(html));
+        let page = Page::parse(html);
+        let (outline, all) = (Outline::of(&page), 0..page.blocks.len());
+        let scores: Vec<_> = all.clone().map(|at| MODEL.score_words(&words::bags(&page, &outline, at))).collect();
+        let context = Context::of(&page, &outline, &scores);
+        let extracted = extracting.join().unwrap_or_default();
+        let features = Features::of(&page, &outline, declared, &extracted.content_text);
+        let rows = all.map(|at| [features.row(at), context.row(at)].concat());
+        let chances: Vec<f32> = MODEL.score_blocks(rows).into_iter().map(chance).collect();
+        let (kind, chosen) = (features.kind, choice::choose_blocks(&page, &chances));
+        let lines = page.blocks.into_iter().zip(chosen).map(|(block, is_main)| Line { text: block.text, is_main });
+        let date = extracted.metadata.date.map(|date| date.date_naive().to_string());
+        Content { kind, lines: lines.collect(), byline: extracted.metadata.author, date }
+    })
 }
