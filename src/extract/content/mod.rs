@@ -33,20 +33,26 @@ pub(super) struct Content {
 }
 
 pub(super) fn choose(html: &str, declared: &Declared) -> Content {
-    std::thread::scope(|scope| {
-        // The extractor takes as long as all the rest, so it runs beside the steps that do not need it.
-        let extracting = scope.spawn(|| extractor::extract(html));
-        let page = Page::parse(html);
-        let (outline, all) = (Outline::of(&page), 0..page.blocks.len());
-        let scores: Vec<_> = all.clone().map(|at| MODEL.score_words(&words::bags(&page, &outline, at))).collect();
-        let context = Context::of(&page, &outline, &scores);
-        let extracted = extracting.join().unwrap_or_default();
-        let features = Features::of(&page, &outline, declared, &extracted.content_text);
-        let rows = all.map(|at| [features.row(at), context.row(at)].concat());
-        let chances: Vec<f32> = MODEL.score_blocks(rows).into_iter().map(chance).collect();
-        let (kind, chosen) = (features.kind, choice::choose_blocks(&page, &chances));
-        let lines = page.blocks.into_iter().zip(chosen).map(|(block, is_main)| Line { text: block.text, is_main });
-        let date = extracted.metadata.date.map(|date| date.date_naive().to_string());
-        Content { kind, lines: lines.collect(), byline: extracted.metadata.author, date }
-    })
+    // The extractor is the slowest step, so others run beside it. It recurses, and needs this thread's large stack.
+    let (extracted, parsed) = std::thread::scope(|scope| {
+        let parsing = scope.spawn(|| parse(html));
+        (extractor::extract(html), parsing.join())
+    });
+    let (page, outline, scores) = parsed.unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+    let features = Features::of(&page, &outline, declared, &extracted.content_text);
+    let context = Context::of(&page, &outline, &scores);
+    let rows = (0..page.blocks.len()).map(|at| [features.row(at), context.row(at)].concat());
+    let chances: Vec<f32> = MODEL.score_blocks(rows).into_iter().map(chance).collect();
+    let (kind, chosen) = (features.kind, choice::choose_blocks(&page, &chances));
+    let lines = page.blocks.into_iter().zip(chosen).map(|(block, is_main)| Line { text: block.text, is_main });
+    let date = extracted.metadata.date.map(|date| date.date_naive().to_string());
+    Content { kind, lines: lines.collect(), byline: extracted.metadata.author, date }
+}
+
+/// The page's blocks, their groups, and the scores of their words.
+fn parse(html: &str) -> (Page, Outline, Vec<[f32; words::BAGS]>) {
+    let page = Page::parse(html);
+    let outline = Outline::of(&page);
+    let scores = (0..page.blocks.len()).map(|at| MODEL.score_words(&words::bags(&page, &outline, at))).collect();
+    (page, outline, scores)
 }
