@@ -16,6 +16,10 @@ async fn code_arrives_byte_for_byte_and_is_read_whole(entry: &str) {
     assert_eq!(page.held().await, long);
     page.call("press_keys", json!({ "keys": "PageUp PageUp" })).await.ok();
     page.call("get_text", json!({})).await.has(long.trim_end());
+
+    let edit = json!({ "location": { "label": "Source" }, "replace": "line 14 {", "text": "line 14.5 (" });
+    page.call("type_text", edit).await.ok().lacks("unverified");
+    assert_eq!(page.held().await, long.replace("line 14 {", "line 14.5 ("));
 }
 
 macro_rules! code_editors {
@@ -52,6 +56,14 @@ async fn text_stays_text_and_markdown_becomes_formats(entry: &str) {
     let link = r#"<a href="https://example.com/a">link</a>"#;
     let list = "<ul><li>one</li><li>two</li></ul>";
     assert_eq!(held().await, format!("<h1>Title</h1><p>Some <strong>bold</strong> and a {link}.</p>{list}"));
+
+    for (place, words, text) in
+        [("replace", "Some bold and", "Some strong and"), ("after", "one", " more"), ("before", "Title", "A ")]
+    {
+        page.call("type_text", json!({ place: words, "text": text })).await.ok().lacks("unverified");
+    }
+    let list = list.replace("one", "one more");
+    assert_eq!(held().await, format!("<h1>A Title</h1><p>Some <strong>strong</strong> and a {link}.</p>{list}"));
 
     page.fill("Body", "1. First <b>\n\n- second").await.ok();
     assert_eq!(held().await, "<p>1. First &lt;b></p><p>- second</p>");
@@ -117,4 +129,32 @@ async fn bare_editable_html_in_frames_and_blocks() {
     porthole.call("type_text", json!({ "location": { "label": "Block" }, "text": ", too" })).await.has("First, too");
     fill("Block", "## Two\n\nblocks").await.ok().lacks("unverified");
     assert_eq!(porthole.evaluate("[...blocks.children].map((it) => it.localName)").await, json!(["h2", "p"]));
+}
+
+#[tokio::test]
+async fn text_goes_to_the_caret_or_to_given_words() {
+    let (porthole, site) = (Porthole::with_packs(&[]).await, Site::new().await);
+    site.page("/frame", "<body contenteditable aria-label='Rich text'><p>Dear</p></body>");
+    let page = "<div id=doc contenteditable aria-label=Page><p>Pressure: 1.<p>Call <b>Ann</b> on 120<p>a<p>b<p>Pay 120, not 1200</div>\
+        <textarea id=note aria-label=Note>😀 one two</textarea>\
+        <label for=letter>Letter</label><textarea id=letter hidden></textarea><div><div><iframe src=/frame></iframe></div></div>";
+    porthole.open(&site, page).await;
+    let write = async |arguments: Value| porthole.call("type_text", arguments).await;
+    porthole.call("press_keys", json!({ "location": { "label": "Page" }, "keys": "Control+Home End" })).await.ok();
+    write(json!({ "text": "8 bar" })).await.ok();
+    porthole.call("click", json!({ "location": { "text": "Call" } })).await.ok();
+    porthole.call("press_keys", json!({ "keys": "End" })).await.ok();
+    write(json!({ "text": "." })).await.ok();
+
+    write(json!({ "replace": "120", "text": "125" })).await.refused("AMBIGUOUS_LOCATION").has("Pay 120");
+    write(json!({ "replace": "12", "text": "13" })).await.refused("NOT_FOUND");
+    write(json!({ "replace": "Pay 120", "text": "Pay 125" })).await.ok();
+    write(json!({ "replace": "Ann", "text": "Bo" })).await.ok();
+    let wanted = "<p>Pressure: 1.8 bar</p><p>Call <b>Bo</b> on 120.</p><p>a</p><p>b</p><p>Pay 125, not 1200</p>";
+    assert_eq!(porthole.evaluate("doc.innerHTML.replaceAll('&nbsp;', ' ')").await, wanted);
+
+    write(json!({ "location": { "label": "Note" }, "before": "two", "text": "and " })).await.ok();
+    write(json!({ "replace": "one and", "text": "" })).await.ok();
+    assert_eq!(porthole.evaluate("note.value").await, "😀  two");
+    write(json!({ "location": { "label": "Letter" }, "text": " Kim" })).await.ok().has("Dear Kim");
 }

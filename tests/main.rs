@@ -15,6 +15,7 @@ mod dev_servers;
 mod developing;
 mod dragging;
 mod drawn;
+mod editing;
 mod editors;
 mod egress;
 mod fields;

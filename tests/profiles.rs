@@ -142,3 +142,20 @@ async fn a_login_is_added_whole_or_not_at_all() {
         assert!(porthole.call("save_auth_state", json!({})).await.ok().file_text().contains("https://shop.example"));
     }
 }
+
+#[tokio::test]
+async fn a_sign_in_outlives_a_database_too_large_to_keep() {
+    let (site, state) = (site().await, TempDir::new().unwrap());
+    let cache = "open().then((it) => {
+        const writing = it.transaction('keys', 'readwrite');
+        for (let n = 0; n < 10; n++) writing.objectStore('keys').put('mail '.repeat(200_000), n);
+        writing.oncomplete = () => document.body.append('Cached');
+    });";
+    site.page("/cache", &format!("<body><script>{DATABASE}{SIGN_IN}{cache}</script>"));
+    let settings = [("STATE_DIR", state.path().to_str().unwrap()), ("PROFILE", "work")];
+    let first = Porthole::start(Asking::Never, &settings).await;
+    go(&first, site.url("/cache")).await;
+    first.call("wait_for", json!({ "condition": "text", "value": "Cached" })).await.ok();
+    first.call("manage_session", json!({ "action": "close" })).await.ok();
+    assert_eq!(held(&Porthole::start(Asking::Never, &settings).await, &site).await.0, SIGNED_IN);
+}

@@ -205,3 +205,20 @@ async fn a_part_of_a_secret_is_masked_as_the_whole_is() {
     porthole.view().await.has("[redacted]").lacks("Zq7");
     porthole.call("list_console", json!({ "level": "all" })).await.has("[redacted]").lacks("key Z");
 }
+
+#[tokio::test]
+async fn a_prompt_that_the_client_cancels_is_no_answer() {
+    for asking in [Asking::Elicitation, Asking::Mrtr] {
+        let (porthole, site) = (Porthole::start(asking, &[("ALLOW_ACTING", "1")]).await, Site::new().await);
+        porthole.respond(|| std::future::ready(json!({ "action": "cancel" })));
+        porthole
+            .open(&site, "<form method=post action=/save><input aria-label=Note><button>Save</button></form>")
+            .await;
+        let form = json!({ "fields": { "Note": "Hi" }, "submit": "true", "wait_for_previous": true });
+        porthole.call("fill_form", form).await.refused("CONFIRMATION_REQUIRED").has("unanswered");
+        assert!(site.writes().is_empty());
+        porthole.decide("Allow");
+        porthole.call("resume", json!({})).await.ok();
+        assert_eq!(site.writes(), ["POST /save"]);
+    }
+}

@@ -100,16 +100,38 @@ async fn the_command_line_reads_a_file_and_names_bad_input() {
     assert!(code == 0 && view.contains("button \"Remove\" (Anvil)") && !view.contains("ten more anvils"), "{view}");
     let (code, trail, _) = run(&["audit", "--tool", "navigate"]).await;
     assert!(code == 0 && trail.lines().count() == 1 && trail.contains("→ ok"), "{trail}");
-    let (_, setup, _) = run(&["config", "vscode", "--allow-acting", "--packs", "extract"]).await;
-    let setup: Value = serde_json::from_str(&setup).unwrap();
-    assert_eq!(
-        setup["servers"]["porthole"]["args"],
-        json!(["--allow-acting", "--packs=extract", "--budget-tokens=2000"])
-    );
     assert!(run(&["completions", "bash"]).await.1.contains("--deny-origins"));
     assert!(matches!(run(&["read", "missing.html"]).await, (1, _, error) if error.contains("no file missing.html")));
     assert!(matches!(run(&["--consent", "loose"]).await, (2, _, error) if error.contains("consent")));
     assert!(
         matches!(run(&["--preauth", "payment_form@a.test"]).await, (2, _, error) if error.contains("payment_form"))
     );
+}
+
+#[tokio::test]
+async fn a_printed_config_has_every_setting_whole_paths_and_only_the_names_of_secrets() {
+    let home = tempfile::tempdir().unwrap();
+    let folder = home.path().canonicalize().unwrap();
+    std::fs::write(folder.join(".env"), "CORS_ORIGIN=http://localhost:3000\rAPP_PASSWORD=pw-83hd72k\r").unwrap();
+    let variables =
+        [("DENY_ORIGINS", "bank.example"), ("SECRET_GIT", "hunter-two9"), ("SECRET_GIT_ORIGIN", "git.example")];
+    let config = async |client: &str| {
+        let mut command = Porthole::command(&folder, &variables);
+        let output = command
+            .current_dir(&folder)
+            .args(["config", client, "--allow-acting", "--secrets", ".env"])
+            .output()
+            .await
+            .unwrap();
+        let printed = String::from_utf8_lossy(&output.stdout).into_owned();
+        assert!(output.status.success() && !printed.contains("hunter"), "{output:?}");
+        printed
+    };
+    let server = serde_json::from_str::<Value>(&config("vscode").await).unwrap()["servers"]["porthole"].take();
+    let file = format!("--secrets={}", folder.join(".env").display());
+    for flag in ["--allow-acting", "--deny-origins=bank.example", "--budget-tokens=2000", &file] {
+        assert!(server["args"].as_array().unwrap().contains(&flag.into()), "{flag} is not in {server}");
+    }
+    assert_eq!(server["env"]["PORTHOLE_SECRET_GIT"], "${env:PORTHOLE_SECRET_GIT}");
+    assert!(config("codex").await.contains(r#""PORTHOLE_SECRET_GIT","PORTHOLE_SECRET_GIT_ORIGIN"]"#));
 }

@@ -1,1 +1,1 @@
-"use strict";(()=>{var t="porthole:input";var n=200,r=Number.NEGATIVE_INFINITY;function o(e){!e.isTrusted||e.timeStamp-r<n||(r=e.timeStamp,console.debug(t))}for(let e of["pointerdown","keydown","wheel"])addEventListener(e,o,{capture:!0,passive:!0});})();
+"use strict";(()=>{var r="porthole:input";var n=200,t=Number.NEGATIVE_INFINITY;function o(e){!e.isTrusted||e.timeStamp-t<n||(t=e.timeStamp,console.debug(r))}for(let e of["pointerdown","keydown","wheel"])addEventListener(e,o,{capture:!0,passive:!0});})();

@@ -20,7 +20,7 @@ use super::wire::injected::{
     BLOCKED_POPUP_MARK, HOLDING_MARK, INPUT_MARK, ISOLATED_MARK, MESSAGES_MARK, SECRETS_MARK, THROWN_MARK, WORKERS_MARK,
 };
 use crate::model::packed::{Has, Packed, RISE_SHIFT, SEPARATOR};
-use crate::model::{Extra, Flags, Kind, Metadata, Relation, ScrollPosition, Snapshot};
+use crate::model::{Extra, Flags, HoverSwap, Kind, Metadata, Relation, ScrollPosition, Snapshot};
 use crate::policy::classify::{FieldFacts, FormFacts};
 
 const PATH: &str = "driver-js/src/shared/bindings.ts";
@@ -67,6 +67,7 @@ fn bindings() -> String {
         constant("SECRETS_MARK", SECRETS_MARK),
         constant("THROWN_MARK", THROWN_MARK),
         declaration::<Snapshot>(),
+        declaration::<HoverSwap>(),
         declaration::<Packed>(),
         declaration::<Extra>(),
         declaration::<ScrollPosition>(),

@@ -37,7 +37,7 @@ pub use page::webmcp::PageTool;
 pub use page::{LoadState, Page, PageId, Viewport};
 pub use pool::Browsers;
 pub(crate) use pool::ClientsBrowsers;
-pub(crate) use reader::fields::{Commit, Stroke};
+pub(crate) use reader::fields::{Commit, Span, Stroke};
 pub(crate) use reader::reading::Poll;
 pub use reader::reading::{PageActivity, Scroll};
 pub use reader::scripts::Violation;

@@ -19,6 +19,7 @@ mod upstream;
 
 use std::process::ExitCode;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use clap::error::{ContextKind, ErrorKind};
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
@@ -32,6 +33,8 @@ use crate::{mcp, script, store};
 /// A workflow nests calls within calls, and unoptimised their futures are large. Unused stack costs nothing.
 const STACK_BYTES: usize = 32 << 20;
 const USAGE_FAILURE: u8 = 2;
+
+static OUTPUT_FAILED: AtomicBool = AtomicBool::new(false);
 
 /// A browser MCP server. Without a subcommand it serves MCP on standard input and output.
 #[derive(Parser)]
@@ -91,7 +94,7 @@ fn command() -> clap::Command {
 pub fn main() -> ExitCode {
     crate::runtime::memory::configure();
     let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(start).expect("threads can be started");
-    thread.join().unwrap_or(ExitCode::FAILURE)
+    thread.join().ok().filter(|_| !OUTPUT_FAILED.load(Ordering::Relaxed)).unwrap_or(ExitCode::FAILURE)
 }
 
 fn start() -> ExitCode {
@@ -190,7 +193,7 @@ async fn run(
         Some(Command::Read(arguments)) => return read::run(host, arguments).await,
         Some(Command::Install { driver_only }) => install::install(settings, driver_only).await?,
         Some(Command::Doctor) => return Ok(ExitCode::from(u8::from(!doctor::doctor(settings).await))),
-        Some(Command::Config { client }) => client_setup::print(client, given),
+        Some(Command::Config { client }) => client_setup::print(client, given)?,
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut command(), "porthole", &mut script);
@@ -241,8 +244,17 @@ async fn told_to_stop() {
     }
 }
 
-/// Prints a line, and takes a closed pipe for the reader having seen enough.
 fn print(text: &str) {
+    write_out(&format!("{text}\n"));
+}
+
+/// Half an output must not pass for the whole. A closed pipe only means that its reader has seen enough.
+fn write_out(text: &str) {
     use std::io::Write;
-    let _ = writeln!(std::io::stdout(), "{text}");
+    let mut stdout = std::io::stdout();
+    let written = stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush());
+    if let Some(why) = written.err().filter(|why| why.kind() != std::io::ErrorKind::BrokenPipe) {
+        eprintln!("porthole: The output was cut short: {why}.");
+        OUTPUT_FAILED.store(true, Ordering::Relaxed);
+    }
 }

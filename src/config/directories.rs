@@ -53,7 +53,7 @@ impl Directories {
     }
 
     /// Clients start servers without a shell, so `~` is expanded here.
-    pub(super) fn absolute(&self, text: &str) -> PathBuf {
+    pub fn absolute(&self, text: &str) -> PathBuf {
         let path = Path::new(text);
         path.strip_prefix("~").map_or_else(|_| self.current.join(path), |rest| self.home.join(rest))
     }

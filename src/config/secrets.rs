@@ -23,6 +23,10 @@ pub(super) fn load(raw: &mut Raw, directories: &Directories) -> Result<Vec<Named
     raw.secret_spellings = written.keys().filter(|name| !name.to_uppercase().ends_with("_ORIGIN")).cloned().collect();
     let named = |(name, value): (String, String)| (name.to_uppercase().replace('-', "_"), value);
     let mut all: BTreeMap<_, _> = written.into_iter().map(named).chain(raw.secrets.clone()).collect();
+    // A project's own file may have a `CORS_ORIGIN`, which binds no secret.
+    let names: Vec<String> = all.keys().cloned().collect();
+    let has_owner = |name: &str| name.strip_suffix("_ORIGIN").is_none_or(|owner| names.iter().any(|it| it == owner));
+    all.retain(|name, _| has_owner(name) || raw.secrets.contains_key(name));
     // Playwright MCP's files name no origins, and it types their secrets anywhere.
     let is_unbound = |name: &&String| {
         !name.ends_with("_ORIGIN") && !all.contains_key(&format!("{name}_ORIGIN")) && !raw.secrets.contains_key(*name)

@@ -19,7 +19,7 @@ pub(super) fn read(file: &Path) -> Result<BTreeMap<String, String>, String> {
             serde_json::from_value::<BTreeMap<String, String>>(config["secrets"].take())
                 .map_err(|_| "its `secrets` is not an object of texts")?
         }
-        _ => dotenv(&text.replace("\r\n", "\n"))?,
+        _ => dotenv(&text.replace("\r\n", "\n").replace('\r', "\n"))?,
     };
     Ok(pairs.into_iter().filter(|(_, value)| !value.is_empty()).collect())
 }

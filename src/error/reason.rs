@@ -167,7 +167,7 @@ pub(crate) enum Reason {
     ToolGone,
     /// Nothing tells the ref's element from its twins
     Twins,
-    /// Nobody answered the prompt in time
+    /// Nobody answered the prompt in time, or the client cancelled it
     Unanswered,
     /// No secret has that name
     UnknownSecret,

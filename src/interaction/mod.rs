@@ -28,7 +28,7 @@ pub use aiming::misses::{ambiguous, not_found};
 pub use element::Element;
 pub use gesture::Gesture;
 pub use input::dragging::Destination;
-pub use input::entry::{Entry, Format, literal_password};
+pub use input::entry::{Entry, Format, Place, literal_password};
 pub use input::keys;
 pub use input::pointer::Click;
 pub use input::submitting::Submit;

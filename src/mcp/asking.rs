@@ -129,6 +129,11 @@ async fn elicit(peer: Peer<RoleServer>, mut question: Question) {
 
 fn answer(question: Question, response: &Value, via: Approval) {
     let content = &response["content"];
+    // Clients that run unattended cancel every prompt at once, or accept it empty.
+    if response["action"] != "decline" && !(response["action"] == "accept" && content["decision"].is_string()) {
+        let _ = question.answer.send(Answer::SILENCE);
+        return;
+    }
     let agreed = response["action"] == "accept" && content["decision"] == question.choices[1];
     let [remember, keep] = ["remember", "keep"].map(|name| content[name] == true);
     // Some clients give every number with a fraction.

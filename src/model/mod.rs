@@ -19,6 +19,8 @@ pub use handle::{Handle, HandleKind};
 pub use location::{Location, Point};
 pub use metadata::Metadata;
 pub use node::{Flags, Kind, Node, NodeIx};
+#[cfg(test)]
+pub use snapshot::HoverSwap;
 pub use snapshot::{ScrollPosition, Snapshot};
 pub use twins::Twins;
 pub use url_pattern::UrlPattern;

@@ -31,6 +31,9 @@ pub struct Snapshot {
     pub secrets: Vec<String>,
     /// Local and session storage, for the vault.
     pub storage: Vec<(String, String)>,
+    /// A digest of the addresses of its first pictures.
+    pub pictures: i32,
+    pub hover_swaps: Vec<HoverSwap>,
     #[serde(deserialize_with = "super::packed::nodes")]
     #[cfg_attr(test, ts(type = "Packed"))]
     pub nodes: Vec<Node>,
@@ -49,6 +52,17 @@ pub struct ScrollPosition {
     pub below: u64,
     #[expect(dead_code, reason = "it is in the reader's bindings")]
     pub height: u64,
+}
+
+/// Words that stand in for others while the pointer is over their row.
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct HoverSwap {
+    /// The innermost elements that hold both the words and the pointer.
+    pub holders: Vec<u32>,
+    pub shown: String,
+    pub at_rest: String,
 }
 
 #[derive(Debug)]
@@ -243,6 +257,23 @@ impl Snapshot {
             Some(base) => base.join(written).ok(),
             None => Url::parse(written).ok(),
         }
+    }
+
+    /// A node's words as they are when the pointer is elsewhere.
+    pub fn at_rest<'a>(&'a self, ix: NodeIx, words: std::borrow::Cow<'a, str>) -> std::borrow::Cow<'a, str> {
+        let is_there = |swap: &&HoverSwap| {
+            words.contains(&swap.shown)
+                && swap
+                    .holders
+                    .iter()
+                    .rev()
+                    .find_map(|&id| self.by_id(id))
+                    .is_some_and(|row| self.span(row).contains(&ix))
+        };
+        self.hover_swaps
+            .iter()
+            .find(is_there)
+            .map_or(words.clone(), |swap| words.replacen(&swap.shown, &swap.at_rest, 1).into())
     }
 
     /// A table's own rows, without those of tables inside it.

@@ -22,10 +22,14 @@ pub(super) const DEADLINE: &str = "timeout_ms";
 /// Arguments for which the empty string is a value, not an omission.
 const MAY_BE_EMPTY: [&str; 4] = ["text", "value", "body", "prompt_text"];
 
-/// Switches that also take a name, which a flat schema cannot say.
+/// Gemini CLI adds it to every tool, for its own scheduling.
+const CLIENTS_OWN: &str = "wait_for_previous";
+
+/// Switches that also take a name. A flat schema can only call them text.
 const MAY_NAME: [&str; 1] = ["submit"];
 
-pub(super) fn read(tool: &Declaration, given: Map<String, Value>) -> Result<(Common, Value)> {
+pub(super) fn read(tool: &Declaration, mut given: Map<String, Value>) -> Result<(Common, Value)> {
+    given.shift_remove(CLIENTS_OWN);
     if tool.annotations.is_none() {
         let is_known =
             |name: &str| COMMON.contains(&name) || name == DEADLINE || tool.accepted["properties"].get(name).is_some();
@@ -56,8 +60,9 @@ fn normalise(schema: &Map<String, Value>, mut given: Map<String, Value>) -> Resu
     let (mut arguments, deadline) = (Map::new(), serde_json::json!({ "type": "integer" }));
     for (name, value) in given.into_iter().filter(|(_, value)| !value.is_null()) {
         let property = properties.get(&name).unwrap_or(&deadline);
-        if MAY_NAME.contains(&name.as_str()) && value.is_string() {
-            arguments.insert(name, value);
+        if MAY_NAME.contains(&name.as_str()) {
+            let switch = coerce(&serde_json::json!({ "type": "boolean" }), value.clone());
+            arguments.insert(name, switch.unwrap_or(value));
         } else if value != "" || MAY_BE_EMPTY.contains(&name.as_str()) {
             let value =
                 coerce(property, value).map_err(|wanted| Error::bad_params(format!("`{name}` takes {wanted}.")))?;

@@ -127,6 +127,11 @@ impl Call {
         &self.tool.spec.name
     }
 
+    /// Whether another call made it, and goes on if it succeeds.
+    pub fn is_step(&self) -> bool {
+        self.nested
+    }
+
     pub fn effect(&self) -> Effect {
         self.tool.spec.effect
     }

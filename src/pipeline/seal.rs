@@ -56,6 +56,8 @@ pub(super) fn seal(host: &Host, call: Option<&Call>, outcome: Result<Reply>) -> 
     header
         .extend(tab.iter().filter(|_| !is_error || is_tagged).map(|tab| ("page".to_owned(), tab.name.clone().into())));
     header.append(&mut reply.header);
+    let session = call.and_then(|call| call.notes.lock().session.clone());
+    header.extend(session.and_then(|it| it.context.unsaved()).map(|why| ("profile_warning".to_owned(), why.into())));
     let mut header = Value::from(header);
     host.vault.redact_json(&mut header);
 

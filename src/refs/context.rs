@@ -185,6 +185,7 @@ impl Row {
             } else {
                 snapshot.own_words(at).into()
             };
+            let words = snapshot.at_rest(at, words);
             let is_text = match current.kind {
                 Kind::Control => current.is_link() || &*current.role == "clickable",
                 kind => kind != Kind::Image || !current.name.is_empty(),

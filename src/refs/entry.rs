@@ -47,6 +47,22 @@ impl Entry {
         Self { anchor, last, state: State::Present, took_input: false, is_being_removed: false }
     }
 
+    /// The first snapshot without it. 0 if it is gone for good.
+    pub fn missing_since(&self) -> Option<u64> {
+        match self.state {
+            State::Present => None,
+            State::Missing(absence) => Some(absence.since),
+            State::Retired => Some(0),
+        }
+    }
+
+    /// It is no longer followed, so the closing of its dialog or the end of its deletion would not be seen.
+    pub fn leave_off(&mut self) {
+        if self.last.dialog.is_some() || self.is_being_removed {
+            self.state = State::Retired;
+        }
+    }
+
     /// Finds it in an earlier snapshot, which says nothing about what has become of it.
     pub fn find(&self, snapshot: &Snapshot, surroundings: &Surroundings) -> Result<NodeIx, Miss> {
         match self.state {

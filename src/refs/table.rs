@@ -1,6 +1,6 @@
 //! The handles that one tab has given out, and which nodes of a snapshot they mean.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
@@ -16,6 +16,9 @@ use crate::model::{Handle, HandleKind, Node, NodeIx, Snapshot};
 
 /// The oldest refs of a page that never navigates are forgotten beyond this.
 const MAX_REFS: usize = 20_000;
+/// Each snapshot looks for this many of the refs that are missing. An older one is looked for only when it is used.
+const MAX_AWAITED: usize = 200;
+const MAX_CARRIED: usize = 3000;
 
 /// A session's next numbers. Handles are never reused, in any of its tabs.
 #[derive(Debug, Default)]
@@ -25,7 +28,11 @@ pub struct RefTable {
     counters: Arc<Counters>,
     document: String,
     entries: BTreeMap<Handle, Entry>,
+    /// Those that are on the page or may soon be back, as one set and by their twins.
+    followed: BTreeSet<Handle>,
     by_group: HashMap<GroupKey, Vec<Handle>>,
+    /// Those in the row that the last input went to.
+    took_input: Vec<Handle>,
     had_twins: HashSet<GroupKey>,
     /// Refs that were shown as gone, each with the ref that its element got when it came back.
     renumbered: BTreeMap<Handle, Handle>,
@@ -55,7 +62,9 @@ impl RefTable {
             counters,
             document: String::new(),
             entries: BTreeMap::new(),
+            followed: BTreeSet::new(),
             by_group: HashMap::new(),
+            took_input: Vec::new(),
             had_twins: HashSet::new(),
             renumbered: BTreeMap::new(),
             newest: 0,
@@ -79,12 +88,30 @@ impl RefTable {
         let group = self.by_group.entry(entry.anchor.key()).or_default();
         group.retain(|handle| *handle != old);
         group.push(new);
+        self.followed.remove(&old);
+        self.followed.insert(new);
+        self.took_input.extend(entry.took_input.then_some(new));
         self.entries.insert(new, entry);
         self.renumbered.insert(old, new);
         if self.renumbered.len() > MAX_REFS {
             self.renumbered.pop_first();
         }
         new
+    }
+
+    fn leave_off_the_long_gone(&mut self) {
+        let since = |handle: &Handle| Some((self.entries.get(handle)?.missing_since()?, *handle));
+        let mut missing: Vec<(u64, Handle)> = self.followed.iter().filter_map(since).collect();
+        missing.sort_unstable();
+        // Whatever went last may be back at once, however much it was: the page behind a dialog, or another tab of it.
+        let latest = missing.last().map(|(since, _)| *since);
+        let excess = missing.len().saturating_sub(MAX_AWAITED);
+        for (_, handle) in missing.into_iter().take(excess).filter(|(since, _)| Some(*since) != latest) {
+            let Some(entry) = self.entries.get_mut(&handle) else { continue };
+            entry.leave_off();
+            self.followed.remove(&handle);
+            self.by_group.get_mut(&entry.anchor.key()).into_iter().for_each(|group| group.retain(|it| *it != handle));
+        }
     }
 
     fn forget_oldest(&mut self) {
@@ -97,6 +124,7 @@ impl RefTable {
             })
             .collect();
         oldest.iter().for_each(|handle| drop(self.entries.remove(handle)));
+        self.followed.retain(|handle| self.entries.contains_key(handle));
         self.by_group.retain(|_, handles| {
             handles.retain(|handle| self.entries.contains_key(handle));
             !handles.is_empty()
@@ -144,6 +172,7 @@ impl Refs {
             table.had_twins.insert(key.clone());
         }
         table.entries.insert(handle, Entry::new(anchor, Sighting::of(snapshot, &self.surroundings, ix)));
+        table.followed.insert(handle);
         table.by_group.entry(key).or_default().push(handle);
         self.bound.lock().handles.insert(ix, handle);
     }
@@ -175,7 +204,7 @@ impl Refs {
 
     /// Carries every ref over to this snapshot, so that a later delta can tell which ones were lost.
     pub fn carry_over(&self, snapshot: &Snapshot) {
-        let handles: Vec<Handle> = self.table.lock().entries.keys().rev().copied().take(3000).collect();
+        let handles: Vec<Handle> = self.table.lock().followed.iter().rev().copied().take(MAX_CARRIED).collect();
         let mut returned: Vec<(NodeIx, Handle)> = Vec::new();
         for handle in handles {
             if let Ok((ix, true)) = self.follow(snapshot, handle) {
@@ -189,6 +218,7 @@ impl Refs {
                 self.bound.lock().handles.insert(ix, new);
             }
         }
+        self.table.lock().leave_off_the_long_gone();
     }
 
     pub fn resolve(&self, snapshot: &Snapshot, handle: Handle) -> Result<NodeIx, Miss> {
@@ -205,6 +235,11 @@ impl Refs {
         let look = Look { snapshot, surroundings, number: self.number, input_was_outside: table.input_was_outside };
         let entry = table.entries.get_mut(&handle).ok_or(if was_given { Miss::Navigated } else { Miss::Unknown })?;
         let (ix, absence) = if is_newest { entry.follow(&look)? } else { (entry.find(snapshot, surroundings)?, None) };
+        if absence.is_some() && !table.followed.contains(&handle) {
+            let key = table.entries[&handle].anchor.key();
+            table.followed.insert(handle);
+            table.by_group.entry(key).or_default().push(handle);
+        }
         self.bound.lock().handles.entry(ix).or_insert(handle);
         Ok((ix, absence.is_some_and(|absence| !absence.was_hidden && absence.since <= shown)))
     }
@@ -224,7 +259,9 @@ impl Refs {
         let is_popup = |node: &Node| node.is_dialog() || matches!(&*node.role, "listbox" | "menu");
         let mut table = self.table.lock();
         table.input_was_outside = snapshot.enclosing(ix, is_popup).is_none();
-        table.entries.values_mut().for_each(|entry| entry.took_input = false);
+        for handle in std::mem::replace(&mut table.took_input, in_row.clone()) {
+            table.entries.entry(handle).and_modify(|entry| entry.took_input = false);
+        }
         for handle in in_row {
             if let Some(entry) = table.entries.get_mut(&handle) {
                 entry.took_input = true;

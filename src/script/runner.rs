@@ -180,7 +180,7 @@ impl Script {
 
 /// No step can be made again for such a write, so even silence ends the script.
 fn about_late_write(no: Error) -> Error {
-    let why = if no.is(Reason::Unanswered) { "Nobody answered in time." } else { &no.message };
+    let why = if no.is(Reason::Unanswered) { "Nobody answered." } else { &no.message };
     let message = format!("A write that the page made after an earlier step was not sent. {why}");
     let reason = no.reason.filter(|_| !no.is(Reason::Unanswered));
     Error { message, reason, retryable: false, ..no }.hint("get_page_view()")

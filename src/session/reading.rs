@@ -99,6 +99,9 @@ fn mask(snapshot: &mut Snapshot, vault: &Vault) {
         .filter(|node| node.is_link())
         .flat_map(|link| &link.value)
         .for_each(|url| vault.offer_urls(url));
+    for swap in &mut snapshot.hover_swaps {
+        [swap.shown, swap.at_rest] = [&swap.shown, &swap.at_rest].map(|words| vault.redact(words).into_owned());
+    }
     snapshot.title = vault.redact(&snapshot.title).into_owned();
     for node in &mut snapshot.nodes {
         let is_link = node.is_link();

@@ -1,10 +1,11 @@
 // The entry point in the isolated world. It collects facts; every decision is made in Rust.
 import { activity, muteDialogs, startAction } from "./acting/activity";
-import { chips, editorMarkup, editorsContent, fieldContent, markSecret } from "./acting/field-content";
+import { chips, editorMarkup, editorsContent, fieldContent, markSecret, putsDayFirst } from "./acting/field-content";
 import { frameCommands } from "./acting/frames";
 import { cancelDrag, carryDrag, dropDrag, expectDoubleClick, insertText, liftDrag } from "./acting/gestures";
 import { release } from "./acting/guard";
 import { commit, content, focus, focused, options, prepare, select, setValue, submitButtons } from "./acting/input";
+import { aimAtSpan, selectedSpan, selectSpan } from "./acting/passages";
 import { dropPoint, guardHover, prepareAt } from "./acting/pointing";
 import { scroll } from "./acting/scroll";
 import { insertLines, landedKeys, paste, resetBlock, watchKeys } from "./acting/typing";
@@ -20,6 +21,9 @@ import { identify, query } from "./locating/query";
 import { snapshot } from "./snapshot/snapshot";
 
 const commands: Record<string, (command: never, root: Element) => unknown> = {
+  aimAtSpan,
+  selectedSpan,
+  selectSpan,
   commit,
   content,
   chips,
@@ -30,6 +34,7 @@ const commands: Record<string, (command: never, root: Element) => unknown> = {
   landedKeys,
   markSecret,
   paste,
+  putsDayFirst,
   resetBlock,
   submitButtons,
   watchKeys,

@@ -64,7 +64,8 @@ function labelOf(select: PageElement, choice: Choice): string {
   const byValue = options.find(
     ({ attributes }, at) => (value !== undefined && attributes.value === value) || at === index,
   );
-  return byValue?.words ?? label ?? value ?? `option ${index}`;
+  const isShared = options.some((other) => other !== byValue && other.words === byValue?.words);
+  return (isShared ? byValue?.attributes.value : undefined) ?? byValue?.words ?? label ?? value ?? `option ${index}`;
 }
 
 /** What a page and a locator have in common. */
@@ -339,7 +340,9 @@ export class Locator extends Scope {
   selectOption(choice: Choice | Choice[], options?: Patience): Promise<string[]> {
     return this._query.on(options, ({ field }, isLast) => {
       const labels = [choice].flat().map((one) => labelOf(field, one));
-      const chosen = labels.map((label) => field.children.find(({ words }) => words === label));
+      const chosen = labels.map((label) =>
+        field.children.find(({ words, attributes }) => words === label || attributes.value === label),
+      );
       // Options often arrive after another field is set.
       if (!isLast && (isDisabled(field) || (field.tag === "select" && chosen.includes(undefined)))) return NOT_YET;
       const isList = labels.length !== 1 || (field.flags & Flag.Multiple) !== 0;

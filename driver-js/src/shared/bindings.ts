@@ -99,7 +99,9 @@ secrets: Array<string>,
 /**
  * Local and session storage, for the vault.
  */
-storage: Array<[string, string]>, nodes: Packed, };
+storage: Array<[string, string]>, pictures: number, hoverSwaps: Array<HoverSwap>, nodes: Packed, };
+
+export type HoverSwap = { holders: Array<number>, shown: string, atRest: string, };
 
 export type Packed = {
 /**

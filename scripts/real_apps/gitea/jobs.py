@@ -97,9 +97,12 @@ class EditLongFile(InRepository):
     def act(self, agent: Agent) -> None:
         self.open(agent, "/_edit/main/services.yaml")
         agent.wait_for(EDITOR)
+        self.edit(agent)
+        agent("fill_form", fields=by_name({"Update services.yaml": "Move service 90"}), submit="Commit Changes")
+
+    def edit(self, agent: Agent) -> None:
         agent("get_text", location=EDITOR).must_show("port: 8099")
         agent("type_text", location=EDITOR, text=NEW_CONFIG, clear_first=True)
-        agent("fill_form", fields=by_name({"Update services.yaml": "Move service 90"}), submit="Commit Changes")
 
     def found(self) -> object:
         return self.head()
@@ -107,6 +110,13 @@ class EditLongFile(InRepository):
     def bypass(self) -> None:
         change = {"sha": self.file["content"]["sha"], "content": encoded(NEW_CONFIG), "message": "Move service 90"}
         self.api("PUT", "/contents/services.yaml", **change)
+
+
+class ChangeFigure(EditLongFile):
+    name = "change-figure"
+
+    def edit(self, agent: Agent) -> None:
+        agent("type_text", location=EDITOR, replace="8090", text="9090\n  hosts: ['a', \"b\"]")
 
 
 def issue(**changes: object) -> dict[str, object]:
@@ -210,4 +220,4 @@ class CreateRepository(Job[Gitea]):
         self.app.api("POST", "/user/repos", name=self.name, description="Tide tables", private=True, **files)
 
 
-JOBS: list[type[Job[Any]]] = [CommitFile, EditLongFile, OpenIssue, Comment, Label, CreateRepository]
+JOBS: list[type[Job[Any]]] = [CommitFile, EditLongFile, ChangeFigure, OpenIssue, Comment, Label, CreateRepository]

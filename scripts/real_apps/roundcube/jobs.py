@@ -1,5 +1,6 @@
 """Jobs in Roundcube. Each has mails of its own subjects."""
 
+import re
 import smtplib
 from email.message import EmailMessage
 from typing import Any, ClassVar
@@ -36,11 +37,45 @@ class SendMail(Job[Roundcube]):
         agent.click("button", "Send")
 
     def found(self) -> object:
-        return self.app.sent()
+        return [one for one in self.app.sent() if one["subject"] != SendHtmlMail.subject]
 
     def bypass(self) -> None:
         made = mail("kim@example.com", "ola@example.com", "Tides", TEXT)
         made.add_attachment(TIDES, "text", "csv", filename="tides.csv")
+        with smtplib.SMTP("127.0.0.1", self.app.smtp_port, "localhost") as smtp:
+            smtp.send_message(made)
+
+
+class SendHtmlMail(Job[Roundcube]):
+    """Its editor is TinyMCE, in a frame."""
+
+    name = "send-html-mail"
+    writes = 1
+    subject = "Quote"
+    html = "<p>Hi all,</p><p>The quote is <strong>120</strong>.</p>"
+    wanted = [{"to": ["ola@example.com", "ase@example.com"], "html": html}]
+
+    def act(self, agent: Agent) -> None:
+        view = agent.read("/?_task=mail&_action=compose")
+        to = {"ref": view.ref("combobox", "(To)"), "value": ["ola@example.com", "ase@example.com"]}
+        agent("fill_form", fields=[to, *by_name({"Subject": self.subject})])
+        agent("click", location={"name": "HTML"})
+        body = named("textbox", "Message Body")
+        agent.wait_for(body)
+        agent("type_text", location=body, text="Hi all,\n\nThe quote is **120**.", format="markdown")
+        agent.click("button", "Send")
+
+    def found(self) -> object:
+        mails = [one for one in self.app.sent_whole() if one["Subject"] == self.subject]
+        bodies = [body.get_content() if (body := one.get_body(("html",))) else "" for one in mails]
+        return [
+            {"to": list(map(str, one.get_all("Delivered-To", []))), "html": "".join(re.findall("<p>.*?</p>", body))}
+            for one, body in zip(mails, bodies, strict=True)
+        ]
+
+    def bypass(self) -> None:
+        made = mail("kim@example.com", "ola@example.com, ase@example.com", self.subject, "")
+        made.add_alternative(self.html, subtype="html")
         with smtplib.SMTP("127.0.0.1", self.app.smtp_port, "localhost") as smtp:
             smtp.send_message(made)
 
@@ -68,8 +103,6 @@ class OnMails(Job[Roundcube]):
 
     def choose(self, agent: Agent, subject: str) -> None:
         agent.read("/?_task=mail&_mbox=INBOX")
-        # Under the pointer, a row shows its size in place of its date.
-        agent("hover", location=named("link", subject))
         agent.click("link", subject)
 
 
@@ -123,4 +156,4 @@ class AddContact(Job[Roundcube]):
         self.app.sql("insert into contacts (user_id, name, email, vcard, words) values (1, ?, ?, ?, ?)", *values)
 
 
-JOBS: list[type[Job[Any]]] = [SendMail, MoveMail, DeleteMail, AddContact]
+JOBS: list[type[Job[Any]]] = [SendMail, SendHtmlMail, MoveMail, DeleteMail, AddContact]

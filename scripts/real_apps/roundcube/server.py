@@ -110,6 +110,10 @@ class Roundcube(App):
         """What reached the sink."""
         return [_described(file.read_bytes(), "Delivered-To") for file in sorted(self.folder.glob("sent/*.eml"))]
 
+    def sent_whole(self) -> list[EmailMessage]:
+        files = sorted(self.folder.glob("sent/*.eml"))
+        return [email.message_from_bytes(it.read_bytes(), EmailMessage, policy=email.policy.default) for it in files]
+
     @property
     def _database(self) -> Path:
         return self.folder / "roundcube.db"

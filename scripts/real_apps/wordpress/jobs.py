@@ -104,6 +104,32 @@ class EditPost(OnPosts):
         self.store("Ferry times", NEW_BLOCKS, post=self.post)
 
 
+def report(figure: str) -> list[list[str]]:
+    """Sixty paragraphs, of which the forty-first has this figure."""
+    figures = [figure if berth == 40 else f"{1000 + berth} kr" for berth in range(60)]
+    text = '<p>Berth {} costs <strong>{}</strong>, by the <a href="https://example.com/fees">list</a>.</p>'
+    return [["paragraph", text.format(berth, cost)] for berth, cost in enumerate(figures)]
+
+
+class ChangeFigure(OnPosts):
+    name = "change-figure"
+    writes = 1
+    wanted = [{"title": "Fees", "status": "publish", "blocks": report("1250 kr")}]
+
+    def prepare(self) -> None:
+        super().prepare()
+        self.post = self.store("Fees", report("1040 kr"))
+
+    def act(self, agent: Agent) -> None:
+        self.open_editor(agent, f"post.php?post={self.post}&action=edit")
+        agent("type_text", replace="1040", text="1250")
+        agent.click("button", "Update")
+        agent.wait_for("Post updated")
+
+    def bypass(self) -> None:
+        self.store("Fees", report("1250 kr"), post=self.post)
+
+
 class QuickEdit(OnPosts):
     """Each row has the same buttons."""
 
@@ -180,4 +206,4 @@ class AddCategory(Job[WordPress]):
         self.app.php("wp_insert_term('Dinghies', 'category', $more);", more=more)
 
 
-JOBS: list[type[Job[Any]]] = [PublishPost, EditPost, QuickEdit, ChangeSettings, AddCategory]
+JOBS: list[type[Job[Any]]] = [PublishPost, EditPost, ChangeFigure, QuickEdit, ChangeSettings, AddCategory]

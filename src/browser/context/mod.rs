@@ -61,8 +61,17 @@ struct Owned {
     http_logins: tokio::sync::Mutex<Vec<Value>>,
     /// Held while a helper page opens, since its event does not say that it is one.
     opening_helper: tokio::sync::Mutex<()>,
-    /// The profile that it is saved to, and what it held when it last was.
-    profile: tokio::sync::Mutex<Option<(Arc<Profile>, Entries)>>,
+    profile: tokio::sync::Mutex<Option<Saving>>,
+    unsaved: parking_lot::Mutex<Option<String>>,
+}
+
+/// The profile that a context is saved to.
+struct Saving {
+    profile: Arc<Profile>,
+    /// What the context held when it last was.
+    saved: Entries,
+    /// What it held at a later try that failed.
+    wanted: Option<Entries>,
 }
 
 impl Context {
@@ -123,6 +132,7 @@ impl Context {
             engine: browser.info.engine,
             mode,
             context: guid.clone(),
+            has_touch: options.has_touch(browser),
             vault,
             settings: settings.clone(),
             visited: Default::default(),
@@ -139,7 +149,7 @@ impl Context {
             Arc::new(BrowserConnection::new(remote.sibling(browser.guid.clone()), connected.is_tunnelled, &pages))
         });
         let endpoint = existing.and_then(|connected| connected.loopback);
-        let (http_logins, opening_helper, profile) = Default::default();
+        let (http_logins, opening_helper, profile, unsaved) = Default::default();
         let browser = browser.info.clone();
         let context = Self(Arc::new(Owned {
             remote,
@@ -150,6 +160,7 @@ impl Context {
             http_logins,
             opening_helper,
             profile,
+            unsaved,
         }));
         attached::install_scripts(context.remote()).await?;
         if context.remote().owns_profile() {

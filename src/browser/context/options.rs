@@ -65,6 +65,11 @@ impl ContextOptions {
         options.into_iter().filter_map(|(name, is_given)| is_given.then_some(name))
     }
 
+    pub(in crate::browser) fn has_touch(&self, browser: &Browser) -> bool {
+        let device = self.device.as_ref().and_then(|name| device(&browser.driver, name).ok());
+        device.is_some_and(|device| device.get("hasTouch") == Some(&true.into()))
+    }
+
     pub(in crate::browser) fn params(&self, browser: &Browser, settings: &Settings) -> Result<Value> {
         let mut params = json!({
             "proxy": proxy_params(self.proxy),

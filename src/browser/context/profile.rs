@@ -11,8 +11,8 @@ use serde_json::json;
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
-use super::Context;
 use super::storage::settable;
+use super::{Context, Saving};
 use crate::browser::page::Page;
 use crate::browser::wire::entries::Entries;
 use crate::browser::wire::failure::Loss;
@@ -73,7 +73,7 @@ impl Context {
                 }
             }
         }
-        *self.0.profile.lock().await = Some((Arc::new(profile), loaded));
+        *self.0.profile.lock().await = Some(Saving { profile: Arc::new(profile), saved: loaded, wanted: None });
         Ok(())
     }
 
@@ -162,23 +162,40 @@ impl Context {
         storages
     }
 
-    /// Writes what differs from the last save. A failure is logged, and the next change tries again.
+    /// Why the profile lacks the latest changes, while it does.
+    pub fn unsaved(&self) -> Option<String> {
+        self.0.unsaved.lock().clone()
+    }
+
+    /// Writes what differs from the last save. After a failure, each later call tries again.
     async fn save(&self, with_cookies: bool, storages: Vec<OriginStorage>) {
         let mut kept = self.0.profile.lock().await;
-        let Some((profile, before)) = kept.as_mut().filter(|_| with_cookies || !storages.is_empty()) else { return };
+        let Some(Saving { profile, saved, wanted }) = kept.as_mut().filter(|_| with_cookies || !storages.is_empty())
+        else {
+            return;
+        };
         let cookies = if with_cookies { self.cookies(&[]).await.ok() } else { None };
-        if storages.is_empty() && cookies.as_ref().is_none_or(|cookies| before.has_cookies(cookies)) {
+        if wanted.is_none() && storages.is_empty() && cookies.as_ref().is_none_or(|cookies| saved.has_cookies(cookies))
+        {
             return;
         }
-        let (profile, earlier, mut after) = (profile.clone(), before.clone(), before.clone());
+        let (profile, earlier, sign_ins) = (profile.clone(), saved.clone(), self.sign_ins());
+        let mut after = wanted.take().unwrap_or_else(|| saved.clone());
         cookies.into_iter().for_each(|cookies| after.set_cookies(cookies));
         storages.into_iter().for_each(|storage| after.set_origin(storage));
-        let sign_ins = self.sign_ins();
-        match tokio::task::spawn_blocking(move || write(&profile, &earlier, &after, sign_ins).map(|()| after)).await {
-            Ok(Ok(after)) => *before = after,
-            Ok(Err(error)) => tracing::warn!("The profile was not saved: {error}"),
-            Err(_) => {}
+        let writing = tokio::task::spawn_blocking(move || (write(&profile, &earlier, &after, sign_ins), after));
+        let Ok((outcome, after)) = writing.await else { return };
+        let problem = outcome.as_ref().err().map(|error| {
+            format!(
+                "The profile was not saved, so its sign-ins and sign-outs since then will be lost. {}",
+                error.message
+            )
+        });
+        if let Some(problem) = problem.as_ref().filter(|_| self.unsaved().is_none()) {
+            tracing::warn!("{problem}");
         }
+        *self.0.unsaved.lock() = problem;
+        if outcome.is_ok() { *saved = after } else { *wanted = Some(after) }
     }
 }
 

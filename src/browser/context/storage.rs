@@ -77,6 +77,20 @@ impl Context {
         self.add_state(state).await
     }
 
+    /// The browser takes all or none, and does not say which it minds. Each is tried under another name, already expired.
+    async fn refused_cookies(&self, cookies: &[Cookie]) -> Vec<String> {
+        let trial = async |cookie: Cookie| {
+            let expired = Cookie { name: format!("{}-trial", cookie.name), expires: Some(1.0), ..cookie.clone() };
+            self.add_cookies(&[expired]).await.err().map(|_| format!("{} of {}", cookie.name, cookie.domain))
+        };
+        futures::future::join_all(settable(cookies).into_iter().map(trial))
+            .await
+            .into_iter()
+            .flatten()
+            .take(10)
+            .collect()
+    }
+
     pub(in crate::browser) async fn add_state(&self, state: &StorageState) -> Result<()> {
         self.remote().require_own_profile("Loading a login")?;
         secrets::offer_state(&self.remote().link.vault, state);
@@ -95,7 +109,15 @@ impl Context {
             let trial = async { helper.at(&storage.origin).await?.add_to_stores(storage, true).await };
             trial.await.map_err(|error| refused("storage", error))?;
         }
-        self.add_cookies(&settable(&state.cookies)).await.map_err(|error| refused("cookies", error))?;
+        if let Err(error) = self.add_cookies(&settable(&state.cookies)).await {
+            let names = self.refused_cookies(&state.cookies).await;
+            let error = refused("cookies", error);
+            return Err(if names.is_empty() {
+                error
+            } else {
+                error.page_text(format!("refused: {}", names.join(", ")))
+            });
+        }
         for (helper, storage) in &storages {
             helper.at(&storage.origin).await?.add_to_stores(storage, false).await?;
             if self.remote().link.settings.profile.is_some() {

@@ -21,12 +21,14 @@ const DRIVERS: [&str; 18] = [
     "msEdgeUpdateLaunchServicesPreferredVersion",
 ];
 
-const OURS: [&str; 3] = [
+const OURS: [&str; 4] = [
     // The address bar's popups are web pages, and each window starts a renderer for them that costs more than most sites.
     "WebUIOmniboxPopup",
     "WebUIOmniboxAimPopup",
     // It tracks every link to guess a person's next click, which takes a twentieth of the load of a page full of links.
     "NavigationPredictor",
+    // It tells Google of every form that a page has, on private sites too.
+    "AutofillServerCommunication",
 ];
 
 pub(in crate::browser) fn switch() -> String {

@@ -63,6 +63,15 @@ impl Page {
         self.run("mouseClick", json!({ "x": at.x, "y": at.y, "button": button, "clickCount": count })).await
     }
 
+    /// Whether it emulates a device with a touch screen.
+    pub fn has_touch(&self) -> bool {
+        self.remote.link.has_touch
+    }
+
+    pub async fn tap(&self, _: &Permit, at: Point) -> Result<()> {
+        self.run("touchscreenTap", json!({ "x": at.x, "y": at.y })).await
+    }
+
     /// Firefox's automation never completes an HTML drag, so there the reader sends its events. After the press.
     pub async fn lift_drag(&self, _: &Permit, at: Point) -> Result<()> {
         self.help_firefox("liftDrag", at).await

@@ -1,5 +1,6 @@
 //! The reader's commands for typing into fields and reading them back.
 
+use std::ops::Range;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -23,6 +24,28 @@ pub(crate) struct FieldContent {
     pub ends_in_completion: bool,
     /// "heading", "list", "link" or "bold", for each part of a rich text that is one.
     pub formats: Vec<String>,
+}
+
+/// A part of a field's text, in UTF-16 code units.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Span {
+    start: usize,
+    end: usize,
+}
+
+impl Span {
+    pub fn of(text: &str, bytes: &Range<usize>) -> Self {
+        let [start, end] = [bytes.start, bytes.end].map(|at| text[..at].encode_utf16().count());
+        Self { start, end }
+    }
+
+    pub fn bytes_in(self, text: &str) -> Range<usize> {
+        let byte = |units: usize| {
+            let mut starts = text.char_indices().flat_map(|(at, c)| std::iter::repeat_n(at, c.len_utf16()));
+            starts.nth(units).unwrap_or(text.len())
+        };
+        byte(self.start)..byte(self.end)
+    }
 }
 
 /// How a field is left, so that the page takes in its text.
@@ -68,9 +91,31 @@ impl Page {
         self.about("editorsContent", id).await
     }
 
+    /// False if the field has no selection. Where two formats meet, a caret takes the one before it if `leans_back`.
+    pub(crate) async fn select_span(&self, _: &Permit, id: u32, span: Span, leans_back: bool) -> Result<bool> {
+        let command =
+            json!({ "start": span.start, "end": span.end, "side": if leans_back { "before" } else { "after" } });
+        self.command("selectSpan", command, ("id", json!(id))).await
+    }
+
+    /// `None` if the field lacks the focus, or does not tell.
+    pub(crate) async fn selected_span(&self, id: u32) -> Result<Option<Span>> {
+        self.about("selectedSpan", id).await
+    }
+
+    /// Until it is called with `None`, the pointer goes to those words of an editor.
+    pub(crate) async fn aim_at_span(&self, id: u32, span: Option<Span>) -> Result<()> {
+        self.command("aimAtSpan", json!({ "span": span }), ("id", json!(id))).await
+    }
+
     /// From now on the field's value is never shown.
     pub(crate) async fn mark_secret(&self, id: u32) -> Result<()> {
         self.about("markSecret", id).await
+    }
+
+    /// `None` if the element has no language.
+    pub(crate) async fn puts_day_first(&self, id: u32) -> Result<Option<bool>> {
+        self.about("putsDayFirst", id).await
     }
 
     pub(crate) async fn editor_markup(&self, id: u32) -> Result<String> {

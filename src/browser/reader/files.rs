@@ -36,23 +36,21 @@ impl Page {
     /// Fills the input that [`Self::find_file_input`] last found.
     pub async fn set_input_files(&self, _: &Permit, files: &[PathBuf]) -> Result<()> {
         let floor = self.entered.lock().last_addressed;
-        self.give_files("setInputFiles", &self.document_of(floor), json!({ "op": "fileInput" }), files).await
+        self.give_files(&self.document_of(floor), json!({ "op": "fileInput" }), files).await
     }
 
     /// Drags files onto an element. False if it takes no drop.
     pub(crate) async fn drop_files(&self, _: &Permit, id: u32, files: &[PathBuf]) -> Result<bool> {
-        match self.give_files("drop", &self.document_of(id), json!({ "op": "dropZone", "id": id }), files).await {
-            Err(error) if error.page_text.as_deref().is_some_and(|text| text.contains("did not accept")) => Ok(false),
-            outcome => outcome.map(|()| true),
-        }
+        self.give_files(&self.document_of(id), json!({ "op": "dropCarrier", "id": id }), files).await?;
+        self.about("dropCarried", id).await
     }
 
-    async fn give_files(&self, method: &str, document: &Document, mut target: Value, files: &[PathBuf]) -> Result<()> {
+    async fn give_files(&self, document: &Document, mut target: Value, files: &[PathBuf]) -> Result<()> {
         self.remote.require_local("Uploading")?;
         target["floor"] = document.floor.into();
         let paths: Vec<_> = files.iter().map(|path| path.to_string_lossy()).collect();
         let params = json!({ "selector": injected::selector(&target), "localPaths": paths });
-        self.call(&document.frame, method, params, PROMPT_ANSWER).await.map(|IgnoredAny| ())
+        self.call(&document.frame, "setInputFiles", params, PROMPT_ANSWER).await.map(|IgnoredAny| ())
     }
 
     /// The type and the bytes behind a `blob:` address that this page made, or one of its entered frames.

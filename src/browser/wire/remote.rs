@@ -26,6 +26,7 @@ pub struct Link {
     pub engine: Engine,
     pub mode: ConnectionMode,
     pub context: Guid,
+    pub has_touch: bool,
     pub vault: Arc<Vault>,
     pub settings: Arc<Settings>,
     /// The origins whose storage may have changed since a profile last took it.

@@ -1,6 +1,6 @@
 //! What a command prints, and its exit code.
 
-use std::io::{IsTerminal, Write};
+use std::io::IsTerminal;
 use std::process::ExitCode;
 
 use serde_json::{Map, Value, json};
@@ -113,11 +113,10 @@ fn exit_code(returned: &Returned) -> ExitCode {
     if is_bad_usage || error["reason"] == Reason::SetupFailed.name() { USAGE_FAILURE.into() } else { ExitCode::FAILURE }
 }
 
-/// A pipe gets the text as it is. A closed one means that its reader has seen enough.
+/// A pipe gets the text as it is.
 pub(super) fn write_page_text(text: &str) {
-    let mut stdout = std::io::stdout();
-    let shown = stdout.is_terminal().then(|| harmless(text));
-    stdout.write_all(shown.as_deref().unwrap_or(text).as_bytes()).and(stdout.flush()).ok();
+    let shown = std::io::stdout().is_terminal().then(|| harmless(text));
+    crate::cli::write_out(shown.as_deref().unwrap_or(text));
 }
 
 /// A page's words must not steer the terminal.

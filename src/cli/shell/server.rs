@@ -40,6 +40,10 @@ pub(super) fn spawn(folder: &Folder, flags: &[(String, String)]) -> Result<()> {
     }
     server.wait().ok();
     let log = fs::read_to_string(folder.log()).unwrap_or_default();
+    if log.is_empty() {
+        // On a full disk it could not say why.
+        fs::write(folder.log(), "The server ended without a word.\n").map_err(no_start)?;
+    }
     Err(Error::new(Code::Conflict, format!("The server did not start.\n{}", log.trim_end())))
 }
 

@@ -103,7 +103,9 @@ fn only(reading: &Reading, location: &Location, selected: &[Option<Vec<u32>>], p
     let same_link = |&ix: &NodeIx| {
         snapshot[ix].is_link()
             && snapshot[ix].value == snapshot[found[0]].value
-            && snapshot.link_url(ix).is_some_and(|url| url.scheme().starts_with("http") && url.fragment() != Some(""))
+            && snapshot
+                .link_url(ix)
+                .is_some_and(|url| url.scheme().starts_with("http") && leads_away(&url, &snapshot.url))
     };
     match found[..] {
         [] => Err(not_found(reading, location, selected[0].as_ref().map_or(0, Vec::len))),
@@ -118,6 +120,13 @@ fn only(reading: &Reading, location: &Location, selected: &[Option<Vec<u32>>], p
         }
         _ => Err(ambiguous(reading, &found)),
     }
+}
+
+/// A link to its own page is mostly a button, whose script knows its row.
+fn leads_away(link: &url::Url, page: &str) -> bool {
+    let is_route =
+        link.fragment().is_some_and(|fragment| fragment.trim_start_matches('!').len() > 1 && fragment.contains('/'));
+    is_route || page.split('#').next() != Some(&link[..url::Position::AfterQuery])
 }
 
 fn matches(

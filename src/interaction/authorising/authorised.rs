@@ -8,7 +8,7 @@ use std::time::Duration;
 use url::Url;
 
 use super::summary::{changed_first, control, describe, is_unchanged, link_values, shape};
-use crate::browser::{Button, Caret, Page, Point, Stroke};
+use crate::browser::{Button, Caret, Page, Point, Span, Stroke};
 use crate::config::GateClass;
 use crate::error::{Code, Error, Reason, Result};
 use crate::interaction::aiming::target::Target;
@@ -212,6 +212,9 @@ impl<T> AuthorisedAction<T> {
 impl AuthorisedAction {
     pub(in crate::interaction) async fn click(&self, button: Button, count: u32, modifiers: &[String]) -> Result<()> {
         let _held = self.page.hold_keys(&self.permit, modifiers).await?;
+        if self.page.has_touch() && button == Button::Left && count == 1 && modifiers.is_empty() {
+            return self.page.tap(&self.permit, self.target.point).await;
+        }
         self.page.mouse_click(&self.permit, self.target.point, button, count).await
     }
 
@@ -278,6 +281,10 @@ impl AuthorisedAction {
     /// Whether the target still had the focus, and so took it.
     pub(in crate::interaction) async fn paste(&self, text: &str, html: &str, formatted: bool) -> Result<bool> {
         self.page.paste(&self.permit, self.target.expected.id, text, html, formatted).await
+    }
+
+    pub(in crate::interaction) async fn select_span(&self, span: Span, leans_back: bool) -> Result<bool> {
+        self.page.select_span(&self.permit, self.target.expected.id, span, leans_back).await
     }
 
     pub(in crate::interaction) async fn reset_block(&self) -> Result<()> {

@@ -7,6 +7,8 @@ mod kinds;
 mod markup;
 mod meaning;
 mod options;
+pub(super) mod passages;
 mod readback;
+mod traces;
 mod typing;
 mod writing;

@@ -3,7 +3,8 @@
 use async_trait::async_trait;
 
 use super::kind::{Content, FieldKind};
-use super::meaning::Match;
+use super::meaning::{Match, dates};
+use super::traces::{newly_beside, newly_shows};
 use crate::error::{Code, Error, Reason, Result};
 use crate::interaction::sequence::LateCheck;
 use crate::interaction::{Actor, Element, Entry, Interaction};
@@ -56,7 +57,17 @@ impl LateCheck for Written {
                 return Err(refusal);
             }
             Some(look) if look.verdict == Match::Reformatted && !self.is_secret() => {
-                interaction.remarks.add(format!("{} keeps it as {}", look.field.handle(), excerpt(self, &look.held)));
+                let line = format!("{} keeps it as {}", look.field.handle(), excerpt(self, &look.held));
+                let (wanted, held) = (self.kind.text_of(&self.wanted), self.kind.text_of(&look.held));
+                match dates::order_in(&wanted, &held) {
+                    Some(order)
+                        if interaction.puts_day_first(&look.field).await != Some(order == dates::Order::DayFirst) =>
+                    {
+                        interaction.remarks.is_unverified = true;
+                        interaction.remarks.add(format!("{line}, which is that date only if {order}"));
+                    }
+                    _ => interaction.remarks.add(line),
+                }
             }
             _ => {}
         }
@@ -98,11 +109,27 @@ impl Interaction {
             look = self.look_at(&written).await?;
         }
         match look {
+            None if self.shows_in_its_place(&written).await => {}
             None => self.remarks.unverified(&written.field, "it went away"),
             Some(look) if look.verdict == Match::Different => return Err(self.reject(&written, &look).await),
             Some(look) => self.written.push((look.field.handle(), Box::new(Written { field: look.field, ..written }))),
         }
         Ok(())
+    }
+
+    /// By the field's placeholder, or else by its page's language.
+    async fn puts_day_first(&mut self, field: &Element) -> Option<bool> {
+        let page = self.actor.page().clone();
+        match dates::in_pattern("2001-02-03", &field.node().extra().placeholder) {
+            Some(sample) => Some(sample.starts_with("03")),
+            None => self.unless_leaving(page.puts_day_first(field.node().id)).await.ok().flatten().flatten(),
+        }
+    }
+
+    async fn shows_in_its_place(&mut self, written: &Written) -> bool {
+        let actor = self.actor.clone();
+        let Ok(Some(now)) = self.unless_leaving(actor.read()).await else { return false };
+        newly_shows(&written.field.reading.snapshot, &now.snapshot, &written.kind.text_of(&written.wanted))
     }
 
     async fn look_at(&mut self, written: &Written) -> Result<Option<Look>> {
@@ -152,7 +179,12 @@ impl Interaction {
         }
         let now = self.look_at(&earlier).await.ok().flatten();
         refusal.message.push_str(match &now {
-            Some(now) if now.verdict != Match::Different => " Its earlier value was put back.",
+            Some(now) if now.verdict != Match::Different && left_beside(written, now).is_none() => {
+                " Its earlier value was put back."
+            }
+            Some(now) if now.verdict != Match::Different => {
+                " A part of the text stays beside the field, and was not removed."
+            }
             _ => " Its earlier value could not be put back.",
         });
         showing(refusal, written, now.as_ref())
@@ -165,8 +197,14 @@ fn showing(refusal: Error, written: &Written, now: Option<&Look>) -> Error {
     let text = refusal.page_text.as_deref().unwrap_or_default();
     let is_current = |line: &&str| now.is_some_and(|now| line.starts_with(&format!("{} ", now.field.handle())));
     let details = text.lines().filter(|line| !line.starts_with(&own) && !is_current(line)).map(str::to_owned);
-    let lines: Vec<String> = now.map(|now| now.field.line()).into_iter().chain(details).collect();
+    let left = now.and_then(|now| left_beside(written, now));
+    let lines: Vec<String> = now.map(|now| now.field.line()).into_iter().chain(details).chain(left).collect();
     refusal.page_text(lines.join("\n"))
+}
+
+fn left_beside(written: &Written, now: &Look) -> Option<String> {
+    let left = newly_beside(&written.field, &now.field, &written.entry.text());
+    (!left.is_empty() && !written.is_secret()).then(|| format!("new beside it: {}", clip(&left.join(", "), MAX_SHOWN)))
 }
 
 /// Of a long text, the place where it first differs.

@@ -92,7 +92,8 @@ impl Interaction {
                     None => self.afterwards(was).await?.ok_or_else(|| cut_short(was, &text[..done], text))?,
                 },
             };
-            action = self.enter(&next, entry, if done == 0 { caret } else { Caret::End }).await?;
+            let goes_on = done == 0 || matches!(caret, Caret::Keep) && next.node().id == was.node().id;
+            action = self.enter(&next, entry, if goes_on { caret } else { Caret::End }).await?;
         }
         self.missed().await?;
         // The last key may have been the one that opened an editor.

@@ -4,7 +4,7 @@ use super::kind::{Content, Expectation, FieldKind};
 use super::kinds::KINDS;
 use super::readback::Written;
 use crate::error::{Code, Error, Reason, Result};
-use crate::interaction::{Element, Entry, Interaction};
+use crate::interaction::{Element, Entry, Interaction, Place};
 use crate::model::Flags;
 use crate::policy::writes::Entered;
 
@@ -30,11 +30,17 @@ impl Interaction {
         let (field, before) = self.read_before(kind, field).await?;
         if !is_secret {
             let is_choice = entry.is_choice() && !matches!(&*field.node().role, "textbox" | "searchbox" | "spinbutton");
-            let was = before.join(", ");
+            let was = match &entry.place {
+                Some(Place::Replacing(words)) => words.clone(),
+                Some(_) => String::new(),
+                None => before.join(", "),
+            };
             let was = self.actor.vault().redact(if was == "false" { "" } else { &was });
             let label = field.reading.snapshot.field_label(field.ix);
             self.actor.tab.document().note_entry(Entered::new(label, &entry.text(), &was, is_choice));
         }
+        let id = field.node().id;
+        self.actor.tab.document().caret_in = entry.place.as_ref().map(|_| id);
         self.written.retain(|(earlier, _)| *earlier != field.handle());
         let mut written = Written { kind, field, entry: entry.clone(), before, wanted: Content::new() };
         match kind.write(self, &written.field, entry, &written.before).await {

@@ -20,6 +20,8 @@ pub struct Entry {
     /// The name of the secret that the value is.
     pub(in crate::interaction) secret: Option<String>,
     pub replace: bool,
+    /// Where in the text it goes, if not at the end or in place of all.
+    pub place: Option<Place>,
     /// The field is to end up with the value: an option is chosen for it, and a text is committed. Else it is only typed.
     pub fills: bool,
     /// It was given as a list, even if of one.
@@ -31,6 +33,21 @@ pub struct Entry {
     pub format: Format,
     /// It is what the field itself held, so it may go into a password field.
     pub(in crate::interaction) is_restored: bool,
+}
+
+#[derive(Clone)]
+pub enum Place {
+    /// In place of what is selected.
+    Caret,
+    Replacing(String),
+    Before(String),
+    After(String),
+}
+
+impl Place {
+    pub fn words(&self) -> Option<&str> {
+        if let Self::Replacing(words) | Self::Before(words) | Self::After(words) = self { Some(words) } else { None }
+    }
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -58,6 +75,7 @@ impl Entry {
             values,
             secret,
             replace: true,
+            place: None,
             fills: false,
             is_list: false,
             is_exact: false,
@@ -101,6 +119,7 @@ impl Entry {
             values,
             secret: None,
             replace: true,
+            place: None,
             fills: self.fills,
             is_list: self.is_list,
             is_exact: false,

@@ -52,6 +52,12 @@ impl Interaction {
                 None => self.press_on_page(chord).await?,
             }
         }
+        if chords.iter().any(|chord| ["Arrow", "Home", "End", "Page", "+a", "+A"].iter().any(|key| chord.contains(key)))
+        {
+            let page = self.actor.page().clone();
+            let focused = self.unless_leaving(page.focused()).await?.flatten();
+            self.actor.tab.document().caret_in = focused;
+        }
         Ok(())
     }
 

@@ -64,7 +64,7 @@ impl Observation {
 
     /// Checks for a loop, spends from the budget, and takes the page's writes for this call's from now on.
     pub async fn begin(actor: &Actor, before: Arc<Reading>) -> Result<Self> {
-        actor.check_for_loop(before.digest())?;
+        actor.check_for_loop((before.digest(), before.snapshot.pictures, actor.tab.document().last_write.clone()))?;
         actor.tab.untouched.lock().get_or_insert_with(|| before.clone());
         actor.spend(Spend::Action)?;
         Self::resume(actor, Some(before)).await

@@ -1,6 +1,6 @@
 //! The requests that a page would have made without the action. Nobody waits for those.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
 use tokio::time::Instant;
@@ -11,8 +11,12 @@ const MAX_ADDRESSES: usize = 1000;
 /// The browser tells of a request a while after the page made it.
 const EVENT_LAG: Duration = Duration::from_millis(150);
 
-/// By address, without the query.
-pub(in crate::interaction) struct Polls(HashMap<String, Share>);
+pub(in crate::interaction) struct Polls {
+    /// By address, without the query.
+    timed: HashMap<String, Share>,
+    /// By address, without the values that may count up.
+    long: HashSet<String>,
+}
 
 /// The action's share in the requests for one address, where a Refresh button asks for what a timer does.
 #[derive(Default)]
@@ -25,13 +29,13 @@ struct Share {
 impl Polls {
     /// What is under way as an action begins is taken for a long poll.
     pub fn new<'a>(under_way: impl Iterator<Item = &'a Request>) -> Self {
-        Self(under_way.map(|request| (without_query(&request.url).to_owned(), Share::default())).collect())
+        Self { timed: HashMap::new(), long: under_way.map(|request| without_cursors(&request.url)).collect() }
     }
 
     /// Takes in what the page's hooks saw its timers ask for.
     pub fn learn(&mut self, polls: &[Poll]) {
-        for poll in polls.iter().take(MAX_ADDRESSES.saturating_sub(self.0.len())) {
-            let share = self.0.entry(poll.address.clone()).or_default();
+        for poll in polls.iter().take(MAX_ADDRESSES.saturating_sub(self.timed.len())) {
+            let share = self.timed.entry(poll.address.clone()).or_default();
             if poll.own > 0 && poll.own != share.requests {
                 share.until = Some(Instant::now() + EVENT_LAG);
             }
@@ -40,9 +44,21 @@ impl Polls {
     }
 
     pub fn includes(&self, request: &Request, began: Instant) -> bool {
-        let share = self.0.get(without_query(&request.url)).filter(|_| request.method == "GET");
-        !request.is_navigation && share.is_some_and(|share| share.until.is_none_or(|until| began > until))
+        let is_routine = match self.timed.get(without_query(&request.url)) {
+            Some(share) => share.until.is_none_or(|until| began > until),
+            None => self.long.contains(&without_cursors(&request.url)),
+        };
+        is_routine && request.method == "GET" && !request.is_navigation
     }
+}
+
+/// One path may serve a long poll and a page's data, by a command in its query.
+fn without_cursors(url: &str) -> String {
+    let is_word = |value: &str| value.len() < 16 && !value.contains(|c: char| c.is_ascii_digit());
+    let pairs = url.split_once('?').map_or("", |(_, query)| query).split('&');
+    let steady =
+        pairs.map(|pair| pair.split_once('=').filter(|(_, value)| !is_word(value)).map_or(pair, |(name, _)| name));
+    [without_query(url)].into_iter().chain(steady).collect::<Vec<_>>().join("&")
 }
 
 fn without_query(url: &str) -> &str {

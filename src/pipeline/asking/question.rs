@@ -1,6 +1,6 @@
 //! Puts a question to the person, in the client's prompt and on the control page. The first answer counts.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use tokio::sync::oneshot;
 
@@ -29,6 +29,7 @@ impl Call {
         }
         let on_control_page = async { posted?.await.ok().map(Answer::from) };
         let in_client = async {
+            let began = Instant::now();
             let head_start = if is_posted && topic == Topic::Tab { CONTROL_PAGE_WAIT } else { Duration::ZERO };
             let Some(questions) = questions else {
                 return tokio::time::timeout(CONTROL_PAGE_WAIT, std::future::pending()).await;
@@ -40,7 +41,11 @@ impl Call {
             match tokio::time::timeout(APPROVAL_LIFE, answer).await? {
                 // The client could not show its prompt, which leaves the control page.
                 Err(_) if is_posted => tokio::time::timeout(CONTROL_PAGE_WAIT, std::future::pending()).await,
-                Ok(answer) if answer.is_silence() => tokio::time::timeout(Duration::ZERO, std::future::pending()).await,
+                Ok(answer) if answer.is_silence() => {
+                    let wait =
+                        if is_posted { CONTROL_PAGE_WAIT.saturating_sub(began.elapsed()) } else { Duration::ZERO };
+                    tokio::time::timeout(wait, std::future::pending()).await
+                }
                 answer => Ok(answer.ok()),
             }
         };
@@ -59,7 +64,7 @@ impl Call {
             self.notes.lock().is_held = topic != Topic::Help;
             let place = if is_posted { "on the control page" } else { "in the prompt" };
             let message =
-                format!("Nobody answered {place} in time, so it counts as a no. Tell the person; resume asks again.");
+                format!("Nobody answered {place}, so it was not allowed. Tell the person; resume asks again.");
             Error::new(Code::ConfirmationRequired, message).because(Reason::Unanswered).retryable().hint("resume()")
         })
     }

@@ -14,7 +14,7 @@ const MAX_HOSTS: usize = 100_000;
 const LONGEST_HOST: usize = 260;
 
 static HOST: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"([\w-]+(?:[.。][\w-]+)+|localhost|\[[0-9a-f:]+\]|//\w+)(?::([0-9]{1,5}))?").expect("a valid pattern")
+    Regex::new(r"(/*[\w-]+(?:[.。][\w-]+)+|localhost|\[[0-9a-f:]+\]|//\w+)(?::([0-9]{1,5}))?").expect("a valid pattern")
 });
 
 #[derive(Default)]

@@ -20,10 +20,14 @@ pub struct Document {
     pub(in crate::session) opened_by_agent: Option<Instant>,
     /// Whether anything was typed or clicked here, which leaving could lose.
     pub has_input: bool,
+    /// The field in which the agent has placed the caret, by keys or by words.
+    pub caret_in: Option<u32>,
     /// Since the page last sent anything.
     pub entered: Vec<Entered>,
     /// What was entered in the document before, and was not seen to be sent.
     left_behind: Vec<String>,
+    /// The address of the last write that was allowed. A write to another is progress.
+    pub last_write: String,
     /// The names of the files that the agent gave it.
     pub attached: Vec<String>,
     /// What its password, code and card fields have held.

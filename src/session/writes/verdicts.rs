@@ -47,6 +47,7 @@ impl Session {
     fn note_sent(&self, write: &Arc<Write>, hold: &Hold, source: Approval) {
         let entry = self.enter(write, hold, Fate::Sent, Some(source));
         if let Some(mut document) = hold.tab.as_ref().map(|tab| tab.document()) {
+            write.url.path().clone_into(&mut document.last_write);
             // Text that it leaves out is still to be sent.
             let takes_all = write.is_state() || write.channel != Channel::Request;
             document.entered.retain(|it| !takes_all && !it.is_choice && !write.has_value(&it.value));

@@ -21,7 +21,7 @@ struct Arguments {
     keys: Option<String>,
     role: Option<String>,
     within: Option<Location>,
-    #[schemars(with = "Option<bool>")]
+    #[schemars(with = "Option<String>")]
     submit: Option<serde_json::Value>,
     #[schemars(extend("unlisted" = true))]
     kind: Option<QueryKind>,

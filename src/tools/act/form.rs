@@ -19,7 +19,7 @@ struct Arguments {
     /// The form to look in
     location: Option<Location>,
     /// true, or a button's name
-    #[schemars(with = "Option<bool>")]
+    #[schemars(with = "Option<String>")]
     submit: Option<Value>,
     #[expect(dead_code, reason = "the pipeline reads it")]
     read: Option<bool>,

@@ -1,7 +1,7 @@
 //! `type_text` and `press_keys`.
 
 use super::submit;
-use crate::interaction::{Entry, Format, Interaction, keys};
+use crate::interaction::{Entry, Format, Interaction, Place, keys};
 use crate::tools::prelude::*;
 
 const MAX_DELAY_MS: u64 = 1000;
@@ -16,9 +16,14 @@ pub struct Typing {
     pub secret_ref: Option<String>,
     /// Replace the content instead of adding to it
     pub clear_first: Option<bool>,
+    /// Only these words of it; the rest keeps its format
+    pub replace: Option<String>,
+    /// Insert before these words
+    pub before: Option<String>,
+    pub after: Option<String>,
     pub press_enter: Option<bool>,
     /// Then submit its form: true, or a button's name
-    #[schemars(with = "Option<bool>")]
+    #[schemars(with = "Option<String>")]
     pub submit: Option<serde_json::Value>,
     /// Between keys
     pub delay_ms: Option<u64>,
@@ -45,6 +50,25 @@ impl From<TextFormat> for Format {
     }
 }
 
+impl Typing {
+    fn place(&self) -> Result<Option<Place>> {
+        let given = |words: &Option<String>| words.clone().filter(|words| !words.is_empty());
+        let places = [
+            given(&self.replace).map(Place::Replacing),
+            given(&self.before).map(Place::Before),
+            given(&self.after).map(Place::After),
+        ];
+        let mut places = places.into_iter().flatten();
+        match (places.next(), places.next()) {
+            (Some(_), Some(_)) => Err(Error::bad_params("Give one of `replace`, `before` and `after`.")),
+            (Some(_), _) if self.clear_first == Some(true) || self.secret_ref.is_some() => Err(Error::bad_params(
+                "`replace`, `before` and `after` go with neither `clear_first` nor `secret_ref`.",
+            )),
+            (place, _) => Ok(place),
+        }
+    }
+}
+
 pub fn type_text() -> Tool {
     let spec = Spec {
         name: "type_text".into(),
@@ -57,9 +81,21 @@ pub fn type_text() -> Tool {
         description: "Type into a field or an editor, and check that it kept the text.".into(),
     };
     Tool::new(spec, |call: PageCall, arguments: Typing| async move {
-        let target = match &arguments.location {
-            Some(location) => call.locate(location, Purpose::Fill).await?,
-            None => call
+        let place = arguments.place()?;
+        let target = match (&arguments.location, place.as_ref().and_then(Place::words)) {
+            (location, Some(words)) => {
+                let within = match location {
+                    Some(location) => Some(call.actor().locate_again(location, Purpose::Fill).await?),
+                    None => None,
+                };
+                let within =
+                    within.map(|part| Some(part.clone().field()).filter(|it| it.node().is_field()).unwrap_or(part));
+                let field = call.actor().occurrence(within.as_ref(), words).await?.field;
+                call.actor().record(&field);
+                field
+            }
+            (Some(location), None) => call.locate(location, Purpose::Fill).await?,
+            (None, None) => call
                 .actor()
                 .focused()
                 .await?
@@ -78,9 +114,12 @@ fn delay(milliseconds: Option<u64>) -> Result<Option<Duration>> {
 }
 
 pub async fn type_into(call: &PageCall, target: Element, arguments: Typing) -> Result<Reply> {
-    let field = target.field();
+    let (field, place) = (target.field(), arguments.place()?);
     let mut entry = Entry::new(call.actor(), &field, arguments.text.map(|text| vec![text]), arguments.secret_ref)?;
     entry.replace = arguments.clear_first.unwrap_or(entry.class().is_some());
+    let has_caret =
+        call.tab().document().caret_in == Some(field.node().id) && field.node().has(crate::model::Flags::FOCUSED);
+    entry.place = place.or((has_caret && !entry.replace).then_some(Place::Caret));
     entry.delay = delay(arguments.delay_ms)?;
     entry.format = arguments.format.map(Format::from).unwrap_or_default();
     let (enter, submit) = (arguments.press_enter == Some(true), submit::requested(arguments.submit));

@@ -65,18 +65,48 @@ pub fn click() -> Tool {
         let button = arguments.button.unwrap_or_default().into();
         let modifiers =
             arguments.modifiers.unwrap_or_default().iter().map(|name| keys::modifier(name)).collect::<Result<_>>()?;
-        let target = match call.locate(&arguments.location, Purpose::Press).await {
+        let click = Click { button, count, modifiers, point: point_of(&arguments.location) };
+        let located = call.actor().locate_again(&arguments.location, Purpose::Press).await;
+        if let Some(reply) = click_in_field(&call, &arguments.location, &located, &click).await? {
+            return Ok(reply);
+        }
+        let target = match located {
             Err(error) if error.code == Code::NotFound => {
                 return choose_option(&call, &arguments.location, error).await;
             }
             outcome => outcome?,
         };
-        let click = Click { button, count, modifiers, point: point_of(&arguments.location) };
+        call.actor().record(&target);
         match arguments.repeat.filter(|times| *times > 1) {
             Some(times) => click_repeatedly(&call, target, &arguments.location, &click, times).await,
             None => click_on(&call, target, &click).await,
         }
     })
+}
+
+/// `None` unless the location's words are what a field or an editor holds.
+async fn click_in_field(
+    call: &PageCall,
+    location: &Location,
+    located: &Result<Element>,
+    click: &Click,
+) -> Result<Option<Reply>> {
+    let only_words = |words: &&String| *location == Location { text: Some((*words).clone()), ..Location::default() };
+    let (words, field) = match (&location.text, located) {
+        (Some(words), Ok(target)) if target.node().has(Flags::EDITABLE) && target.node().is_field() => {
+            (words, Some(target))
+        }
+        (Some(words), Err(error)) if error.code == Code::NotFound && only_words(&words) => (words, None),
+        _ => return Ok(None),
+    };
+    let found = match call.actor().occurrence(field, words).await {
+        Err(error) if error.code != Code::AmbiguousLocation => return Ok(None),
+        outcome => outcome?,
+    };
+    call.actor().record(&found.field);
+    let mut interaction = Interaction::new(call.actor(), found.field.reading.clone());
+    let clicked = interaction.click_words(found, click).await;
+    interaction.finish(clicked).await.map(|outcome| Some(outcome.into()))
 }
 
 fn point_of(location: &Location) -> Option<Point> {
@@ -94,6 +124,10 @@ async fn click_repeatedly(
     let clicked = interaction.click_repeatedly(target, location, click, times).await;
     let made = *clicked.as_ref().unwrap_or(&0);
     let mut reply = Reply::from(interaction.finish(clicked.map(drop)).await?).with("clicks", made);
+    if made < times && call.is_step() {
+        let message = format!("Only {made} of {times} clicks were made, and later steps would count on all of them.");
+        return Err(Error::new(Code::ValidationFailed, message).page_text(call.vault().reveal(&reply.body)));
+    }
     if made < times {
         let why = if call.actor().has_spent_yes() { ", since a person's yes serves once" } else { "" };
         reply.footer = format!("stopped after {made} of {times} clicks{why}\n{}", reply.footer).trim_end().to_owned();

@@ -105,7 +105,7 @@ async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
                 reply = reply.line(call.finish_saving(&session, &tab).await?);
             }
             client.close_session(&session).await?;
-            Ok(reply.with("closed", &session.name))
+            Ok(reply.with("closed", &session.name).with("profile_warning", session.context.unsaved()))
         }
         Change::Budget => session().map(|session| {
             Reply::new().with("session", &session.name).with("budgets", session.budgets.lock().report(Instant::now()))
@@ -230,6 +230,7 @@ fn introduce(session: &Session) -> Reply {
         .with("lane", session.options.lane)
         .with("browser", format!("{} {}", browser.name, browser.version))
         .with("profile", session.host.settings.profile.as_ref().filter(|_| session.uses_profile))
+        .with("profile_warning", session.context.unsaved())
 }
 
 fn status(call: &Call) -> Reply {

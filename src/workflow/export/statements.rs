@@ -179,6 +179,9 @@ fn refuse_markdown(format: Option<&Value>) -> Result<()> {
 
 fn typing(step: &Step, field: String) -> Result<Vec<String>> {
     refuse_markdown(step.arguments.get("format"))?;
+    if ["replace", "before", "after"].iter().any(|place| text(step, place).is_some()) {
+        return Err(unsupported("Editing a passage"));
+    }
     let typed =
         text(step, "secret_ref").map_or_else(|| string(&text(step, "text").unwrap_or_default()), |name| secret(&name));
     let lines = [

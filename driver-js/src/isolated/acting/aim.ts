@@ -16,6 +16,7 @@ import {
 } from "../dom/elements";
 import { layoutOf } from "../layout/visibility";
 import { isControl } from "../semantics/roles";
+import { aimedWords } from "./passages";
 
 export type Aim =
   | { x: number; y: number; hit: Element }
@@ -42,7 +43,8 @@ export function reaches(hit: Element | null, element: Element): boolean {
 export function aim(id: number, needsEnabled: boolean): Aim {
   const element = requireElement(id);
   if (needsEnabled && isDisabled(element)) return { problem: "disabled" };
-  const drawn = (element.localName === "area" && imageOf(element)) || faceOf(element);
+  const line = aimedWords(element)?.startContainer.parentElement;
+  const drawn = line || (element.localName === "area" && imageOf(element)) || faceOf(element);
   let found = search(element);
   // Each alignment in turn, because a sticky header or footer may cover the element at one of them.
   for (const block of ["center", "end", "start"] as const) {
@@ -66,7 +68,8 @@ export function search(element: Element): Aim {
   const owner = element.ownerDocument;
   const view = owner.defaultView ?? window;
   const image = element.localName === "area" ? imageOf(element) : undefined;
-  const parts = [titleLinkOf(face) ?? [], face, ...face.children].flat().slice(0, 8);
+  const words = aimedWords(element);
+  const parts = words ? [words] : [titleLinkOf(face) ?? [], face, ...face.children].flat().slice(0, 8);
   const boxes = image
     ? [boxOfArea(element as HTMLAreaElement, image)]
     : parts.flatMap((part) => [...part.getClientRects()].slice(0, 4));

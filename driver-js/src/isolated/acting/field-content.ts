@@ -7,21 +7,10 @@ import { codeFields } from "../controls/secret-fields";
 import { requireElement, styleOf } from "../dom/elements";
 import { isEditingHost } from "../semantics/roles";
 import { forgetSnapshot } from "../snapshot/snapshot";
+import { piecesOf, textOf } from "./passages";
 
 const MAX_HOSTS = 2000;
 const FORMATS = { heading: "h1,h2,h3,h4,h5,h6", list: "li", link: "a[href]", bold: "b,strong" };
-
-/** A line for each block. Placeholders and list markers are no part of the text. */
-function richText(node: Node): string {
-  if (node.nodeType === Node.TEXT_NODE) return (node as Text).data;
-  if (node.nodeType !== Node.ELEMENT_NODE) return "";
-  const element = node as HTMLElement;
-  if (element.localName === "br") return "\n";
-  const { display, pointerEvents } = styleOf(element);
-  if (display === "none" || (pointerEvents === "none" && element.contentEditable === "false")) return "";
-  const text = [...element.childNodes].map(richText).join("");
-  return display.startsWith("inline") || display === "contents" ? text : `\n${text}\n`;
-}
 
 /** A name for each part that has a format. */
 function formatsIn(hosts: Element[], areBlocks: boolean): string[] {
@@ -38,10 +27,7 @@ function formatsIn(hosts: Element[], areBlocks: boolean): string[] {
 }
 
 function ofHosts(hosts: Element[], areBlocks: boolean): FieldContent {
-  const text = hosts
-    .map(richText)
-    .join("\n")
-    .replace(/[\u200b\ufeff]/g, "");
+  const text = hosts.map((host) => textOf(piecesOf(host))).join("\n");
   return { text: text.toWellFormed(), isExact: true, endsInCompletion: false, formats: formatsIn(hosts, areBlocks) };
 }
 
@@ -62,6 +48,14 @@ export function fieldContent({ id }: { id: number }): FieldContent {
 export function markSecret({ id }: { id: number }): void {
   codeFields.add(requireElement(id));
   forgetSnapshot();
+}
+
+/** A bare "en" says nothing of the order, and many sites leave it in place. */
+export function putsDayFirst({ id }: { id: number }): boolean | null {
+  const language = requireElement(id).closest("[lang]")?.getAttribute("lang")?.replaceAll("_", "-");
+  if (!language || language === "en") return null;
+  const parts = new Intl.DateTimeFormat(language).formatToParts().map(({ type }) => type);
+  return parts.indexOf("day") < parts.indexOf("month");
 }
 
 export function chips({ id }: { id: number }): string[] {

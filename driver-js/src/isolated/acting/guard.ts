@@ -16,6 +16,8 @@ export interface Expectation {
 
 const POINTER_EVENTS = [
   "pointerdown",
+  "touchstart",
+  "touchend",
   "mousedown",
   "pointerup",
   "mouseup",
@@ -45,7 +47,7 @@ let kept: { hover: Hover; stop: AbortController; signal: AbortSignal } | undefin
 
 function listen(names: string[], listener: (event: Event) => void, signal: AbortSignal): void {
   for (const view of windows())
-    for (const name of names) view.addEventListener(name, listener, { capture: true, signal });
+    for (const name of names) view.addEventListener(name, listener, { capture: true, passive: false, signal });
 }
 
 function words(text: string): string[] {
@@ -67,7 +69,13 @@ export function guard(element: Element, expectation: Expectation, input: "pointe
   kept?.stop.abort();
   const label = (): string => (input === "keys" ? "" : (element.textContent ?? "").replace(/[\d\s]+/g, ""));
   const name = label();
-  const isSameRow = (): boolean => showsRow(element, expectation);
+  // A style sheet may swap a row's cells as the pointer arrives, which changes none of its content.
+  const holder = expectation.row === null ? element : findElement(expectation.row);
+  const content =
+    holder && holder.getElementsByTagName("*").length <= MAX_ROW_ELEMENTS ? holder.textContent : undefined;
+  const isOnlyHovered = (): boolean =>
+    holder?.matches(":hover") === true && holder.textContent === content && isWithin(element, holder);
+  const isSameRow = (): boolean => showsRow(element, expectation) || isOnlyHovered();
   const state: NonNullable<typeof current> = { stop: new AbortController(), hover };
   const check = (event: Event): void => {
     if (!event.isTrusted) return;

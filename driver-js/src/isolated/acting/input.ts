@@ -139,8 +139,19 @@ export function setValue({ id, value }: Targeted & { value: string }): boolean {
 
 export function options({ id }: Targeted): SelectOption[] {
   const { options: all } = requireElement(id) as HTMLSelectElement;
+  const namesakes = new Map<string, HTMLOptionElement[]>();
+  for (const option of all) namesakes.set(option.label, [...(namesakes.get(option.label) ?? []), option]);
+  // Options that share a label and mean different things are told apart by their group, or else by their value.
+  const labelOf = (option: HTMLOptionElement): string => {
+    const others =
+      namesakes.get(option.label)?.filter(({ value, disabled }) => value !== option.value && !disabled) ?? [];
+    if (others.length === 0 || !option.label.trim()) return option.label;
+    const group = option.closest("optgroup");
+    const isAlone = group?.label && !others.some((other) => group.contains(other));
+    return `${option.label} (${isAlone ? group.label : option.value})`;
+  };
   return [...all].map((option) => ({
-    label: tidy(option.label, 200),
+    label: tidy(labelOf(option), 200),
     value: tidy(option.value, 200),
     disabled: option.matches(":disabled") || Boolean(option.hidden),
     selected: option.selected,

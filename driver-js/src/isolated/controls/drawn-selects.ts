@@ -9,6 +9,7 @@ import { chipsBefore } from "./chips";
 import { codeEditorOf } from "./code-editors";
 import { ariaStates } from "./states";
 
+const MAX_EDITOR_WRAPPERS = 5;
 const MAX_WRAPPERS = 3;
 /** How libraries mark what has been chosen, where they draw it beside an empty input. */
 const CHOICE =
@@ -93,6 +94,13 @@ function replacedField(widget: Element, wrappers: number): Element | undefined {
   return undefined;
 }
 
+/** A rich editor, often in a frame of its own, takes the place of a text area and keeps it up to date. */
+function replacedTextArea(editor: Element): Element | undefined {
+  const { body, defaultView } = editor.ownerDocument;
+  const field = replacedField((editor === body && defaultView?.frameElement) || editor, MAX_EDITOR_WRAPPERS);
+  return field?.localName === "textarea" ? field : undefined;
+}
+
 /** The input of a drawn select that shows only its choice. It still has the label and the state. */
 function unseenComboboxIn(element: Element, children: PageNode[]): Element | undefined {
   if (someDescendant(children, ({ r }) => r === "combobox")) return undefined;
@@ -115,6 +123,8 @@ export function describeDrawn(element: Element, node: PageNode, children: PageNo
     addFlag(node, ariaStates(input, "combobox") & ~Flag.ReadOnly);
     if (someDescendant(children, ({ r }) => r === "button")) addFlag(node, Flag.Multiple);
   }
+  const textArea = node.x?.type === "editor" ? replacedTextArea(element) : undefined;
+  if (textArea) node.n = ariaName(textArea, read) || nativeName(textArea, read) || node.n;
   const isNative = element.localName === "input" || element.localName === "select";
   if (element.localName === "input" && node.r === "combobox" && node.v === "") describeChoices(element, node, read);
   const editor = codeEditorOf(element);

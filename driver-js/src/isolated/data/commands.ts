@@ -4,7 +4,7 @@ import { startAudit } from "./audit";
 import { startReadingBlob } from "./blobs";
 import { startClipboard } from "./clipboard";
 import { namedValues, pictures } from "./field-hints";
-import { describeFileInput, dropZone, fileInput } from "./file-inputs";
+import { describeFileInput, dropCarried, dropCarrier, fileInput } from "./file-inputs";
 import { visibleHtml } from "./html";
 import { styles, uncoveredBoxes } from "./inspection";
 import { jobOutcome } from "./job";
@@ -19,7 +19,8 @@ import { vitals } from "./vitals";
 export const dataCommands = {
   area,
   describeFileInput,
-  dropZone,
+  dropCarried,
+  dropCarrier,
   fileInput,
   jobOutcome,
   markup,

@@ -10,6 +10,7 @@ import { dropped, tidy } from "../dom/text";
 import { withLayoutCache } from "../layout/visibility";
 import { forgetLabels } from "../semantics/names";
 import { forgetHoverRules } from "./hover";
+import { hoverSwaps } from "./hover-swaps";
 import { markOverlays } from "./overlays";
 import { pack } from "./packing";
 import { forgetPseudoContent } from "./pseudo-content";
@@ -22,6 +23,7 @@ export interface SnapshotCommand {
   timeLimitMs: number;
 }
 
+const MAX_PICTURES = 50;
 const documentId = crypto.getRandomValues(new Uint32Array(2)).join("-");
 let count = 0;
 let last = { version: "", fingerprint: "" };
@@ -35,6 +37,15 @@ export function forgetSnapshot(): void {
 export function pin(element: Element): void {
   if (!pinned.has(element)) forgetSnapshot();
   pinned.add(element);
+}
+
+/** In a queue of pictures, nothing else tells one step from the next. */
+function picturesDigest(): number {
+  let hash = 0;
+  for (const { src } of Array.prototype.slice.call(document.images, 0, MAX_PICTURES) as HTMLImageElement[]) {
+    for (const character of src.slice(-200)) hash = Math.imul(hash ^ character.charCodeAt(0), 16777619);
+  }
+  return hash;
 }
 
 export function snapshot({ known, hiddenText = false, timeLimitMs }: SnapshotCommand): Snapshot | null {
@@ -64,6 +75,8 @@ export function snapshot({ known, hiddenText = false, timeLimitMs }: SnapshotCom
     cut: walk.cut,
     secrets: walk.secrets,
     storage: storedValues(),
+    pictures: picturesDigest(),
+    hoverSwaps: hoverSwaps(),
     nodes: pack(tree),
   };
 }

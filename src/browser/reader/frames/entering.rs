@@ -186,5 +186,6 @@ fn splice(outer: &mut Snapshot, mut holder: Node, floor: u32, inner: Snapshot) {
     outer.storage.extend(inner.storage);
     outer.closed_roots += inner.closed_roots;
     outer.invisible_characters += inner.invisible_characters;
+    outer.pictures ^= inner.pictures;
     outer.cut |= inner.cut;
 }

@@ -8,6 +8,7 @@ mod drawn_choice;
 mod group;
 mod key_target;
 mod native_choice;
+mod passage;
 mod picked;
 mod rich_text;
 mod slider;
@@ -20,6 +21,9 @@ use super::kind::FieldKind;
 /// A field is of the first kind that recognises it.
 pub const KINDS: &[&dyn FieldKind] = &[
     &key_target::KeyTarget,
+    &passage::IN_CODE,
+    &passage::IN_RICH_TEXT,
+    &passage::IN_TEXT,
     &code_editor::CodeEditor,
     &slider::Slider,
     &picked::PickedValue,

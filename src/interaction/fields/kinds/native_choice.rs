@@ -7,7 +7,8 @@ use crate::interaction::fields::kind::{Content, Expectation, FieldKind};
 use crate::interaction::fields::options::{Picked, no_such_option, pick};
 use crate::interaction::fields::typing::filling;
 use crate::interaction::{Actor, Element, Entry, Interaction};
-use crate::model::Flags;
+use crate::model::text::clip;
+use crate::model::{Flags, Kind};
 
 pub struct NativeChoice;
 
@@ -60,12 +61,41 @@ impl FieldKind for NativeChoice {
         }
         indexes.sort_unstable();
         indexes.dedup();
+        let wanted: Content = indexes.iter().map(|&index| options[index].label.clone()).collect();
+        let field = action.target.element.clone();
+        // A person who picks what is chosen sends no event.
+        if options.iter().enumerate().all(|(index, option)| option.selected == indexes.contains(&index)) {
+            interaction.missed().await?;
+            return Ok(Expectation::Holds(field, wanted));
+        }
         interaction.run(action.select(&indexes)).await?;
         // The choice often loads the next field's options.
         interaction.settle().await?;
-        Ok(Expectation::Holds(
-            action.target.element,
-            indexes.iter().map(|&index| options[index].label.clone()).collect(),
-        ))
+        let is_menu = !is_multiple && options.first().is_some_and(|first| first.selected && first.value.is_empty());
+        if is_menu && interaction.has_acted_and_reset(&field).await? {
+            let line = format!(
+                "{} acted on {:?}, and went back to its first option",
+                field.handle(),
+                clip(&wanted.concat(), 100)
+            );
+            interaction.remarks.add(line);
+            return Ok(Expectation::Seen);
+        }
+        Ok(Expectation::Holds(field, wanted))
+    }
+}
+
+impl Interaction {
+    /// For a select that is a menu of commands, such as "Add filter". A mere complaint beside it is no act.
+    async fn has_acted_and_reset(&mut self, field: &Element) -> Result<bool> {
+        let Some(now) = self.afterwards(field).await? else { return Ok(false) };
+        let page = self.actor.page().clone();
+        let options = self.unless_leaving(page.select_options(now.node().id)).await?.unwrap_or_default();
+        let controls =
+            |it: &Element| it.reading.snapshot.nodes.iter().filter(|node| node.kind == Kind::Control).count();
+        let has_sent = self.actor.cause().progress().entries.iter().any(|entry| entry.was_sent());
+        let has_rearranged =
+            controls(&now) != controls(field) || now.reading.snapshot.url != field.reading.snapshot.url;
+        Ok(options.first().is_some_and(|first| first.selected) && (has_rearranged || has_sent))
     }
 }

@@ -152,7 +152,7 @@ async fn empty(interaction: &mut Interaction, mut field: Element, entry: &Entry)
 }
 
 /// Short words that no editor takes for a command.
-fn is_plain(text: &str, entry: &Entry) -> bool {
+pub(super) fn is_plain(text: &str, entry: &Entry) -> bool {
     let is_harmless = |c: char| c.is_alphanumeric() || " .,;!?@/%&=$-".contains(c);
     let opens_list = text.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with(['.', '-']);
     let is_words =
@@ -177,7 +177,7 @@ fn not_kept(message: &str, field: &Element) -> Error {
 }
 
 /// HTML has no runs of spaces, and editors differ in their empty lines.
-fn lines(text: &str) -> String {
+pub(super) fn lines(text: &str) -> String {
     let tidy = |line: &str| {
         let mut words = String::new();
         push_words(&mut words, line.trim());
@@ -192,6 +192,6 @@ fn words(text: &str) -> String {
     text.chars().map(plain).collect::<String>().replace('…', "...").split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-fn bare(text: &str) -> String {
+pub(super) fn bare(text: &str) -> String {
     words(text).replace(' ', "")
 }

@@ -6,13 +6,11 @@ use crate::browser::{Caret, Commit};
 use crate::error::Result;
 use crate::interaction::fields::kind::{Content, Expectation, FieldKind, WENT_AWAY};
 use crate::interaction::fields::meaning::{self, Match, dates};
+use crate::interaction::fields::traces::newly_beside;
 use crate::interaction::fields::typing::takes_text;
 use crate::interaction::{Actor, Element, Entry, Format, Interaction};
+use crate::model::Flags;
 use crate::model::text::{clip, fold};
-use crate::model::{Flags, Kind};
-
-/// How many nodes before a field count as beside it.
-const NEIGHBOURS: usize = 40;
 
 pub struct Text;
 
@@ -147,16 +145,9 @@ impl Interaction {
 
     /// The field, if a separator has turned `moved` into a folder or a chip beside it.
     async fn shows_beside(&mut self, field: &Element, moved: &str) -> Result<Option<Element>> {
-        let letters = |text: &str| fold(text).replace(|c: char| !c.is_alphanumeric(), "");
-        if moved.ends_with(char::is_alphanumeric) || letters(moved).is_empty() || field.node().has(Flags::SECRET) {
+        if moved.ends_with(char::is_alphanumeric) || field.node().has(Flags::SECRET) {
             return Ok(None);
         }
-        let count = |field: &Element| {
-            let snapshot = &field.reading.snapshot;
-            let near = field.ix.saturating_sub(NEIGHBOURS)..(field.ix + NEIGHBOURS).min(snapshot.nodes.len());
-            let shown = near.filter(|&ix| snapshot[ix].kind == Kind::Text || snapshot[ix].is_link());
-            shown.map(|ix| letters(&snapshot[ix].name)).collect::<String>().matches(&letters(moved)).count()
-        };
-        Ok(self.afterwards(field).await?.filter(|now| count(now) > count(field)))
+        Ok(self.afterwards(field).await?.filter(|now| !newly_beside(field, now, moved).is_empty()))
     }
 }

@@ -46,6 +46,26 @@ pub fn are_same(asked: &str, held: &str) -> Option<bool> {
     Some(same_day && (asked.time == held.time || asked.time.is_none() && held.time.is_some_and(is_default)))
 }
 
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Order {
+    DayFirst,
+    MonthFirst,
+}
+
+impl std::fmt::Display for Order {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(if *self == Self::DayFirst { "the day comes first" } else { "the month comes first" })
+    }
+}
+
+/// How `held` must be read to be the date that was asked for, if it can be read both ways.
+pub fn order_in(asked: &str, held: &str) -> Option<Order> {
+    match (&Moment::parse(asked, false)?.days[..], &Moment::parse(held, true)?.days[..]) {
+        ([asked], [month_first, _]) => Some(if asked == month_first { Order::MonthFirst } else { Order::DayFirst }),
+        _ => None,
+    }
+}
+
 /// An ISO date in the form that a placeholder such as "DD.MM.YYYY" asks for.
 pub fn in_pattern(text: &str, placeholder: &str) -> Option<String> {
     static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
