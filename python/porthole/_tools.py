@@ -270,6 +270,9 @@ class Tools(ABC, Generic[R]):
         *,
         secret_ref: str | None = None,
         clear_first: bool | None = None,
+        replace: str | None = None,
+        before: str | None = None,
+        after: str | None = None,
         press_enter: bool | None = None,
         submit: bool | str | None = None,
         delay_ms: int | None = None,
@@ -283,10 +286,12 @@ class Tools(ABC, Generic[R]):
         location: Default: the focused field
         secret_ref: A secret's name, for passwords
         clear_first: Replace the content instead of adding to it
+        replace: Only these words of it; the rest keeps its format
+        before: Insert before these words
         submit: Then submit its form: true, or a button's name
         delay_ms: Between keys
         """
-        return self._call("type_text", {"location": location, "text": text, "secret_ref": secret_ref, "clear_first": clear_first, "press_enter": press_enter, "submit": submit, "delay_ms": delay_ms, "format": format, "read": read, "page": page, "session": session})
+        return self._call("type_text", {"location": location, "text": text, "secret_ref": secret_ref, "clear_first": clear_first, "replace": replace, "before": before, "after": after, "press_enter": press_enter, "submit": submit, "delay_ms": delay_ms, "format": format, "read": read, "page": page, "session": session})
 
     def fill_form(
         self,

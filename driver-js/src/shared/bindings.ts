@@ -99,9 +99,20 @@ secrets: Array<string>,
 /**
  * Local and session storage, for the vault.
  */
-storage: Array<[string, string]>, pictures: number, hoverSwaps: Array<HoverSwap>, nodes: Packed, };
+storage: Array<[string, string]>,
+/**
+ * A digest of the addresses of its first pictures.
+ */
+pictures: number, hoverSwaps: Array<HoverSwap>, nodes: Packed, };
 
-export type HoverSwap = { holders: Array<number>, shown: string, atRest: string, };
+/**
+ * Words that stand in for others while the pointer is over their row.
+ */
+export type HoverSwap = {
+/**
+ * The innermost elements that hold both the words and the pointer.
+ */
+holders: Array<number>, shown: string, atRest: string, };
 
 export type Packed = {
 /**
