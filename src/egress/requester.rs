@@ -31,7 +31,7 @@ pub(super) async fn admit_request(reach: &Reach, uri: &hyper::Uri, headers: &Hea
     let url = Url::parse(&uri.to_string()).map_err(|_| from_public_page())?;
     let by_headers = || {
         let page = ["referer", "origin"].into_iter().find_map(|name| Url::parse(header(name)?).ok());
-        page.is_some_and(|page| reach.may_cross(&page, &url, Way::Subresource))
+        page.map_or(!reach.has_public_page(), |page| reach.may_cross(&page, &url, Way::Subresource))
     };
     let may_go = header("sec-fetch-site") == Some("same-origin")
         || awaited(|| reach.verdict_on(&url)).await.unwrap_or_else(by_headers);

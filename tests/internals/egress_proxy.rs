@@ -69,6 +69,8 @@ impl Peer {
 }
 
 const HEAD: &str = "\r\n\r\n";
+/// Without it, the proxy waits for the browser to say whose a request to a private host is.
+const OWN_PAGE: &str = "Sec-Fetch-Site: same-origin";
 const OK: &str = "HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok";
 
 #[tokio::test]
@@ -95,7 +97,7 @@ async fn plain_http_streams_both_ways_on_kept_connections() {
     browser.hear("0\r\n\r\n").await;
 
     // The same connection carries the next request; when the site hangs up on that, a new one does.
-    browser.say(format!("GET http://site.test:{port}/again HTTP/1.1{HEAD}")).await;
+    browser.say(format!("GET http://site.test:{port}/again HTTP/1.1\r\n{OWN_PAGE}{HEAD}")).await;
     assert!(site.hear(HEAD).await.starts_with("GET /again"));
     drop(site);
     let mut site = Peer::accepted(&listener).await;
@@ -151,7 +153,13 @@ async fn a_refusal_is_a_dropped_connection_with_its_cause_on_record() {
     ];
     for (endpoint, code, reason) in &cases {
         for line in [format!("GET http://{endpoint}/"), format!("CONNECT {endpoint}")] {
-            assert!(Peer::asking(&proxy, format!("{line} HTTP/1.1{HEAD}")).await.is_dropped().await, "{line}");
+            let mut browser = Peer::asking(&proxy, format!("{line} HTTP/1.1\r\n{OWN_PAGE}{HEAD}")).await;
+            // A private host is dialled only once the tunnel shows whose it is.
+            if *reason == "refused" && line.starts_with("CONNECT") {
+                browser.hear(HEAD).await;
+                browser.say(format!("GET / HTTP/1.1{HEAD}")).await;
+            }
+            assert!(browser.is_dropped().await, "{line}");
             let error = proxy.failure_for(&format!("http://{endpoint}/x").parse().unwrap()).unwrap();
             assert_eq!((error.code, error.reason_name()), (*code, Some(*reason)), "{line}");
         }
