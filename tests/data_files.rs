@@ -1,5 +1,6 @@
 //! The files pack.
 
+use std::io::Read;
 use std::time::Duration;
 
 use axum::Router;
@@ -20,7 +21,12 @@ fn routes() -> Router {
         let chunks = futures::stream::iter([Ok("x".repeat(5000))]).chain(futures::stream::once(failure));
         (attachment("cut.bin"), [("content-length", "9000")], Body::from_stream(chunks))
     };
+    let mut packed = Vec::new();
+    flate2::read::GzEncoder::new(&b"id,Zx81kQpLm39vBn27Tt55"[..], flate2::Compression::fast())
+        .read_to_end(&mut packed)
+        .unwrap();
     Router::new()
+        .route("/packed.csv", get(async move || ([("content-encoding", "gzip")], packed)))
         .route("/odd", get(move || async move { (attachment("../../odd.csv"), "a,b") }))
         .route("/paper", get(|| async { ([("content-type", "application/pdf")], "%PDF-1.4 paper") }))
         .route("/cut", get(cut_off))
@@ -94,4 +100,24 @@ async fn files_go_to_drop_zones_and_pickers_and_come_from_a_pages_own_blob() {
         porthole.call("upload_file", upload).await.ok();
         porthole.call("wait_for", json!({ "page": "p1", "value": shown })).await.ok();
     }
+}
+
+#[tokio::test]
+async fn a_download_is_the_sites_own_file() {
+    let (porthole, site) = (Porthole::with_packs(&[]).await, Site::with_routes(routes()).await);
+    porthole.open(&site, "<script>document.cookie = 'sessionid=Zx81kQpLm39vBn27Tt55'</script>Files").await;
+    let download =
+        async |url: String, path: Option<&str>| porthole.call("download", json!({ "url": url, "path": path })).await;
+    let saved = download(site.url("/packed.csv"), None).await.has(r#""holds_secret":true"#);
+    assert_eq!(saved.file_text(), "id,Zx81kQpLm39vBn27Tt55");
+    #[cfg(unix)]
+    {
+        let facts = std::fs::metadata(saved.header["path"].as_str().unwrap()).unwrap();
+        assert_eq!(std::os::unix::fs::MetadataExt::mode(&facts) & 0o077, 0);
+    }
+    let sign_in = site.page("/bill", "<form><input type=password></form>");
+    download(sign_in.clone(), None).await.refused("AUTH_REQUIRED");
+    download(sign_in, Some("form.html")).await.ok();
+    download(site.page("/bill.pdf", "<h1>Try again later</h1>"), None).await.refused("UNSUPPORTED_CONTENT");
+    download(site.page("/about", "<h1>About</h1>"), None).await.ok().has(r#""web_page":true"#);
 }

@@ -90,6 +90,7 @@ async fn each_setting_opens_its_own_origin_and_no_other() {
     go(format!("{dev}/basic")).await.ok().has(r#""status":200"#);
     assert_eq!(porthole.call("download", json!({ "action": "fetch" })).await.ok().file_text(), "Let in");
     go(site.url("/digest/")).await.ok().has(r#""status":200"#);
+    assert_eq!(porthole.call("download", json!({ "action": "fetch" })).await.ok().file_text(), "Let in");
     go(other.url("/basic")).await.refused("AUTH_REQUIRED").has("--http-auth");
     assert!(other.received().iter().all(|request| !request.headers.contains_key(header::AUTHORIZATION)));
 

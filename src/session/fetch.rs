@@ -1,6 +1,6 @@
 //! One HTTP exchange made for a session outside its browser: through its proxy, with its cookies, and no redirect followed.
 
-use base64::prelude::{BASE64_STANDARD, Engine as _};
+use http_auth::{PasswordClient, PasswordParams};
 use secrecy::ExposeSecret;
 use url::Url;
 
@@ -51,7 +51,7 @@ impl Session {
         Ok(Fetched { status: response.status(), headers, response })
     }
 
-    /// Answers a challenge for basic authentication from `HTTP_AUTH`, as the browser would.
+    /// Answers a challenge for basic or digest authentication from `HTTP_AUTH`, as the browser would.
     async fn exchange_with_login(
         &self,
         method: &str,
@@ -60,13 +60,16 @@ impl Session {
         body: Option<Vec<u8>>,
     ) -> std::io::Result<ProxiedResponse> {
         let response = self.exchange(method, url, &headers, body.clone()).await?;
-        let is_basic =
-            |(name, value): (&str, String)| name == "www-authenticate" && value.to_lowercase().starts_with("basic");
-        let is_asked = response.status() == 401 && response.headers().any(is_basic);
-        let Some((user, password)) = http_login(&self.host.settings, url).filter(|_| is_asked) else {
+        let Some((username, password)) = http_login(&self.host.settings, url).filter(|_| response.status() == 401)
+        else {
             return Ok(response);
         };
-        let login = format!("Basic {}", BASE64_STANDARD.encode(format!("{user}:{}", password.expose_secret())));
+        let challenges = response.headers().filter(|(name, _)| *name == "www-authenticate");
+        let client = challenges.fold(PasswordClient::builder(), |client, (_, value)| client.challenges(&value)).build();
+        let uri = &url[url::Position::BeforePath..url::Position::AfterQuery];
+        let (password, sent) = (password.expose_secret(), Some(body.as_deref().unwrap_or_default()));
+        let asked = PasswordParams { username, password, uri, method, body: sent };
+        let Ok(login) = client.and_then(|mut client| client.respond(&asked)) else { return Ok(response) };
         self.exchange(method, url, &[&headers[..], &[("authorization", &login)]].concat(), body).await
     }
 

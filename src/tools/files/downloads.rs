@@ -152,5 +152,5 @@ async fn keep(call: &SessionCall, download: Arc<Download>, path: Option<&str>, t
         }
         outcome => outcome.map_err(|error| error.hint("get_page_view()"))?,
     };
-    store(call, &temporary, path, &download.suggested_name, &download.url).await
+    store(call, &temporary, path, &download.suggested_name, [&download.url; 2].map(String::as_str)).await
 }

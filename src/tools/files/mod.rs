@@ -4,6 +4,7 @@ mod clipboard;
 mod downloads;
 mod storing;
 mod uploads;
+mod web_pages;
 
 use crate::pipeline::Tool;
 

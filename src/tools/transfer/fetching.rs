@@ -5,6 +5,7 @@ use std::io::Write;
 use percent_encoding::percent_decode_str;
 use url::Url;
 
+use super::decoding::decoded;
 use crate::browser::Headers;
 use crate::tools::prelude::*;
 
@@ -37,6 +38,7 @@ pub struct Fetched {
 /// `named` says that the agent gave the address itself, as for a navigation.
 pub async fn fetch(call: &PageCall, mut url: Url, named: bool) -> Result<Fetched> {
     let (session, tab) = (call.session(), call.tab());
+    url.set_fragment(None);
     if url.scheme() == "blob" {
         return fetch_blob(call, url).await;
     }
@@ -65,7 +67,8 @@ pub async fn fetch(call: &PageCall, mut url: Url, named: bool) -> Result<Fetched
                     }
                     temporary.write_all(&chunk).map_err(failed)?;
                 }
-                return Ok(Fetched { file: temporary, name: name_of(&url, &fetched.headers), url });
+                let name = name_of(&url, &fetched.headers);
+                return Ok(Fetched { file: content_of(temporary, &name, &fetched.headers).await?, name, url });
             }
             (status, _) => {
                 let code = if status == 401 { Code::AuthRequired } else { Code::PageUnreachable };
@@ -78,6 +81,20 @@ pub async fn fetch(call: &PageCall, mut url: Url, named: bool) -> Result<Fetched
         }
     }
     Err(Error::new(Code::PageUnreachable, "The address redirects in a loop.").because(Reason::Redirects))
+}
+
+async fn content_of(body: tempfile::NamedTempFile, name: &str, headers: &Headers) -> Result<tempfile::NamedTempFile> {
+    let encodings = headers.get("content-encoding").unwrap_or_default().to_owned();
+    // Servers say "gzip" of a file that is itself a gzip archive.
+    let is_archive = encodings.ends_with("gzip") && (name.ends_with(".gz") || name.ends_with(".tgz"));
+    if encodings.is_empty() || is_archive {
+        return Ok(body);
+    }
+    let decoding = tokio::task::spawn_blocking(move || decoded(body, &encodings, MAX_DOWNLOAD_BYTES));
+    decoding.await.map_err(|why| failed(why.into()))?.map_err(|why| {
+        Error::new(Code::PageUnreachable, format!("The download could not be decompressed: {why}."))
+            .because(Reason::DownloadFailed)
+    })
 }
 
 /// A file that a page made itself. The tab that shows it may have nothing but the browser's viewer in it.
@@ -97,15 +114,15 @@ fn failed(why: std::io::Error) -> Error {
 
 /// As the site gives it: not yet safe to use as a path.
 fn name_of(url: &Url, headers: &Headers) -> String {
-    let decoded = |text: &str| percent_decode_str(text).decode_utf8_lossy().into_owned();
+    let unescaped = |text: &str| percent_decode_str(text).decode_utf8_lossy().into_owned();
     let disposition = headers.get("content-disposition").unwrap_or_default();
     let parameter = |name: &str| {
         let rest = disposition[disposition.to_ascii_lowercase().find(name)? + name.len()..].trim_start();
         rest.strip_prefix('"').map_or_else(|| rest.split(';').next(), |quoted| quoted.split('"').next())
     };
-    let extended = parameter("filename*=").and_then(|value| value.splitn(3, '\'').last()).map(decoded);
+    let extended = parameter("filename*=").and_then(|value| value.splitn(3, '\'').last()).map(unescaped);
     let given = extended.or(parameter("filename=").map(str::to_owned));
-    let name = given.unwrap_or_else(|| decoded(url.path().rsplit('/').next().unwrap_or_default()));
+    let name = given.unwrap_or_else(|| unescaped(url.path().rsplit('/').next().unwrap_or_default()));
     let name = if name.trim().is_empty() { "download".to_owned() } else { name };
     with_extension(name, headers.get("content-type").unwrap_or_default())
 }

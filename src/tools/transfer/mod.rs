@@ -1,5 +1,6 @@
 //! Files on their way between a site and the disk.
 
+mod decoding;
 pub mod fetching;
 pub mod saved_login;
 pub mod saving;
