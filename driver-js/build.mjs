@@ -19,7 +19,7 @@ const bundles = [
     output: `../extension/dist/${name}.js`,
   })),
   { entry: "bridge/main.ts", output: "dist/bridge.js", platform: "node" },
-  { entry: "bridge/pdf.ts", output: "dist/pdf.js", platform: "node" },
+  { entry: "bridge/pdf/main.ts", output: "dist/pdf.js", platform: "node" },
   { entry: "bridge/relay/main.ts", output: "dist/relay.js", platform: "node" },
   { entry: "bridge/launcher.ts", output: "dist/launcher.js", platform: "node" },
 ];

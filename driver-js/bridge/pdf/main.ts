@@ -6,15 +6,9 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { Worker } from "node:worker_threads";
 
-const MAX_MEMORY = 1.5e9;
+import { type PdfPage, textOf } from "./page";
 
-interface PdfPage {
-  getTextContent(): Promise<{ items: { str?: string; hasEOL?: boolean }[] }>;
-  getAnnotations(): Promise<
-    { fieldName?: string; alternativeText?: string; fieldValue?: unknown; password?: boolean }[]
-  >;
-  cleanup(): void;
-}
+const MAX_MEMORY = 1.5e9;
 
 interface PdfJs {
   getDocument(options: object): { promise: Promise<{ numPages: number; getPage(number: number): Promise<PdfPage> }> };
@@ -25,23 +19,21 @@ function say(line: object): Promise<unknown> {
   return new Promise((written) => process.stdout.write(`\n${JSON.stringify(line)}\n`, written));
 }
 
-async function textOf(page: PdfPage): Promise<string> {
-  const { items } = await page.getTextContent();
-  const fields = (await page.getAnnotations()).filter((it) => it.fieldName && it.fieldValue && !it.password);
-  const filled = fields.map((field) => `\n[${field.alternativeText || field.fieldName}: ${field.fieldValue}]`);
-  page.cleanup();
-  return [...items.map((item) => (item.str ?? "") + (item.hasEOL ? "\n" : "")), ...filled].join("").toWellFormed();
-}
-
 async function main([folder = "", file = ""]: string[]): Promise<void> {
   // Unpacked streams lie outside the heap, and this thread is busy with them.
   const watch = `setInterval(() => process.memoryUsage.rss() > ${MAX_MEMORY} && process.kill(process.pid, "SIGKILL"), 100)`;
   new Worker(watch, { eval: true }).unref();
   // pdf.js wants it for drawing, which is never done here.
   Object.assign(globalThis, { DOMMatrix: class {} });
-  const load = (name: string): Promise<unknown> => import(pathToFileURL(join(folder, "legacy/build", name)).href);
-  await load("pdf.worker.min.mjs");
-  const pdfjs = (await load("pdf.min.mjs")) as PdfJs;
+  const build = join(folder, "legacy/build");
+  // pdf.js joins words that are near each other, also across the cells of a tight table. This pinned version is made
+  // to give each word with its own place.
+  const worker = readFileSync(join(build, "pdf.worker.min.mjs"), "utf8").replace(
+    "spaceInFlowMax=.6*",
+    "spaceInFlowMax=0*",
+  );
+  await import(`data:text/javascript;base64,${Buffer.from(worker).toString("base64")}`);
+  const pdfjs = (await import(pathToFileURL(join(build, "pdf.min.mjs")).href)) as PdfJs;
   const data = new Uint8Array(readFileSync(file));
   const options = { data, cMapUrl: `${join(folder, "cmaps")}/`, isEvalSupported: false, verbosity: 0 };
   const document = await pdfjs.getDocument(options).promise.catch((error: Error) => error);
