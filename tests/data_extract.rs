@@ -221,3 +221,56 @@ async fn main_content_follows_the_kind_of_page() {
     porthole.open(&site, &format!("<p>Loading</p><noscript>{}</noscript>", thread.repeat(3))).await;
     porthole.call("get_article", json!({})).await.has(r#""from_noscript":true"#).has("A new link");
 }
+
+#[tokio::test]
+async fn a_cell_is_exported_as_it_shows() {
+    let (porthole, site) = (Porthole::with_packs(&[]).await, Site::new().await);
+    let cases = [
+        ("<td class=data onclick=0><span></span>", ""),
+        ("<td><input name=note>", ""),
+        ("<td onclick=0>1 High St<br>Ayr", "1 High St\nAyr"),
+        ("<td><div>Ann</div><div style=display:flex><div>Oslo</div><div>NO</div></div>", "Ann\nOslo NO"),
+        ("<td style=white-space:pre-wrap>a  b\n c", "a  b\n c"),
+        ("<td><button aria-label='Change the status'>Open</button>", "Open"),
+        ("<td><button><i class='fa fa-lock'></i></button>", "lock"),
+        ("<td><progress value=0.7></progress>", "70%"),
+        ("<td><div class=progress><div style='width:35%;height:9px;background:green'></div></div>", "35%"),
+        ("<td><table width=80><tr><td title=90% style=background:green><td></table>", "90%"),
+    ];
+    let rows: String = cases.iter().map(|(cell, _)| format!("<tr><td>=A1{cell}")).collect();
+    porthole.open(&site, &format!("<table><tr><th>Key<th>Value{rows}</table>")).await;
+    let table = porthole.call("get_table", json!({})).await.ok().json();
+    assert_eq!(table["rows"], json!(cases.map(|(_, value)| ["=A1", value])));
+    porthole.call("export_data", json!({})).await.has(r#""apostrophes_added":10"#);
+
+    let part = |cells: &str| format!("<table style='width:100%;border-spacing:0'>{cells}</table>");
+    let (pinned, rest) = (part("<tr><th>Name<tr><td>Ann"), part("<tr><th>Town<th>Sum<tr><td>Ayr<td>4"));
+    let scroller = format!("<div style='width:200px;overflow:auto'><div style=width:400px>{rest}</div></div>");
+    porthole.open(&site, &format!("<div style=display:flex><div>{pinned}</div>{scroller}</div>")).await;
+    assert_eq!(porthole.call("export_data", json!({})).await.file_text(), "Name,Town,Sum\nAnn,Ayr,4\n");
+}
+
+#[tokio::test]
+async fn a_number_is_the_one_that_a_person_reads_or_null() {
+    let (porthole, site) = (Porthole::with_packs(&[]).await, Site::new().await);
+    let extract = async |html: &str, schema: Value| {
+        porthole.open(&site, html).await;
+        porthole.call("extract_page", json!({ "schema": schema })).await.ok().json()
+    };
+    let german = "<html lang=de><dl><dt>Preis<dd>1.349 €<dt>Umsatz<dd>1,5 Mio. €<dt>Saldo<dd>–7,5 %</dl>";
+    let found = extract(german, json!({ "Preis": "number", "Umsatz": "number", "Saldo": "number" })).await;
+    assert_eq!(found["data"], json!({ "Preis": 1349, "Umsatz": 1_500_000.0, "Saldo": -7.5 }));
+    let found = extract("<p>Weight: 1.349 kg", json!({ "weight": "number" })).await;
+    assert_eq!((&found["data"]["weight"], &found["sources"]["weight"]["text"]), (&Value::Null, &json!("1.349 kg")));
+
+    let wanted = json!({ "price": "number", "sku": "string" });
+    let declared =
+        |offers: &str| format!(r#"<script type=application/ld+json>{{"@type":"Product","offers":{offers}}}</script>"#);
+    let offers = declared(r#"[{"price":"19.95","sku":1},{"price":"43.95","sku":7204518836920417331}]"#);
+    let raised = "<p style=font-size:32px>€ 43<span style=font-size:50%;vertical-align:top>95</span>";
+    let found = extract(&format!("{offers}{raised}"), wanted.clone()).await;
+    assert_eq!(found["data"], json!({ "price": 43.95, "sku": "7204518836920417331" }));
+    assert_eq!(extract(&format!("{offers}<h1>Kettle</h1>"), wanted.clone()).await["data"]["price"], Value::Null);
+    let outdated = declared(r#"{"price":"19.95"}"#) + "<p class=price>$24.50";
+    assert_eq!(extract(&outdated, wanted).await["data"]["price"], 24.5);
+}

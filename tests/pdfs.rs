@@ -65,3 +65,16 @@ async fn a_pdf_is_read_and_searched_by_page_or_refused_with_the_cause() {
             .has(cause);
     }
 }
+
+#[tokio::test]
+async fn a_pdf_in_a_frame_is_read_and_its_viewer_logs_no_request() {
+    let file = pdf(&["Amount due 412.80"], "");
+    let routes =
+        Router::new().route("/bill.pdf", get(async move || ([(header::CONTENT_TYPE, "application/pdf")], file)));
+    let (porthole, site) = (Porthole::with_packs(&[]).await, Site::with_routes(routes).await);
+    porthole.open(&site, "<h1>May</h1><embed src=/bill.pdf type=application/pdf width=500 height=300>").await;
+    porthole.call("get_text", json!({})).await.has("# May").has("Amount due 412.80");
+    let frame = porthole.view().await.has("a PDF (get_text(location=").find(" PDF");
+    porthole.call("find_elements", json!({ "query": "412.80", "location": frame })).await.has("page 1");
+    porthole.call("list_requests", json!({})).await.ok().lacks("chrome");
+}

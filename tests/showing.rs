@@ -98,3 +98,50 @@ async fn a_twin_is_known_by_its_own_region_and_not_by_the_one_beside_it() {
     porthole.open(&site, html).await;
     porthole.view().await.has("\"Publish\" (Last check)").lacks("(Paragraph)").lacks("(Actions)");
 }
+
+#[tokio::test]
+async fn names_follow_the_specification_and_outlast_the_fields_in_their_labels() {
+    let html = "<style>.new::before { content: '★' / 'New' }</style>
+        <label><input type=checkbox> Remind me <select aria-label=Pace><option>daily<option>weekly</select> by mail</label>
+        <label><input type=checkbox> Keep <input type=password value=hunter2-hunter2> safe</label>
+        <label for=a>Flash <span role=slider aria-valuenow=3.0 aria-valuetext=three>3</span> times</label><input id=a>
+        <button class=new>item</button><button><span aria-hidden=true>delete</span> Remove</button>
+        <button aria-labelledby=b>×</button><p id=b hidden>Close <span hidden>the box</span></p>
+        <input type=image title=Send width=30 height=30>";
+    let (porthole, site) = (Porthole::acting().await, Site::new().await);
+    porthole.open(&site, html).await;
+    let names =
+        ["Remind me daily by mail", "Keep safe", "Flash three times", "New item", "Remove", "Close the box", "Send"];
+    let view = names.into_iter().fold(porthole.view().await, |view, name| view.has(&format!("{name:?}")));
+    porthole.call("fill_form", json!({ "fields": [{ "label": "Pace", "value": "weekly" }] })).await.ok();
+    let ticked = porthole.call("click", json!({ "location": view.find("Remind me daily") })).await;
+    ticked.ok().has("\"Remind me weekly by mail\" checked");
+}
+
+#[tokio::test]
+async fn what_only_styles_say_is_read_and_what_waits_out_of_sight_is_found() {
+    let html = "<style>.box, .swatch { display: inline-block; width: 16px; height: 16px; border: 1px solid }
+          .tools { visibility: hidden } tr:hover .tools { visibility: visible }</style>
+        <p><ruby>図<rt>と</rt>書<rt>しょ</rt></ruby>館</p><ol type=a><li>No refunds<li>Refunds<ol type=I start=4><li>Cash</ol></ol>
+        <div style=position:relative><p>unseen words</p><div style='position:absolute;inset:0;background:#fff'></div></div>
+        <div style=position:relative><div style='position:absolute;inset:0;background:#eee'></div><p style=position:relative>On top</div>
+        <div><div class='checkbox checked' onclick=0><span class=box></span> Gift wrap</div></div>
+        <div><div hidden><input type=checkbox id=a checked></div><label for=a>Express</label></div>
+        <div><span class='swatch selected' data-color=Navy></span><span class=swatch style=background:#f00></span></div>
+        <p><button class=fill-current>Print</button><button>Share</button><p><button class=active>Start</button></p>
+        <div id=panel style='height:50px;overflow:hidden'><p style=height:200px>First<p><button>Last item</button></div>
+        <script>panel.addEventListener('wheel', (event) => panel.scrollTop += event.deltaY)</script>
+        <table><tr><th>Name<th><tr><td>Ann<td><span class=tools><button aria-label=Archive>⌫</button></span></table>";
+    let (porthole, site) = (Porthole::acting().await, Site::new().await);
+    porthole.open(&site, html).await;
+    let text = porthole.call("get_text", json!({})).await.has("図書館").has("b. Refunds").has("IV. Cash");
+    text.has("On top").has("covered 1").lacks("unseen");
+    let view = porthole.view().await.has("\"Gift wrap\" inferred:on").has("\"Express\" checked").has("[hint: #ff0000]");
+    let view = view.has("[hint: Navy] inferred:selected").has("Last item");
+    assert_eq!(view.text.matches("inferred:selected").count(), 1, "{}", view.text);
+    let hint = porthole.call("find_elements", json!({ "query": "archive" })).await.has("only under the pointer");
+    let row = hint.text.split("hover(location=\"").nth(1).and_then(|rest| rest.split('"').next());
+    porthole.call("hover", json!({ "location": row })).await.has("\"Archive\"");
+
+    porthole.open(&site, "<div id=app></div><script></script>").await.has(r#""still_loading":true"#);
+}

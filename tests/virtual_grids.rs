@@ -1,4 +1,7 @@
-//! Grids and lists that draw only what is near the screen, from real libraries.
+//! Grids and lists that draw only what is near the screen: from real libraries, and made at random.
+
+use proptest::strategy::{Strategy, ValueTree};
+use proptest::test_runner::TestRunner;
 
 use crate::support::*;
 
@@ -84,4 +87,51 @@ async fn rows_that_are_filled_in_after_a_pause_are_read_as_they_end() {
     porthole.open(&site, html).await;
     porthole.call("wait_for", json!({ "condition": "text", "value": "paid" })).await.ok();
     porthole.call("get_list", json!({})).await.has(r#""total_items":60"#).has("Item 59: paid").lacks("…");
+}
+
+fn page_of(grid: &Value) -> String {
+    format!("<body><script>const grid = {grid};\n{}</script>", include_str!("../fixtures/virtual-grid.js"))
+}
+
+/// A grid for `fixtures/virtual-grid.js`, and the file that it must give.
+fn random_grid(runner: &mut TestRunner, layout: &str, numbered: bool) -> (Value, String) {
+    let mut pick = |range: std::ops::Range<usize>| range.new_tree(runner).unwrap().current();
+    let (rows, columns) = (pick(20..50), pick(6..10));
+    let (first, last) = (pick(usize::from(layout == "split")..3), if layout == "sticky" { pick(0..2) } else { 0 });
+    let label = |row, column| if row == 0 { format!("Col {column}") } else { format!("r{row}c{column}") };
+    let mut cells: Vec<Vec<String>> =
+        (0..rows).map(|row| (0..columns).map(|column| label(row, column)).collect()).collect();
+    for row in (1..rows - 1).step_by(2) {
+        let column = pick(first..columns - last - 1);
+        match pick(0..5) {
+            0 => cells[row][column + 1] = label(row, column),
+            1 => cells[row + 1][column] = label(row, column),
+            2 => cells[row][column].clear(),
+            _ => {}
+        }
+    }
+    let file = cells.iter().map(|row| row.join(",") + "\n").collect();
+    let grid = json!({
+        "layout": layout, "numbered": numbered, "cells": cells, "pinnedFirst": first, "pinnedLast": last,
+        "heights": (0..rows).map(|_| pick(22..48)).collect::<Vec<_>>(),
+        "widths": (0..columns).map(|_| pick(90..150)).collect::<Vec<_>>(),
+        "height": pick(250..600), "width": pick(600..800), "overscan": pick(0..3), "ignoresResize": pick(0..2) == 0,
+    });
+    (grid, file)
+}
+
+#[tokio::test]
+async fn random_grids_are_exported_exactly_or_say_what_they_lack() {
+    let (porthole, site) = (Porthole::with_packs(&[]).await, Site::new().await);
+    let mut runner = TestRunner::deterministic();
+    for (layout, numbered) in ["sticky", "split", "table"].into_iter().flat_map(|it| [(it, true), (it, false)]) {
+        let (grid, file) = random_grid(&mut runner, layout, numbered);
+        porthole.open(&site, &page_of(&grid)).await;
+        let saved = porthole.call("export_data", json!({})).await.ok();
+        assert_eq!((saved.file_text(), &saved.header["incomplete"]), (file, &Value::Null), "{grid}");
+    }
+    let (mut grid, _) = random_grid(&mut runner, "sticky", true);
+    grid["lost"] = json!([13, 14]);
+    porthole.open(&site, &page_of(&grid)).await;
+    porthole.call("export_data", json!({})).await.has("about 2 rows that it never drew");
 }

@@ -41,7 +41,7 @@ pub(crate) use reader::fields::{Commit, Span, Stroke};
 pub(crate) use reader::reading::Poll;
 pub use reader::reading::{PageActivity, Scroll};
 pub use reader::scripts::Violation;
-pub(crate) use reader::sweeping::{RowPlace, Sweep, SweepFrame};
+pub(crate) use reader::sweeping::{Pin, Placement, Sweep, SweepFrame};
 pub(crate) use reader::targeting::DropPoint;
 pub use reader::targeting::{Caret, ElementFacts, Expected, InputKind, Prepared, Problem};
 pub use wire::engine::Engine;

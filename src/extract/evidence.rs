@@ -171,9 +171,9 @@ pub fn visible(snapshot: &Snapshot, part: Range<NodeIx>) -> Vec<Evidence> {
 /// Values that say by their own shape what they are.
 static PATTERNS: LazyLock<[(&str, Regex); 5]> = LazyLock::new(|| {
     let month = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*";
-    let amount = "[0-9](?:[0-9.,]*[0-9])?";
+    let amount = r"[0-9]+(?:[ '’][0-9]{3}|[.,][0-9]+)*(?:[.,]? ?\^[0-9]{2}|[.,][-–]|[kKmM]\b|bn\b)?";
     [
-        ("price", format!("^.{{0,40}}?((?:[$€£¥₹]|USD|EUR|GBP) ?{amount}|{amount} ?(?:[€£]|USD|EUR|GBP|CHF|kr|zł)).{{0,40}}$")),
+        ("price", format!("^.{{0,40}}?((?:\\B[-−–])?(?:(?:[$€£¥₹]|USD|EUR|GBP|CHF) ?{amount}|{amount}(?:€[0-9]{{2}}\\b| ?(?:[€£]|USD|EUR|GBP|CHF|kr|zł)))).{{0,40}}$")),
         ("email", r"([A-Za-z0-9._+-]+@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)+)".to_owned()),
         ("phone", r"(\+[0-9][0-9 ().-]{7,18}[0-9]|\([0-9]{3}\) ?[0-9]{3}-[0-9]{4})".to_owned()),
         ("date", format!("^.{{0,40}}?([0-9]{{4}}-[0-9]{{2}}-[0-9]{{2}}|{month}\\.? [0-9]{{1,2}}, [0-9]{{4}}|[0-9]{{1,2}} {month} [0-9]{{4}}).{{0,40}}$")),

@@ -3,7 +3,8 @@
 use serde_json::Value;
 
 use super::evidence::{ADDRESS_OF, Evidence, Source};
-use super::number::number;
+use super::notation::Notation;
+use super::number::{is_one_amount, machine_number, number};
 use super::schema::{Field, Shape};
 
 /// Each line is one meaning, in the words of pages, schema.org and meta tags.
@@ -99,13 +100,29 @@ impl Wordings {
 }
 
 pub struct Answer<'e> {
+    /// Null for a number that the page leaves in doubt.
     pub value: Value,
     pub evidence: &'e Evidence,
     /// Different values that the page gives as well.
     pub rivals: Vec<&'e Evidence>,
 }
 
+/// For a field that is no number.
 pub fn answer<'e>(field: &Field, evidence: &'e [Evidence]) -> Option<Answer<'e>> {
+    answer_in(&Notation::default(), field, evidence)
+}
+
+/// The best first: not aside, not a guess, by the distance of its name, and by its source.
+type Rank = (bool, bool, u8, Source);
+
+#[derive(Clone)]
+struct Candidate<'e> {
+    rank: Rank,
+    evidence: &'e Evidence,
+    value: Value,
+}
+
+pub fn answer_in<'e>(notation: &Notation, field: &Field, evidence: &'e [Evidence]) -> Option<Answer<'e>> {
     let wordings = Wordings::of(field);
     let rank = |evidence: &'e Evidence| {
         let distance = match (&field.css, evidence.source) {
@@ -123,34 +140,76 @@ pub fn answer<'e>(field: &Field, evidence: &'e [Evidence]) -> Option<Answer<'e>>
         } else {
             distance
         };
-        Some((
-            (evidence.is_aside, is_guess, distance, evidence.source),
-            evidence,
-            convert(&field.shape, &evidence.value)?,
-        ))
+        let rank = (evidence.is_aside, is_guess, distance, evidence.source);
+        Some(Candidate { rank, evidence, value: convert(&field.shape, evidence, notation)? })
     };
-    let mut fitting: Vec<_> = evidence.iter().filter_map(rank).collect();
-    fitting.sort_by_key(|(rank, ..)| *rank);
-    let (best, evidence, value) = fitting.first()?.clone();
+    let mut fitting: Vec<Candidate> = evidence.iter().filter_map(rank).collect();
+    fitting.sort_by_key(|it| it.rank);
+    let first = fitting.first()?;
     if field.shape == Shape::Many {
-        let values = fitting.into_iter().filter(|(rank, ..)| *rank == best).map(|(.., value)| value);
-        return Some(Answer { value: values.collect(), evidence, rivals: Vec::new() });
+        let values = fitting.iter().filter(|it| it.rank == first.rank).map(|it| it.value.clone());
+        return Some(Answer { value: values.collect(), evidence: first.evidence, rivals: Vec::new() });
+    }
+    // Another place may write the same digits more plainly. Other digits are another thing's.
+    let digits = |it: &Candidate| it.evidence.value.matches(char::is_numeric).collect::<String>();
+    let is_plainer = |it: &&Candidate| {
+        !it.value.is_null() && digits(it).trim_end_matches('0') == digits(first).trim_end_matches('0')
+    };
+    let mut best = if first.value.is_null() { fitting.iter().find(is_plainer).unwrap_or(first) } else { first }.clone();
+    let is_price = wordings.0.iter().any(|(words, _)| *words == ["price"]);
+    if is_price && is_declared(best.evidence) {
+        best = shown_price(best, &fitting, notation);
     }
     let mut rivals: Vec<&Evidence> = Vec::new();
-    for (_, other, _) in fitting.iter().filter(|(rank, ..)| (rank.0, rank.1) == (best.0, best.1)) {
+    for other in
+        fitting.iter().filter(|it| (it.rank.0, it.rank.1) == (first.rank.0, first.rank.1)).map(|it| it.evidence)
+    {
         let agrees = |known: &&Evidence| known.value.contains(&other.value) || other.value.contains(&known.value);
-        if rivals.len() < 2 && !agrees(&evidence) && !rivals.iter().any(agrees) {
+        if rivals.len() < 2 && !agrees(&best.evidence) && !rivals.iter().any(agrees) {
             rivals.push(other);
         }
     }
-    Some(Answer { value, evidence, rivals })
+    Some(Answer { value: best.value, evidence: best.evidence, rivals })
 }
 
-/// `None` if the text is not of that shape.
-pub fn convert(shape: &Shape, text: &str) -> Option<Value> {
+fn is_declared(evidence: &Evidence) -> bool {
+    matches!(evidence.source, Source::JsonLd | Source::Microdata | Source::Meta)
+}
+
+/// Structured data may have the price of each variant, or of the one that the page opened with. What shows decides.
+fn shown_price<'e>(declared: Candidate<'e>, fitting: &[Candidate<'e>], notation: &Notation) -> Candidate<'e> {
+    let amount = |it: &Candidate| number_in(it.evidence, notation).and_then(|value| value.as_f64());
+    let agree = |all: &[&Candidate]| all.iter().all(|it| amount(it) == amount(all[0]));
+    let shown =
+        || fitting.iter().filter(|it| !it.rank.0 && !is_declared(it.evidence) && is_one_amount(&it.evidence.value));
+    let is_shown = |it: &&Candidate| shown().any(|other| amount(other).map(f64::trunc) == amount(it).map(f64::trunc));
+    let offered: Vec<&Candidate> = fitting.iter().filter(|it| it.rank == declared.rank).collect();
+    let confirmed: Vec<&Candidate> = offered.iter().copied().filter(is_shown).collect();
+    let named: Vec<&Candidate> = shown().filter(|it| it.rank.3 <= Source::ClassName && amount(it).is_some()).collect();
+    let own = named.first().filter(|_| agree(&named));
+    let chosen = match (own, confirmed.first()) {
+        (Some(own), None) => Some(*own),
+        // It may also show as a price "from", beside that of the chosen variant.
+        (Some(own), Some(_)) => {
+            confirmed.iter().find(|it| amount(it).map(f64::trunc) == amount(own).map(f64::trunc)).copied()
+        }
+        (None, Some(first)) => agree(&confirmed).then_some(*first),
+        (None, None) => agree(&offered).then_some(&declared),
+    };
+    chosen.cloned().unwrap_or(Candidate { value: Value::Null, ..declared.clone() })
+}
+
+pub(super) fn number_in(evidence: &Evidence, notation: &Notation) -> Option<Value> {
+    let is_for_machines = is_declared(evidence) || evidence.source == Source::FormField;
+    (if is_for_machines { machine_number } else { number })(&evidence.value, notation)
+}
+
+/// `None` if the text is not of that shape. Null for digits that make no one number.
+fn convert(shape: &Shape, evidence: &Evidence, notation: &Notation) -> Option<Value> {
+    let text = evidence.value.as_str();
     match shape {
         _ if text.trim().is_empty() => None,
-        Shape::Number => number(text),
+        Shape::Number => number_in(evidence, notation).or(text.contains(char::is_numeric).then_some(Value::Null)),
         Shape::Boolean => match words(text).concat().as_str() {
             "true" | "yes" | "checked" | "instock" | "available" => Some(true.into()),
             "false" | "no" | "unchecked" | "outstock" | "soldout" | "unavailable" => Some(false.into()),

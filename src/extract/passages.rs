@@ -20,15 +20,19 @@ pub struct Passage {
 pub fn words_of(snapshot: &Snapshot, ix: NodeIx) -> String {
     let text =
         snapshot.line_of_code(snapshot.inside(ix)).unwrap_or_else(|| snapshot.text(snapshot.span(ix), usize::MAX));
-    if !text.is_empty() {
-        return text;
-    }
+    if text.is_empty() { meaning_of(snapshot, ix) } else { text }
+}
+
+/// For a node without words.
+pub(super) fn meaning_of(snapshot: &Snapshot, ix: NodeIx) -> String {
     let meaning = |inner: NodeIx| match &snapshot[inner] {
         node if node.has(Flags::CHECKED) => Some("checked"),
         node if node.has(Flags::MIXED) => Some("mixed"),
         node if node.is_checkable() => Some("unchecked"),
         node if node.is_drawn_switch() => Some(node.extra().looks.as_str()),
-        node => Some(node.extra().hint.as_str()).filter(|hint| !hint.is_empty()),
+        // A control's own hint may be no more than its class.
+        node if node.kind == Kind::Image => Some(node.extra().hint.as_str()).filter(|hint| !hint.is_empty()),
+        node => Some(node.extra().icon.as_str()).filter(|icon| !icon.is_empty()),
     };
     snapshot.span(ix).filter_map(meaning).collect::<Vec<_>>().join(" ")
 }

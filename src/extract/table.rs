@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::words_of;
+use super::{cell, words_of};
 use crate::error::{Code, Error, Result};
 use crate::model::{Flags, Kind, NodeIx, Snapshot};
 
@@ -70,7 +70,9 @@ fn lay_out(snapshot: &Snapshot, nodes: &[NodeIx]) -> Result<Vec<Row>> {
     let section = |row: NodeIx| (snapshot.parent(row), snapshot[row].has(Flags::HEADER));
     // A virtual grid draws only some of its columns.
     let declared = nodes.iter().flat_map(|&row| snapshot.cells(row)).map(|cell| snapshot[cell].extra().column);
-    let declared: Vec<u32> = declared.filter(|column| *column > 0).collect::<BTreeSet<_>>().into_iter().collect();
+    let mut declared: BTreeSet<u32> = declared.collect();
+    let all_declare = !declared.remove(&0);
+    let declared = Vec::from_iter(declared);
     for (number, &node) in nodes.iter().enumerate() {
         if number > 0 && section(node) != section(nodes[number - 1]) {
             hanging.clear();
@@ -79,12 +81,19 @@ fn lay_out(snapshot: &Snapshot, nodes: &[NodeIx]) -> Result<Vec<Row>> {
         let mut row: Row = hanging.iter().map(reaching).collect();
         let mut column = 0;
         for cell in snapshot.cells(node) {
-            column = column.max(declared.binary_search(&snapshot[cell].extra().column).unwrap_or(0));
-            while row.get(column).is_some_and(Option::is_some) {
+            let extra = snapshot[cell].extra();
+            let (width, height) = (extra.colspan.max(1), extra.rowspan as usize);
+            // A cell that says where it is may take the place of one from above, which a grid draws again.
+            let is_free = |at: &usize| row.get(*at).and_then(Option::as_ref).is_none_or(|it| it.cell < node);
+            let named = declared.binary_search(&extra.column).ok().filter(is_free);
+            while named.is_none() && row.get(column).is_some_and(Option::is_some) {
                 column += 1;
             }
-            let extra = snapshot[cell].extra();
-            let (end, height) = (column + extra.colspan.max(1) as usize, extra.rowspan as usize);
+            column = named.unwrap_or(column);
+            let end = match named.filter(|_| all_declare) {
+                Some(_) => declared.partition_point(|other| *other < extra.column + width),
+                None => column + width as usize,
+            };
             let place = Place { cell, text: text_of(snapshot, cell).into() };
             check_size(places + end)?;
             row.resize(row.len().max(end), None);
@@ -105,7 +114,7 @@ fn lay_out(snapshot: &Snapshot, nodes: &[NodeIx]) -> Result<Vec<Row>> {
 /// A column's head may hold a button that sorts it, whose name is no part of the column's.
 fn text_of(snapshot: &Snapshot, cell: NodeIx) -> String {
     if &*snapshot[cell].role != "columnheader" {
-        return words_of(snapshot, cell);
+        return cell::value_of(snapshot, cell);
     }
     if !snapshot.has_own_text(cell) {
         // The state of a box that selects every row is no name.

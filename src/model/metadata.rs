@@ -8,6 +8,10 @@ use serde_json::Value;
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Metadata {
     pub language: String,
+    /// The decimal mark of its language. Empty if it names none.
+    pub decimal_mark: String,
+    /// Its language's words for large numbers, such as "Mio.", each with its power of ten.
+    pub magnitudes: Vec<(String, u32)>,
     /// Name and content, in the page's order; a name may repeat.
     pub meta: Vec<(String, String)>,
     pub links: Vec<Relation>,

@@ -34,7 +34,21 @@ impl Node {
     }
 
     pub(super) fn identity_name(&self) -> &str {
-        if self.name.is_empty() && !self.is_field() { &self.extra().hint } else { &self.name }
+        match self.extra() {
+            extra if self.name.is_empty() && !self.is_field() => &extra.hint,
+            extra if !extra.steady.is_empty() => &extra.steady,
+            _ => &self.name,
+        }
+    }
+
+    /// What stands before an item of an ordered list: "3", "b", "IV".
+    pub(crate) fn list_marker(&self) -> Option<String> {
+        let Extra { marker, number, .. } = self.extra();
+        if marker.is_empty() { (*number > 0).then(|| number.to_string()) } else { Some(marker.clone()) }
+    }
+
+    pub(crate) fn is_pdf_frame(&self) -> bool {
+        self.kind == Kind::Frame && self.extra().input_type == "pdf"
     }
 
     pub fn is_link(&self) -> bool {
@@ -128,8 +142,14 @@ pub struct Extra {
     pub sorted: String,
     /// Rows that a grid says it has, drawn or not.
     pub rows: u32,
+    /// Columns that a grid says it has.
+    pub columns: u32,
     /// An item's place in an ordered list.
     pub number: u32,
+    /// How that place is drawn, if not as its digits: "b", "IV".
+    pub marker: String,
+    /// Its name without the values of the fields in its label, which change.
+    pub steady: String,
     pub url: String,
     pub document: u32,
     pub above: u64,

@@ -190,7 +190,7 @@ impl Row {
                 Kind::Control => current.is_link() || &*current.role == "clickable",
                 kind => kind != Kind::Image || !current.name.is_empty(),
             };
-            let phrase = pieces.of(if current.is_checkable() { &current.name } else { &words });
+            let phrase = pieces.of(if current.is_checkable() { snapshot.identity_name(at) } else { &words });
             let is_bare_form = current.kind == Kind::Region && current.is_form() && current.name.is_empty();
             if !phrase.is_empty() && !is_bare_form && words.trim() != &*own.name {
                 if is_text { row.text.push(phrase) } else { row.details.push(phrase) }

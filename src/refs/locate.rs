@@ -29,7 +29,12 @@ pub fn candidates(
     let best = |nodes: &[NodeIx], wanted: &str, text: &dyn Fn(NodeIx) -> String| {
         best_matches(nodes, wanted, location.exact, text)
     };
-    let name = |ix: NodeIx| snapshot.identity_name(ix).to_owned();
+    // A label that holds another field fits with that field's value, and without it.
+    let asked = fold(location.name.as_deref().or(location.label.as_deref()).unwrap_or_default());
+    let name = |ix: NodeIx| match &snapshot[ix].extra().steady {
+        steady if steady.is_empty() || fold(steady).contains(&asked) => snapshot.identity_name(ix).to_owned(),
+        _ => snapshot[ix].name.to_string(),
+    };
     let content = |ix: NodeIx| {
         if snapshot[ix].kind == Kind::Control && !snapshot.has_content(ix) {
             name(ix)

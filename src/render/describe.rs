@@ -194,7 +194,9 @@ pub fn container(snapshot: &Snapshot, ix: NodeIx) -> String {
         let origin =
             origin_of(&extra.url).or_else(|| origin_of(&snapshot.url).filter(|_| !node.has(Flags::CROSS_ORIGIN)));
         let _ = write!(line, "{}", origin.map(|origin| format!(" {}", clip(&origin, 80))).unwrap_or_default());
-        if node.has(Flags::CROSS_ORIGIN) {
+        if node.is_pdf_frame() {
+            line.push_str(" PDF");
+        } else if node.has(Flags::CROSS_ORIGIN) {
             line.push_str(" cross-origin");
         }
     }

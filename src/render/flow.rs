@@ -196,8 +196,8 @@ impl Flow<'_> {
     fn bullet(&self, item: NodeIx) -> String {
         let snapshot = self.snapshot;
         let nesting = snapshot.ancestors(item).filter(|&above| snapshot[above].kind == Kind::Item).count();
-        let number = snapshot[item].extra().number;
-        format!("{}{} ", "  ".repeat(nesting.min(4)), if number > 0 { format!("{number}.") } else { "-".to_owned() })
+        let marker = snapshot[item].list_marker().map_or("-".to_owned(), |marker| marker + ".");
+        format!("{}{marker} ", "  ".repeat(nesting.min(4)))
     }
 
     fn text(&mut self, ix: NodeIx) {

@@ -7,7 +7,7 @@ use crate::model::{Flags, Kind, NodeIx, Snapshot};
 
 use super::Namer;
 
-const TECHNIQUES: [&str; 14] = [
+const TECHNIQUES: [&str; 16] = [
     "until-hover",
     "display-none",
     "visibility",
@@ -19,13 +19,19 @@ const TECHNIQUES: [&str; 14] = [
     "off-screen",
     "tiny-font",
     "same-colour",
+    "covered",
     "collapsed",
+    "ruby",
     "nested-too-deep",
     "other",
 ];
 
 pub(super) fn line(notes: &[String]) -> String {
     format!("not read: {}", if notes.is_empty() { "nothing".to_owned() } else { notes.join("; ") })
+}
+
+pub fn pdf_note(frame: impl std::fmt::Display) -> String {
+    format!("a PDF (get_text(location=\"{frame}\") reads it)")
 }
 
 /// What no budget would show. `brief` drops the detail, for the smallest budgets.
@@ -37,11 +43,13 @@ pub(super) fn unreadable(
 ) -> Vec<String> {
     let mut hidden = [0; TECHNIQUES.len()];
     let mut frames = Vec::new();
-    let mut virtual_lists = 0;
+    let (mut virtual_lists, mut pdf) = (0, None);
     for ix in part.clone() {
         let node = &snapshot[ix];
         if node.kind == Kind::Hidden {
             hidden[TECHNIQUES.iter().position(|name| *name == &*node.role).unwrap_or(TECHNIQUES.len() - 1)] += 1;
+        } else if node.is_pdf_frame() {
+            pdf.get_or_insert(ix);
         } else if node.has(Flags::CROSS_ORIGIN) {
             frames.push(ix);
         }
@@ -63,6 +71,9 @@ pub(super) fn unreadable(
         ([], _) => {}
         ([only], Some(namer)) => notes.push(format!("frame {} cross-origin", namer(*only))),
         _ => notes.push(counted(frames.len(), "cross-origin frame")),
+    }
+    if let Some((pdf, namer)) = pdf.zip(namer) {
+        notes.push(pdf_note(namer(pdf)));
     }
     if virtual_lists > 0 {
         notes.push("undrawn rows of a virtual list (find_elements searches them)".to_owned());

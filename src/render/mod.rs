@@ -19,6 +19,7 @@ mod redundancy;
 mod tests;
 mod view;
 
+pub use footer::pdf_note;
 pub use ladder::{RUNGS, View};
 pub use layout::Layout;
 pub use messages::messages;

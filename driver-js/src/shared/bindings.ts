@@ -166,9 +166,21 @@ sorted: string,
  */
 rows: number,
 /**
+ * Columns that a grid says it has.
+ */
+columns: number,
+/**
  * An item's place in an ordered list.
  */
-number: number, url: string, document: number, above: number, below: number, };
+number: number,
+/**
+ * How that place is drawn, if not as its digits: "b", "IV".
+ */
+marker: string,
+/**
+ * Its name without the values of the fields in its label, which change.
+ */
+steady: string, url: string, document: number, above: number, below: number, };
 
 export type ScrollPosition = { above: number, below: number, height: number, };
 
@@ -206,13 +218,21 @@ changes: number, };
 /**
  * In pixels, from the start of all that can be scrolled through.
  */
-export type SweepFrame = { top: number, below: number, left: number, right: number, width: number, rows: Array<RowPlace | null>,
-/**
- * Each cell's left edge. `None` for one that stays put.
- */
-cells: Array<number | null>, };
+export type SweepFrame = { top: number, below: number, height: number, left: number, right: number, width: number, rows: Array<Placement | null>, cells: Array<Placement | null>, };
 
-export type RowPlace = { index: number | null, top: number, bottom: number, isStuck: boolean, };
+/**
+ * Where a row lies on the way down, or a cell on the way across.
+ */
+export type Placement = { index: number | null, start: number, end: number,
+/**
+ * How far along the other way it begins.
+ */
+aside: number, pin: Pin | null, };
+
+/**
+ * The edge at which something stays while the rest scrolls.
+ */
+export type Pin = "start" | "end";
 
 export type Matches = { ids: Array<number>, total: number, invalid: string | null, };
 
@@ -377,6 +397,14 @@ export type Identity = {
 path: unknown, role: string, name: string, password: boolean, facts: ElementFacts, };
 
 export type Metadata = { language: string,
+/**
+ * The decimal mark of its language. Empty if it names none.
+ */
+decimalMark: string,
+/**
+ * Its language's words for large numbers, such as "Mio.", each with its power of ten.
+ */
+magnitudes: Array<[string, number]>,
 /**
  * Name and content, in the page's order; a name may repeat.
  */

@@ -4,6 +4,7 @@ export const ASK_MARKS = "porthole:ask-marks";
 export const MARK_CLICKABLE = "porthole:clickable";
 export const MARK_CLOSED_ROOT = "porthole:closed-root";
 export const MARK_PASSWORD = "porthole:password";
+export const MARK_WHEEL = "porthole:wheel";
 export const START_ACTION = "porthole:start-action";
 export const ASK_STATUS = "porthole:ask-status";
 /** Its detail counts the timers still owed, the changes that no observer sees, and the action's writes and new windows. */

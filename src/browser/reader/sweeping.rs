@@ -36,22 +36,39 @@ pub(crate) struct Drawing {
 pub(crate) struct SweepFrame {
     pub top: f64,
     pub below: f64,
+    pub height: f64,
     pub left: f64,
     pub right: f64,
     pub width: f64,
-    pub rows: Vec<Option<RowPlace>>,
-    /// Each cell's left edge. `None` for one that stays put.
-    pub cells: Vec<Option<f64>>,
+    pub rows: Vec<Option<Placement>>,
+    pub cells: Vec<Option<Placement>>,
 }
 
+/// Where a row lies on the way down, or a cell on the way across.
 #[derive(Deserialize, Clone, Copy)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(crate) struct Placement {
+    pub index: Option<u32>,
+    pub start: f64,
+    pub end: f64,
+    /// How far along the other way it begins.
+    pub aside: f64,
+    pub pin: Option<Pin>,
+}
+
+/// The edge at which something stays while the rest scrolls.
+#[derive(Deserialize, Clone, Copy, PartialEq)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(test, derive(ts_rs::TS))]
-pub(crate) struct RowPlace {
-    pub index: Option<u32>,
-    pub top: f64,
-    pub bottom: f64,
-    pub is_stuck: bool,
+pub(crate) enum Pin {
+    Start,
+    End,
+}
+
+impl Placement {
+    pub fn size(&self) -> f64 {
+        self.end - self.start
+    }
 }
 
 impl Page {
@@ -65,9 +82,9 @@ impl Page {
         self.reader(&json!({ "op": "sweepTo", "top": top, "left": left }), PROMPT_ANSWER).await
     }
 
-    /// Whether it had been made larger in vain, and has its own size again.
-    pub(crate) async fn shrink_unless_filled(&self, row: u32, drawn_to: f64) -> Result<bool> {
-        self.reader(&json!({ "op": "shrinkUnlessFilled", "row": row, "drawnTo": drawn_to }), PROMPT_ANSWER).await
+    /// Gives it its own size again. Whether it had been made larger.
+    pub(crate) async fn shrink_sweep(&self) -> Result<bool> {
+        self.reader(&json!({ "op": "shrinkSweep" }), PROMPT_ANSWER).await
     }
 
     pub(crate) async fn sweep_drawing(&self) -> Result<Drawing> {

@@ -96,6 +96,7 @@ impl Observation {
         }
         if let PageChange::Navigated(after) = &outcome.change {
             outcome.status = self.status;
+            outcome.is_still_loading |= after.snapshot.loading;
             if self.gives_input && self.before.is_some() {
                 // The navigation has happened; running out shows at the next one.
                 drop(actor.spend(Spend::Navigation(Some(&actor.tab.url()))));

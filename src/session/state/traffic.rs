@@ -128,7 +128,12 @@ impl Traffic {
     }
 
     fn start(&mut self, request: &Arc<Request>, reads: u32) {
-        if request.url.starts_with("data:") || self.exchanges.iter().rev().any(|known| known.request.id == request.id) {
+        // The browser's PDF viewer is a page too, with requests of its own.
+        let is_browsers = ["chrome:", "chrome-", "resource:"].iter().any(|scheme| request.url.starts_with(scheme));
+        if is_browsers
+            || request.url.starts_with("data:")
+            || self.exchanges.iter().rev().any(|known| known.request.id == request.id)
+        {
             return;
         }
         let size = |request: &Request| request.url.len() + request.post_data.as_ref().map_or(0, Vec::len);

@@ -9,6 +9,7 @@ use crate::session::Tab;
 use crate::tools::prelude::*;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
+const MAX_SHELL_TEXT: usize = 200;
 /// A page that does not answer must still be left.
 const ANNOUNCE_TIMEOUT: Duration = Duration::from_secs(2);
 
@@ -159,7 +160,13 @@ pub async fn go_to(call: &PageCall, destination: Option<Url>, named: bool, argum
     }
     let outcome = action.outcome().await?;
     let status = outcome.status.or(arrived.status);
-    let mut reply = Reply::from(ActionOutcome { status, is_still_loading: false, ..outcome });
+    // Many pages keep a request open for good, so one counts only while there is next to nothing to read.
+    let is_still_loading = tab.latest_reading().is_some_and(|reading| {
+        let snapshot = &reading.snapshot;
+        let is_bare = || snapshot.text(snapshot.all(), MAX_SHELL_TEXT).len() < MAX_SHELL_TEXT;
+        snapshot.loading || outcome.is_still_loading && is_bare()
+    });
+    let mut reply = Reply::from(ActionOutcome { status, is_still_loading, ..outcome });
     // It goes without saying here.
     reply.header.shift_remove("navigated");
     Ok(reply.with("note", session.take_note()))

@@ -1,6 +1,6 @@
 //! `get_page_view` and `get_text`.
 
-use crate::model::{Flags, NodeIx};
+use crate::model::{Flags, NodeIx, Snapshot};
 use crate::render::familiar::Folds;
 use crate::render::{self, Layout, View, ViewRequest, markdown};
 use crate::session::{Owner, Reading};
@@ -8,6 +8,8 @@ use crate::tools::media::pdf::Pdf;
 use crate::tools::paging::listing::same_call;
 use crate::tools::paging::text_page::TextPage;
 use crate::tools::prelude::*;
+
+const MAX_TEXT_AROUND_PDF: usize = 300;
 
 #[derive(Deserialize, JsonSchema)]
 struct ViewArguments {
@@ -66,7 +68,12 @@ async fn page_view(call: PageCall, arguments: ViewArguments) -> Result<Reply> {
         let known = |ix| reading.refs.shown(ix);
         tab.seen.lock().note_view(&reading.snapshot, reading.layout(), &view.shown, &Folds::default(), &known);
     }
-    Ok(reply.with("rung", view.rung).line(view.body).footer(view.footer).counted())
+    Ok(reply
+        .with("still_loading", reading.snapshot.loading)
+        .with("rung", view.rung)
+        .line(view.body)
+        .footer(view.footer)
+        .counted())
 }
 
 fn refuse_foreign_frame(reading: &Reading, part: Option<NodeIx>) -> Result<()> {
@@ -115,16 +122,38 @@ async fn copy_editors(call: &PageCall, reading: &Reading, part: Option<NodeIx>) 
     Ok(!ids.is_empty())
 }
 
+/// `around` is what its page has beside it.
+fn pdf_text(call: &PageCall, pdf: &Pdf, around: &str, arguments: &TextArguments) -> Result<Reply> {
+    let whole = format!("{around}{}", pdf.markdown());
+    let page = TextPage::cut(call, &whole, arguments.start_index, arguments.max_chars)?;
+    let notes: Vec<String> = page.rest(&same_call(call, "start_index")).into_iter().chain(pdf.notes()).collect();
+    let footer = if notes.is_empty() { String::new() } else { format!("not read: {}", notes.join("; ")) };
+    Ok(page.reply().with("pages", pdf.pages()).footer(footer))
+}
+
+/// The frame of a page that is there only to show a PDF of its own site.
+fn only_pdf(snapshot: &Snapshot) -> Option<NodeIx> {
+    let frames: Vec<NodeIx> = snapshot.all().filter(|&ix| snapshot[ix].is_pdf_frame()).collect();
+    let origin = |address: &str| url::Url::parse(address).ok().map(|url| url.origin());
+    let [frame] = frames[..] else { return None };
+    let is_bare = snapshot.text(snapshot.all(), MAX_TEXT_AROUND_PDF).len() < MAX_TEXT_AROUND_PDF;
+    (is_bare && origin(&snapshot[frame].extra().url) == origin(&snapshot.url)).then_some(frame)
+}
+
 async fn text(call: PageCall, arguments: TextArguments) -> Result<Reply> {
     if let Some(pdf) = Pdf::wanted(&call, arguments.file.as_deref()).await? {
-        let whole = pdf.markdown();
-        let page = TextPage::cut(&call, &whole, arguments.start_index, arguments.max_chars)?;
-        let notes: Vec<String> = page.rest(&same_call(&call, "start_index")).into_iter().chain(pdf.notes()).collect();
-        let footer = if notes.is_empty() { String::new() } else { format!("not read: {}", notes.join("; ")) };
-        return Ok(page.reply().with("pages", pdf.pages()).footer(footer));
+        return pdf_text(&call, &pdf, "", &arguments);
     }
     let with_hidden = arguments.include_hidden.unwrap_or(false);
     let (mut reading, mut part) = call.scope(arguments.location.as_ref()).await?;
+    if let Some(pdf) = Pdf::in_frame(&call, &reading.snapshot, part).await? {
+        return pdf_text(&call, &pdf, "", &arguments);
+    }
+    // If that fails, the page is read as any other, and its last line names the frame.
+    let only = (part.is_none() && !with_hidden).then(|| only_pdf(&reading.snapshot)).flatten();
+    if let Ok(Some(pdf)) = Pdf::in_frame(&call, &reading.snapshot, only).await {
+        return pdf_text(&call, &pdf, &(markdown::text(&reading.snapshot, reading.layout()) + "\n\n"), &arguments);
+    }
     refuse_foreign_frame(&reading, part)?;
     if copy_editors(&call, &reading, part).await? || with_hidden {
         let element = part.map(|ix| reading.snapshot[ix].id);
@@ -151,5 +180,13 @@ async fn text(call: PageCall, arguments: TextArguments) -> Result<Reply> {
     let page = TextPage::cut(&call, &whole, arguments.start_index, arguments.max_chars)?;
     let location = part.map(|ix| format!("location=\"{}\", ", reading.name(ix))).unwrap_or_default();
     let rest = page.rest(&format!("get_text({location}{}", if with_hidden { "include_hidden=true, " } else { "" }));
-    Ok(page.reply().footer(markdown::footer(snapshot, nodes, rest.into_iter().collect(), with_hidden)))
+    let pdfs = nodes.clone().filter(|&ix| snapshot[ix].is_pdf_frame()).take(3);
+    let pdfs = pdfs.map(|ix| render::pdf_note(reading.name(ix)));
+    let notes = rest.into_iter().chain(pdfs).collect();
+    Ok(page.reply().with("still_loading", snapshot.loading).footer(markdown::footer(
+        snapshot,
+        nodes,
+        notes,
+        with_hidden,
+    )))
 }

@@ -8,9 +8,10 @@ use super::tiers::Tiers;
 use crate::extract::evidence::{self, Evidence, Source};
 use crate::extract::lists::{Item, List};
 use crate::extract::matching::{self, Wordings};
+use crate::extract::notation::Notation;
 use crate::extract::schema::{Field, Shape};
 use crate::extract::table::Grid;
-use crate::extract::words_of;
+use crate::extract::{variants, words_of};
 use crate::model::text::clip;
 use crate::model::{NodeIx, Snapshot};
 use crate::session::{Session, Tab};
@@ -25,7 +26,7 @@ const MAX_SUGGESTIONS: usize = 20;
 pub struct Answers {
     /// Every field; null for a miss.
     pub values: Map<String, Value>,
-    /// For each field that was found: `source`, `key` and any rival values under `also`.
+    /// For each field that was found: `source`, `key` and any rival values under `also`. A number that is in doubt has its `text`.
     pub sources: Map<String, Value>,
     pub missing: Vec<String>,
     /// Names that the page does have, when something is missing.
@@ -59,20 +60,33 @@ pub async fn answer(
         nodes.sort_unstable();
         nodes
     };
-    let page =
-        Page { tab, snapshot, tiers, selected: selected.into_iter().map(|(css, ids)| (css, in_order(ids))).collect() };
+    let mut metadata = tab.unless_dialog(tab.page.metadata()).await?;
+    let notation = &Notation::of(snapshot, &metadata);
+    let page = Page {
+        tab,
+        snapshot,
+        tiers,
+        notation,
+        selected: selected.into_iter().map(|(css, ids)| (css, in_order(ids))).collect(),
+    };
 
     let mut found = page.evidence(fields, &[part]).await?.concat();
     if part.is_none() {
-        found.extend(evidence::declared(snapshot, &tab.unless_dialog(tab.page.metadata()).await?));
+        if fields.iter().all(|field| field.shape != Shape::Many) {
+            variants::keep_chosen(&mut metadata, snapshot, &found, notation);
+        }
+        found.extend(evidence::declared(snapshot, &metadata));
     }
     found.retain(|it| tiers.admits(it.source));
     let mut answers = Answers::default();
     for field in fields {
         let answer = match &field.shape {
             Shape::Records(inner) => page.records(field, inner, part).await?,
-            _ => matching::answer(field, &found).map(|answer| {
+            _ => matching::answer_in(notation, field, &found).map(|answer| {
                 let mut source = json!({ "source": answer.evidence.source, "key": clip(&answer.evidence.key, 80) });
+                if answer.value.is_null() {
+                    source["text"] = clip(&answer.evidence.value, 80).into();
+                }
                 if !answer.rivals.is_empty() {
                     let rival = |it: &&Evidence| json!({ "value": clip(&it.value, 80), "source": it.source });
                     source["also"] = answer.rivals.iter().map(rival).collect();
@@ -81,11 +95,10 @@ pub async fn answer(
             }),
         };
         let (value, source) = answer.unzip();
-        answers.values.insert(field.name.clone(), value.unwrap_or_default());
-        match source {
-            Some(source) => drop(answers.sources.insert(field.name.clone(), source)),
-            None => answers.missing.push(field.name.clone()),
-        }
+        let value = value.unwrap_or_default();
+        answers.missing.extend(value.is_null().then(|| field.name.clone()));
+        answers.values.insert(field.name.clone(), value);
+        answers.sources.extend(source.map(|source| (field.name.clone(), source)));
     }
     found.retain(|it| {
         !answers.missing.is_empty() && !it.is_aside && it.source <= Source::FormField && !it.key.is_empty()
@@ -104,6 +117,7 @@ struct Page<'a> {
     tab: &'a Tab,
     snapshot: &'a Snapshot,
     tiers: &'a Tiers,
+    notation: &'a Notation,
     /// Each selector of the schema, with its visible matches in order.
     selected: Vec<(String, Vec<NodeIx>)>,
 }
@@ -157,8 +171,15 @@ impl Page<'_> {
             }
         }
         let record = |found: &Vec<Evidence>| -> Value {
-            let value = |field: &Field| matching::answer(field, found).map(|answer| answer.value).unwrap_or_default();
-            inner.iter().map(|field| (field.name.clone(), value(field))).collect()
+            let mut record = Map::new();
+            for field in inner {
+                let answer = matching::answer_in(self.notation, field, found);
+                let doubted =
+                    answer.as_ref().filter(|it| it.value.is_null()).map(|it| clip(&it.evidence.value, 80).into());
+                record.insert(field.name.clone(), answer.map(|it| it.value).unwrap_or_default());
+                record.extend(doubted.map(|text| (format!("{}_text", field.name), text)));
+            }
+            record.into()
         };
         let answered =
             |found: &Vec<Evidence>| inner.iter().filter(|field| matching::answer(field, found).is_some()).count();

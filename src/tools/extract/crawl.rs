@@ -259,6 +259,11 @@ async fn visit(call: &Call, session: &Arc<Session>, url: &str, plan: &Plan) -> R
     if !guessed.is_empty() {
         result["guessed"] = json!(guessed);
     }
+    let doubted = answers.sources.iter().filter_map(|(name, source)| Some((name.clone(), source.get("text")?.clone())));
+    let doubted: serde_json::Map<String, Value> = doubted.collect();
+    if !doubted.is_empty() {
+        result["text"] = doubted.into();
+    }
     if !answers.missing.is_empty() {
         result["missing"] = json!(answers.missing);
     }

@@ -83,7 +83,7 @@ async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
     let (mut grid, swept) = first.whole(&call, max_rows, began).await?;
     let kept = arguments.columns.filter(|names| !names.is_empty()).map(|names| places(&grid, &names)).transpose()?;
     let Gathered { pages, stop, incomplete } = gather(&call, first, &mut grid, (max_pages, max_rows), began).await;
-    let total = grid.rows.len();
+    let (total, width) = (grid.rows.len(), grid.columns.len());
     grid.rows.truncate(max_rows);
     if let Some(kept) = kept {
         grid.columns = kept.iter().map(|&at| grid.columns[at].clone()).collect();
@@ -97,6 +97,9 @@ async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
     let reply = reply.with("rows", grid.rows.len()).with("columns", grid.columns.len());
     let masked = grid.rows.iter().flatten().filter(|cell| call.vault().redact(cell).contains(MASK)).count();
     let reply = reply.with("secrets_masked", Some(masked).filter(|cells| *cells > 0));
+    let written = grid.rows.iter().flatten().map(|cell| &**cell).chain(grid.columns.iter().map(String::as_str));
+    let guarded = written.filter(|cell| !is_json && inert(cell).len() > cell.len()).count();
+    let reply = reply.with("apostrophes_added", Some(guarded).filter(|cells| *cells > 0));
     let undrawn = (snapshot[source].extra().rows as usize).saturating_sub(total + pages);
     let total = match swept.as_ref().filter(|swept| swept.end == End::Enough) {
         Some(swept) => {
@@ -106,7 +109,7 @@ async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
     };
     let reply = reply.with("total_rows", total.filter(|total| *total > grid.rows.len()));
     let reply = reply.with("tables", Some(tables.len()).filter(|count| *count > 1));
-    let mut reply = shortfall(reply, snapshot, source, swept.as_ref()).with("incomplete", incomplete);
+    let mut reply = shortfall(reply, snapshot, source, width, swept.as_ref()).with("incomplete", incomplete);
     if pages > 1 && undrawn == 0 {
         // What the first page did not draw was on the others.
         reply.header.shift_remove("rows_not_drawn");

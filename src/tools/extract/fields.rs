@@ -71,5 +71,7 @@ fn reply(call: &Call, answers: &Answers, mut body: Value) -> Result<Reply> {
             body[key] = json!(names);
         }
     }
-    Ok(json_reply(call, body)?.with("found", answers.sources.len()).with("missing", answers.missing.len()))
+    Ok(json_reply(call, body)?
+        .with("found", answers.values.len() - answers.missing.len())
+        .with("missing", answers.missing.len()))
 }

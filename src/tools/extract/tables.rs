@@ -89,7 +89,7 @@ async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
         .reply(&same_call(&call, "start_row"), "start_row")
         .with("total_columns", Some(columns).filter(|all| *all > grid.columns.len()))
         .with("tables", Some(tables.len()).filter(|count| *count > 1));
-    Ok(shortfall(reply, snapshot, table, swept.as_ref()).line(format!(
+    Ok(shortfall(reply, snapshot, table, columns, swept.as_ref()).line(format!(
         "{},\"rows\":\n{}}}",
         &head[..head.len() - 1],
         window.array()
@@ -118,14 +118,15 @@ pub fn pick<'a, T>(found: &'a [T], index: Option<usize>, noun: &str) -> Result<&
     })
 }
 
-/// Says in the header why the page may hold more rows than were read.
-pub fn shortfall(reply: Reply, snapshot: &Snapshot, table: NodeIx, swept: Option<&Swept>) -> Reply {
+/// Says in the header why the page may hold more rows than were read, or more than its `columns`.
+pub fn shortfall(reply: Reply, snapshot: &Snapshot, table: NodeIx, columns: usize, swept: Option<&Swept>) -> Reply {
     let declared = snapshot[table].extra().rows as usize;
     let read = swept.map_or_else(|| snapshot.rows(table).count(), |swept| swept.places.len());
     let undrawn = declared.checked_sub(read).filter(|rows| *rows > 0 && swept.is_none_or(|it| it.end != End::Enough));
     let was_cut = snapshot.cut && snapshot.span(table).end == snapshot.nodes.len();
     reply
         .with("rows_not_drawn", undrawn)
+        .with("columns_not_drawn", (snapshot[table].extra().columns as usize).checked_sub(columns).filter(|it| *it > 0))
         .with("incomplete", was_cut.then_some("the page is too large to read to its end"))
         .with("incomplete", stopped_short(swept))
 }

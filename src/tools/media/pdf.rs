@@ -1,4 +1,4 @@
-//! The PDF that a call means: the one on show, a download, or a saved file.
+//! The PDF that a call means: the one on show, one in a frame, a download, or a saved file.
 
 use std::io::Read;
 use std::path::Path;
@@ -48,12 +48,32 @@ impl Pdf {
         if let Some(kept) = tab.kept(&source) {
             return Ok(Some(kept));
         }
-        let pdf = Arc::new(match path {
+        let pdf = match path {
             Some(path) => Self::read(call, &path).await?,
-            None => Self::read(call, fetching::fetch(call, tab.url(), false).await?.file.path()).await?,
-        });
-        *tab.kept.lock() = Some((source, pdf.clone()));
-        Ok(Some(pdf))
+            None => Self::fetch(call, tab.url()).await?,
+        };
+        Ok(Some(pdf.keep(call, source)))
+    }
+
+    /// `None` unless `part` is a frame that shows one.
+    pub async fn in_frame(call: &PageCall, snapshot: &Snapshot, part: Option<NodeIx>) -> Result<Option<Arc<Self>>> {
+        let frame = part.map(|ix| &snapshot[ix]).filter(|node| node.is_pdf_frame());
+        let Some(url) = frame.and_then(|frame| url::Url::parse(&frame.extra().url).ok()) else { return Ok(None) };
+        let source = format!("{} {url}", snapshot.document);
+        match call.tab().kept(&source) {
+            Some(kept) => Ok(Some(kept)),
+            None => Ok(Some(Self::fetch(call, url).await?.keep(call, source))),
+        }
+    }
+
+    fn keep(self, call: &PageCall, source: String) -> Arc<Self> {
+        let pdf = Arc::new(self);
+        *call.tab().kept.lock() = Some((source, pdf.clone()));
+        pdf
+    }
+
+    async fn fetch(call: &PageCall, url: url::Url) -> Result<Self> {
+        Self::read(call, fetching::fetch(call, url, false).await?.file.path()).await
     }
 
     async fn read(call: &PageCall, path: &Path) -> Result<Self> {
@@ -97,7 +117,7 @@ impl Pdf {
         for page in &self.0.pages {
             snapshot.nodes.push(Node { kind: Kind::Block, ..Node::default() });
             let lines: Vec<&str> = page.as_deref().unwrap_or("").lines().collect();
-            for passage in lines.split_inclusive(|line| line.ends_with(['.', '。', ':', '?', '!'])) {
+            for passage in lines.split_inclusive(|line| line.ends_with(['.', '。', ':', '?', '!', '|'])) {
                 snapshot.nodes.push(Node { kind: Kind::Block, depth: 1, flags: Flags::PARAGRAPH, ..Node::default() });
                 snapshot.nodes.push(Node { depth: 2, name: passage.join(" ").into(), ..Node::default() });
             }

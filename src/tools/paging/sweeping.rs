@@ -1,6 +1,6 @@
 //! What the tools that read a virtual grid or list have in common.
 
-use crate::interaction::sweep::{End, Limits, Swept};
+use crate::interaction::sweep::{End, Limits, Missed, Swept};
 use crate::model::text::counted;
 use crate::model::{NodeIx, Snapshot};
 use crate::tools::prelude::*;
@@ -26,8 +26,13 @@ pub async fn sweep(
 pub fn stopped_short(swept: Option<&Swept>) -> Option<String> {
     let swept = swept?;
     let End::Short(cause) = swept.end else {
-        let gaps = swept.rows_with_gaps;
-        return (gaps > 0).then(|| format!("in {}, some cells were never drawn", counted(gaps, "row")));
+        let Missed { rows, rows_with_gaps, has_column_gap } = swept.missed;
+        let notes = [
+            (rows > 0).then(|| format!("the grid has room for about {} that it never drew", counted(rows, "row"))),
+            (rows_with_gaps > 0).then(|| format!("in {}, some cells were never drawn", counted(rows_with_gaps, "row"))),
+            has_column_gap.then(|| "some columns were never drawn".to_owned()),
+        ];
+        return notes.into_iter().flatten().reduce(|all, note| format!("{all}; {note}"));
     };
     Some(format!("scrolling stopped after {}: {cause}", counted(swept.places.len(), "row")))
 }

@@ -1,11 +1,12 @@
 // What the gate needs to know about an element: its form, and the words around it.
 
 import type { ElementFacts, FormFacts } from "../../shared/bindings";
+import { steadyName } from "../controls/naming";
 import { isSecretField } from "../controls/secret-fields";
 import { closestRendered, remember, styleOf } from "../dom/elements";
 import { passwordFields } from "../dom/hook-client";
 import { tidy } from "../dom/text";
-import { ariaName, attribute, nativeName } from "../semantics/names";
+import { attribute } from "../semantics/names";
 import { isControl } from "../semantics/roles";
 import { Walk } from "../snapshot/walk";
 
@@ -41,7 +42,7 @@ function defaultButton(form: HTMLFormElement): Element | undefined {
 }
 
 export function labelOf(element: Element): string {
-  const name = ariaName(element, Walk.visibleText) || nativeName(element, Walk.visibleText);
+  const name = steadyName(element);
   return tidy(name || (isSubmitter(element) ? element.textContent : attribute(element, "placeholder")), 300);
 }
 

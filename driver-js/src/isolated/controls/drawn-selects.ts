@@ -3,11 +3,14 @@
 import { Flag, Kind } from "../../shared/bindings";
 import { closestRendered, styleOf } from "../dom/elements";
 import { tidy } from "../dom/text";
-import { ariaName, nativeName, type VisibleText } from "../semantics/names";
 import { addFlag, type PageNode, someDescendant } from "../semantics/nodes";
 import { chipsBefore } from "./chips";
 import { codeEditorOf } from "./code-editors";
+import { steadyName } from "./naming";
 import { ariaStates } from "./states";
+
+/** Reads the text that a person sees in an element; the walker supplies it. */
+export type VisibleText = (element: Element) => string;
 
 const MAX_EDITOR_WRAPPERS = 5;
 const MAX_WRAPPERS = 3;
@@ -119,19 +122,19 @@ function choicesIn(nodes: PageNode[]): string {
 export function describeDrawn(element: Element, node: PageNode, children: PageNode[], read: VisibleText): void {
   const input = node.r === "clickable" ? unseenComboboxIn(element, children) : undefined;
   if (input) {
-    Object.assign(node, { r: "combobox", v: choicesIn(children), n: ariaName(input, read) || nativeName(input, read) });
+    Object.assign(node, { r: "combobox", v: choicesIn(children), n: steadyName(input) });
     addFlag(node, ariaStates(input, "combobox") & ~Flag.ReadOnly);
     if (someDescendant(children, ({ r }) => r === "button")) addFlag(node, Flag.Multiple);
   }
   const textArea = node.x?.type === "editor" ? replacedTextArea(element) : undefined;
-  if (textArea) node.n = ariaName(textArea, read) || nativeName(textArea, read) || node.n;
+  if (textArea) node.n = steadyName(textArea) || node.n;
   const isNative = element.localName === "input" || element.localName === "select";
   if (element.localName === "input" && node.r === "combobox" && node.v === "") describeChoices(element, node, read);
   const editor = codeEditorOf(element);
   if (!editor && (isNative ? node.n : node.r !== "combobox")) return;
   const field = replacedField(editor ?? element, isNative || editor ? 0 : MAX_WRAPPERS);
-  const name = field && (ariaName(field, read) || nativeName(field, read));
-  if (name) node.n = name;
+  const name = field && steadyName(field);
+  if (name) Object.assign(node, { n: name, x: node.x && { ...node.x, steady: undefined } });
   if (field?.localName === "select" && !isNative) {
     const { selectedOptions, multiple } = field as HTMLSelectElement;
     setChoices(

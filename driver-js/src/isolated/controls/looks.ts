@@ -2,12 +2,17 @@
 
 import { styleOf } from "../dom/elements";
 import type { Layout } from "../layout/layout";
+import { isSwatch } from "./swatches";
 
-/** A class such as `active`, `is-active` or `tab--active`, but not Tailwind's `active:bg-red` or `not-active`. */
+/** A class such as `active`, `is-active` or `tab--active`, but not `not-active`, nor Tailwind's `active:bg-red` or `fill-current`. */
 const stateClass = (words: string): RegExp =>
-  new RegExp(`(?:^|\\s)(?![^\\s]*(?::|\\b(?:not?|non|un|in)[-_]))(?:\\S*[-_])?(?:${words})(?=\\s|$)`, "i");
+  new RegExp(
+    `(?:^|\\s)(?![^\\s]*(?::|\\b(?:not?|non|un|in|fill|stroke|text|bg|border|ring)[-_]))(?:\\S*[-_])?(?:${words})(?=\\s|$)`,
+    "i",
+  );
 const ON_CLASS = stateClass("active|on|checked|enabled|selected|toggled");
 const CHOSEN_CLASS = stateClass("active|selected|current|checked|chosen");
+const REAL_BOX = "input,[role=checkbox],[role=radio],[role=switch],[aria-checked]";
 const SWITCH_CLASS = /toggle|switch/i;
 const BOX_CLASS = /check-?box|(^|[\s_-])radio($|[\s_-])/i;
 const TABS_CLASS = /(^|[\s_-])(tabs?|tabbar|tablist|segmented|segments?|pills?)($|[\s_-])/i;
@@ -23,16 +28,65 @@ export function forgetLooks(): void {
 }
 
 /** "on" or "off" for what is drawn as a switch or a box, "selected" for the chosen one of several, or else "". */
-export function looksOf(layout: Layout, isBlank: boolean): string {
-  const { element } = layout;
+export function looksOf(layout: Layout, role: string, isBlank: boolean): string {
+  const { element, tag } = layout;
   const classes = element.getAttribute("class") ?? "";
-  const state = isBlank && layout.tag !== "a" ? switchState(layout, classes) : "";
+  const state = (isBlank && tag !== "a" && switchState(layout, classes)) || (role === "clickable" && boxState(element));
   if (state) return state;
-  const item = element.parentElement?.matches("li") && element.parentElement.childElementCount === 1;
-  const wrapper = item ? element.parentElement : null;
-  if (isMarked(element, CHOSEN_CLASS) || (wrapper && isMarked(wrapper, CHOSEN_CLASS))) return "selected";
-  const group = (wrapper ?? element).parentElement;
-  return group && !isBlank && oddOneIn(group, layout.tag) === (wrapper ?? element) ? "selected" : "";
+  const parent = element.parentElement;
+  const member = parent?.localName === "li" && parent.childElementCount === 1 ? parent : element;
+  const marked = [element, member].find((part) => isMarked(part, CHOSEN_CLASS));
+  if (marked) return standsOutByMark(marked) ? "selected" : "";
+  const group = member.parentElement;
+  if (!group || (isBlank && !isSwatch(element)) || oddOneIn(group, tag, isBlank) !== member) return "";
+  // The one link of a bar that is drawn otherwise, and leads elsewhere, is a call to action.
+  const { href, pathname } = element as HTMLAnchorElement;
+  return tag === "a" && /^http/.test(href) && pathname !== element.ownerDocument.location.pathname ? "" : "selected";
+}
+
+/** "Active" and "current" also mean enabled, or running. They tell of a choice only beside a like element without them. */
+function standsOutByMark(element: Element): boolean {
+  if (/selected|checked|chosen/i.test(element.getAttribute("class") ?? "")) return true;
+  let [member, path] = [element, CSS.escape(element.localName)];
+  for (let level = 0; level < 2 && member.parentElement?.childElementCount === 1; level++) {
+    member = member.parentElement;
+    path = `${CSS.escape(member.localName)} > ${path}:only-child`;
+  }
+  const peers = [...(member.parentElement?.querySelectorAll(`:scope > ${path}`) ?? [])].slice(0, 50);
+  return peers.some((peer) => !isMarked(peer, CHOSEN_CLASS));
+}
+
+function isSmallSquare(element: Element): boolean {
+  const { width, height } = element.getBoundingClientRect();
+  return height >= 8 && height <= 44 && Math.abs(width - height) <= height / 3;
+}
+
+function hasBoxClass(element: Element | null): boolean {
+  return BOX_CLASS.test(element?.getAttribute("class") ?? "");
+}
+
+/** For a drawn box, or the words that hold one. */
+function boxState(element: Element): string {
+  const parts = [element.firstElementChild, element, element.lastElementChild];
+  const box = parts.find(
+    (part) => part && (hasBoxClass(part) || hasBoxClass(part.parentElement)) && isSmallSquare(part),
+  );
+  if (!box || (box === element ? element.parentElement : element)?.querySelector(REAL_BOX)) return "";
+  const holder = hasBoxClass(box) ? element : box.parentElement;
+  const isTicked = /[✓✔☑●]/.test(box.textContent);
+  return isTicked || [box, holder].some((part) => part && isMarked(part, ON_CLASS)) ? "on" : "off";
+}
+
+/** An element without words that only its class shows to be a choice: its page may listen for clicks further up. */
+export function isDrawnChoice(element: Element): boolean {
+  const holder = element.parentElement;
+  if (!holder) return false;
+  const isBox = hasBoxClass(element) || (hasBoxClass(holder) && holder.firstElementChild === element);
+  // A chart's key has swatches too, but none of them is chosen.
+  const isOffered = (): boolean => [...holder.children].slice(0, 50).some((it) => isMarked(it, CHOSEN_CLASS));
+  if (!(isBox || (isSwatch(element) && isOffered())) || !isSmallSquare(element)) return false;
+  const around = hasBoxClass(holder) ? (holder.parentElement ?? holder) : holder;
+  return !element.closest("label")?.control && !around.querySelector(REAL_BOX);
 }
 
 function isMarked(element: Element, byClass: RegExp): boolean {
@@ -47,7 +101,8 @@ function switchState({ element, box, style }: Layout, classes: string): string {
   const [width, height] = [box.right - box.left, box.bottom - box.top];
   if (height < 8 || height > 44 || width > 96) return "";
   const isMarkedOn = (): boolean => [element, ...element.children].some((part) => isMarked(part, ON_CLASS));
-  if (BOX_CLASS.test(classes) && width < height * 1.4) return isMarkedOn() ? "on" : "off";
+  const isOn = (): boolean => isMarkedOn() || boxState(element) === "on";
+  if (BOX_CLASS.test(classes) && width < height * 1.4) return isOn() ? "on" : "off";
   if (width < height * 1.4) return "";
   const knob = knobPlace(element, box.left, width, height);
   // A menu's "toggle" is an icon.
@@ -82,22 +137,23 @@ function knobPlace(track: Element, left: number, width: number, height: number):
 }
 
 /** In a row of tabs, the one that is drawn unlike all the others. */
-function oddOneIn(group: Element, tag: string): Element | undefined {
+function oddOneIn(group: Element, tag: string, ofSwatches: boolean): Element | undefined {
   const count = group.childElementCount;
   if (count < 3 || count > 12 || /^t[dh]$/.test(group.localName)) return undefined;
   const isOfTabs = group.matches("nav,[role=tablist]") || TABS_CLASS.test(group.getAttribute("class") ?? "");
-  if (!isOfTabs && tag === "a") return undefined;
-  if (!oddOnes.has(group) && oddOnes.size < MAX_GROUPS) oddOnes.set(group, findOddOne(group, isOfTabs));
+  if (!isOfTabs && !ofSwatches && tag === "a") return undefined;
+  if (!oddOnes.has(group) && oddOnes.size < MAX_GROUPS) oddOnes.set(group, findOddOne(group, isOfTabs, ofSwatches));
   return oddOnes.get(group);
 }
 
-function findOddOne(group: Element, isOfTabs: boolean): Element | undefined {
+function findOddOne(group: Element, isOfTabs: boolean, ofSwatches: boolean): Element | undefined {
   const members = [...group.children];
   if (members.some((member) => member.localName !== members[0]?.localName)) return undefined;
   if (group.querySelector("[aria-selected],[aria-current],[aria-pressed],:disabled")) return undefined;
   if (members.some((member) => isMarked(member, CHOSEN_CLASS))) return undefined;
   const look = (member: Element): string => {
     const style = styleOf(member.localName === "li" ? (member.firstElementChild ?? member) : member);
+    if (ofSwatches) return `${style.outlineStyle} ${style.boxShadow} ${style.borderTopWidth} ${style.borderTopColor}`;
     const underline =
       style.borderTopWidth === "0px" && style.borderBottomWidth !== "0px" ? style.borderBottomColor : "";
     // Elsewhere a colour of its own marks the main button, not a choice.

@@ -73,7 +73,7 @@ export function describeValue(element: Element, node: PageNode, content: string,
     if (element.hasAttribute("value")) node.v = String(input.value);
     extra.max = String(input.max);
   } else if (/^(slider|spinbutton|progressbar|meter)$/.test(node.r ?? "")) {
-    node.v = attribute(element, "aria-valuenow") || undefined;
+    node.v = attribute(element, "aria-valuenow") || (node.r === "progressbar" && tidy(content, 40)) || undefined;
     extra.min = attribute(element, "aria-valuemin") || undefined;
     extra.max = attribute(element, "aria-valuemax") || undefined;
     const spoken = attribute(element, "aria-valuetext");

@@ -13,7 +13,7 @@ import { mask, maskableTexts, secretPlaces, unmask } from "./masking";
 import { area } from "./measure";
 import { metadata } from "./metadata";
 import { readStores } from "./stores";
-import { endSweep, shrinkUnlessFilled, startSweep, sweepDrawing, sweepFrame, sweepTo } from "./sweep";
+import { endSweep, shrinkSweep, startSweep, sweepDrawing, sweepFrame, sweepTo } from "./sweep";
 import { vitals } from "./vitals";
 
 export const dataCommands = {
@@ -42,7 +42,7 @@ export const dataCommands = {
   visibleHtml,
   startSweep,
   sweepTo,
-  shrinkUnlessFilled,
+  shrinkSweep,
   sweepDrawing,
   sweepFrame,
   endSweep,

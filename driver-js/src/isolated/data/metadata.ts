@@ -3,6 +3,7 @@
 import type { Metadata } from "../../shared/bindings";
 import { tidy } from "../dom/text";
 import { Walk } from "../snapshot/walk";
+import { numberNotation } from "./number-notation";
 
 const MAX_ENTRIES = 300;
 const MAX_JSON_LD = 1_000_000;
@@ -12,11 +13,17 @@ export function firstMatches<T extends Element>(selector: string, root: ParentNo
   return [...root.querySelectorAll<T>(selector)].slice(0, MAX_ENTRIES);
 }
 
+/** An id with more digits than a number holds is kept as it was written. */
+function revive(_: string, value: unknown, written?: { source?: string }): unknown {
+  if (typeof value === "string") return tidy(value);
+  return typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER ? (written?.source ?? null) : value;
+}
+
 function parsed(source: string): unknown {
   // Sites put raw line breaks in strings, and wrap the whole in a comment or CDATA.
   const json = source.replace(/^[^[{]*(\[CDATA\[[^[{]*)?/, "").replace(/[\s/*]*(\]\]>|-->)?[\s;/*]*$/, "");
   try {
-    return JSON.parse(json.replace(/[\n\r\t]/g, " "), (_, value) => (typeof value === "string" ? tidy(value) : value));
+    return JSON.parse(json.replace(/[\n\r\t]/g, " "), revive);
   } catch {
     return undefined;
   }
@@ -46,8 +53,10 @@ export function metadata(): Metadata {
   );
   const nameOf = (meta: Element): string =>
     tidy(meta.getAttribute("property") ?? meta.getAttribute("name") ?? meta.getAttribute("http-equiv"), 80);
+  const language = tidy(document.documentElement.lang, 40);
   return {
-    language: tidy(document.documentElement.lang, 40),
+    language,
+    ...numberNotation(language),
     meta: firstMatches<HTMLMetaElement>("meta[content]").map((meta) => [nameOf(meta), tidy(meta.content)]),
     links: firstMatches<HTMLLinkElement>("link[rel][href], a[rel~=next i][href]")
       .filter(({ rel }) => RELATIONS.test(rel))

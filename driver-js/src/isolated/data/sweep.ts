@@ -3,15 +3,15 @@
 import type { Drawing, Sweep, SweepFrame } from "../../shared/bindings";
 import { frameCount, startAction } from "../acting/activity";
 import { finiteAnimations, roots } from "../dom/changes";
-import { closestRendered, findElement, idOf, renderedParent, requireElement, styleOf } from "../dom/elements";
+import { closestRendered, findElements, idOf, renderedParent, requireElement, styleOf } from "../dom/elements";
 import { isScroller } from "../dom/scrollers";
 import { drawnHeight } from "../snapshot/containers";
+import { cellPlacer, rowPlacer } from "./placements";
 
 /** Each screen costs some frames, so a long grid is made this large meanwhile. */
 const LARGE = { height: 4000, width: 8000 };
 const MANY_SCREENS = 25;
 const MIN_GAP_PX = 150;
-const INDEXES = ["aria-rowindex", "aria-posinset", "data-index", "data-item-index"];
 
 let current: { down: Element; across: Element | null; undo: (() => void)[]; shrink: (() => void)[] } | undefined;
 
@@ -36,11 +36,13 @@ export function startSweep({ holder, rows, hasMore }: StartSweep): Sweep | null 
     samples.map((row) => closestRendered(row, (it) => isScroller(it, axis))).find(Boolean) ?? null;
   const box = nearest("y");
   const down = box ?? whole.ownerDocument.scrollingElement ?? whole;
-  const gap = Math.max(MIN_GAP_PX, 3 * Math.min(...samples.map((row) => row.getBoundingClientRect().height)));
+  const rowHeight = Math.min(...samples.map((row) => row.getBoundingClientRect().height));
+  const gap = Math.max(MIN_GAP_PX, 3 * rowHeight);
   const isHollow = (part: Element | null): boolean =>
     !!part && part.scrollHeight > down.clientHeight && drawnHeight(part, 0) < part.scrollHeight - gap;
   const isOwn = box && (whole.contains(box) || box.scrollHeight < whole.scrollHeight + 1000);
-  const lacksRows = (hasMore && isOwn) || isHollow(whole) || isHollow(renderedParent(whole)) || isHollow(box);
+  const mayHaveMore = hasMore || (box && hasRoomBelow(box, samples.at(-1) ?? whole, rowHeight));
+  const lacksRows = (mayHaveMore && isOwn) || isHollow(whole) || isHollow(renderedParent(whole)) || isHollow(box);
   const wide = nearest("x");
   const across = wide && samples.some((row) => wide.contains(row) && lacksColumns(row, wide.scrollWidth)) ? wide : null;
   if (!lacksRows && !across) return null;
@@ -61,11 +63,26 @@ function ancestors(element: Element | null): Element[] {
   return element ? [element, ...ancestors(renderedParent(element))] : [];
 }
 
+/** Whether a few rows may be missing after the last one, in a box whose rows are placed by coordinates. */
+function hasRoomBelow(box: Element, last: Element, rowHeight: number): boolean {
+  const end = last.getBoundingClientRect().bottom - box.getBoundingClientRect().top + box.scrollTop;
+  const isPlaced = (part: Element): boolean =>
+    styleOf(part).position === "absolute" || styleOf(part).transform !== "none";
+  const placed = closestRendered(last, (part) => part === box || isPlaced(part));
+  return placed !== box && (box.scrollTop > 0 || box.scrollHeight - end > rowHeight / 2);
+}
+
 function lacksColumns(row: Element, width: number): boolean {
-  const cells = [...row.querySelectorAll("td,th,[role$=cell],[role$=header]")];
-  const drawn = cells.reduce((sum, cell) => sum + cell.getBoundingClientRect().width, 0);
+  const all = [...row.querySelectorAll("td,th,[role$=cell],[role$=header]")];
+  const widthOf = (cell: Element): number => cell.getBoundingClientRect().width;
+  const widest = Math.max(...all.filter((cell) => cell.hasChildNodes()).map(widthOf));
+  // An empty cell may hold the place of all those that are not drawn.
+  const cells = all.filter((cell) => cell.hasChildNodes() || cell.ariaColIndex || widthOf(cell) <= widest * 2);
+  const drawn = cells.reduce((sum, cell) => sum + widthOf(cell), 0);
   const declared = Number(row.closest("[aria-colcount]")?.getAttribute("aria-colcount") ?? Number.POSITIVE_INFINITY);
-  return cells.length > 0 && cells.length < declared && drawn < width * 0.9 - 40;
+  // A table's own row is as wide as its cells, whatever else its scroller holds.
+  const isWhole = styleOf(row).display === "table-row" && cells.length === all.length && drawn > width * 0.9 - 40;
+  return cells.length > 0 && cells.length < declared && drawn < width - 40 && !isWhole;
 }
 
 /** An animation leaves the page's own styles and markup as they are. */
@@ -90,15 +107,11 @@ export function sweepTo({ top, left }: { top: number; left: number }): void {
   current?.across?.scrollTo({ left: isReversed ? -left : left, behavior: "instant" });
 }
 
-/** A grid that draws a fixed number of rows or columns must keep its size. Whether it was put back to that. */
-export function shrinkUnlessFilled({ row, drawnTo }: { row: number; drawnTo: number }): boolean {
-  if (!current?.shrink.length) return false;
-  const { down, across } = current;
-  const sample = findElement(row);
-  const isFilledAcross = !across || !sample || !lacksColumns(sample, across.clientWidth);
-  if (isFilledAcross && drawnTo > down.clientHeight * 0.8) return false;
-  for (const step of current.shrink.splice(0)) step();
-  return true;
+/** For a grid that draws no more for being larger. Whether it had been made so. */
+export function shrinkSweep(): boolean {
+  const steps = current?.shrink.splice(0) ?? [];
+  for (const step of steps) step();
+  return steps.length > 0;
 }
 
 export function sweepDrawing(): Drawing {
@@ -116,25 +129,16 @@ export function sweepDrawing(): Drawing {
 export function sweepFrame({ rows, cells }: { rows: number[]; cells: number[] }): SweepFrame {
   if (!current) throw new Error("the page went to another document");
   const { down, across } = current;
-  const isPage = down === down.ownerDocument.scrollingElement;
-  const start = (isPage ? 0 : down.getBoundingClientRect().top) - down.scrollTop;
-  const edge = across ? across.getBoundingClientRect().left - across.scrollLeft : 0;
-  const isStuck = (element: Element): boolean => styleOf(element).position === "sticky";
+  const [placeRow, placeCell] = [rowPlacer(down), across && cellPlacer(across)];
   return {
     top: down.scrollTop,
     below: down.scrollHeight - down.clientHeight - down.scrollTop,
+    height: down.clientHeight,
     left: Math.abs(across?.scrollLeft ?? 0),
     right: across ? across.scrollWidth - across.clientWidth - Math.abs(across.scrollLeft) : 0,
     width: across?.clientWidth ?? 0,
-    rows: rows.map(findElement).map((row) => {
-      if (!row) return null;
-      const { top, bottom } = row.getBoundingClientRect();
-      const index = Number.parseInt(INDEXES.map((name) => row.getAttribute(name)).find(Boolean) ?? "", 10);
-      return { index: index >= 0 ? index : null, top: top - start, bottom: bottom - start, isStuck: isStuck(row) };
-    }),
-    cells: cells
-      .map(findElement)
-      .map((cell) => (cell && !isStuck(cell) ? cell.getBoundingClientRect().left - edge : null)),
+    rows: findElements(rows).map((row) => (row ? placeRow(row) : null)),
+    cells: findElements(cells).map((cell) => (cell && placeCell ? placeCell(cell) : null)),
   };
 }
 

@@ -40,6 +40,12 @@ export function findElement(id: number): Element | undefined {
   return element?.isConnected && element.ownerDocument.defaultView ? element : undefined;
 }
 
+/** For many ids at once. */
+export function findElements(ids: number[]): (Element | undefined)[] {
+  const byId = new Map(ids.length > 0 ? reported.map((element) => [idOf(element), element]) : []);
+  return ids.map((id) => byId.get(id % SECOND_NODE)).map((element) => (element?.isConnected ? element : undefined));
+}
+
 export function requireElement(id: number): Element {
   const element = findElement(id);
   if (!element) throw new Error("detached");

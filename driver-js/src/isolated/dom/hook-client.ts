@@ -3,6 +3,7 @@ import type { Poll } from "../../shared/bindings";
 import * as signal from "../../shared/signals";
 
 export const clickListeners = new WeakSet<Element>();
+export const wheelListeners = new WeakSet<Element>();
 export const closedHosts = new WeakSet<Element>();
 /** Fields that have been password fields, whatever their type is now. */
 export const passwordFields = new WeakSet<Element>();
@@ -19,6 +20,7 @@ export function collectMarks(view: Window): void {
   ask(view, signal.ASK_MARKS, {
     [signal.MARK_CLICKABLE]: into(clickListeners),
     [signal.MARK_CLOSED_ROOT]: into(closedHosts),
+    [signal.MARK_WHEEL]: into(wheelListeners),
     [signal.MARK_PASSWORD]: into(passwordFields),
   });
 }

@@ -1,6 +1,7 @@
 // Which box scrolls, and how far it has.
 import type { ScrollPosition } from "../../shared/bindings";
 import { closestRendered, elementAt, frameDocument, isFrame, styleOf } from "./elements";
+import { wheelListeners } from "./hook-client";
 
 export type Axis = "x" | "y";
 
@@ -10,7 +11,15 @@ function overflows(element: Element, axis: Axis): boolean {
 
 export function isScroller(element: Element, axis: Axis): boolean {
   if (element === element.ownerDocument.scrollingElement) return false;
-  return overflows(element, axis) && /auto|scroll/.test(styleOf(element)[axis === "y" ? "overflowY" : "overflowX"]);
+  if (!overflows(element, axis)) return false;
+  const overflow = styleOf(element)[axis === "y" ? "overflowY" : "overflowX"];
+  return /auto|scroll/.test(overflow) || (overflow === "hidden" && axis === "y" && isScrolledByScript(element));
+}
+
+/** A panel that hides the browser's scroll bar, and follows the wheel or a bar of its own. */
+export function isScrolledByScript(panel: Element): boolean {
+  if (panel.localName === "body" || panel.localName === "html") return false;
+  return wheelListeners.has(panel) || panel.querySelector(":scope > [class*=scrollbar i]") !== null;
 }
 
 function pageScroller(owner: Document): Element | null {

@@ -63,6 +63,15 @@ function flatColour(image: string): Colour | undefined {
   return others.every(isSame) ? first : undefined;
 }
 
+export function opacityOf(colour: string): number {
+  return parse(colour)[3];
+}
+
+export function asHex(colour: string): string {
+  const digits = (value: number): string => Math.round(value).toString(16).padStart(2, "0");
+  return `#${parse(colour).slice(0, 3).map(digits).join("")}`;
+}
+
 export function isTransparent(image: string): boolean {
   return (flatColour(image)?.[3] ?? 1) <= 0.05;
 }

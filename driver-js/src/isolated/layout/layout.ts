@@ -22,6 +22,7 @@ export interface Typography {
   spacing: number;
   isIndented: boolean;
   keepsSpace: boolean;
+  keepsOnlyLines: boolean;
 }
 
 const MOVES = Styled.Display | Styled.Effects | Styled.Overflow;
@@ -178,5 +179,6 @@ export class Layout {
 
 function typographyOf({ fontSize, letterSpacing, textIndent, whiteSpace }: CSSStyleDeclaration): Typography {
   const [size, spacing] = [Number.parseFloat(fontSize), Number.parseFloat(letterSpacing)];
-  return { size, spacing, isIndented: textIndent !== "0px", keepsSpace: /^(pre|break)/.test(whiteSpace) };
+  const [keepsSpace, keepsOnlyLines] = [/^(pre|break)/.test(whiteSpace), whiteSpace === "pre-line"];
+  return { size, spacing, isIndented: textIndent !== "0px", keepsSpace, keepsOnlyLines };
 }

@@ -8,6 +8,9 @@ import { isIndentedAway, STRANDED_PX } from "./visibility";
 
 const MIN_FONT_PX = 4;
 
+/** Elements whose own text lay under something opaque at the last snapshot. */
+export const covered = new Set<Element>();
+
 /** How much transforms and zoom, its ancestors' too, have shrunk an element. */
 function shrinkage({ element, box, display }: Layout): number {
   const [width, height] = [box.right - box.left, box.bottom - box.top];
@@ -59,6 +62,7 @@ function behind({ parent }: Layout): Backdrop {
 export function whatHidesText(layout: Layout, text: Node, mayBeUnrendered: boolean): string | undefined {
   if (layout.unseen) return layout.unseen;
   const { element, extent: box, inside, own } = layout;
+  if (covered.size > 0 && covered.has(element)) return "covered";
   const { size, spacing, isIndented } = layout.typography;
   if (size < MIN_FONT_PX || spacing < -0.4 * size) return "tiny-font";
   if (isShrunk(layout, size)) return "transform";
@@ -74,6 +78,13 @@ export function whatHidesText(layout: Layout, text: Node, mayBeUnrendered: boole
   return isCamouflaged(element, layout.style, backdrop(layout), layout.opacity, tintOf(layout))
     ? "same-colour"
     : undefined;
+}
+
+/** Shops strike out a former price by style alone. Asking that of all text would slow the walk. */
+export function isStruckOut(layout: Layout, text = ""): boolean {
+  if (layout.tag === "del" || layout.tag === "s" || layout.tag === "strike") return true;
+  const mayBePrice = layout.mayHave(Styled.Decoration) && text.length < 40 && /\d/.test(text);
+  return mayBePrice && layout.style.textDecorationLine.includes("line-through");
 }
 
 /** Generated text has no box to measure, so it is read only where it is drawn in the plainest way. */

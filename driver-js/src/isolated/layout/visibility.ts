@@ -1,14 +1,17 @@
 // Whether a person could see an element by scrolling, and if not, which technique hides it.
 import { ALL, type Area, FAR, intersect, overlaps } from "../dom/area";
 import { renderedParent, styleOf } from "../dom/elements";
+import { isScrolledByScript } from "../dom/scrollers";
 import { clipHides, clipPathHides } from "./clips";
 import { canvasColour, isTransparent } from "./colour";
+import { scrollsOnHover } from "./hover";
 import { Layout } from "./layout";
 import { Styled, Styling } from "./style-survey";
 import type { Tag } from "./tags";
 
 const NEVER_CLIPS = new Set(["inline", "table-row", "table-row-group"]);
 const FAINT = 0.05;
+const MIN_PANEL_PX = 40;
 export const STRANDED_PX = 3000;
 
 /** The layout above a document's root element. `screen` is the part of its viewport that shows. */
@@ -186,9 +189,12 @@ function applyOverflow(layout: Layout): void {
     reach.left = style.direction === "rtl" ? box.left - element.scrollWidth : box.left - element.scrollLeft;
     reach.right = box.right + element.scrollWidth;
   }
-  if (shows && scrollable(y) && element.scrollHeight > element.clientHeight + 1) {
+  const mayBePanel = y === "hidden" && box.bottom - box.top >= MIN_PANEL_PX;
+  const overflows = shows && (scrollable(y) || mayBePanel) && element.scrollHeight > element.clientHeight + 1;
+  if (overflows && (scrollable(y) || isScrolledByScript(element) || scrollsOnHover(element))) {
     // A reversed column, as in a chat, scrolls upwards from its start.
-    reach.top = box.top - (style.flexDirection === "column-reverse" ? element.scrollHeight : element.scrollTop);
+    const mayLieAbove = style.flexDirection === "column-reverse" || mayBePanel;
+    reach.top = box.top - (mayLieAbove ? element.scrollHeight : element.scrollTop);
     reach.bottom = box.bottom + element.scrollHeight;
     layout.scrolls = element.scrollHeight > element.clientHeight + 16;
   }

@@ -4,13 +4,13 @@ import type { Mirror } from "../../shared/bindings";
 import { Trait } from "../../shared/traits";
 import { frameDocument, idOf } from "../dom/elements";
 import { clean, collapse, isBlank, tidy } from "../dom/text";
+import { showsOnHover } from "../layout/hover";
 import type { Layout } from "../layout/layout";
 import { whatHidesText } from "../layout/legibility";
 import { tagOf } from "../layout/tags";
 import { computeLayout, documentLayout, withLayoutCache } from "../layout/visibility";
 import { rawText } from "../semantics/names";
 import { isControl, roleOf } from "../semantics/roles";
-import { showsOnHover } from "../snapshot/hover";
 import { pin } from "../snapshot/snapshot";
 import { shownAttribute, TEST_ID_ATTRIBUTES } from "./probing";
 

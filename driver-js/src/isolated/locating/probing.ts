@@ -1,10 +1,10 @@
 // Keeps a selector from spelling out a secret: where it could test one, it runs on a masked copy of the page.
 
 import type { Tested } from "../../shared/bindings";
+import { steadyName } from "../controls/naming";
 import { isSecretField } from "../controls/secret-fields";
 import { roots } from "../dom/changes";
-import { ariaName, attribute, nativeName } from "../semantics/names";
-import { Walk } from "../snapshot/walk";
+import { attribute } from "../semantics/names";
 
 export interface Selector {
   css?: string;
@@ -36,7 +36,7 @@ const keyOf = ({ name, value }: Attr): string => `${name} ${value}`;
 function isWithheld(element: Element, name: string): boolean {
   if (element.localName === "meta") return name === "content";
   if (element.localName !== "input" || name !== "value") return name === "nonce" || name === "srcdoc";
-  const label = ariaName(element, Walk.visibleText) || nativeName(element, Walk.visibleText);
+  const label = steadyName(element);
   const called = label || attribute(element, "title") || attribute(element, "placeholder");
   return (element as HTMLInputElement).type === "hidden" || isSecretField(element, called);
 }

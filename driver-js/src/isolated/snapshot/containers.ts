@@ -1,12 +1,14 @@
 // Facts about the nodes that hold others: regions, tables, lists and scrolling boxes.
 
 import { Flag, Kind } from "../../shared/bindings";
+import type { VisibleText } from "../controls/drawn-selects";
+import { givenName } from "../controls/naming";
 import { textBoxOf } from "../dom/area";
-import { idOf } from "../dom/elements";
 import { tidy } from "../dom/text";
 import type { Layout } from "../layout/layout";
-import { ariaName, attribute, type VisibleText } from "../semantics/names";
+import { attribute } from "../semantics/names";
 import { addFlag, type PageNode, textOf } from "../semantics/nodes";
+import { numberItems } from "./list-markers";
 
 /** How frameworks mark the outcome of a form, where they give it no role. */
 const MESSAGE_CLASS = /(^|[\s_-])(success|error(note|list)?|flash|alert|toast|messagelist|invalid-feedback)($|[\s_-])/;
@@ -40,17 +42,17 @@ export function describeContainer(layout: Layout, node: PageNode, visibleText: V
       if (layout.parent?.tag === "thead") addFlag(node, Flag.Header);
       break;
     case Kind.List:
-      if (element.localName === "ol") numberItems(node, element);
+      numberItems(layout, node);
       break;
     case Kind.Table:
       if (number("aria-rowcount")) node.x = { rows: Math.min(number("aria-rowcount"), 1e9) };
-      node.n = ariaName(element, visibleText) || tidy(textOf(node.children?.filter(({ r }) => r === "caption")));
+      if (number("aria-colcount")) node.x = { ...node.x, columns: Math.min(number("aria-colcount"), 1e6) };
+      node.n = givenName(element).text || tidy(textOf(node.children?.filter(({ r }) => r === "caption")));
       break;
     default:
       if (layout.tag === "p") addFlag(node, Flag.Paragraph);
       if (node.r)
-        node.n =
-          ariaName(element, visibleText) || legendOf(element, visibleText) || attribute(element, "title") || undefined;
+        node.n = givenName(element).text || legendOf(element, visibleText) || attribute(element, "title") || undefined;
   }
   if (node.r === "alert" || node.r === "status" || MESSAGE_CLASS.test(element.getAttribute("class") ?? ""))
     addFlag(node, Flag.Message);
@@ -73,20 +75,6 @@ export function isNamedArea(layout: Layout, kind: number | undefined): boolean {
 function legendOf(element: Element, visibleText: VisibleText): string {
   const legend = element.localName === "fieldset" ? element.querySelector(":scope > legend") : null;
   return legend ? tidy(visibleText(legend), 200) : "";
-}
-
-function numberItems(list: PageNode, element: Element): void {
-  const items = list.children?.filter(({ k }) => k === Kind.Item) ?? [];
-  const { start, reversed } = element as HTMLOListElement;
-  const written = new Map(
-    [...element.querySelectorAll(":scope > li[value]")].map((item) => [idOf(item), (item as HTMLLIElement).value]),
-  );
-  let next = reversed && !element.hasAttribute("start") ? items.length : start;
-  for (const item of items) {
-    next = written.get(item.i ?? 0) ?? next;
-    item.x = { ...item.x, number: Math.max(0, Math.min(next, 1e9)) };
-    next += reversed ? -1 : 1;
-  }
 }
 
 export function describeScrolling({ element, box }: Layout, node: PageNode): void {

@@ -1,19 +1,24 @@
 // Meaning that lies in how text is drawn, not in its characters: powers, fractions, strike-outs and generated text.
 
 import { Flag, Kind } from "../../shared/bindings";
-import { tidy } from "../dom/text";
+import { textBoxOf } from "../dom/area";
+import { isBlank, tidy } from "../dom/text";
 import type { Layout } from "../layout/layout";
+import { isStruckOut } from "../layout/legibility";
+import { generatedText } from "../layout/pseudo-content";
 import { Styled } from "../layout/style-survey";
 import { newNode, type PageNode, textOf } from "../semantics/nodes";
-import { generatedText } from "./pseudo-content";
 
 const MATH_SIGNS = new Map(Object.entries({ mfrac: "/", msup: "^", msub: "_" }));
 
-export function addNotation(layout: Layout, children: PageNode[]): void {
+/** `before` holds the nodes that come before the element in its parent. */
+export function addNotation(layout: Layout, children: PageNode[], before: PageNode[]): void {
   const { element, tag } = layout;
   const only = children.length === 1 && children[0]?.k === Kind.Text ? children[0] : undefined;
   if (tag === "sup" && only && /^[-−+]?\d+$/.test(only.n ?? "")) {
     only.n = `^${only.n}`;
+  } else if (only?.n && areRaisedCents(layout, only.n, before)) {
+    only.n = `^${only.n.trimStart()}`;
   } else if (isStruckOut(layout, only?.n) && textOf(children).trim()) {
     children.unshift(textNode(layout, "~~"));
     children.push(textNode(layout, "~~"));
@@ -24,15 +29,23 @@ export function addNotation(layout: Layout, children: PageNode[]): void {
   }
 }
 
-/** Shops strike out a former price by style alone. Asking that of all text would slow the walk. */
-function isStruckOut(layout: Layout, text = ""): boolean {
-  if (layout.tag === "del" || layout.tag === "s" || layout.tag === "strike") return true;
-  const mayBePrice = layout.mayHave(Styled.Decoration) && text.length < 40 && /\d/.test(text);
-  return mayBePrice && layout.style.textDecorationLine.includes("line-through");
+/** Two digits that follow a number closely, and are drawn smaller or higher: the cents of "43⁹⁵". */
+function areRaisedCents(layout: Layout, text: string, before: PageNode[]): boolean {
+  if (text.length > 4 || !/^ ?\d\d ?$/.test(text) || layout.display === "table-cell") return false;
+  if (!layout.mayHave(Styled.Typography | Styled.Offset | Styled.Position)) return false;
+  let whole = layout.element.previousSibling;
+  while (whole && (whole.nodeType === Node.COMMENT_NODE || isBlank(whole.textContent ?? "")))
+    whole = whole.previousSibling;
+  if (!whole || !/\d\s*$/.test(textOf(before.slice(-2)))) return false;
+  const [large, small] = [textBoxOf(whole), textBoxOf(layout.element)];
+  const height = large.bottom - large.top;
+  const isBeside =
+    Math.abs(small.left - large.right) < height / 3 && small.top < large.bottom && large.top < small.bottom;
+  return isBeside && (small.bottom - small.top < height * 0.85 || small.bottom < large.bottom - height / 5);
 }
 
 export function addGeneratedText(layout: Layout, children: PageNode[], isControl: boolean): void {
-  // A control without text is named by `unseenName`.
+  // A control without text is named by `nameFromContent`.
   if (isControl && children.length === 0) return;
   const isEmpty = children.length === 0 && !layout.element.hasChildNodes();
   const before = generatedText(layout, "::before", isEmpty);

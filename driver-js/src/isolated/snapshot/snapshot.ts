@@ -7,13 +7,17 @@ import { pinned, setReported } from "../dom/elements";
 import { scrollPosition } from "../dom/scrollers";
 import { storedValues } from "../dom/storage";
 import { dropped, tidy } from "../dom/text";
+import { forgetHoverRules } from "../layout/hover";
+import { covered } from "../layout/legibility";
+import { forgetPseudoContent } from "../layout/pseudo-content";
 import { withLayoutCache } from "../layout/visibility";
 import { forgetLabels } from "../semantics/names";
-import { forgetHoverRules } from "./hover";
+import type { PageNode } from "../semantics/nodes";
+import { findCovered } from "./covers";
 import { hoverSwaps } from "./hover-swaps";
 import { markOverlays } from "./overlays";
 import { pack } from "./packing";
-import { forgetPseudoContent } from "./pseudo-content";
+import { seemsUnfinished } from "./unfinished";
 import { Walk } from "./walk";
 
 export interface SnapshotCommand {
@@ -48,19 +52,36 @@ function picturesDigest(): number {
   return hash;
 }
 
+/** Whether it has changed. */
+function updateCovered(now: Set<Element>): boolean {
+  const isSame = now.size === covered.size && [...now].every((element) => covered.has(element));
+  covered.clear();
+  for (const element of now) covered.add(element);
+  return !isSame;
+}
+
 export function snapshot({ known, hiddenText = false, timeLimitMs }: SnapshotCommand): Snapshot | null {
   if (known === last.version && !hiddenText && fingerprint() === last.fingerprint) return null;
-  beginWatching();
   forgetLabels();
   forgetPseudoContent();
   forgetHoverRules();
   forgetLooks();
-  dropped.invisible = 0;
-  const walk = new Walk(hiddenText, performance.now() + timeLimitMs);
-  const tree = withLayoutCache(() => walk.document(document, 0));
+  const deadline = performance.now() + timeLimitMs;
+  const read = (): [Walk, PageNode[]] => {
+    beginWatching();
+    dropped.invisible = 0;
+    const walk = new Walk(hiddenText, deadline);
+    return [walk, walk.document(document, 0)];
+  };
+  // Only a walk finds what may cover text. Few pages have any, and those are walked again when it changes.
+  const [walk, tree] = withLayoutCache(() => {
+    const first = read();
+    return !first[0].cut && updateCovered(findCovered(first[0].suspects)) ? read() : first;
+  });
+  const isUnfinished = seemsUnfinished(tree, walk.elements.length);
   markOverlays(walk.layers, walk.coverable);
   setReported(walk.elements);
-  last = { version: `${documentId}/${++count}`, fingerprint: fingerprint() };
+  last = { version: `${documentId}/${++count}`, fingerprint: isUnfinished ? "" : fingerprint() };
   return {
     document: documentId,
     version: last.version,
@@ -68,7 +89,7 @@ export function snapshot({ known, hiddenText = false, timeLimitMs }: SnapshotCom
     base: tidy(document.baseURI, 8000),
     title: tidy(document.title),
     contentType: document.contentType,
-    loading: document.readyState === "loading",
+    loading: document.readyState === "loading" || isUnfinished,
     scroll: scrollPosition(null),
     closedRoots: walk.closedRoots,
     invisibleCharacters: dropped.invisible,

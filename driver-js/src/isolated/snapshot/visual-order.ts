@@ -30,13 +30,13 @@ export function orderByPlace(placed: Placed[], nodes: PageNode[]): void {
   for (const [index, node] of nodes.entries()) if (members.has(node)) nodes[index] = sorted[next++]?.node ?? node;
 }
 
-function tableIn(node: PageNode | undefined): PageNode | undefined {
+export function tableIn(node: PageNode | undefined): PageNode | undefined {
   if (node?.k !== Kind.Block) return node?.k === Kind.Table ? node : undefined;
   const shown = node.children?.filter(({ k, n = "" }) => k !== Kind.Hidden && !(k === Kind.Text && isBlank(n))) ?? [];
   return shown.length === 1 ? tableIn(shown[0]) : undefined;
 }
 
-function isHeadRow(row: PageNode): boolean {
+export function isHeadRow(row: PageNode): boolean {
   return (
     row.k === Kind.Row && (hasFlag(row, Flag.Header) || (row.children ?? []).every((it) => hasFlag(it, Flag.Header)))
   );

@@ -3,27 +3,32 @@
 import { Flag, Kind } from "../../shared/bindings";
 import { affordanceOf, affordedRole, keepsAffordance } from "../controls/affordances";
 import { codeEditorOf } from "../controls/code-editors";
-import { describeControl, standIn } from "../controls/controls";
+import { boxOutOfReach, describeControl, type Found, standIn } from "../controls/controls";
 import { areasOf } from "../controls/image-maps";
 import { screenOf } from "../controls/key-targets";
-import { looksOf } from "../controls/looks";
+import { isDrawnChoice, looksOf } from "../controls/looks";
+import { givenName } from "../controls/naming";
+import { swatchColour } from "../controls/swatches";
 import { type Area, intersect } from "../dom/area";
 import { watchField, watchRoot } from "../dom/changes";
 import { focusedElement, frameDocument, frameOrigin, idOf, pinned, SECOND_NODE } from "../dom/elements";
 import { clickListeners, closedHosts, collectMarks } from "../dom/hook-client";
 import { clean, collapse, isBlank, isPlain, tidy } from "../dom/text";
+import { showsOnHover } from "../layout/hover";
 import type { Layout } from "../layout/layout";
 import { whatHidesText } from "../layout/legibility";
+import { described, findPseudoContent } from "../layout/pseudo-content";
 import { tagOf } from "../layout/tags";
 import { computeLayout, documentLayout, layoutOf } from "../layout/visibility";
-import { actionHint, ariaName, attribute, iconHint, rawText } from "../semantics/names";
+import { actionHint, attribute, iconHint, rawText } from "../semantics/names";
 import { addFlag, findDescendant, hasFlag, namesIn, newNode, type PageNode, textOf } from "../semantics/nodes";
 import { impliedRole, isEditingHost, kindOf, roleOf } from "../semantics/roles";
 import { describeContainer, describeScrolling, isNamedArea } from "./containers";
-import { showsOnHover } from "./hover";
+import { mayCoverOrSink } from "./covers";
+import { joinPinnedRows, joinTablesSideBySide, type Layouts, spanByWidth } from "./grids";
 import { addGeneratedText, addNotation } from "./notation";
 import { floats, type Layer } from "./overlays";
-import { findPseudoContent } from "./pseudo-content";
+import { pdfIn, pictureOf, type Setting } from "./pictures";
 import { isPlacedFreely, joinSplitTables, orderByPlace, type Placed } from "./visual-order";
 
 // Looking up a global of the browser is slow.
@@ -33,6 +38,7 @@ const MAX_ELEMENTS = 1_000_000;
 const MAX_CHARACTERS = 30_000_000;
 const MAX_HIDDEN_TEXT = 100_000;
 const MAX_COVERABLE = 300;
+const MAX_SUSPECTS = 300;
 const HOVER_UNDOES = new Set(["display-none", "opacity", "visibility"]);
 const STATED = Flag.Checked | Flag.Unchecked | Flag.Mixed | Flag.Selected | Flag.Pressed | Flag.Current | Flag.Expanded;
 const MAY_LOOK_CHOSEN = /^(clickable|draggable|button|link|tab|option|menuitem|treeitem)$/;
@@ -40,11 +46,11 @@ const MAY_LOOK_CHOSEN = /^(clickable|draggable|button|link|tab|option|menuitem|t
 const BOXED_INPUT = ":scope > input:only-child:is([type=checkbox],[type=radio],[type=range])";
 
 /** Where in the page the walk is. */
-interface Place {
+interface Place extends Setting {
   depth: number;
   inControl: boolean;
-  /** In a cell or a control, an icon without a name still carries meaning. */
-  wantsIcons: boolean;
+  /** In a table that is no `table`, whose rows may be drawn in parts. */
+  inGrid: boolean;
 }
 
 export class Walk {
@@ -52,6 +58,8 @@ export class Walk {
   readonly secrets: string[] = [];
   readonly layers: Layer[] = [];
   readonly coverable: Layout[] = [];
+  /** Positioned elements that may lie over text, or under something. */
+  readonly suspects: Layout[] = [];
   closedRoots = 0;
   /** Set when a limit stopped the walk before the end of the page. */
   cut = false;
@@ -59,6 +67,8 @@ export class Walk {
   private codeEditor: Element | null = null;
   /** How many `inert` elements the walk is in. */
   private inert = 0;
+  private readonly tabular: Layouts = new Map();
+  private tables = 0;
   private visited = 0;
   private characters = 0;
   private readonly focused = focusedElement();
@@ -73,7 +83,7 @@ export class Walk {
   private static part(element: Element): PageNode[] {
     const layout = layoutOf(element);
     const nodes: PageNode[] = [];
-    const place = { depth: 0, inControl: true, wantsIcons: false };
+    const place = { depth: 0, inControl: true, wantsIcons: false, inCell: false, inGrid: false };
     if (!layout.gone) new Walk(false, Number.POSITIVE_INFINITY, true).children(layout, place, nodes);
     return nodes;
   }
@@ -92,7 +102,7 @@ export class Walk {
     this.enter(owner);
     if (!owner.documentElement || !owner.defaultView) return nodes;
     collectMarks(owner.defaultView);
-    const place = { depth, inControl: false, wantsIcons: false };
+    const place = { depth, inControl: false, wantsIcons: false, inCell: false, inGrid: false };
     const above = documentLayout(owner, screen);
     this.element(owner.documentElement, above, place, nodes);
     return nodes;
@@ -121,6 +131,7 @@ export class Walk {
     let technique: string | undefined | null = null;
     let previous: Layout | undefined;
     const placed: Placed[] = [];
+    const tablesBefore = this.tables;
     const assigned = tag === "slot" ? (element as HTMLSlotElement).assignedNodes() : [];
     let child: Node | null | undefined = assigned[0] ?? (shadow ?? element).firstChild;
     for (let next = 1; child && !this.cut; child = assigned.length > 0 ? assigned[next++] : child.nextSibling) {
@@ -138,7 +149,9 @@ export class Walk {
       }
     }
     orderByPlace(placed, into);
-    if (tag === "div") joinSplitTables(into);
+    if (tag !== "div" || this.tables < tablesBefore + 2) return;
+    joinTablesSideBySide(into, this.tabular);
+    joinSplitTables(into);
   }
 
   private text(raw: string, layout: Layout, into: PageNode[]): void {
@@ -149,7 +162,7 @@ export class Walk {
     if (blank && !inFlow && !isIndent) return;
     const plain = !blank && isPlain(raw);
     const keepsSpace = !plain && /[\n\t]| {2}/.test(raw) && layout.typography.keepsSpace;
-    const text = plain ? raw : keepsSpace ? clean(raw) : blank ? " " : collapse(clean(raw));
+    const text = plain ? raw : keepsSpace ? keptSpace(raw, layout) : blank ? " " : collapse(clean(raw));
     this.characters += text.length;
     if (this.characters > MAX_CHARACTERS) this.cut = true;
     const onScreen = !blank && this.noteOnScreen(layout);
@@ -169,6 +182,7 @@ export class Walk {
     const waits = root.nodeType === ELEMENT_NODE && HOVER_UNDOES.has(technique) && showsOnHover(root as Element);
     if (isBlank(text) && !waits) return;
     const node = newNode(Kind.Hidden, this.withHiddenText ? tidy(text, MAX_HIDDEN_TEXT) : undefined);
+    if (waits && this.withHiddenText) node.n = tidy(`${node.n} ${iconNames(root as Element)}`, MAX_HIDDEN_TEXT);
     node.r = waits ? "until-hover" : technique;
     append(node, into);
   }
@@ -190,12 +204,19 @@ export class Walk {
       this.hidden(element.ownerDocument.createTextNode(element.textContent ?? ""), "nested-too-deep", into);
       return undefined;
     }
+    // A reading aid stands over its word, and would tear it apart in a line.
+    if (tag === "rt" || tag === "rtc") {
+      this.hidden(element, "ruby", into);
+      return undefined;
+    }
     const layout = computeLayout(element, parent, previous, traits);
     layout.gone ??= parent.gone;
     const boxed = layout.gone === "clipped" && element.querySelector(BOXED_INPUT);
     if (boxed) return this.element(boxed, layout, outer, into, previous);
+    // Its children would each be hidden apart, and nothing would say that hovering shows them.
+    const waits = !layout.gone && !layout.isVisible && parent.isVisible && showsOnHover(element);
     const drawsElsewhere = tag === "textarea" ? (codeEditorOf(element) ?? screenOf(element)) : hasEditContext(layout);
-    if (layout.gone || drawsElsewhere || (layout.unseen && (traits.isLeaf || traits.isFrame))) {
+    if (layout.gone || waits || drawsElsewhere || (layout.unseen && (traits.isLeaf || traits.isFrame))) {
       const shown = standIn(layout);
       // A checkbox that nobody sees can still open a menu through CSS.
       if (!shown && tag === "input" && !this.partial) watchField(element);
@@ -209,9 +230,14 @@ export class Walk {
       into.push(newNode(Kind.Break));
       return undefined;
     }
+    const box = tag === "label" && !this.partial && boxOutOfReach(element as HTMLLabelElement);
+    if (box) this.element(box, layoutOf(box.parentElement ?? box), outer, into);
+    const maySuspect = layout.position !== "static" && !outer.inCell && !outer.inGrid && !outer.inControl;
+    if (maySuspect && this.suspects.length < MAX_SUSPECTS && mayCoverOrSink(layout)) this.suspects.push(layout);
     const inert = Number(layout.hasAttributes && element.hasAttribute("inert"));
     this.inert += inert;
-    const node = traits.isFrame ? this.frame(layout, outer) : this.content(layout, outer, into);
+    const isPlugin = (tag === "embed" || tag === "object") && pdfIn(element, null) !== undefined;
+    const node = traits.isFrame || isPlugin ? this.frame(layout, outer) : this.content(layout, outer, into);
     this.inert -= inert;
     if (!node) return undefined;
     const block = !layout.flow.isInline;
@@ -224,7 +250,7 @@ export class Walk {
 
   /** Gives the element's node, or passes its children on to `into` when the element adds nothing to them. */
   private content(layout: Layout, outer: Place, into: PageNode[]): PageNode | undefined {
-    const { element, tag, traits, display } = layout;
+    const { element, tag, traits } = layout;
     const role = layout.hasAttributes ? roleOf(element) : impliedRole(element, tag);
     let kind = kindOf(role) ?? (tag === "pre" ? Kind.Code : undefined);
     if (kind === Kind.Control && this.partial && traits.isLeaf) {
@@ -234,26 +260,33 @@ export class Walk {
     if (kind === Kind.Control && layout.unseen) kind = undefined;
     // Within a control, only an icon with a listener of its own is another: a chip's cross.
     const isPart = outer.inControl && !(tag === "svg" && clickListeners.has(element));
-    const affordance = kind === Kind.Control || kind === Kind.Region || isPart ? undefined : affordanceOf(layout, role);
+    let affordance = kind === Kind.Control || kind === Kind.Region || isPart ? undefined : affordanceOf(layout, role);
     const inControl = outer.inControl || kind === Kind.Control;
     const wantsIcons = outer.wantsIcons || inControl || kind === Kind.Cell || affordance !== undefined;
     let children: PageNode[] = [];
-    if (!traits.isLeaf) this.children(layout, { depth: outer.depth + 1, inControl, wantsIcons }, children);
+    const inCell = outer.inCell || kind === Kind.Cell;
+    const inGrid = kind === Kind.Table ? tag !== "table" : outer.inGrid;
+    const descriptions = described.count;
+    if (!traits.isLeaf)
+      this.children(layout, { depth: outer.depth + 1, inControl, wantsIcons, inCell, inGrid }, children);
     // A code editor's field has its text, without the line numbers.
     if (element === this.codeEditor) return findDescendant(children, ({ x }) => x?.type === "code");
-    if (kind !== Kind.Control && !traits.isLeaf) addNotation(layout, children);
+    if (kind !== Kind.Control && !traits.isLeaf) addNotation(layout, children, into);
     if (!traits.isLeaf) addGeneratedText(layout, children, kind === Kind.Control);
+    const isFree = kind === undefined && !affordance && !isPart && (!outer.wantsIcons || inCell) && !layout.unseen;
+    if (isFree && layout.hasAttributes && isWordless(children) && isDrawnChoice(element)) affordance = "pointer";
     if (kind === Kind.Image || (kind !== Kind.Control && children.length === 0)) {
-      const picture = this.picture(layout, kind === Kind.Image, wantsIcons);
+      const picture = this.picture(layout, kind === Kind.Image, wantsIcons, outer);
       if (picture) children = [picture];
       if (tag === "img" && !this.partial) children.push(...areasOf(element).map((area) => this.area(area, layout)));
       if (kind === Kind.Image) kind = undefined;
     }
-    if (kind === Kind.Control) return this.control(layout, role, children);
+    const isDescribed = described.count > descriptions;
+    if (kind === Kind.Control) return this.control({ layout, children, inCell, isDescribed }, role);
     if (kind === Kind.Cell && layout.hasAttributes && isEditingHost(element)) {
-      children = [this.control(layout, "textbox", children)];
+      children = [this.control({ layout, children, inCell, isDescribed }, "textbox")];
     } else if (affordance && keepsAffordance(affordance, layout, children)) {
-      const control = this.control(layout, affordedRole(affordance, layout, role), children);
+      const control = this.control({ layout, children, inCell, isDescribed }, affordedRole(affordance, layout, role));
       if (kind === undefined || kind === Kind.Block || kind === Kind.Table) return control;
       // A row keeps its cells, and a heading its level.
       if (kind === Kind.Row) control.children = undefined;
@@ -269,7 +302,7 @@ export class Walk {
     const isWrapper = kind === undefined && (inline || (only !== undefined && !isInline(only)));
     if (!isSpecial && (isWrapper || (empty && kind !== Kind.Cell))) {
       if (!inline && isWrapper && only && !empty) return only;
-      const spaced = inline && !empty && display !== "inline" && display !== "contents";
+      const spaced = inline && !empty && !layout.flow.runsOn;
       if (spaced) append(newNode(Kind.Text, " "), into);
       for (const child of children) if (inline || child.k === Kind.Hidden) append(child, into);
       if (spaced) append(newNode(Kind.Text, " "), into);
@@ -279,6 +312,12 @@ export class Walk {
     for (const child of children) if (child.i === node.i) child.i = idOf(element) + SECOND_NODE;
     node.children = children;
     describeContainer(layout, node, this.labelReader);
+    if (kind === Kind.Table) this.tables++;
+    if (kind === Kind.Table || (inGrid && (kind === Kind.Row || kind === Kind.Cell))) this.tabular.set(node, layout);
+    if (kind === Kind.Table && inGrid) {
+      joinPinnedRows(node, this.tabular);
+      spanByWidth(node, this.tabular);
+    }
     if (layout.scrolls) describeScrolling(layout, node);
     if (isLayer || hasFlag(node, Flag.Cover)) this.layers.push({ layout, node });
     return node;
@@ -295,11 +334,12 @@ export class Walk {
     return node;
   }
 
-  private control(layout: Layout, role: string, children: PageNode[]): PageNode {
+  private control(found: Found, role: string): PageNode {
+    const { layout, children } = found;
     const node = this.identify(layout, Kind.Control, role);
     if (this.noteOnScreen(layout)) addFlag(node, Flag.OnScreen);
     if (layout.element === this.focused) addFlag(node, Flag.Focused);
-    describeControl(layout.element, node, children, this.labelReader, this.secrets);
+    describeControl(found, node, this.labelReader, this.secrets);
     if (this.inert > 0) addFlag(node, Flag.Inert);
     if (!this.partial && MAY_LOOK_CHOSEN.test(role)) addGuesses(layout, node, children);
     if (node.x?.type === "code") this.codeEditor = codeEditorOf(layout.element);
@@ -310,28 +350,16 @@ export class Walk {
 
   private area(area: HTMLAreaElement, image: Layout): PageNode {
     const node = this.identify({ element: area }, Kind.Control, "link");
-    node.n = ariaName(area, this.labelReader) || attribute(area, "alt") || attribute(area, "title");
+    node.n = givenName(area).text || attribute(area, "title");
     node.v = tidy(area.getAttribute("href"), 4000);
     addFlag(node, Flag.OwnLine | (image.isOnScreen ? Flag.OnScreen : 0) | (this.inert > 0 ? Flag.Inert : 0));
     return node;
   }
 
-  private picture(layout: Layout, isImage: boolean, wantsIcons: boolean): PageNode | undefined {
-    const { element, tag } = layout;
-    const isMedia = /^(video|audio|canvas|object|embed)$/.test(tag);
-    if (layout.unseen || !(isImage || isMedia || wantsIcons || tag === "svg") || tag === "td" || tag === "th")
-      return undefined;
-    const { box } = layout;
-    if (!isImage && !wantsIcons && box.right - box.left < 2) return undefined;
-    if (tag === "img" && box.right - box.left <= 1 && (element as HTMLImageElement).naturalWidth > 0) return undefined;
-    const title = tag === "svg" ? tidy(element.querySelector(":scope > title")?.textContent, 200) : "";
-    const name =
-      ariaName(element, this.labelReader) || attribute(element, "alt") || title || attribute(element, "title");
-    const hint = name || !wantsIcons ? "" : iconHint(element);
-    if (!name && !hint && !isMedia) return undefined;
-    const node = this.identify(layout, Kind.Image, isMedia ? tag : "img");
-    node.n = name;
-    if (hint) node.x = { hint };
+  private picture(layout: Layout, isImage: boolean, wantsIcons: boolean, outer: Place): PageNode | undefined {
+    const picture = pictureOf(layout, isImage, wantsIcons, outer);
+    if (!picture) return undefined;
+    const node = Object.assign(this.identify(layout, Kind.Image, ""), picture);
     if (layout.isOnScreen) addFlag(node, Flag.OnScreen);
     return node;
   }
@@ -343,7 +371,11 @@ export class Walk {
     node.n = attribute(element, "title") || attribute(element, "aria-label") || attribute(element, "name");
     if (layout.isOnScreen) addFlag(node, Flag.OnScreen);
     const inner = frameDocument(element);
-    if (inner) {
+    const pdf = pdfIn(element, inner);
+    if (pdf) {
+      node.x = { url: tidy(pdf, 8000), type: "pdf" };
+      if (!inner && layout.traits.isFrame) addFlag(node, Flag.CrossOrigin);
+    } else if (inner) {
       const { x, y } = frameOrigin(element);
       const { left, top, right, bottom } = intersect(box, layout.own.screen);
       node.x = { url: tidy(inner.URL), document: idOf(inner) };
@@ -364,9 +396,35 @@ export class Walk {
 
 /** What a control's look suggests, where its markup says nothing. */
 function addGuesses(layout: Layout, node: PageNode, children: PageNode[]): void {
-  const icon = /[\p{L}\p{N}]/u.test(node.n ?? "") ? "" : actionHint(layout.element);
-  const looks = hasFlag(node, STATED) ? "" : looksOf(layout, node.r !== "link" && isBlank(textOf(children)));
-  if (icon || looks) node.x = { ...node.x, icon: icon || undefined, looks: looks || undefined };
+  const icon = /[\p{L}\p{N}]/u.test(node.n ?? "") ? "" : actionHint(layout.element) || swatchColour(layout);
+  const looks = hasFlag(node, STATED)
+    ? ""
+    : looksOf(layout, node.r ?? "", node.r !== "link" && isBlank(textOf(children)));
+  if (icon || looks) node.x = { ...node.x, icon: icon || node.x?.icon, looks: looks || undefined };
+}
+
+/** Nothing, an icon or a tick. */
+function isWordless(nodes: PageNode[]): boolean {
+  const only = nodes.length === 1 ? nodes[0] : undefined;
+  return nodes.length === 0 || only?.k === Kind.Image || (only?.k === Kind.Text && only.n?.length === 1);
+}
+
+function keptSpace(raw: string, layout: Layout): string {
+  return layout.typography.keepsOnlyLines
+    ? clean(raw)
+        .split("\n")
+        .map(collapse)
+        .join("\n")
+        .replace(/ ?\n ?/g, "\n")
+    : clean(raw);
+}
+
+/** What the buttons without words in a hidden element are called. */
+function iconNames(root: Element): string {
+  const parts = [root, ...root.querySelectorAll("[aria-label],[title],[alt],[class*=icon],i")].slice(0, 20);
+  return parts
+    .map((it) => ["aria-label", "title", "alt"].map((name) => attribute(it, name)).find(Boolean) ?? iconHint(it))
+    .join(" ");
 }
 
 /** Monaco then takes its keys through an empty box. */

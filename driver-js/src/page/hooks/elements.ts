@@ -1,4 +1,4 @@
-// Marks elements with click listeners, closed shadow roots or a past as password fields, and counts the changes that
+// Marks elements with click or wheel listeners, closed shadow roots or a past as password fields, and counts the changes that
 // no mutation observer sees.
 
 import * as signal from "../../shared/signals";
@@ -46,6 +46,7 @@ export function watchElements(): void {
   const markClickable = marker(signal.MARK_CLICKABLE);
   const markClosed = marker(signal.MARK_CLOSED_ROOT);
   const markPassword = marker(signal.MARK_PASSWORD);
+  const markWheel = marker(signal.MARK_WHEEL);
   const noteListener = (target: unknown): void => {
     const element = target as Element | undefined;
     if (element?.nodeType === 1 && element.localName !== "button") markClickable(element);
@@ -56,6 +57,7 @@ export function watchElements(): void {
   observe(EventTarget.prototype, "addEventListener", (target, parameters) => {
     const type = parameters[0];
     if (type === "click" || type === "mousedown" || type === "pointerdown" || type === "dblclick") noteListener(target);
+    else if (type === "wheel" && (target as Element | undefined)?.nodeType === 1) markWheel(target as Element);
   });
   for (const prototype of [HTMLElement.prototype, SVGElement.prototype]) {
     for (const name of ["onclick", "onmousedown", "onpointerdown", "ondblclick"])

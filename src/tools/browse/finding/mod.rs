@@ -1,5 +1,6 @@
 //! `find_elements`.
 
+mod hidden;
 mod loading;
 mod undrawn;
 
@@ -56,13 +57,7 @@ async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
         return Err(Error::bad_params("find_elements needs a `query` or a `role`, and a `limit` of at least 1."));
     }
     if let Some(pdf) = Pdf::wanted(&call, arguments.file.as_deref()).await? {
-        let (snapshot, length) = (pdf.as_snapshot(), query.chars().count());
-        let layout = Layout::of_page(&snapshot);
-        let hits = find::search(&snapshot, &layout, snapshot.all(), &query, |_, is_text| is_text);
-        let written = hits.iter().map(|hit| {
-            format!("{} {}", pdf.place_of(&snapshot, hit.node(&layout)), hit.excerpt(&snapshot, &layout, length))
-        });
-        return Ok(listed(written, hits.len(), arguments.limit, room, pdf.notes()));
+        return Ok(in_pdf(&pdf, &query, arguments.limit, room));
     }
     let (pressed, mut notes) = match arguments.load_more.filter(|most| *most > 0) {
         Some(most) => loading::load_more(&call, arguments.location.as_ref(), most)
@@ -86,6 +81,9 @@ async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
     } else {
         let (reading, part) = call.scope(arguments.location.as_ref()).await?;
         let snapshot = &reading.snapshot;
+        if let Some(pdf) = Pdf::in_frame(&call, snapshot, part).await? {
+            return Ok(in_pdf(&pdf, &query, arguments.limit, room));
+        }
         let keep = |ix, is_text: bool| match &role {
             Some(role) => {
                 has_role(&snapshot[ix], role)
@@ -105,8 +103,14 @@ async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
             && !is_css
             && role.as_deref().is_none_or(|role| ROW_ROLES.contains(&role))
         {
-            undrawn = undrawn::search(&call, &reading, part, &query, &hits).await?;
+            undrawn = undrawn::search(&call, &reading, part.clone(), &query, &hits).await?;
             hits.retain(|hit| undrawn.closeness.is_none_or(|best| hit.closeness <= best.max(Closeness::Phrase)));
+        }
+        if !is_xpath && !is_css && undrawn.total == 0 {
+            let has_control = hits.iter().any(|hit| snapshot[hit.node(reading.layout())].kind == NodeKind::Control);
+            if !has_control {
+                notes.extend(hidden::notes(&call, &reading, part, &query, hits.is_empty()).await?);
+            }
         }
         match hits.is_empty() && kind != Kind::Text && (is_xpath || is_css) {
             true => call
@@ -125,6 +129,16 @@ async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
     notes.extend(undrawn.notes);
     let reply = listed(written.chain(undrawn.lines), total + undrawn.total, arguments.limit, room, notes);
     Ok(reply.with("loaded_more", pressed))
+}
+
+fn in_pdf(pdf: &Pdf, query: &str, limit: Option<usize>, room: usize) -> Reply {
+    let (snapshot, length) = (pdf.as_snapshot(), query.chars().count());
+    let layout = Layout::of_page(&snapshot);
+    let hits = find::search(&snapshot, &layout, snapshot.all(), query, |_, is_text| is_text);
+    let written = hits.iter().map(|hit| {
+        format!("{} {}", pdf.place_of(&snapshot, hit.node(&layout)), hit.excerpt(&snapshot, &layout, length))
+    });
+    listed(written, hits.len(), limit, room, pdf.notes())
 }
 
 fn listed(
