@@ -110,7 +110,9 @@ pub(super) fn titled_control(snapshot: &Snapshot, ix: NodeIx, title: &str, detai
     // A field's id says less than its caption or its column.
     let in_row = || snapshot.ancestors(ix).take(4).any(|above| snapshot[above].kind == Kind::Row);
     let is_said = |label: &String| node.is_on().is_some() || node.is_field() && (label.contains(", ") || !in_row());
-    if !hint(node).is_empty() && !label.as_ref().is_some_and(is_said) {
+    // A swatch's colour is not in its group's caption.
+    let is_choice = &*node.role == "radio" && !extra.icon.is_empty();
+    if is_choice || !hint(node).is_empty() && !label.as_ref().is_some_and(is_said) {
         let _ = write!(line, " [hint: {}]", clip(hint(node), 40));
     }
     for detail in details(node, detail) {

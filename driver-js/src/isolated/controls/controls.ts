@@ -12,7 +12,7 @@ import { codeEditorOf } from "./code-editors";
 import { describeDrawn, onlyRepeats, type VisibleText } from "./drawn-selects";
 import { screenOf } from "./key-targets";
 import { holdsValue } from "./name-pieces";
-import { givenName, mayAlterName, nameFromContent } from "./naming";
+import { ariaName, givenName, mayAlterName, nameFromContent } from "./naming";
 import { ariaStates } from "./states";
 import { describeValue } from "./values";
 
@@ -26,7 +26,8 @@ export function standIn(layout: Layout): Layout | undefined {
   if (screen) return closestShown(layoutOf(screen), 0);
   if (element.localName !== "input" && element.localName !== "select") return undefined;
   // This one only carries a drawn control's value into its form.
-  if (element.matches("[hidden],[aria-hidden=true]") && layout.style.pointerEvents === "none") return undefined;
+  const isCarrier = element.matches("[hidden],[aria-hidden=true]") && layout.style.pointerEvents === "none";
+  if (isCarrier && !element.matches("label:not(:has([role])) > :is([type=checkbox],[type=radio])")) return undefined;
   const isTransparent =
     layout.gone === "opacity" && !layout.unseen && box.right - box.left > 4 && box.bottom - box.top > 4;
   // A drawn select keeps its input out of sight while it shows a choice.
@@ -78,7 +79,8 @@ export function describeControl(found: Found, node: PageNode, visibleText: Visib
   const role = node.r ?? "";
   const content = tidy(textOf(children), 200_000);
   const fromContent = !holdsValue(role) && layout.tag !== "input";
-  let name = givenName(element);
+  // Links are most of a page's controls, and only ARIA can give them a name.
+  let name = layout.tag === "a" ? ariaName(element) : givenName(element);
   const isComputed = !name.text && fromContent && needsComputing(found, role, content);
   if (isComputed) name = nameFromContent(layout);
   node.n = name.text || (fromContent ? tidy(content) : "");

@@ -30,12 +30,13 @@ export function forgetLooks(): void {
 /** "on" or "off" for what is drawn as a switch or a box, "selected" for the chosen one of several, or else "". */
 export function looksOf(layout: Layout, role: string, isBlank: boolean): string {
   const { element, tag } = layout;
-  const classes = element.getAttribute("class") ?? "";
-  const state = (isBlank && tag !== "a" && switchState(layout, classes)) || (role === "clickable" && boxState(element));
+  const state = (isBlank && tag !== "a" && switchState(layout)) || (role === "clickable" && boxState(element));
   if (state) return state;
   const parent = element.parentElement;
   const member = parent?.localName === "li" && parent.childElementCount === 1 ? parent : element;
-  const marked = [element, member].find((part) => isMarked(part, CHOSEN_CLASS));
+  const marked = isMarked(element, CHOSEN_CLASS)
+    ? element
+    : member !== element && isMarked(member, CHOSEN_CLASS) && member;
   if (marked) return standsOutByMark(marked) ? "selected" : "";
   const group = member.parentElement;
   if (!group || (isBlank && !isSwatch(element)) || oddOneIn(group, tag, isBlank) !== member) return "";
@@ -65,13 +66,21 @@ function hasBoxClass(element: Element | null): boolean {
   return BOX_CLASS.test(element?.getAttribute("class") ?? "");
 }
 
+/** A real box has the state, and is listed by itself. */
+function standsForRealBox(element: Element): boolean {
+  const holder = hasBoxClass(element.parentElement) ? (element.parentElement ?? element) : element;
+  const beside = [element, holder].flatMap((part) => [part.previousElementSibling, part.nextElementSibling]);
+  const isNear = beside.some((other) => other?.matches(REAL_BOX)) || holder.querySelector(REAL_BOX) !== null;
+  return isNear || Boolean(element.closest("label")?.control ?? element.closest(REAL_BOX));
+}
+
 /** For a drawn box, or the words that hold one. */
 function boxState(element: Element): string {
   const parts = [element.firstElementChild, element, element.lastElementChild];
   const box = parts.find(
     (part) => part && (hasBoxClass(part) || hasBoxClass(part.parentElement)) && isSmallSquare(part),
   );
-  if (!box || (box === element ? element.parentElement : element)?.querySelector(REAL_BOX)) return "";
+  if (!box || standsForRealBox(element)) return "";
   const holder = hasBoxClass(box) ? element : box.parentElement;
   const isTicked = /[✓✔☑●]/.test(box.textContent);
   return isTicked || [box, holder].some((part) => part && isMarked(part, ON_CLASS)) ? "on" : "off";
@@ -84,9 +93,7 @@ export function isDrawnChoice(element: Element): boolean {
   const isBox = hasBoxClass(element) || (hasBoxClass(holder) && holder.firstElementChild === element);
   // A chart's key has swatches too, but none of them is chosen.
   const isOffered = (): boolean => [...holder.children].slice(0, 50).some((it) => isMarked(it, CHOSEN_CLASS));
-  if (!(isBox || (isSwatch(element) && isOffered())) || !isSmallSquare(element)) return false;
-  const around = hasBoxClass(holder) ? (holder.parentElement ?? holder) : holder;
-  return !element.closest("label")?.control && !around.querySelector(REAL_BOX);
+  return (isBox || (isSwatch(element) && isOffered())) && isSmallSquare(element) && !standsForRealBox(element);
 }
 
 function isMarked(element: Element, byClass: RegExp): boolean {
@@ -97,7 +104,8 @@ function isMarked(element: Element, byClass: RegExp): boolean {
   );
 }
 
-function switchState({ element, box, style }: Layout, classes: string): string {
+function switchState({ element, box, style }: Layout): string {
+  const classes = element.getAttribute("class") ?? "";
   const [width, height] = [box.right - box.left, box.bottom - box.top];
   if (height < 8 || height > 44 || width > 96) return "";
   const isMarkedOn = (): boolean => [element, ...element.children].some((part) => isMarked(part, ON_CLASS));

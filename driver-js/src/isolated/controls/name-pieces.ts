@@ -151,9 +151,8 @@ export class Gathering {
     if (isStruckOut(layout, only?.text) && pieces.some(({ text, sort }) => sort === "plain" && !isBlank(text))) {
       pieces = [{ text: "~~", sort: "plain" }, ...pieces, { text: "~~", sort: "plain" }];
     }
-    const isBare = element === this.named && pieces.every(({ text }) => isBlank(text));
-    const isEmpty = children.length === 0 && !("ownerSVGElement" in element);
-    if (!isBare && !isEmpty && !mayGenerateText(element)) return pieces;
+    const isBare = element === this.named ? pieces.every(({ text }) => isBlank(text)) : children.length === 0;
+    if (isBare ? !layout.mayGenerate : !mayGenerateText(element)) return pieces;
     return [...generated(layout, "::before", way), ...pieces, ...generated(layout, "::after", way)];
   }
 

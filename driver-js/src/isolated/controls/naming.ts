@@ -47,7 +47,7 @@ function together(names: Name[]): Name {
   return names.length > 1 ? { text: all("text"), steady: all("steady") } : (names[0] ?? NONE);
 }
 
-function ariaName(element: Element): Name {
+export function ariaName(element: Element): Name {
   if (!element.hasAttribute("aria-labelledby")) return fixed(attribute(element, "aria-label"));
   const labels = referencedBy(element, "aria-labelledby");
   const hasNoWords = (): boolean =>

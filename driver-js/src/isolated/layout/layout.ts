@@ -104,6 +104,13 @@ export class Layout {
     return (this.styled & groups) !== 0;
   }
 
+  /** The browser's own sheet generates no words, so a survey tells this for any tag. */
+  get mayGenerate(): boolean {
+    if (this.styled !== Styled.Any) return this.mayHave(Styled.Generated);
+    if (!this.styling) return !("ownerSVGElement" in this.element);
+    return (this.styling.of(this.element, this.tag, this.hasAttributes) & Styled.Generated) !== 0;
+  }
+
   get box(): Area {
     this.measured ??= boxOf(this.element);
     return this.measured;

@@ -57,9 +57,9 @@ export function generatedContent(element: Element, side: Side): { text: string; 
   return { text: stringsIn(content), description: description && stringsIn(description) };
 }
 
-/** An empty element has no other use, so it is always asked, and even a symbol in it counts. */
+/** An empty element has no other use, so any rule may give it content, and even a symbol in it counts. */
 export function generatedText(layout: Layout, side: Side, isEmpty: boolean): string {
-  if (!isEmpty && !withPseudoContent.has(layout.element)) return "";
+  if (isEmpty ? !layout.mayGenerate : !withPseudoContent.has(layout.element)) return "";
   const style = styleOf(layout.element, side);
   const content = contentOf(layout.element, style);
   if (content === "none") return "";

@@ -17,7 +17,9 @@ export const Styled = {
   Scale: 1 << 9,
   Offset: 1 << 10,
   Decoration: 1 << 11,
-  Any: (1 << 12) - 1,
+  /** Content before or after it. */
+  Generated: 1 << 12,
+  Any: (1 << 13) - 1,
 } as const;
 
 const GROUPS: [RegExp, number][] = [
@@ -27,6 +29,7 @@ const GROUPS: [RegExp, number][] = [
   [/^(opacity|filter|mask|backface|clip|content-visibility|translate|offset|position$)/, Styled.Effects],
   [/^(overflow(-[xy]|-block|-inline)?|contain)$/, Styled.Overflow],
   [/^visibility$/, Styled.Visibility],
+  [/^content$/, Styled.Generated],
   [/^cursor$/, Styled.Cursor],
   [/^(font(-size)?|letter-spacing|text-indent|white-space.*|text-wrap.*|zoom|math-depth)$/, Styled.Typography],
   [/^(color|color-scheme|text-fill-color|forced-color-adjust)$/, Styled.TextColour],
@@ -135,13 +138,18 @@ export class Styling {
       if (rule.type === CSSRule.KEYFRAMES_RULE || rule.type === CSSRule.FONT_FACE_RULE) continue;
       const { style, cssRules, styleSheet } = rule as CSSStyleRule & Partial<CSSImportRule>;
       const groups = declaredIn(style);
-      for (const subject of groups ? subjectsOf((rule as CSSStyleRule).selectorText ?? "*") : []) {
-        this.bySubject.set(subject, this.ofSubject(subject) | groups);
-      }
+      const selectors = groups ? ((rule as CSSStyleRule).selectorText ?? "*") : "";
+      if (groups) this.note(selectors, groups);
+      // What a pseudo-element is given does not style its owner, so only its being there is noted.
+      if (groups & Styled.Generated) this.note(selectors.replace(/::(before|after)/g, ":$1"), Styled.Generated);
       const inner = styleSheet?.cssRules ?? cssRules;
       if (inner && !this.read(inner)) return false;
     }
     return true;
+  }
+
+  private note(selectors: string, groups: number): void {
+    for (const subject of subjectsOf(selectors)) this.bySubject.set(subject, this.ofSubject(subject) | groups);
   }
 
   /** For an element that has a plain tag, and lies in no shadow tree. */

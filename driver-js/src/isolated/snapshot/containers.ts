@@ -2,7 +2,7 @@
 
 import { Flag, Kind } from "../../shared/bindings";
 import type { VisibleText } from "../controls/drawn-selects";
-import { givenName } from "../controls/naming";
+import { ariaName } from "../controls/naming";
 import { textBoxOf } from "../dom/area";
 import { tidy } from "../dom/text";
 import type { Layout } from "../layout/layout";
@@ -47,12 +47,12 @@ export function describeContainer(layout: Layout, node: PageNode, visibleText: V
     case Kind.Table:
       if (number("aria-rowcount")) node.x = { rows: Math.min(number("aria-rowcount"), 1e9) };
       if (number("aria-colcount")) node.x = { ...node.x, columns: Math.min(number("aria-colcount"), 1e6) };
-      node.n = givenName(element).text || tidy(textOf(node.children?.filter(({ r }) => r === "caption")));
+      node.n = ariaName(element).text || tidy(textOf(node.children?.filter(({ r }) => r === "caption")));
       break;
     default:
       if (layout.tag === "p") addFlag(node, Flag.Paragraph);
       if (node.r)
-        node.n = givenName(element).text || legendOf(element, visibleText) || attribute(element, "title") || undefined;
+        node.n = ariaName(element).text || legendOf(element, visibleText) || attribute(element, "title") || undefined;
   }
   if (node.r === "alert" || node.r === "status" || MESSAGE_CLASS.test(element.getAttribute("class") ?? ""))
     addFlag(node, Flag.Message);

@@ -17,10 +17,12 @@ const OPERABLE = "a[href],button,input,select,textarea,[role],[tabindex]";
 /** Where boxes that are not positioned are painted: above a negative `z-index`, and below all others. */
 const IN_FLOW = -0.5;
 
-/** A quick first test, for each positioned element of the walk. */
+/** A quick first test, for each element of the walk. */
 export function mayCoverOrSink(layout: Layout): boolean {
   const { position } = layout;
-  if ((position !== "absolute" && position !== "relative") || layout.unseen) return false;
+  const mayOverlap =
+    position === "absolute" || position === "relative" || (position === "static" && layout.parent?.display === "grid");
+  if (!mayOverlap || layout.unseen) return false;
   return isFilled(layout) || (position === "absolute" && isSunk(layout));
 }
 
@@ -104,7 +106,9 @@ function isPaintedOver(lid: Element, text: Element): boolean {
   // The background of an element that stacks its content lies under all of it.
   if (shared === lid) return lower < IN_FLOW && ownLevel(lid) === undefined;
   const isLater = (text.compareDocumentPosition(lid) & Node.DOCUMENT_POSITION_FOLLOWING) !== 0;
-  return upper > lower || (upper === lower && upper !== IN_FLOW && isLater);
+  // In the flow all backgrounds lie under all text, but a grid paints each of its items whole.
+  const isInOrder = upper !== IN_FLOW || (shared !== null && styleOf(shared).display === "grid");
+  return upper > lower || (upper === lower && isInOrder && isLater);
 }
 
 /** The layer that an element is painted in, among the content of one of its ancestors. */

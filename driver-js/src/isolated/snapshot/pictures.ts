@@ -1,6 +1,6 @@
 // What an element without words shows.
 
-import { givenName } from "../controls/naming";
+import { ariaName } from "../controls/naming";
 import { tidy } from "../dom/text";
 import { opacityOf } from "../layout/colour";
 import type { Layout } from "../layout/layout";
@@ -32,7 +32,7 @@ export function pictureOf(
   if (!isImage && !wantsIcons && box.right - box.left < 2) return undefined;
   if (tag === "img" && box.right - box.left <= 1 && (element as HTMLImageElement).naturalWidth > 0) return undefined;
   const title = tag === "svg" ? tidy(element.querySelector(":scope > title")?.textContent, 200) : "";
-  const name = givenName(element).text || attribute(element, "alt") || title || attribute(element, "title");
+  const name = ariaName(element).text || attribute(element, "alt") || title || attribute(element, "title");
   const share = !name && outer.inCell ? shareOfBar(layout) : "";
   if (share) return { r: "progressbar", n: share, x: undefined };
   const hint = name || !wantsIcons ? "" : iconHint(element);

@@ -232,7 +232,7 @@ export class Walk {
     }
     const box = tag === "label" && !this.partial && boxOutOfReach(element as HTMLLabelElement);
     if (box) this.element(box, layoutOf(box.parentElement ?? box), outer, into);
-    const maySuspect = layout.position !== "static" && !outer.inCell && !outer.inGrid && !outer.inControl;
+    const maySuspect = !outer.inCell && !outer.inGrid && !outer.inControl;
     if (maySuspect && this.suspects.length < MAX_SUSPECTS && mayCoverOrSink(layout)) this.suspects.push(layout);
     const inert = Number(layout.hasAttributes && element.hasAttribute("inert"));
     this.inert += inert;
