@@ -161,8 +161,7 @@ impl Writer<'_> {
             Kind::Heading => format!("{} {words}", "#".repeat(node.extra().level.into())),
             Kind::Quote => format!("> {words}"),
             _ if previous == Some(holder) => format!("{indent}  {words}"),
-            _ if node.extra().number > 0 => format!("{indent}{}. {words}", node.extra().number),
-            _ => format!("{indent}- {words}"),
+            _ => format!("{indent}{} {words}", node.list_marker().map_or("-".into(), |marker| marker + ".")),
         };
         let is_compact =
             matches!(node.kind, Kind::Item | Kind::Row) && previous.is_some_and(|it| snapshot[it].kind == node.kind);

@@ -57,8 +57,9 @@ class SendHtmlMail(Job[Roundcube]):
 
     def act(self, agent: Agent) -> None:
         view = agent.read("/?_task=mail&_action=compose")
-        to = {"ref": view.ref("combobox", "(To)"), "value": ["ola@example.com", "ase@example.com"]}
-        agent("fill_form", fields=[to, *by_name({"Subject": self.subject})])
+        for address in ("ola@example.com", "ase@example.com"):
+            agent("type_text", location=view.ref("combobox", "(To)"), text=address, press_enter=True)
+        agent("fill_form", fields=by_name({"Subject": self.subject}))
         agent("click", location={"name": "HTML"})
         body = named("textbox", "Message Body")
         agent.wait_for(body)

@@ -7,7 +7,7 @@ mod kinds;
 mod markup;
 mod meaning;
 mod options;
-pub(super) mod passages;
+mod passages;
 mod readback;
 mod traces;
 mod typing;

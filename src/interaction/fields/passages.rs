@@ -1,15 +1,17 @@
-//! Finds given words in the text of a page's fields and editors.
+//! Finds given words in the text of a page's fields and editors, and clicks on them.
 
 use std::ops::Range;
 
 use regex::RegexBuilder;
 
 use super::typing::takes_text;
+use crate::browser::{InputKind, Span};
 use crate::error::{Code, Error, Result};
-use crate::interaction::{Actor, Element};
+use crate::interaction::gesture::Gesture;
+use crate::interaction::{Actor, Click, Element, Interaction};
 use crate::model::text::{counted, push_words};
 use crate::model::{Flags, NodeIx};
-use crate::policy::Vault;
+use crate::policy::{Activity, Vault};
 
 const MAX_FIELDS: usize = 2000;
 const MAX_LISTED: usize = 6;
@@ -105,6 +107,26 @@ impl Actor {
             };
             Error::new(Code::NotFound, message).hint("get_text()")
         })
+    }
+}
+
+impl Interaction {
+    /// Clicks on words in a field, and so puts the caret there.
+    pub async fn click_words(&mut self, Occurrence { field, text, range }: Occurrence, click: &Click) -> Result<()> {
+        let (page, id) = (self.actor.page().clone(), field.node().id);
+        let is_editor = field.node().extra().input_type == "editor";
+        page.aim_at_span(id, is_editor.then(|| Span::of(&text, &range))).await?;
+        let clicked = self.click(field.clone(), click).await;
+        drop(self.unless_leaving(page.aim_at_span(id, None)).await);
+        clicked?;
+        if !is_editor && field.node().extra().input_type != "code" {
+            // The words of a plain field have no box to aim at.
+            let action = self.authorise(field, &Gesture::new(InputKind::Keys, Activity::Click, None, "click")).await?;
+            let start = if click.count > 1 { range.start } else { range.end };
+            self.run(action.select_span(Span::of(&text, &(start..range.end)), true)).await?;
+        }
+        self.actor.tab.document().caret_in = Some(id);
+        Ok(())
     }
 }
 

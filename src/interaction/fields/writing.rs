@@ -33,7 +33,7 @@ impl Interaction {
             let was = match &entry.place {
                 Some(Place::Replacing(words)) => words.clone(),
                 Some(_) => String::new(),
-                None => before.join(", "),
+                None => kind.text_of(&before),
             };
             let was = self.actor.vault().redact(if was == "false" { "" } else { &was });
             let label = field.reading.snapshot.field_label(field.ix);

@@ -3,10 +3,9 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use crate::browser::{Button, InputKind, Point, Span};
+use crate::browser::{Button, InputKind, Point};
 use crate::error::{Error, Result};
 use crate::interaction::authorising::authorised::AuthorisedAction;
-use crate::interaction::fields::passages::Occurrence;
 use crate::interaction::{Element, Gesture, Interaction};
 use crate::model::Location;
 use crate::policy::classify::ActionKind;
@@ -47,24 +46,6 @@ impl Interaction {
                 .tab
                 .notify(format!("the browser does not submit a form with an invalid field. {}", facts.invalid));
         }
-        Ok(())
-    }
-
-    /// Clicks on words in a field, and so puts the caret there.
-    pub async fn click_words(&mut self, Occurrence { field, text, range }: Occurrence, click: &Click) -> Result<()> {
-        let (page, id) = (self.actor.page().clone(), field.node().id);
-        let is_editor = field.node().extra().input_type == "editor";
-        page.aim_at_span(id, is_editor.then(|| Span::of(&text, &range))).await?;
-        let clicked = self.click(field.clone(), click).await;
-        drop(self.unless_leaving(page.aim_at_span(id, None)).await);
-        clicked?;
-        if !is_editor && field.node().extra().input_type != "code" {
-            // The words of a plain field have no box to aim at.
-            let action = self.authorise(field, &Gesture::new(InputKind::Keys, Activity::Click, None, "click")).await?;
-            let start = if click.count > 1 { range.start } else { range.end };
-            self.run(action.select_span(Span::of(&text, &(start..range.end)), true)).await?;
-        }
-        self.actor.tab.document().caret_in = Some(id);
         Ok(())
     }
 
