@@ -153,6 +153,10 @@ async fn a_script_that_only_arrives_shows_the_page_and_a_dialog_comes_first() {
     let code =
         "const add = page.locator('button'); await add.click(); await add.click(); return page.innerText('dialog')";
     assert_eq!(value(&porthole, code).await, "Added");
+    site.page("/last", "<button onclick=\"fetch('/a', { method: 'POST' }); d.show()\">Save</button><dialog id=d><button onclick=e.showModal()>More</button></dialog><dialog id=e>Sure?</dialog>");
+    let code =
+        "await page.goto('/last'); for (const name of ['Save', 'Save', 'More']) await page.getByText(name).click()";
+    run(&porthole, code).await.ok().has("sent POST /a → 200, 2 times").has("Sure?");
 }
 
 #[tokio::test]

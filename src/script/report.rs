@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use crate::error::{Error, Reason, Result};
 use crate::interaction::{ActionOutcome, PageChange, Showing};
+use crate::model::Flags;
 use crate::model::text::{clip, counted, shape};
 use crate::pipeline::{Image, PageCall, Reply};
 use crate::render::meter;
@@ -79,7 +80,10 @@ impl Report {
     }
 
     pub async fn paused(self, call: &PageCall, line: Option<u32>) -> Result<Reply> {
-        let way_on = format!("the script is paused{}: resume() goes on, and any other action ends it", at(line));
+        let way_on = format!(
+            "the script is paused{} to answer in time: resume() goes on, and any other action ends it",
+            at(line)
+        );
         Ok(self.finish(call, String::new(), &way_on).await?.with("paused", true))
     }
 
@@ -145,6 +149,8 @@ impl Report {
         }
         let Some(after) = read(&call).await else { return Reply::new() };
         let is_new = self.before.as_ref().is_none_or(|before| before.snapshot.document != after.snapshot.document);
+        // One that ends at a dialog has more to do there.
+        let views_new_page = views_new_page || after.snapshot.nodes.iter().any(|node| node.has(Flags::MODAL));
         let room = room.or((views_new_page && is_new).then(|| NEW_PAGE.min(call.settings().budget_tokens / 2)));
         let showing = room.filter(|_| views_new_page || !is_new).map_or(Showing::Changes, Showing::Page);
         let before = self.before.clone().filter(|_| !self.shows_page);
@@ -199,7 +205,9 @@ fn writes(call: &PageCall) -> (usize, Vec<String>) {
         0 => format!("sent {} more, all answered 2xx or 3xx", rest.len()),
         failed => format!("sent {} more, {failed} of them not answered 2xx or 3xx", rest.len()),
     };
-    let lines = requests.iter().map(|entry| entry.line()).chain((!rest.is_empty()).then_some(more));
+    let lines: Vec<String> = requests.iter().map(|entry| entry.line()).collect();
+    let once = |run: &[String]| if run.len() > 1 { format!("{}, {} times", run[0], run.len()) } else { run[0].clone() };
+    let lines = lines.chunk_by(String::eq).map(once).chain((!rest.is_empty()).then_some(more));
     (
         total,
         lines.chain((!messages.is_empty()).then(|| format!("sent {}", counted(messages.len(), "message")))).collect(),

@@ -3,7 +3,7 @@
 use super::form::choose_option;
 use crate::browser::{Button, Point};
 use crate::interaction::{Click, Destination, Interaction, keys};
-use crate::model::Flags;
+use crate::model::{Flags, Kind};
 use crate::tools::prelude::*;
 
 const MAX_REPEATS: usize = 100;
@@ -93,7 +93,8 @@ async fn click_in_field(
 ) -> Result<Option<Reply>> {
     let only_words = |words: &&String| *location == Location { text: Some((*words).clone()), ..Location::default() };
     let (words, field) = match (&location.text, located) {
-        (Some(words), Ok(target)) if target.node().has(Flags::EDITABLE) && target.node().is_field() => {
+        // A part of the page fits by the text of the fields in it, too.
+        (Some(words), Ok(target)) if target.node().kind != Kind::Control || target.node().has(Flags::EDITABLE) => {
             (words, Some(target))
         }
         (Some(words), Err(error)) if error.code == Code::NotFound && only_words(&words) => (words, None),
