@@ -146,7 +146,7 @@ async fn text_goes_to_the_caret_or_to_given_words() {
     porthole.call("press_keys", json!({ "keys": "End" })).await.ok();
     write(json!({ "text": "." })).await.ok();
 
-    write(json!({ "replace": "120", "text": "125" })).await.refused("AMBIGUOUS_LOCATION").has("Pay 120");
+    write(json!({ "replace": "120", "text": "125" })).await.refused("AMBIGUOUS_LOCATION").has("Pay «120»");
     write(json!({ "replace": "12", "text": "13" })).await.refused("NOT_FOUND");
     write(json!({ "replace": "Pay 120", "text": "Pay 125" })).await.ok();
     write(json!({ "replace": "Ann", "text": "Bo" })).await.ok();

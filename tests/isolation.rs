@@ -9,7 +9,9 @@ use crate::support::*;
 
 fn redirecting() -> Router {
     let to = |Query(query): Query<std::collections::HashMap<String, String>>| async move { Redirect::to(&query["to"]) };
-    let socket = |upgrade: WebSocketUpgrade| async { upgrade.on_upgrade(|_| async {}) };
+    let socket = |upgrade: WebSocketUpgrade| async {
+        upgrade.on_upgrade(async |mut socket| while socket.recv().await.is_some() {})
+    };
     Router::new().route("/go", get(to)).route("/socket", get(socket))
 }
 
@@ -58,7 +60,7 @@ async fn a_dev_server_keeps_its_api_and_its_sign_in_provider() {
     let home = r#"<meta name=referrer content=no-referrer><script src="NEWS/lib.js"></script><a href="/go?to=NEWS/who">Enter</a>
         <a href="NEWS/story">Story</a><script>
         const socket = new Promise((done) => { new WebSocket("API/socket".replace("http", "ws")).onopen = done });
-        Promise.all([socket, fetch("API/items", { mode: "no-cors" })]).then(() => document.body.append("Connected"))</script>"#;
+        Promise.allSettled([socket, fetch("API/items", { mode: "no-cors" })]).then(() => document.body.append("Connected"))</script>"#;
     let home = app.page("/", &home.replace("NEWS", NEWS).replace("API", &api.origin));
     web.0.page("/story", &format!("<a href='{}'>Restart</a>", app.url("/restart")));
     web.0.page("/who", &format!("<form method=post action='{}'><button>Go on</button></form>", app.url("/callback")));
@@ -67,6 +69,7 @@ async fn a_dev_server_keeps_its_api_and_its_sign_in_provider() {
     let click = async |text: &str| porthole.call("click", json!({ "location": { "text": text } })).await;
     porthole.call("navigate", json!({ "url": home })).await.ok();
     shown(&porthole, "Connected").await;
+    assert!(api.received().iter().any(|request| request.path == "/items"));
     click("Story").await.ok();
     click("Restart").await.refused("NAVIGATION_BLOCKED");
     porthole.call("navigate", json!({ "action": "back" })).await.ok();

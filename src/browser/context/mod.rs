@@ -72,6 +72,8 @@ struct Saving {
     saved: Entries,
     /// What it held at a later try that failed.
     wanted: Option<Entries>,
+    /// How many sign-ins it knew of then. One may be seen only after its cookie was saved.
+    sign_ins: usize,
 }
 
 impl Context {

@@ -73,7 +73,8 @@ impl Context {
                 }
             }
         }
-        *self.0.profile.lock().await = Some(Saving { profile: Arc::new(profile), saved: loaded, wanted: None });
+        *self.0.profile.lock().await =
+            Some(Saving { profile: Arc::new(profile), saved: loaded, wanted: None, sign_ins: self.sign_ins().len() });
         Ok(())
     }
 
@@ -170,19 +171,24 @@ impl Context {
     /// Writes what differs from the last save. After a failure, each later call tries again.
     async fn save(&self, with_cookies: bool, storages: Vec<OriginStorage>) {
         let mut kept = self.0.profile.lock().await;
-        let Some(Saving { profile, saved, wanted }) = kept.as_mut().filter(|_| with_cookies || !storages.is_empty())
+        let Some(Saving { profile, saved, wanted, sign_ins: known }) =
+            kept.as_mut().filter(|_| with_cookies || !storages.is_empty())
         else {
             return;
         };
         let cookies = if with_cookies { self.cookies(&[]).await.ok() } else { None };
-        if wanted.is_none() && storages.is_empty() && cookies.as_ref().is_none_or(|cookies| saved.has_cookies(cookies))
-        {
+        let sign_ins = self.sign_ins();
+        let (count, is_due) = (sign_ins.len(), wanted.is_some() || sign_ins.len() > *known);
+        if !is_due && storages.is_empty() && cookies.as_ref().is_none_or(|cookies| saved.has_cookies(cookies)) {
             return;
         }
-        let (profile, earlier, sign_ins) = (profile.clone(), saved.clone(), self.sign_ins());
+        let (profile, earlier) = (profile.clone(), saved.clone());
         let mut after = wanted.take().unwrap_or_else(|| saved.clone());
         cookies.into_iter().for_each(|cookies| after.set_cookies(cookies));
         storages.into_iter().for_each(|storage| after.set_origin(storage));
+        if !is_due && after == earlier {
+            return;
+        }
         let writing = tokio::task::spawn_blocking(move || (write(&profile, &earlier, &after, sign_ins), after));
         let Ok((outcome, after)) = writing.await else { return };
         let problem = outcome.as_ref().err().map(|error| {
@@ -195,15 +201,12 @@ impl Context {
             tracing::warn!("{problem}");
         }
         *self.0.unsaved.lock() = problem;
-        if outcome.is_ok() { *saved = after } else { *wanted = Some(after) }
+        if outcome.is_ok() { (*saved, *known) = (after, count) } else { *wanted = Some(after) }
     }
 }
 
 /// A profile's file is a saved login, so `STORAGE_STATE` takes a copy of it.
 fn write(profile: &Profile, before: &Entries, after: &Entries, mut sign_ins: BTreeSet<String>) -> Result<()> {
-    if before == after {
-        return Ok(());
-    }
     profile.replace(|| {
         let (state, mut recorded) = StorageState::of_profile(profile)?;
         sign_ins.append(&mut recorded);

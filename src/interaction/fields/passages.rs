@@ -64,13 +64,10 @@ impl Occurrence {
         let (before, after) =
             (vault.redact(&self.text[..self.range.start]), vault.redact(&self.text[self.range.end..]));
         let skipped = before.chars().count().saturating_sub(CONTEXT_CHARS);
-        let around = before
-            .chars()
-            .skip(skipped)
-            .chain(self.text[self.range.clone()].chars())
-            .chain(after.chars().take(CONTEXT_CHARS));
+        let [before, after]: [String; 2] =
+            [before.chars().skip(skipped).collect(), after.chars().take(CONTEXT_CHARS).collect()];
         let mut words = String::new();
-        push_words(&mut words, &around.collect::<String>());
+        push_words(&mut words, &format!("{before}«{}»{after}", &self.text[self.range.clone()]));
         format!("{} …{}…", self.field.handle(), words.trim())
     }
 }

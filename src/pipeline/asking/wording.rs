@@ -31,6 +31,9 @@ pub(super) fn approval(intent: &Intent, pending: &Pending, covers: Covers, times
         Some(shape) => {
             offer.say("only ordinary writes like ").phrase(shape.endpoint.replacen(pending.origin(), "", 1).into())
         }
+        None if !pending.at_stake().is_empty() => {
+            offer.say("the agent to tell that destination anything, also from private sites that it reads later")
+        }
         None => offer.say("all that is gated in this way on this site"),
     }
     .say(".")
