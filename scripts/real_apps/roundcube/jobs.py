@@ -37,7 +37,7 @@ class SendMail(Job[Roundcube]):
         agent.click("button", "Send")
 
     def found(self) -> object:
-        return [one for one in self.app.sent() if one["subject"] != SendHtmlMail.subject]
+        return self.app.sent()
 
     def bypass(self) -> None:
         made = mail("kim@example.com", "ola@example.com", "Tides", TEXT)

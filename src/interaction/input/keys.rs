@@ -86,7 +86,6 @@ fn unknown() -> Error {
     .hint(r#"press_keys(keys="Enter")"#)
 }
 
-/// Whether the chord puts a character in a field.
 /// What a key gives a page of the agent's choosing. Pasting gives it whatever was copied.
 pub fn text_of(chord: &str) -> Option<String> {
     let key = chord.rsplit_once('+').map_or(chord, |(_, key)| if key.is_empty() { "+" } else { key });
@@ -95,6 +94,7 @@ pub fn text_of(chord: &str) -> Option<String> {
     (gives_text && !is_editing).then(|| key.to_owned())
 }
 
+/// Whether the chord puts a character in a field.
 pub fn types_character(chord: &str) -> bool {
     let key = chord.strip_prefix("Shift+").unwrap_or(chord);
     key.len() == 1 || ["Key", "Digit", "Numpad"].iter().any(|code| key.starts_with(code)) && key != "NumpadEnter"
