@@ -13,7 +13,7 @@ use crate::packages::Reporter;
 use crate::packages::cache::{Cache, Install};
 use crate::packages::command;
 use crate::packages::pins::{Package, VERSION, WHEEL_DRIVER_VERSION};
-use crate::packages::{fetch, setup_error};
+use crate::packages::{bundled, fetch, setup_error};
 
 const OLDEST_NODE: u32 = 20;
 
@@ -39,7 +39,7 @@ impl Installation {
         }
         let cache = Cache { root: settings.cache_dir.clone() };
         let cached = Package::wheel().into_iter().chain([Package::NPM]).filter_map(|package| cache.intact(package));
-        for folder in bundled_folders().into_iter().chain(cached) {
+        for folder in bundled::places("driver", "playwright/driver").into_iter().chain(cached) {
             if let Ok(installation) = Self::open(&folder, settings).await {
                 return Ok(Some(installation));
             }
@@ -147,29 +147,4 @@ fn package_version(package: &Path) -> Option<String> {
     let manifest: serde_json::Value =
         serde_json::from_slice(&std::fs::read(package.join("package.json")).ok()?).ok()?;
     manifest["version"].as_str().map(str::to_owned)
-}
-
-/// `driver/` beside the binary, then the `playwright` wheel of the Python environment that the binary is in.
-fn bundled_folders() -> Vec<PathBuf> {
-    // Tool installers such as pipx link to the binary from outside its environment.
-    let binary = std::env::current_exe().and_then(|path| if cfg!(windows) { Ok(path) } else { path.canonicalize() });
-    let Some(bin) = binary.as_deref().ok().and_then(Path::parent) else { return Vec::new() };
-    let prefix = bin.parent().unwrap_or(bin);
-    let libraries = std::fs::read_dir(prefix.join("lib")).into_iter().flatten().flatten();
-    let pythons = libraries.filter(|it| it.file_name().to_string_lossy().starts_with("python")).map(|it| it.path());
-    let copied_from = if cfg!(windows) { tool_environments() } else { Vec::new() };
-    let on_windows = [prefix.to_owned()].into_iter().chain(copied_from).map(|environment| environment.join("Lib"));
-    let wheels = pythons.chain(on_windows).map(|lib| lib.join("site-packages/playwright/driver"));
-    std::iter::once(bin.join("driver")).chain(wheels).collect()
-}
-
-/// On Windows, pipx and uv copy the binary out of its environment. These are where they keep that.
-fn tool_environments() -> Vec<PathBuf> {
-    let Some(user) = directories::BaseDirs::new() else { return Vec::new() };
-    let named = |variable| std::env::var_os(variable).map(PathBuf::from);
-    let usual =
-        [user.home_dir().join("pipx"), user.home_dir().join(".local/pipx"), user.data_local_dir().join("pipx/pipx")];
-    let pipx = named("PIPX_HOME").into_iter().chain(usual).map(|home| home.join("venvs"));
-    let uv = named("UV_TOOL_DIR").into_iter().chain(["uv/tools", "uv/data/tools"].map(|it| user.data_dir().join(it)));
-    pipx.chain(uv).map(|folder| folder.join(env!("CARGO_PKG_NAME"))).collect()
 }

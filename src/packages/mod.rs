@@ -1,9 +1,11 @@
-//! Pinned packages that are fetched on first use and kept in the cache, and the check for a newer Porthole.
+//! Pinned packages that come with Porthole or are fetched on first use, and the check for a newer Porthole.
 
 mod axe;
+pub mod bundled;
 pub mod cache;
 mod child;
 pub mod fetch;
+mod library;
 mod pdfjs;
 pub mod pins;
 pub mod progress;

@@ -1,4 +1,4 @@
-//! pdf.js, which reads a PDF's text: pinned, fetched by name through npm on first use, and run in a process of its own.
+//! pdf.js, which reads a PDF's text in a process of its own.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -9,13 +9,14 @@ use futures::StreamExt;
 use serde::Deserialize;
 use tokio_util::codec::{FramedRead, LinesCodec};
 
-use super::cache::{Cache, sha256};
-use super::{command, fetch, setup_error};
+use super::cache::Cache;
+use super::library::Tarball;
+use super::pins::PDFJS;
+use super::{command, setup_error};
 use crate::config::Settings;
 use crate::error::{Code, Error, Reason, Result};
 
-pub const PDFJS_VERSION: &str = "5.6.205";
-const PDFJS_SHA256: &str = "e196561c11faacf04e224e177b5d792619136cec5bd2274d8c743e577239ebc7";
+pub const PDFJS_VERSION: &str = PDFJS.version;
 const NEEDED: [&str; 3] =
     ["package/legacy/build/pdf.min.mjs", "package/legacy/build/pdf.worker.min.mjs", "package/cmaps"];
 const SCRIPT: &str = include_str!("../../driver-js/dist/pdf.js");
@@ -41,44 +42,31 @@ enum Said {
 
 /// The library's folder.
 pub async fn pdfjs(settings: &Settings) -> Result<PathBuf> {
-    let name = format!("pdfjs-dist-{PDFJS_VERSION}");
-    let (folder, file) = (settings.cache_dir.join(&name), format!("{name}.tgz"));
+    let folder = settings.cache_dir.join(PDFJS.stem());
     let is_there = || NEEDED.iter().all(|path| folder.join(path).exists());
     let obtain = async {
         let install = Cache { root: settings.cache_dir.clone() }.lock().await?;
         if is_there() {
             return Ok(());
         }
-        let archive = match tokio::fs::read(settings.cache_dir.join(&file)).await {
-            Ok(archive) => archive,
-            Err(_) => {
-                let npm = fetch::npm_pack(&format!("pdfjs-dist@{PDFJS_VERSION}"))?;
-                fetch::run_client("npm", npm, &install.staging, &file).await?
-            }
+        let tarball = match PDFJS.at_hand(settings) {
+            Some(tarball) => tarball,
+            None => PDFJS.fetch(settings, &install).await?,
         };
-        let unpacked = install.staging.join(&name);
-        unpack(&archive, &unpacked)?;
+        let unpacked = install.staging.join(PDFJS.stem());
+        unpack(tarball, &unpacked)?;
         drop(std::fs::remove_dir_all(&folder));
         std::fs::rename(unpacked, &folder)
     };
     if !is_there() {
-        obtain.await.map_err(|error: io::Error| {
-            let place = settings.cache_dir.join(&file);
-            setup_error(format!(
-                "pdf.js could not be fetched: {error}. Install npm, or put its npm tarball at {}.",
-                place.display()
-            ))
-        })?;
+        obtain.await.map_err(|why| PDFJS.unavailable(settings, &why))?;
     }
     Ok(folder.join("package"))
 }
 
-fn unpack(archive: &[u8], folder: &Path) -> io::Result<()> {
-    if sha256(archive) != PDFJS_SHA256 {
-        return Err(io::Error::other("its SHA-256 is not the pinned one"));
-    }
+fn unpack(mut tarball: Tarball, folder: &Path) -> io::Result<()> {
     std::fs::create_dir_all(folder)?;
-    for entry in tar::Archive::new(flate2::read::GzDecoder::new(archive)).entries()? {
+    for entry in tarball.entries()? {
         let mut entry = entry?;
         if entry.path().is_ok_and(|path| NEEDED.iter().any(|needed| path.starts_with(needed))) {
             entry.unpack_in(folder)?;

@@ -1,10 +1,29 @@
-//! The one driver version that Porthole speaks to, and the checksums of the packages that carry it.
+//! The versions and checksums of the packages that Porthole runs. `scripts/release.py` reads them here.
 
 /// Later drivers (1.65, 1.66) send a command that stock Firefox rejects.
 pub const VERSION: &str = "1.64.1";
 /// What the driver inside the wheels of that version calls itself.
 pub const WHEEL_DRIVER_VERSION: &str = "1.64.0-beta-1791568591000";
 
+/// A package from npm.
+pub struct Library {
+    pub name: &'static str,
+    pub version: &'static str,
+    pub sha256: &'static str,
+}
+
+pub const AXE: Library = Library {
+    name: "axe-core",
+    version: "4.14.1",
+    sha256: "e6b0ce02b84d892e2e33e403485e7f3d6c29e2be6df65daf44d89ba564139745",
+};
+pub const PDFJS: Library = Library {
+    name: "pdfjs-dist",
+    version: "5.6.205",
+    sha256: "e196561c11faacf04e224e177b5d792619136cec5bd2274d8c743e577239ebc7",
+};
+
+/// One that carries the driver.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Package {
     /// The platform tag of a wheel, which brings its own Node; `None` for the npm tarball, which needs the machine's.
