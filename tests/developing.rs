@@ -7,8 +7,8 @@ use axum::routing::get;
 use crate::support::*;
 
 /// Line 1 of the script is line 42 of its source, from column 5.
-const SCRIPT: &str = "function crash() { throw new TypeError('no cart') }\n//# sourceMappingURL=app.js.map";
-const MAP: &str = r#"{"version":3,"sources":["src/cart.ts"],"names":[],"mappings":"AAyCI"}"#;
+const SCRIPT: &str = "function crash() { throw new TypeError('no cart') }\n//# sourceMappingURL=src/maps/app.js.map";
+const MAP: &str = r#"{"version":3,"sources":["../cart.ts"],"names":[],"mappings":"AAyCI"}"#;
 const PAGE: &str = r#"<script src=/app.js></script><script>console.error('at load')</script><h1>A shop with a long title</h1>
     <button onclick="console.error('at load'); fetch('/gone'); crash()">Crash</button>
     <button onclick="Promise.reject({ code: 7, why: 'sold out' })">Reject</button>
@@ -20,7 +20,7 @@ const PAGE: &str = r#"<script src=/app.js></script><script>console.error('at loa
 async fn an_action_says_what_it_broke_and_the_page_can_be_inspected() {
     let routes = Router::new()
         .route("/app.js", get(async || ([("content-type", "text/javascript")], SCRIPT)))
-        .route("/app.js.map", get(async || MAP))
+        .route("/src/maps/app.js.map", get(async || MAP))
         .route("/gone", get(async || (StatusCode::GONE, "gone")));
     let (porthole, site) = (Porthole::with_packs(&[]).await, Site::with_routes(routes).await);
     porthole

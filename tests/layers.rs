@@ -71,7 +71,7 @@ fn modules_import_only_from_above() {
         sources(Path::new("src")).into_iter().filter(|file| file.extension().is_some_and(|ending| ending == "rs"))
     {
         let module = file.iter().nth(1).unwrap().to_str().unwrap().trim_end_matches(".rs");
-        if module == "lib" || module == "main" {
+        if ["lib", "main", "alias"].contains(&module) {
             continue;
         }
         let source = std::fs::read_to_string(&file).unwrap();

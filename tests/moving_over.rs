@@ -3,7 +3,7 @@
 use porthole::session::{Client, Host};
 use porthole::tools::{Caller, Toolbox};
 use tempfile::TempDir;
-use tokio::io::{AsyncBufReadExt, BufReader};
+use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 
 use crate::support::*;
 
@@ -21,8 +21,8 @@ async fn playwright_mcps_flags_variables_and_file_set_the_same_things() {
     write("b.js", "words += ' two'");
     write(".env", "\u{feff}shop_key='Zx81-$ecret'\r\n");
     let config = json!({ "timeouts": { "action": 321 }, "network": { "allowedOrigins": [site.origin] },
-        "browser": { "userDataDir": "kept", "contextOptions": { "viewport": { "width": 500, "height": 500 } } } });
-    write("mcp.json", &config.to_string());
+        "browser": { "userDataDir": "kept", "contextOptions": { "viewport": { "width": 500, "height": 500 }, "deviceScaleFactor": 2 } } });
+    write("mcp.json", &format!("// Ours\n{config}"));
     write("bad.json", r#"{"browser":{"launchOptions":{"args":["--no-sandbox"]}}}"#);
     write("open.json", r#"{"allowUnrestrictedFileAccess":true}"#);
     for (flags, why) in [
@@ -33,13 +33,20 @@ async fn playwright_mcps_flags_variables_and_file_set_the_same_things() {
         let output = command(&flags).output().await.unwrap();
         assert!(output.status.code() == Some(2) && String::from_utf8_lossy(&output.stderr).contains(why), "{output:?}");
     }
-    let mut serving = command(&["--port", "0"])
+    let mut serving = command(&["--port", "0", "--allowed-hosts", "*"])
         .env("PORTHOLE_DRIVER_DIR", "none")
         .stderr(std::process::Stdio::piped())
         .spawn()
         .unwrap();
     let line = BufReader::new(serving.stderr.take().unwrap()).lines().next_line().await.unwrap().unwrap();
     assert!(line.contains("http://127.0.0.1:") && line.contains("/mcp"), "{line}");
+    let address = url::Url::parse(line.split_whitespace().last().unwrap()).unwrap();
+    for (origin, is_refused) in [("", false), ("Origin: http://box.test\r\n", true)] {
+        let mut stream = tokio::net::TcpStream::connect(address.authority()).await.unwrap();
+        stream.write_all(format!("GET /mcp HTTP/1.1\r\nHost: box.test\r\n{origin}\r\n").as_bytes()).await.unwrap();
+        let status = BufReader::new(stream).lines().next_line().await.unwrap().unwrap();
+        assert_eq!(status.contains("403"), is_refused, "{status}");
+    }
 
     let mut server = command(&[
         "--ignore-https-errors",
@@ -55,12 +62,41 @@ async fn playwright_mcps_flags_variables_and_file_set_the_same_things() {
     let porthole = Porthole::spawn(server, home, Asking::Elicitation).await;
     porthole.decide("Allow");
     let page = "<input type=password aria-label=Key oninput='document.title = `Typed ${value.length}`'><button disabled>Off</button>
-        <script>document.title = `${words} ${innerWidth}`; document.cookie = 'kept=yes'</script>";
-    porthole.call("browser_navigate", json!({ "url": site.page("/", page) })).await.ok().has("one two 640");
+        <script>document.title = `${words} ${innerWidth}x${devicePixelRatio}`; document.cookie = 'kept=yes'</script>";
+    porthole.call("browser_navigate", json!({ "url": site.page("/", page) })).await.ok().has("one two 640x2");
     porthole.call("browser_type", json!({ "target": "input", "text": "shop_key" })).await.ok().lacks("Zx81");
     porthole.call("browser_snapshot", json!({})).await.has("Typed 11");
     porthole.call("browser_click", json!({ "target": "button" })).await.has("321ms");
     eventually("the profile is saved", || folder.join("kept/profiles/default/state.json").exists()).await;
+}
+
+#[tokio::test]
+async fn repeats_channels_and_an_ini_file_become_the_right_settings() {
+    let home = TempDir::new().unwrap();
+    let folder = dunce::canonicalize(home.path()).unwrap();
+    std::fs::create_dir(folder.join("conf")).unwrap();
+    std::fs::write(folder.join("conf/first.js"), "").unwrap();
+    let ini = "webmcp = false\nbrowser.initScript[] = first.js\nbrowser.contextOptions.viewport = 640x480\nsecrets.KEY = hunter2";
+    std::fs::write(folder.join("conf/mcp.ini"), ini).unwrap();
+    let set_up = async |line: &str| {
+        let mut command = tokio::process::Command::new(env!("CARGO_BIN_EXE_porthole"));
+        let output = command.current_dir(&folder).args(line.split(' ')).output().await.unwrap();
+        String::from_utf8([output.stdout, output.stderr].concat()).unwrap()
+    };
+    let script = format!("--init-script={}", folder.join("conf").join("first.js").display());
+    for (line, wanted) in [
+        ("--config x --config conf/mcp.ini", &[&*script, "--viewport-size=640x480", "webmcp=false", "KEY will be"][..]),
+        ("--consent full --consent strict --isolated --isolated", &["--consent=strict"]),
+        ("--browser firefox --browser webkit --mobile", &["--lane=webkit", "iPhone 17"]),
+        ("--caps pdf --vision --caps storage", &["caps=vision,pdf,storage"]),
+        ("--browser chrome-beta --executable-path conf/first.js", &["--lane=chromium", "--chromium-path="]),
+        ("--mobile --device Nexus", &["disagree"]),
+    ] {
+        let said = set_up(&format!("config claude {line}")).await;
+        assert!(wanted.iter().all(|part| said.contains(part)) && !said.contains("hunter2"), "{line}: {said}");
+    }
+    let said = set_up("--deny-origins a.test config claude --deny-origins=b.test").await;
+    assert!(said.contains("--deny-origins=a.test,b.test"), "{said}");
 }
 
 /// Whether a value has only what its schema names, in the types that it names.
@@ -125,7 +161,7 @@ async fn a_clients_own_cdp_address_reaches_no_other_clients_pages() {
         (client, url::Url::parse(&format!("{}/json/list", info["cdp"]["url"].as_str().unwrap())).unwrap())
     };
     let pages = async |url: &url::Url| {
-        use tokio::io::{AsyncReadExt, AsyncWriteExt};
+        use tokio::io::AsyncReadExt;
         let (mut stream, mut text) = (tokio::net::TcpStream::connect(url.authority()).await?, String::new());
         stream
             .write_all(format!("GET {} HTTP/1.1\r\nHost: a\r\nConnection: close\r\n\r\n", url.path()).as_bytes())

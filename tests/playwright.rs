@@ -171,6 +171,56 @@ async fn secrets_addresses_and_files_stay_within_bounds() {
 }
 
 #[tokio::test]
+async fn options_paths_and_crashes_are_as_upstream_has_them() {
+    let (site, home) = (Site::new().await, tempfile::TempDir::new().unwrap());
+    let project = home.path().join("project");
+    let settings = [
+        ("PACKS", "playwright"),
+        ("ALLOW_ACTING", "1"),
+        ("LANE", "chromium"),
+        ("CONSOLE_LEVEL", "error"),
+        ("TEST_ID_ATTRIBUTE", "data-qa"),
+        ("ALLOWED_ROOTS", project.to_str().unwrap()),
+    ];
+    let porthole = Porthole::spawn(Porthole::command(home.path(), &settings), home, Asking::Elicitation).await;
+    porthole.decide("Allow");
+    call(&porthole, "pdf_save", json!({})).await.refused("NOT_IMPLEMENTED").has("--caps pdf");
+    porthole.call("webmcp_any", json!({})).await.refused("NOT_IMPLEMENTED").has("--packs webmcp");
+
+    let page =
+        "<title>First</title><button data-qa=go onclick=\"console.log('chatter'); console.error('broke')\">Go</button>";
+    let opened = call(&porthole, "navigate", json!({ "url": site.page("/", page) })).await.ok();
+    assert!(opened.raw.get("isError").is_none(), "{}", opened.raw);
+    let snapshot = call(&porthole, "snapshot", json!({})).await.text;
+    let button = &regex::Regex::new(r#""Go" \[ref=(\w+)"#).unwrap().captures(&snapshot).unwrap()[1];
+    call(&porthole, "click", json!({ "target": button })).await.ok().has("getByTestId('go')");
+    let logged = text_under(&porthole.home.path().join("downloads"));
+    assert!(logged.contains("broke") && !logged.contains("chatter"), "{logged}");
+    porthole.call("get_text", json!({ "location": { "testid": "go" } })).await.ok().has("Go");
+    porthole.call("run_script", json!({ "code": "return page.getByTestId('go').innerText()" })).await.ok().has("Go");
+    call(&porthole, "snapshot", json!({ "filename": "page.yml" })).await.ok().has("(./page.yml)");
+    assert!(project.join("page.yml").is_file());
+
+    let crash_first = json!({ "code": "async (page) => {
+        const [first] = page.context().pages();
+        const crashed = first.waitForEvent('crash');
+        (await page.context().newCDPSession(first)).send('Page.crash').catch(() => {});
+        await crashed;
+    }" });
+    call(&porthole, "tabs", json!({ "action": "new", "url": site.page("/second", "<title>Second</title>") }))
+        .await
+        .ok();
+    call(&porthole, "run_code_unsafe", crash_first.clone()).await.ok();
+    call(&porthole, "tabs", json!({ "action": "list" })).await.has("[crashed]").has("1: (current) [Second]");
+    call(&porthole, "tabs", json!({ "action": "close", "index": 0 })).await.ok().has("0: (current) [Second]");
+    call(&porthole, "tabs", json!({ "action": "new", "url": site.page("/third", "<title>Third</title>") })).await.ok();
+    call(&porthole, "tabs", json!({ "action": "select", "index": 0 })).await.ok();
+    call(&porthole, "run_code_unsafe", crash_first).await;
+    call(&porthole, "snapshot", json!({})).await.ok().has("Page URL: about:blank").has("0: [Third]").lacks("[crashed]");
+    assert!(text_under(&porthole.home.path().join("downloads")).contains("Page crashed"));
+}
+
+#[tokio::test]
 async fn read_only_keeps_what_reads_or_navigates() {
     let (site, porthole) = (Site::new().await, upstream(&[("ALLOW_ACTING", "0"), ("MAX_NAVIGATIONS", "1")]).await);
     let kept = "close console_messages find navigate navigate_back network_requests network_request take_screenshot snapshot tabs wait_for";

@@ -144,6 +144,36 @@ async fn a_login_is_added_whole_or_not_at_all() {
 }
 
 #[tokio::test]
+async fn a_later_playwrights_state_loads_by_every_way() {
+    let (site, folder) = (Site::new().await, TempDir::new().unwrap());
+    let file = folder.path().join("state.json");
+    std::fs::write(&file, include_str!("../fixtures/profiles/playwright-1.66.json").replace("ORIGIN", &site.origin))
+        .unwrap();
+    let show = "open().then((it) => it.transaction('keys').objectStore('keys').getAll().onsuccess = async (event) => {
+        const [nothing, user] = event.target.result;
+        const folder = await (await navigator.storage.getDirectory()).getDirectoryHandle('notes');
+        const note = await (await (await folder.getFileHandle('a.txt')).getFile()).text();
+        const held = [user.since.getUTCFullYear(), user.roles.get('shop').has('admin'), user.again === user.roles, note];
+        document.body.append(`Holds ${nothing} ${localStorage.theme} ${held}.`);
+    })";
+    site.page("/show", &format!("<body><script>{DATABASE}{show}</script>"));
+    let (path, roots) = (file.to_str().unwrap(), folder.path().to_str().unwrap());
+    let settings = [
+        ("STORAGE_STATE", path),
+        ("ALLOWED_ROOTS", roots),
+        ("PACKS", "playwright"),
+        ("PLAYWRIGHT_MCP_CAPS", "storage"),
+    ];
+    let porthole = Porthole::with_packs(&settings).await;
+    let whole = ("Holds null ochre 2020,true,true,hi.".to_owned(), Some("sid=fixture-Qw71xx".to_owned()));
+    assert_eq!(held(&porthole, &site).await, whole);
+    porthole.call("manage_session", json!({ "action": "open", "auth_state": path })).await.ok();
+    assert_eq!(held(&porthole, &site).await, whole);
+    porthole.call("browser_set_storage_state", json!({ "filename": path })).await.ok().has(path);
+    assert_eq!(held(&porthole, &site).await, whole);
+}
+
+#[tokio::test]
 async fn a_sign_in_outlives_a_database_too_large_to_keep() {
     let (site, state) = (site().await, TempDir::new().unwrap());
     let cache = "open().then((it) => {

@@ -206,8 +206,14 @@ async fn a_repair_is_proposed_and_only_written_when_asked_for() {
 async fn an_exported_flow_passes_and_fails_under_playwrights_runner() {
     let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
     let (folder, site, broken) = (folder.path(), notes(("", "")).await, notes(("/api/save", "/api/broken")).await);
-    for (name, site) in [("good.json", &site), ("broken.json", &broken)] {
-        write_flows(folder, name, site);
+    write_flows(folder, "good.json", &site);
+    write_flows(folder, "broken.json", &broken);
+    let typing = json!({ "tool": "fill_form", "fields": [{ "label": "Title", "secret_ref": "CODE" }],
+        "expect": { "location": { "label": "Title" }, "value": "287082" } });
+    let code =
+        json!({ "version": 1, "base_url": site.origin, "steps": [{ "tool": "navigate", "url": "/notes" }, typing] });
+    std::fs::write(folder.join("code.json"), code.to_string()).unwrap();
+    for name in ["good.json", "broken.json", "code.json"] {
         let (code, said) = run(folder, &[], &format!("export {name}")).await;
         assert_eq!(code, 0, "{said}");
     }
@@ -220,13 +226,21 @@ async fn an_exported_flow_passes_and_fails_under_playwrights_runner() {
         .current_dir(folder)
         .env("NODE_PATH", modules)
         .env("PORTHOLE_SECRET_APP", PASSWORD)
+        // Until 2065 its code is RFC 4226's for the count 1.
+        .env("PORTHOLE_SECRET_CODE", " OTPAUTH://TOTP/A?SECRET=GEZDGNBVGY3TQOJQGEZDGNBVGY3TQOJQ&PERIOD=1500000000")
         .output()
         .await
         .unwrap();
     let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
-    assert!(said.contains("1 passed") && said.contains("1 failed") && said.contains("broken › click button"), "{said}");
+    assert!(said.contains("2 passed") && said.contains("1 failed") && said.contains("broken › click button"), "{said}");
     assert_eq!(site.writes()[1..], ["POST /api/save x", "POST /api/drop Milk"]);
 
+    std::fs::write(folder.join("playwright.config.ts"), "export default {\n  testDir: './e2e',\n};").unwrap();
+    for line in ["export good.json", "export good.json --output e2e/good.spec.ts"] {
+        let (_, said) = run(folder, &[], line).await;
+        let has_to_move = said.contains("porthole export good.json --output e2e/good.spec.ts &&");
+        assert!(said.contains("npx playwright test e2e/good.spec.ts") && has_to_move != line.contains("e2e"), "{said}");
+    }
     std::fs::write(folder.join("good.spec.ts"), "// Mine").unwrap();
     assert_eq!(run(folder, &[], "export good.json").await.0, 2);
 }

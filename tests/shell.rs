@@ -264,3 +264,13 @@ async fn only_the_control_page_answers_and_ctrl_c_cancels() {
         eventually("the person's browser gets the address", || shell.read("opened").contains(address.trim())).await;
     }
 }
+
+#[tokio::test]
+async fn a_start_that_a_sandbox_stops_says_so() {
+    let shell = Shell::new();
+    std::fs::write(shell.path("state"), "in the way of the state folder").unwrap();
+    for (variable, is_blamed) in [("CODEX_SANDBOX_NETWORK_DISABLED", true), ("OTHER", false)] {
+        let Ran { err, .. } = shell.run(&format!("env {variable}=1 porthole start")).await.exits(2);
+        assert!(err.contains("Cannot create a folder") && err.contains("outside the sandbox") == is_blamed, "{err}");
+    }
+}

@@ -13,7 +13,8 @@ export interface Setup {
   scratch: string;
   style: string;
   capabilities: string[];
-  timeouts: { action: number; navigation: number };
+  /** Launch settings, as upstream's configuration has them. */
+  options: { timeouts: { action: number; navigation: number }; console: { level: string }; testIdAttribute?: string };
   /** In a person's browser: the agent's own tabs, and the others that it may see. */
   attached: { own: string[]; seen: string[] } | null;
 }
@@ -60,9 +61,10 @@ export class ClientTools {
     for (const page of context.pages()) installMasking(page, setup.style);
     context.on("page", (page) => installMasking(page, setup.style));
     const config = {
+      ...setup.options,
       capabilities: setup.capabilities,
       codegen: "typescript",
-      timeouts: { ...setup.timeouts, expect: 5000, settle: 500 },
+      timeouts: { ...setup.options.timeouts, expect: 5000, settle: 500 },
       outputDir: setup.folder,
       filePaths: "absolute",
       webmcp: false,
@@ -145,6 +147,10 @@ export class ClientTools {
     } finally {
       this.isOpening = false;
     }
+  }
+
+  async noteReset({ page }: { page: string }): Promise<void> {
+    (await this.tab(page)).logErrorMessage("Page crashed and was reset to about:blank.");
   }
 
   async call({ name, arguments: given, page, secrets, blocked, dismissed }: ToolCall): Promise<object> {

@@ -4,7 +4,7 @@ import type { Browser } from "playwright-core";
 import { ClientTools, type Setup } from "./client-tools";
 import { browserTypes } from "./upstream";
 
-type ClientMethod = "check" | "find" | "pages" | "openTab" | "call";
+type ClientMethod = "check" | "find" | "pages" | "openTab" | "noteReset" | "call";
 
 interface Message {
   id: number;

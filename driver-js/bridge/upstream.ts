@@ -18,6 +18,7 @@ export interface Tab {
   page: Page;
   modalStates(): { type: string }[];
   dispose(): Promise<void>;
+  logErrorMessage(text: string): void;
   clearModalState(state: unknown): void;
   targetLocator(parameters: { target: string }): Promise<{ locator: Locator }>;
 }

@@ -19,7 +19,6 @@ use super::reader::reading::Matches;
 use super::reader::targeting::ElementFacts;
 use super::wire::injected;
 use super::wire::remote::PROMPT_ANSWER;
-use crate::config::Settings;
 use crate::driver::{CallError, Guid, Sidecar};
 use crate::error::{Code, Error, Result};
 use crate::packages::setup_error;
@@ -125,7 +124,7 @@ struct Place {
 }
 
 /// Every tool of the pinned driver. The list is built in, so that `tools/list` needs no driver.
-pub async fn upstream_tools(_: &Browsers, _: &Settings) -> Result<Vec<UpstreamTool>> {
+pub fn upstream_tools() -> Result<Vec<UpstreamTool>> {
     serde_json::from_str(include_str!("../../driver-js/dist/upstream-tools.json")).map_err(not_started)
 }
 
@@ -148,7 +147,9 @@ impl UpstreamClient {
         let settings = &remote.link.settings;
         let navigation = settings.timeout_navigation.unwrap_or(Duration::from_secs(60));
         let timeouts = json!({ "action": settings.timeout_action.as_millis(), "navigation": navigation.as_millis() });
-        let setup = json!({ "timeouts": timeouts, "context": remote.guid, "folder": folder, "scratch": scratch, "style": style, "capabilities": capabilities });
+        let test_ids = Some(settings.test_id_attributes.join(",")).filter(|names| !names.is_empty());
+        let options = json!({ "timeouts": timeouts, "console": { "level": settings.console_level }, "testIdAttribute": test_ids });
+        let setup = json!({ "options": options, "context": remote.guid, "folder": folder, "scratch": scratch, "style": style, "capabilities": capabilities });
         Ok(Self { id, setup: setup.into(), browser, folder, sidecar: Mutex::default() })
     }
 
@@ -192,6 +193,11 @@ impl UpstreamClient {
         let mut params = json!(call);
         params["page"] = json!(page.map(|page| &page.remote.guid));
         self.ask("call", params).await
+    }
+
+    /// Has upstream say, in this page's console log, that it stands in for one that crashed.
+    pub async fn note_reset(&self, page: &Page) -> Result<()> {
+        self.ask("noteReset", json!({ "page": page.remote.guid })).await.map(|IgnoredAny| ())
     }
 
     /// In the order of upstream's tab indexes.

@@ -9,6 +9,9 @@ use crate::error::Result;
 
 /// For clients that cut or file away a result of more than about 8 KB.
 const SMALL_BUDGET: &str = "--budget-tokens=2000";
+const CODEX_APPROVAL: &str = "\
+# Porthole asks before it sends anything. Without the next line Codex also asks before each click, and `codex exec` cancels it.
+default_tools_approval_mode = \"approve\"";
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub(super) enum Client {
@@ -66,6 +69,8 @@ pub(super) fn print(client: Client, given: &[(String, String)]) -> Result<()> {
         Client::Codex => {
             let named = if secrets.is_empty() { String::new() } else { format!("\nenv_vars = {}", json!(secrets)) };
             let table = format!("[mcp_servers.porthole]\ncommand = {}\nargs = {}{named}", json!(program), json!(flags));
+            let acts = given.iter().any(|(name, value)| name == "ALLOW_ACTING" && value == "true");
+            let table = if acts { format!("{table}\n{CODEX_APPROVAL}") } else { table };
             ("Add this to ~/.codex/config.toml:", table)
         }
     };

@@ -1,5 +1,8 @@
 //! A flag for each row of the settings table.
 
+use std::ffi::OsString;
+
+use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches, Command};
 
 use crate::config::{Kind, TABLE};
@@ -24,17 +27,17 @@ pub(super) fn add_to(command: Command) -> Command {
         }
         command.arg(argument)
     });
-    super::upstream::add_to(command)
+    super::upstream::add_to(command).args_override_self(true)
 }
 
 /// `--headless false` as `--headless=false`. Only a word for yes or no is joined, so a subcommand can follow a switch.
-pub(super) fn join_switches(arguments: impl Iterator<Item = std::ffi::OsString>) -> Vec<std::ffi::OsString> {
+pub(super) fn join_switches(arguments: impl Iterator<Item = OsString>) -> Vec<OsString> {
     let is_switch = |text: &str| {
         TABLE
             .iter()
             .any(|setting| matches!(setting.kind, Kind::Switch) && setting.flag().as_deref() == text.strip_prefix("--"))
     };
-    let mut joined: Vec<std::ffi::OsString> = Vec::new();
+    let mut joined: Vec<OsString> = Vec::new();
     for argument in arguments {
         let is_answer = argument.to_str().is_some_and(|word| {
             ["true", "false", "1", "0", "yes", "no", "on", "off"].contains(&word.trim().to_lowercase().as_str())
@@ -47,19 +50,38 @@ pub(super) fn join_switches(arguments: impl Iterator<Item = std::ffi::OsString>)
     joined
 }
 
-pub(super) fn with_given(matches: ArgMatches) -> (ArgMatches, Vec<(String, String)>) {
-    let given = given(&matches);
-    (matches, given)
+/// Moves the repeats of a list's flag up to its last. Those before a subcommand would be lost to one after it.
+pub(super) fn gather_lists(arguments: Vec<OsString>) -> Vec<OsString> {
+    let list_of = |word: &OsString| {
+        let flag = word.to_str()?.strip_prefix("--")?.split('=').next()?;
+        let name = flag.to_uppercase().replace('-', "_");
+        let setting = TABLE.iter().find(|setting| setting.name == name || setting.alias == Some(&name));
+        let own = setting.filter(|setting| matches!(setting.kind, Kind::List(_))).map(|it| it.name.to_owned());
+        own.or(super::upstream::is_list(flag).then_some(name))
+    };
+    let (mut groups, mut words) = (Vec::<(Option<String>, Vec<OsString>)>::new(), arguments.into_iter().peekable());
+    while let Some(word) = words.next_if(|word| word != "--") {
+        let list = list_of(&word);
+        let earlier = groups.iter().position(|(other, _)| list.is_some() && *other == list);
+        let mut group = earlier.map(|at| groups.remove(at).1).unwrap_or_default();
+        let value = words.next_if(|_| list.is_some() && !word.as_encoded_bytes().contains(&b'='));
+        group.extend([word].into_iter().chain(value));
+        groups.push((list, group));
+    }
+    groups.into_iter().flat_map(|(_, group)| group).chain(words).collect()
 }
 
-fn given(matches: &ArgMatches) -> Vec<(String, String)> {
+/// The repeats of a list's flag add up. Of any other flag, the last wins.
+pub(super) fn with_given(matches: ArgMatches) -> Result<(ArgMatches, Vec<(String, String)>), clap::Error> {
     let settings = TABLE.iter().filter(|setting| setting.flag().is_some());
     let values = settings.flat_map(|setting| {
-        matches
-            .get_many::<String>(setting.name)
-            .into_iter()
-            .flatten()
-            .map(|value| (setting.name.to_owned(), value.clone()))
+        let all = matches.get_many::<String>(setting.name).unwrap_or_default();
+        let overridden = if matches!(setting.kind, Kind::List(_)) { 0 } else { all.len().saturating_sub(1) };
+        all.skip(overridden).map(|value| (setting.name.to_owned(), value.clone()))
     });
-    values.chain(super::upstream::given(matches)).collect()
+    let mut given: Vec<_> = values.collect();
+    let lane = given.iter().find(|(name, _)| name == "LANE").map_or(String::new(), |(_, lane)| lane.to_lowercase());
+    let aliased = super::upstream::given(&matches, &lane);
+    given.extend(aliased.map_err(|why| clap::Error::raw(ErrorKind::InvalidValue, why + "\n"))?);
+    Ok((matches, given))
 }

@@ -20,6 +20,8 @@ pub(super) fn start(vault: Arc<Vault>) {
     tracing_subscriber::fmt()
         .with_env_filter(filter)
         .with_ansi(false)
+        // It would report a closed stderr on stderr, and so panic in the task that logged.
+        .log_internal_errors(false)
         .with_writer(move || Redacted(lines.clone()))
         .finish()
         .with(cap)

@@ -105,7 +105,8 @@ fn start() -> ExitCode {
     let known = std::cell::LazyCell::new(command);
     let arguments =
         upstream::respell(flags::join_switches(std::env::args_os()), |word| known.find_subcommand(word).is_some());
-    let parse_fully = || command().try_get_matches_from(&arguments).map(flags::with_given);
+    let arguments = flags::gather_lists(arguments);
+    let parse_fully = || command().try_get_matches_from(&arguments).and_then(flags::with_given);
     let (matches, mut given) = match shell::parse_quickly(&arguments).map_or_else(parse_fully, Ok) {
         Ok(parsed) => parsed,
         Err(error) => {

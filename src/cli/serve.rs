@@ -18,7 +18,7 @@ pub struct Arguments {
     /// 0 is any free port
     #[arg(long, default_value_t = 8931, requires = "http")]
     port: u16,
-    /// Other names by which clients reach the server, as their Host header gives them
+    /// Other names by which clients reach the server, as their Host header gives them; * is any
     #[arg(long, value_name = "HOST,...", value_delimiter = ',', requires = "http")]
     allowed_hosts: Vec<String>,
     /// Web origins whose requests are served, such as https://app.example:443

@@ -108,6 +108,16 @@ choice! {
 }
 
 choice! {
+    /// The least severe console message that Playwright MCP's tools report.
+    ConsoleLevel {
+        Error = "error",
+        Warning = "warning",
+        Info = "info",
+        Debug = "debug",
+    }
+}
+
+choice! {
     /// Whose tools are offered.
     Surface {
         Porthole = "porthole" | "default",

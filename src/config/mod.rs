@@ -18,8 +18,9 @@ mod table;
 #[cfg(test)]
 mod tests;
 mod text_file;
+mod upstream_file;
 
-pub(crate) use choices::{Choice, Egress, Images, Lane, Pack, Scope, Surface, UserTabs};
+pub(crate) use choices::{Choice, ConsoleLevel, Egress, Images, Lane, Pack, Scope, Surface, UserTabs};
 pub(crate) use dev_server::DevServer;
 pub(crate) use directories::Directories;
 pub(crate) use gate_class::{GateClass, Preauth, Tier};
@@ -35,4 +36,5 @@ pub(crate) use settings::{Cdp, Limits};
 #[cfg(test)]
 pub(crate) use table::Group;
 pub(crate) use table::{Kind, Setting, Source, TABLE};
-pub(crate) use text_file::text_of_file;
+pub(crate) use text_file::{plain_json, text_of_file};
+pub(crate) use upstream_file::upstream_config;

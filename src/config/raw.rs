@@ -108,6 +108,9 @@ impl Raw {
                 first.text = format!("{},{text}", first.text);
             }
             Some(first) if agree(setting.kind, &first.text, &text) => {}
+            Some(first) if first.spelling == spelling => {
+                return Err(format!("{spelling} and a flag that stands for it disagree; set only one"));
+            }
             Some(first) => return Err(format!("{} and {spelling} disagree; set only one", first.spelling)),
         }
         Ok(())

@@ -11,8 +11,8 @@ use url::Url;
 
 use super::origin::ExactOrigin;
 use super::{
-    Choice, DevServer, Directories, Egress, Images, Lane, NamedSecret, OriginPattern, Pack, Preauth, Scope, Surface,
-    Upstream, UserTabs,
+    Choice, ConsoleLevel, DevServer, Directories, Egress, Images, Lane, NamedSecret, OriginPattern, Pack, Preauth,
+    Scope, Surface, Upstream, UserTabs,
     raw::{Raw, parse_switch, split_list},
     secrets,
 };
@@ -69,6 +69,9 @@ pub struct Settings {
     pub(crate) headless: bool,
     pub(crate) viewport_size: Option<(u32, u32)>,
     pub(crate) device: Option<String>,
+    pub(crate) device_scale_factor: Option<f64>,
+    pub(crate) test_id_attributes: Vec<String>,
+    pub(crate) console_level: ConsoleLevel,
     pub(crate) timeout_action: Duration,
     pub(crate) timeout_navigation: Option<Duration>,
     pub(crate) profile: Option<String>,
@@ -223,6 +226,9 @@ impl Settings {
             headless: raw.switch("HEADLESS"),
             viewport_size: raw.parse("VIEWPORT_SIZE", viewport_size)?,
             device: raw.text("DEVICE").map(str::to_owned),
+            device_scale_factor: raw.parse("DEVICE_SCALE_FACTOR", scale_factor)?,
+            test_id_attributes: raw.parse("TEST_ID_ATTRIBUTE", |names| split_list(names).map(attribute).collect())?,
+            console_level: raw.choice("CONSOLE_LEVEL")?,
             timeout_action: milliseconds("TIMEOUT_ACTION"),
             timeout_navigation: Some(milliseconds("TIMEOUT_NAVIGATION")).filter(|limit| !limit.is_zero()),
             profile: raw.parse("PROFILE", |_| profile.map(profile_name).transpose())?,
@@ -247,11 +253,12 @@ impl Settings {
         let DevServer { ignore_https_errors, http_auth, permissions, init_scripts, .. } = &self.dev_server;
         let changes_profile = self.profile.is_some()
             || self.storage_state.is_some()
+            || self.device_scale_factor.is_some()
             || !(http_auth.is_empty() && permissions.is_empty() && init_scripts.is_empty());
         let checks = [
             (
                 self.lane == Lane::Attach && changes_profile,
-                "PROFILE, STORAGE_STATE, HTTP_AUTH, GEOLOCATION, GRANT_PERMISSIONS and INIT_SCRIPT cannot be set in your own browser",
+                "PROFILE, STORAGE_STATE, DEVICE_SCALE_FACTOR, HTTP_AUTH, GEOLOCATION, GRANT_PERMISSIONS and INIT_SCRIPT cannot be set in your own browser",
             ),
             (
                 matches!(self.lane, Lane::Attach | Lane::Remote) && !ignore_https_errors.is_empty(),
@@ -364,6 +371,20 @@ fn viewport_size(text: &str) -> Result<Option<(u32, u32)>, String> {
         [Ok(width @ 100..=8192), Ok(height @ 100..=8192)] => Ok(Some((width, height))),
         _ => Err(format!("{text:?} is not WIDTHxHEIGHT, each from 100 to 8192")),
     }
+}
+
+fn scale_factor(text: &str) -> Result<Option<f64>, String> {
+    match text.parse() {
+        _ if text.is_empty() => Ok(None),
+        Ok(factor @ 0.25..=5.0) => Ok(Some(factor)),
+        _ => Err(format!("{text:?} is not a number from 0.25 to 5")),
+    }
+}
+
+fn attribute(name: &str) -> Result<String, String> {
+    let is_plain = name.starts_with(|c: char| c.is_ascii_alphabetic())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
+    if is_plain { Ok(name.to_owned()) } else { Err(format!("{name:?} is not an attribute's name, such as data-qa")) }
 }
 
 fn cdp(text: &str) -> Result<Cdp, String> {

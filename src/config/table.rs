@@ -1,6 +1,6 @@
 //! The table of settings. Each is declared here once; flags, variables, help and the reference derive from it.
 
-use super::{Choice, Egress, Images, Lane, Scope, Surface, UserTabs};
+use super::{Choice, ConsoleLevel, Egress, Images, Lane, Scope, Surface, UserTabs};
 
 #[derive(Debug)]
 pub struct Setting {
@@ -164,6 +164,9 @@ pub static TABLE: &[Setting] = &[
     G::Browser.row("HEADLESS", Switch, "true", "Run launched browsers without a window"),
     G::Browser.row("VIEWPORT_SIZE", Text("WIDTHxHEIGHT"), "", "The viewport of new sessions; unset, 1280x720"),
     G::Browser.row("DEVICE", Text("NAME"), "", "The device that new sessions emulate, such as iPhone 15"),
+    G::Browser.row("DEVICE_SCALE_FACTOR", Text("RATIO"), "", "The device pixels for each CSS pixel in new sessions; unset, the device's, or 1"),
+    G::Browser.row("TEST_ID_ATTRIBUTE", List("NAME"), "", "The attribute that holds test ids; unset, data-testid, data-test-id or data-test"),
+    G::Browser.row("CONSOLE_LEVEL", Word(ConsoleLevel::names), "info", "The least severe console message that Playwright MCP's tools log"),
     G::Browser.row("TIMEOUT_ACTION", COUNT, "5000", "Milliseconds for which Playwright MCP's tools wait for an element"),
     G::Browser.row("TIMEOUT_NAVIGATION", COUNT, "0", "Milliseconds for which a page may load; 0 is 30 s for navigate and 60 s for Playwright MCP's tools"),
     G::Browser.row("PROFILE", Text("NAME"), "", "Keep cookies, local storage and IndexedDB between runs, under this name"),

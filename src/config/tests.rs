@@ -20,6 +20,8 @@ fn another_value(setting: &Setting) -> String {
         ("GEOLOCATION", _) => "1,2".into(),
         ("GRANT_PERMISSIONS", _) => "camera".into(),
         ("HTTP_AUTH", _) => "kim:SITE".into(),
+        ("DEVICE_SCALE_FACTOR", _) => "1.5".into(),
+        ("TEST_ID_ATTRIBUTE", _) => "data-qa".into(),
         ("VIEWPORT_SIZE", _) => "800x600".into(),
         (_, Kind::Switch) => (setting.default != "true").to_string(),
         (_, Kind::Number { .. }) => (setting.default.parse::<u32>().unwrap() + 1).to_string(),

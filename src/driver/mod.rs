@@ -25,4 +25,4 @@ pub use locate::{Installation, system_node};
 pub use objects::{Guid, Handle, Listener, Objects};
 pub use process::Driver;
 pub use sidecar::Sidecar;
-pub use system_browsers::{Brand, find_browser};
+pub use system_browsers::{Brand, Channel, find_browser};

@@ -59,9 +59,39 @@ impl Brand {
     }
 }
 
-/// The usual places are tried besides PATH, because some clients start their servers with a bare one.
+/// A pre-release of a browser, by Playwright's name for it.
+#[derive(Clone, Copy)]
+pub struct Channel(&'static Places);
+
+#[rustfmt::skip]
+static CHANNELS: [(&str, Places); 8] = [
+    ("chrome-beta", Places { commands: &["google-chrome-beta"], linux: &["/opt/google/chrome-beta/chrome"], macos: "Google Chrome Beta.app/Contents/MacOS/Google Chrome Beta", windows: r"Google\Chrome Beta\Application\chrome.exe" }),
+    ("chrome-dev", Places { commands: &["google-chrome-unstable"], linux: &["/opt/google/chrome-unstable/chrome"], macos: "Google Chrome Dev.app/Contents/MacOS/Google Chrome Dev", windows: r"Google\Chrome Dev\Application\chrome.exe" }),
+    ("chrome-canary", Places { commands: &["google-chrome-canary"], linux: &["/opt/google/chrome-canary/chrome"], macos: "Google Chrome Canary.app/Contents/MacOS/Google Chrome Canary", windows: r"Google\Chrome SxS\Application\chrome.exe" }),
+    ("msedge-beta", Places { commands: &["microsoft-edge-beta"], linux: &["/opt/microsoft/msedge-beta/msedge"], macos: "Microsoft Edge Beta.app/Contents/MacOS/Microsoft Edge Beta", windows: r"Microsoft\Edge Beta\Application\msedge.exe" }),
+    ("msedge-dev", Places { commands: &["microsoft-edge-dev"], linux: &["/opt/microsoft/msedge-dev/msedge"], macos: "Microsoft Edge Dev.app/Contents/MacOS/Microsoft Edge Dev", windows: r"Microsoft\Edge Dev\Application\msedge.exe" }),
+    ("msedge-canary", Places { commands: &["microsoft-edge-canary"], linux: &[], macos: "Microsoft Edge Canary.app/Contents/MacOS/Microsoft Edge Canary", windows: r"Microsoft\Edge SxS\Application\msedge.exe" }),
+    // Only on Linux is the beta installed beside the release.
+    ("moz-firefox-beta", Places { commands: &["firefox-beta"], linux: &["/opt/firefox-beta/firefox"], macos: "Firefox.app/Contents/MacOS/firefox", windows: r"Mozilla Firefox\firefox.exe" }),
+    ("moz-firefox-nightly", Places { commands: &["firefox-nightly"], linux: &["/opt/firefox-nightly/firefox"], macos: "Firefox Nightly.app/Contents/MacOS/firefox", windows: r"Firefox Nightly\firefox.exe" }),
+];
+
+impl Channel {
+    pub fn named(name: &str) -> Option<Self> {
+        CHANNELS.iter().find(|(own, _)| *own == name).map(|(_, places)| Self(places))
+    }
+
+    pub fn find(self) -> Option<PathBuf> {
+        find_in(self.0)
+    }
+}
+
 pub fn find_browser(brand: Brand) -> Option<PathBuf> {
-    let places = brand.places();
+    find_in(&brand.places())
+}
+
+/// The usual places are tried besides PATH, because some clients start their servers with a bare one.
+fn find_in(places: &Places) -> Option<PathBuf> {
     let user = directories::BaseDirs::new();
     let usual: Vec<PathBuf> = if cfg!(target_os = "macos") {
         let roots = [Some("/Applications".into()), user.map(|user| user.home_dir().join("Applications"))];

@@ -15,8 +15,9 @@ use serde_json::{Value, json};
 
 use super::handler::{Handler, is_sessionless};
 use super::parked::{NoSuchTool, Running};
+use super::roots::first_root;
 use crate::error::{Code, Error, Reason};
-use crate::pipeline::BRIDGE_INFO;
+use crate::pipeline::FORWARDED_PREFIX;
 use crate::policy::{Approval, CallDigest};
 use crate::tools::{Answer, Progress, Question, Toolbox};
 
@@ -30,14 +31,17 @@ impl Handler {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let is_bridge_info = request.name == BRIDGE_INFO;
+        let tool = request.name;
         let arguments = request.arguments.unwrap_or_default();
         let given = Value::from(arguments.clone());
-        let digest = CallDigest::of(&request.name, &given, "");
+        let digest = CallDigest::of(&tool, &given, "");
         let mut running = match request.request_state {
             None => match self.toolbox(&context, &given) {
                 Ok(toolbox) => {
-                    Running::start(toolbox, request.name.into_owned(), arguments, self.may_prompt && can_ask(&context))
+                    if tool.starts_with(FORWARDED_PREFIX) {
+                        toolbox.client.root.get_or_init(|| first_root(&context)).await;
+                    }
+                    Running::start(toolbox, tool.to_string(), arguments, self.may_prompt && can_ask(&context))
                 }
                 Err(error) => return self.refuse(error),
             },
@@ -67,7 +71,7 @@ impl Handler {
                 }
                 outcome = &mut running.task => {
                     return match outcome {
-                        Ok(Ok(outcome)) => Ok(self.result(outcome, is_bridge_info)),
+                        Ok(Ok(outcome)) => Ok(self.result(outcome, &tool)),
                         Ok(Err(NoSuchTool(refusal))) => {
                             let refusal: Value = serde_json::from_str(&refusal.text).unwrap_or_default();
                             let message = refusal["error"]["message"].as_str().unwrap_or("There is no such tool.").to_owned();
@@ -81,7 +85,7 @@ impl Handler {
     }
 
     fn refuse(&self, error: Error) -> Result<CallToolResponse, ErrorData> {
-        Ok(self.result(Toolbox::refuse(&self.host, error), false))
+        Ok(self.result(Toolbox::refuse(&self.host, error), ""))
     }
 }
 

@@ -15,10 +15,10 @@ use serde_json::Value;
 use super::clients::{ClientTools, Clients};
 use super::identity::Identity;
 use super::parked::Parked;
-use super::structured;
+use super::{structured, unions};
 use crate::config::{Pack, Surface, UserTabs};
 use crate::error::Result;
-use crate::pipeline::BRIDGE_INFO;
+use crate::pipeline::{BRIDGE_INFO, FORWARDED_PREFIX, PAGE_TOOL_PREFIX};
 use crate::session::{Client, Host};
 use crate::tools::{Listing, Outcome, Toolbox};
 
@@ -105,7 +105,13 @@ impl ServerHandler for Handler {
         _: Option<PaginatedRequestParams>,
         context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let listings = self.toolbox(&context, &Value::Null).map_err(failure)?.listings().await.map_err(failure)?;
+        let mut listings = self.toolbox(&context, &Value::Null).map_err(failure)?.listings().await.map_err(failure)?;
+        if unions::are_needed(&context) {
+            let own = listings
+                .iter_mut()
+                .filter(|it| !it.name.starts_with(FORWARDED_PREFIX) && !it.name.starts_with(PAGE_TOOL_PREFIX));
+            own.for_each(|listing| unions::widen(&mut listing.schema));
+        }
         Ok(ListToolsResult::with_all_items(listings.into_iter().map(|listing| self.tool(listing)).collect()))
     }
 
@@ -156,7 +162,8 @@ impl Handler {
     }
 
     /// Programs read `bridge_info`, so it is structured whatever the setting.
-    pub(super) fn result(&self, outcome: Outcome, is_bridge_info: bool) -> CallToolResponse {
+    pub(super) fn result(&self, outcome: Outcome, tool: &str) -> CallToolResponse {
+        let is_bridge_info = tool == BRIDGE_INFO;
         let value = (self.host.settings.structured_results || is_bridge_info)
             .then(|| structured::content(&outcome, is_bridge_info));
         let images =
@@ -165,6 +172,8 @@ impl Handler {
         let mut result =
             if outcome.is_error { CallToolResult::error(content) } else { CallToolResult::success(content) };
         result.structured_content = value;
+        // Playwright MCP leaves it out on success.
+        result.is_error = result.is_error.filter(|is_error| *is_error || !tool.starts_with(FORWARDED_PREFIX));
         result.into()
     }
 }

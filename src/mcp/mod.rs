@@ -8,8 +8,10 @@ mod http;
 mod identity;
 mod lines;
 mod parked;
+mod roots;
 mod stdio;
 mod structured;
+mod unions;
 
 pub use handler::Handler;
 pub use http::{HttpOptions, serve_http};

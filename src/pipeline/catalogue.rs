@@ -93,7 +93,10 @@ impl Catalogue {
             if name.starts_with(FORWARDED_PREFIX) && !self.settings.packs.contains(&Pack::Playwright) {
                 return Err(not_launched(&clip(name, 60), Pack::Playwright));
             }
-            if name.starts_with(PAGE_TOOL_PREFIX) && self.settings.packs.contains(&Pack::Webmcp) {
+            if name.starts_with(PAGE_TOOL_PREFIX) && !self.settings.packs.contains(&Pack::Webmcp) {
+                return Err(not_launched(&clip(name, 60), Pack::Webmcp));
+            }
+            if name.starts_with(PAGE_TOOL_PREFIX) {
                 return Err(
                     Error::new(Code::NotFound, "The current page does not offer that tool.").because(Reason::ToolGone)
                 );
@@ -119,9 +122,12 @@ impl Catalogue {
         let lacks_pack = !self.settings.packs.contains(&spec.pack) && !tells_of_cdp;
         let pack_flag = format!("--packs {}", spec.pack.name());
         if spec.effect == Effect::Acts && !self.settings.allow_acting {
-            Err(read_only(&spec.name, if lacks_pack { &pack_flag } else { "" }))
+            Err(read_only(&spec.name, if lacks_pack { &pack_flag } else { tool.missing_flag.as_deref().unwrap_or("") }))
         } else if lacks_pack {
             Err(not_launched(&spec.name, spec.pack))
+        } else if let Some(flag) = &tool.missing_flag {
+            let message = format!("{} is switched off. A person can relaunch with {flag}.", spec.name);
+            Err(Error::new(Code::NotImplemented, message).because(Reason::PackNotLaunched).hint("get_server_info()"))
         } else {
             Ok(())
         }

@@ -23,6 +23,8 @@ type Prepare = dyn Fn(&Value) -> Result<Prepared> + Send + Sync;
 
 pub struct Tool {
     pub(super) declaration: Arc<Declaration>,
+    /// A flag that the launch lacks, and without which the tool is not offered.
+    pub(super) missing_flag: Option<String>,
     prepare: Box<Prepare>,
 }
 
@@ -45,7 +47,11 @@ impl Tool {
             Ok(prepared::<N, _>(move |call| handler(call, parsed)))
         };
         let listed = Box::new(|| schema::listed(schema::of::<A>()));
-        Self { declaration: declare(spec, listed, Box::new(schema::of::<A>), None), prepare: Box::new(prepare) }
+        Self {
+            declaration: declare(spec, listed, Box::new(schema::of::<A>), None),
+            missing_flag: None,
+            prepare: Box::new(prepare),
+        }
     }
 
     /// A tool that is known only at run time. It is listed as given, and its arguments reach it as they came.
@@ -61,8 +67,13 @@ impl Tool {
         let prepare = move |_: &Value| Ok(prepared::<N, _>(handler.clone()));
         Self {
             declaration: declare(spec, Box::new(|| schema), Box::new(Map::new), Some(annotations)),
+            missing_flag: None,
             prepare: Box::new(prepare),
         }
+    }
+
+    pub fn off_without(self, missing_flag: Option<String>) -> Self {
+        Self { missing_flag, ..self }
     }
 
     pub(super) fn prepare(&self, arguments: &Value) -> Result<Prepared> {

@@ -20,6 +20,8 @@ pub struct Client {
     pub(crate) browsers: crate::browser::ClientsBrowsers,
     /// Of the shell's session that it serves.
     pub(crate) name: std::sync::OnceLock<String>,
+    /// The folder that it works in, once it was asked for its roots.
+    pub(crate) root: tokio::sync::OnceCell<Option<std::path::PathBuf>>,
     pub(crate) consent: Arc<Consent>,
     pub(crate) trail: Trail,
     /// The call that `resume` would make again.
@@ -83,6 +85,7 @@ impl Client {
         let consent = Consent::new(&host.settings, host.started).sharing(exposure, move || keeper.grants_in_force());
         Arc::new(Self {
             name: Default::default(),
+            root: Default::default(),
             consent: Arc::new(consent),
             browsers: host.browsers.for_a_client(),
             host,
@@ -140,6 +143,11 @@ impl Client {
         page: Option<&str>,
         session: Option<&str>,
     ) -> Result<(Arc<Session>, Arc<Tab>)> {
+        if let Some(own) = self.session(session).ok().filter(|it| page.is_none() && it.crashed_current_tab().is_some())
+        {
+            let _opening = self.opening.lock().await;
+            own.reset_crashed_tab().await?;
+        }
         if let Ok(found) = self.tab(page, session) {
             return Ok(found);
         }

@@ -67,6 +67,11 @@ impl Session {
                 tab.dialog.send_replace(None);
                 self.withdraw_writes_of(tab);
             }),
+            // Playwright MCP's tools name tabs by their places in a list, so a crashed one keeps its place.
+            Event::PageCrashed(page) if self.upstream.initialized() => self.with_tab(Some(page), |tab| {
+                tab.dialog.send_replace(None);
+                self.withdraw_writes_of(tab);
+            }),
             Event::PageCrashed(page) => {
                 if let Some(tab) = self.tab_of(page).filter(|tab| tab.owner() == Owner::Agent) {
                     close_in_background(tab.page.clone());

@@ -205,7 +205,10 @@ impl Session {
             return known.clone();
         }
         if tabs.iter().filter(|tab| tab.page.loss().is_some()).count() > MAX_LOST_TABS {
-            tabs.retain(|tab| tab.page.loss().is_none());
+            // One that crashed may still be open.
+            for lost in tabs.extract_if(.., |tab| tab.page.loss().is_some()).filter(|tab| tab.owner() == Owner::Agent) {
+                tokio::spawn(async move { lost.page.close().await });
+            }
         }
         let number = self.pages_opened.fetch_add(1, Ordering::Relaxed) + 1;
         let owner = self.first_owner();

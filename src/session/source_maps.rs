@@ -36,14 +36,16 @@ impl Session {
             let map = tokio::time::timeout(MAX_WAIT, self.source_map(page_url, script)).await.ok()??;
             Some((script.as_str(), map))
         });
-        let maps: HashMap<&str, DecodedMap> = futures::future::join_all(loading).await.into_iter().flatten().collect();
+        let maps: HashMap<&str, (DecodedMap, Url)> =
+            futures::future::join_all(loading).await.into_iter().flatten().collect();
         let original = |place: &Captures| {
             let [line, column] = [2, 3].map(|group| place[group].parse::<u32>().ok()?.checked_sub(1));
             // The nearest token before it may be on another line, and then says nothing of this place.
-            let map = maps.get(&place[1])?;
+            let (map, base) = maps.get(&place[1])?;
             let is_indexed = matches!(map, DecodedMap::Index(_));
             let token = map.lookup_token(line?, column?).filter(|it| is_indexed || Some(it.get_dst_line()) == line)?;
-            let source = clip(token.get_source()?.trim_start_matches("../"), 200);
+            let source = source_path(token.get_source()?, base);
+            let source = clip(&source, 200);
             Some(format!("{source}:{}:{}{}", token.get_src_line() + 1, token.get_src_col() + 1, &place[4]))
         };
         for stack in stacks {
@@ -52,7 +54,8 @@ impl Session {
         }
     }
 
-    async fn source_map(&self, page_url: &Url, script: &str) -> Option<DecodedMap> {
+    /// With the address that its sources are relative to.
+    async fn source_map(&self, page_url: &Url, script: &str) -> Option<(DecodedMap, Url)> {
         let script = Url::parse(script).ok()?;
         // An inline script's place is its document, and asking for that again may do something.
         let is_document = script.path() == page_url.path() || !looks_like_a_file(&script);
@@ -60,12 +63,13 @@ impl Session {
         let code = String::from_utf8_lossy(&code);
         let commented = || Some(MAP_COMMENT.captures_iter(&code).last()?.get(1)?.as_str());
         let named = headers.get("sourcemap").or(headers.get("x-sourcemap")).or_else(commented)?;
+        let base = if named.starts_with("data:") { script } else { script.join(named).ok()? };
         let json = match named.strip_prefix("data:").and_then(|inline| inline.split_once(',')) {
             Some((kind, data)) if kind.ends_with("base64") => BASE64_STANDARD.decode(data).ok()?,
             Some((_, data)) => percent_encoding::percent_decode_str(data).collect(),
-            None => self.get_from_site(page_url, &script.join(named).ok()?).await?.1,
+            None => self.get_from_site(page_url, &base).await?.1,
         };
-        tokio::task::spawn_blocking(move || sourcemap::decode_slice(&json).ok()).await.ok()?
+        tokio::task::spawn_blocking(move || sourcemap::decode_slice(&json).ok().zip(Some(base))).await.ok()?
     }
 
     async fn get_from_site(&self, page_url: &Url, url: &Url) -> Option<(Headers, Vec<u8>)> {
@@ -82,6 +86,17 @@ impl Session {
             }
         }
         Some((fetched.headers, body))
+    }
+}
+
+/// A relative source becomes a path from the site's root, which on a development server is the project's.
+fn source_path(source: &str, base: &Url) -> String {
+    let is_relative = !source.starts_with('/') && Url::parse(source).is_err();
+    match base.join(source).ok().filter(|_| is_relative) {
+        Some(url) => {
+            percent_encoding::percent_decode_str(url.path().trim_start_matches('/')).decode_utf8_lossy().into()
+        }
+        None => source.to_owned(),
     }
 }
 

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use super::session::{Session, Upstream};
-use crate::browser::{Point, UpstreamClient};
+use super::tab::Tab;
+use super::tab::owner::Owner;
+use crate::browser::{Loss, Point, UpstreamClient};
 use crate::error::Result;
 
 impl Session {
@@ -30,6 +32,25 @@ impl Session {
     pub fn join(self: &Arc<Self>, upstream: &Arc<Upstream>, name: &str) {
         self.upstream.set(upstream.clone()).ok();
         upstream.isolated.lock().insert(name.to_owned(), Arc::downgrade(self));
+    }
+
+    /// The agent's tabs that crashed, which upstream still lists.
+    pub fn crashed_tabs(&self) -> Vec<Arc<Tab>> {
+        let has_crashed =
+            |tab: &&Arc<Tab>| tab.page.loss() == Some(Loss::RendererCrashed) && tab.owner() == Owner::Agent;
+        self.tabs.lock().iter().filter(has_crashed).filter(|_| self.upstream.initialized()).cloned().collect()
+    }
+
+    pub fn crashed_current_tab(&self) -> Option<Arc<Tab>> {
+        self.crashed_tabs().into_iter().find(|tab| self.is_current(tab))
+    }
+
+    /// As upstream does, a blank tab takes over from a current one that crashed. The call must not reach another page.
+    pub async fn reset_crashed_tab(self: &Arc<Self>) -> Result<()> {
+        let Some(crashed) = self.crashed_current_tab() else { return Ok(()) };
+        let fresh = self.open_tab().await?;
+        self.close_tab(&crashed).await?;
+        self.upstream().await?.client.note_reset(&fresh.page).await
     }
 
     pub fn shares(&self, upstream: &Arc<Upstream>) -> bool {

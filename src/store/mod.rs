@@ -23,10 +23,9 @@ pub use lock::{lock, unlock};
 pub(crate) use profile::Profile;
 pub use recording::{Exchange, Recording};
 pub use roots::Roots;
-pub(crate) use versioned::plain_json;
 pub use versioned::{read_limited, read_versioned};
 
-pub(crate) use crate::config::text_of_file;
+pub(crate) use crate::config::{plain_json, text_of_file};
 use crate::error::{Code, Error, Reason};
 
 /// `verb` completes "Cannot ...".

@@ -50,6 +50,10 @@ impl Roots {
         self.create(path, name)?.fill(bytes)
     }
 
+    pub fn allows(&self, path: &str) -> bool {
+        self.confine(path).is_ok()
+    }
+
     /// A relative path starts in the download folder.
     fn confine(&self, path: &str) -> Result<PathBuf> {
         let in_home = Path::new(path.trim()).strip_prefix("~").ok().zip(directories::BaseDirs::new());

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::config::text_of_file;
+use crate::config::{plain_json, text_of_file};
 use crate::error::{Code, Error, Reason, Result};
 
 pub fn read_limited(path: &Path, most_bytes: u64) -> Result<Vec<u8>> {
@@ -21,25 +21,6 @@ pub fn read_limited(path: &Path, most_bytes: u64) -> Result<Vec<u8>> {
         .because(Reason::File));
     }
     std::fs::read(path).map_err(failed)
-}
-
-/// Blanks comments and trailing commas. All else keeps its offset and its line.
-pub(crate) fn plain_json(text: &str) -> String {
-    let mut plain = text.as_bytes().to_vec();
-    if json_strip_comments::strip_slice(&mut plain).is_err() {
-        // It stopped at a lone slash, the last that it blanked. So will the JSON parser, which says where.
-        let slash = plain.iter().zip(text.bytes()).rposition(|(&now, was)| was == b'/' && now != was);
-        slash.into_iter().for_each(|at| plain[at] = b'/');
-    }
-    let mut last = b' ';
-    for (now, was) in plain.iter_mut().zip(text.bytes()) {
-        // A comma that follows nothing trails nothing.
-        if was == b'\n' || was == b',' && last == b'[' {
-            *now = was;
-        }
-        last = if was.is_ascii_whitespace() { last } else { *now };
-    }
-    String::from_utf8_lossy(&plain).into_owned()
 }
 
 /// Takes comments, trailing commas, and what [`text_of_file`] decodes. Errors name `source` and the place in it.

@@ -4,4 +4,5 @@ mod driver;
 mod egress_proxy;
 mod python;
 mod references;
+mod registry;
 mod settings;

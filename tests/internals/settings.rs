@@ -8,7 +8,8 @@ const INTRODUCTION: &str = "# Settings
 
 Each setting is a flag and a variable; the flag wins. `KS4WEB_` is read as another spelling of `PORTHOLE_`. Values ignore case
 and surrounding space, and an empty value is the same as none. Switches take true/false, 1/0, yes/no or on/off. A value that is
-not understood, or two spellings that disagree, stop the start. This page is generated from `src/config/table.rs`.
+not understood, or two spellings that disagree, stop the start. If a flag is repeated, a list adds up, and otherwise the
+last one wins. This page is generated from `src/config/table.rs`.
 ";
 
 const NAMED_SECRETS: &str = "\

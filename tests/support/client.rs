@@ -26,6 +26,7 @@ pub enum Asking {
 type Person = Arc<dyn Fn() -> BoxFuture<'static, Value> + Send + Sync>;
 
 struct State {
+    root: url::Url,
     waiting: Mutex<HashMap<u64, oneshot::Sender<Value>>>,
     person: Mutex<Person>,
     prompts: Mutex<Vec<Value>>,
@@ -36,7 +37,7 @@ struct State {
 /// An MCP client of the real binary. `PORTHOLE_TEST_LANE` picks the browser.
 pub struct Porthole {
     pub child: Child,
-    /// Holds `state/` and `downloads/`.
+    /// Holds `state/` and `downloads/`. A client that can ask also has a root, which is `project/` there.
     pub home: TempDir,
     /// Dropping it closes the server's input, and the server then ends with its browser.
     input: Option<mpsc::UnboundedSender<String>>,
@@ -92,6 +93,7 @@ impl Porthole {
         });
         let person: Person = Arc::new(|| async { json!({ "action": "decline" }) }.boxed());
         let state = Arc::new(State {
+            root: url::Url::from_file_path(home.path().join("project")).unwrap(),
             waiting: Mutex::default(),
             person: Mutex::new(person),
             prompts: Mutex::default(),
@@ -116,7 +118,7 @@ impl Porthole {
     }
 
     fn capabilities(&self) -> Value {
-        if self.asking == Asking::Never { json!({}) } else { json!({ "elicitation": { "form": {} } }) }
+        if self.asking == Asking::Never { json!({}) } else { json!({ "elicitation": { "form": {} }, "roots": {} }) }
     }
 
     pub fn send(&self, line: String) {
@@ -234,6 +236,10 @@ async fn listen(stdout: tokio::process::ChildStdout, state: Arc<State>, input: m
                     input.send(json!({ "jsonrpc": "2.0", "id": message["id"], "result": result }).to_string())
                 })
             });
+        } else if message["method"] == "roots/list" {
+            let reply =
+                json!({ "jsonrpc": "2.0", "id": message["id"], "result": { "roots": [{ "uri": state.root }] } });
+            input.upgrade().map(|input| input.send(reply.to_string()));
         } else if let Some(waiting) = message["id"].as_u64().and_then(|id| state.waiting.lock().remove(&id)) {
             let _ = waiting.send(message);
         } else {

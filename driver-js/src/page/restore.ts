@@ -1,6 +1,14 @@
-// Adds a saved login's items and records to an origin's storage. It runs in an empty page of our own.
+// Adds a saved login's items, records and files to an origin's storage. It runs in an empty page of our own.
 
-import { type Database, type Encoded, type OriginStorage, requested, type Store, VIEWS } from "../shared/stored";
+import {
+  type Database,
+  type Encoded,
+  type OriginStorage,
+  type PrivateFile,
+  requested,
+  type Store,
+  VIEWS,
+} from "../shared/stored";
 
 const CONSTANTS: Record<string, unknown> = { null: null, undefined };
 
@@ -108,6 +116,21 @@ function addItems(items: OriginStorage["localStorage"], trial: boolean): void {
   localStorage.removeItem(key);
 }
 
+/** A trial only finds out whether the origin has such files, and whether this one is well formed. */
+async function addFile({ path, type, base64 }: PrivateFile, trial: boolean): Promise<void> {
+  if (!isSecureContext) throw new Error("only https and loopback origins have private files");
+  const [names, bytes] = [path.split("/"), bytesOf(base64)];
+  if (names.some((name) => /^\.{0,2}$/.test(name))) throw new Error("its path is not valid");
+  let folder = await navigator.storage.getDirectory();
+  if (trial) return;
+  const file = type === "directory" ? undefined : names.pop();
+  for (const name of names) folder = await folder.getDirectoryHandle(name, { create: true });
+  if (file)
+    await new Blob([bytes])
+      .stream()
+      .pipeTo(await (await folder.getFileHandle(file, { create: true })).createWritable());
+}
+
 /** Answers with what went wrong, if anything did. */
 export async function restore(storage: OriginStorage, trial: boolean): Promise<string | null> {
   let place = "local storage";
@@ -116,6 +139,10 @@ export async function restore(storage: OriginStorage, trial: boolean): Promise<s
     for (const database of storage.indexedDB ?? []) {
       place = `the database ${database.name}`;
       await addToDatabase(database, trial);
+    }
+    for (const file of storage.opfs ?? []) {
+      place = `the file ${file.path}`;
+      await addFile(file, trial);
     }
     return null;
   } catch (error) {

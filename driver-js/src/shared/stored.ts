@@ -67,10 +67,18 @@ export interface Database {
   stores: Store[];
 }
 
+/** An entry of the origin private file system. */
+export interface PrivateFile {
+  path: string;
+  type: "file" | "directory";
+  base64: string;
+}
+
 export interface OriginStorage {
   origin: string;
   localStorage: { name: string; value: string }[];
   indexedDB?: Database[];
+  opfs?: PrivateFile[];
 }
 
 export function requested<T>(request: IDBRequest<T>): Promise<T> {

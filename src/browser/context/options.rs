@@ -105,6 +105,12 @@ impl ContextOptions {
         if let Some(viewport) = self.viewport {
             params["viewport"] = json!(viewport);
         }
+        if let Some(factor) = settings.device_scale_factor {
+            params["deviceScaleFactor"] = factor.into();
+        }
+        if !settings.test_id_attributes.is_empty() {
+            params["testIdAttributeName"] = settings.test_id_attributes.join(",").into();
+        }
         Ok(params)
     }
 }

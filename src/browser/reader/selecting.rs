@@ -53,6 +53,7 @@ impl Page {
 
     /// A document is told only which of its own strings to mask, never what else the vault holds.
     async fn select_in(&self, document: &Document, mut command: Value) -> Result<Matches> {
+        command["testIdAttributes"] = json!(self.remote.link.settings.test_id_attributes);
         let holds = |key: &str, marks: &[char]| command[key].as_str().is_some_and(|text| text.contains(marks));
         let is_by_text = command["testid"].is_string() || command["words"].is_string();
         if holds("css", &['=']) || holds("xpath", &['[', '(']) || is_by_text {
@@ -87,8 +88,9 @@ impl Page {
     /// The main document first. Masked.
     pub(crate) async fn mirror(&self) -> Result<Vec<Mirror>> {
         let (vault, mut all) = (&self.remote.link.vault, Vec::new());
+        let test_ids = &self.remote.link.settings.test_id_attributes;
         for document in self.documents() {
-            let command = json!({ "op": "mirror", "holder": document.holder });
+            let command = json!({ "op": "mirror", "holder": document.holder, "testIdAttributes": test_ids });
             let mut mirror: Mirror = match self.reader_in(&document, command, SNAPSHOT_TIMEOUT).await {
                 Err(_) if document.floor != 0 => continue,
                 mirror => mirror?,

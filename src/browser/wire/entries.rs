@@ -28,7 +28,7 @@ impl Entries {
         self.cookies == others.cookies
     }
 
-    pub fn set_origin(&mut self, OriginStorage { origin, local_storage, indexed_db }: OriginStorage) {
+    pub fn set_origin(&mut self, OriginStorage { origin, local_storage, indexed_db, .. }: OriginStorage) {
         self.items.retain(|(own, _), _| *own != origin);
         self.databases.retain(|(own, _), _| *own != origin);
         self.items.extend(local_storage.into_iter().map(|item| ((origin.clone(), item.name), item.value)));
@@ -57,6 +57,7 @@ impl Entries {
             origin,
             local_storage,
             indexed_db: (!databases.is_empty()).then(|| databases.into()),
+            opfs: Vec::new(),
         };
         let holds = |cookie: &Cookie| cookie.expires.is_none_or(|at| at < 0.0 || at > now);
         StorageState {

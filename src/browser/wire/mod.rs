@@ -6,6 +6,7 @@ pub(super) mod failure;
 pub(super) mod headers;
 pub(super) mod injected;
 pub(super) mod mode;
+mod records;
 pub(super) mod remote;
 pub(super) mod secrets;
 mod state_file;

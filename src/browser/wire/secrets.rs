@@ -1,5 +1,6 @@
 //! Feeds the vault from the wire's own task, so that a secret is in it before any later reply or event is seen.
 
+use base64::prelude::{BASE64_STANDARD, Engine as _};
 use serde::Deserialize;
 
 use super::headers::Headers;
@@ -48,5 +49,9 @@ pub fn offer_state(vault: &Vault, state: &StorageState) {
     for origin in &state.origins {
         origin.local_storage.iter().for_each(|item| vault.offer_storage(&item.name, &item.value));
         origin.indexed_db.iter().for_each(|databases| vault.offer_storage("", &databases.to_string()));
+        for file in &origin.opfs {
+            let text = BASE64_STANDARD.decode(&file.base64).ok().and_then(|bytes| String::from_utf8(bytes).ok());
+            text.iter().for_each(|text| vault.offer_storage(&file.path, text.trim()));
+        }
     }
 }

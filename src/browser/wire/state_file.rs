@@ -5,9 +5,10 @@ use std::path::Path;
 use serde_json::Value;
 use url::Url;
 
+use super::records::{self, items};
 use super::storage::StorageState;
 use crate::error::{Code, Error, Reason, Result};
-use crate::store::{read_limited, text_of_file};
+use crate::store::{plain_json, read_limited, text_of_file};
 
 const MAX_FILE_BYTES: u64 = 64 << 20;
 /// Of a saved login, whose `porthole_auth_state` says which it has.
@@ -25,16 +26,26 @@ impl StorageState {
     /// serde's own messages quote values, which here are secrets.
     pub(crate) fn parse(bytes: &[u8]) -> Result<(Self, Value), String> {
         let text = text_of_file(bytes).map_err(|why| why.trim_end_matches('.').to_owned())?;
-        let mut whole: Value =
-            serde_json::from_str(&text).map_err(|why| format!("its JSON breaks at line {}", why.line()))?;
+        let mut whole: Value = serde_json::from_str(&plain_json(&text))
+            .map_err(|why| format!("its JSON breaks at line {}", why.line()))?;
         if whole["porthole_auth_state"].as_u64().is_some_and(|version| version > NEWEST_VERSION) {
             return Err("a later version of Porthole wrote it".into());
         }
         if !whole["cookies"].is_array() && !whole["origins"].is_array() {
             return Err("it has neither `cookies` nor `origins`".into());
         }
-        let cookies = whole.get_mut("cookies").and_then(Value::as_array_mut).into_iter().flatten();
-        cookies.filter(|cookie| cookie.is_object()).for_each(place_cookie);
+        drop_nulls(&mut whole);
+        for cookie in items(whole.get_mut("cookies")).filter(|cookie| cookie.is_object()) {
+            drop_nulls(cookie);
+            place_cookie(cookie);
+        }
+        for origin in items(whole.get_mut("origins")) {
+            drop_nulls(origin);
+            origin.get_mut("indexedDB").into_iter().for_each(records::for_pinned_driver);
+            // That is how a browser says that it has no such item.
+            let stored = origin.get_mut("localStorage").and_then(Value::as_array_mut);
+            stored.into_iter().for_each(|stored| stored.retain(|item| item.get("value") != Some(&Value::Null)));
+        }
         let mut state: Self = serde_path_to_error::deserialize(&whole).map_err(|why| {
             format!(
                 "at `{}`, each cookie needs a name, value, domain and path, and each origin its `origin`",
@@ -54,6 +65,11 @@ impl StorageState {
         }
         Ok((state, whole))
     }
+}
+
+/// Playwright's other languages write null for a field that is absent.
+fn drop_nulls(object: &mut Value) {
+    object.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null()));
 }
 
 /// Playwright also takes a cookie that has a `url` in place of its domain and path.

@@ -87,6 +87,19 @@ pub struct OriginStorage {
     pub local_storage: Vec<NameValue>,
     #[serde(default, rename = "indexedDB", skip_serializing_if = "Option::is_none")]
     pub indexed_db: Option<Value>,
+    /// The origin private file system. It is loaded, and never saved.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub opfs: Vec<PrivateFile>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct PrivateFile {
+    pub path: String,
+    /// `file` or `directory`.
+    #[serde(rename = "type")]
+    kind: String,
+    #[serde(default)]
+    pub base64: String,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -110,7 +123,8 @@ impl StorageState {
     fn domains_with(&self, counts: impl Fn(&str) -> bool) -> Vec<String> {
         let cookies = self.cookies.iter().filter(|it| counts(&it.name)).map(|cookie| domain_of(&cookie.domain));
         let origins = self.origins.iter().filter(|it| {
-            it.indexed_db.is_some() && counts("") || it.local_storage.iter().any(|item| counts(&item.name))
+            (it.indexed_db.is_some() || !it.opfs.is_empty()) && counts("")
+                || it.local_storage.iter().any(|item| counts(&item.name))
         });
         cookies.chain(origins.filter_map(|it| Some(domain_of(url::Url::parse(&it.origin).ok()?.host_str()?)))).collect()
     }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde_json::{Map, Value};
 use tokio::io::AsyncWriteExt;
 
-use super::server;
+use super::{sandbox, server};
 use crate::config::{Settings, given_to_process};
 use crate::error::{Code, Error, Result};
 use crate::mcp::background::{self, Folder, Hello, Message, Record, Request, Returned, Status, Stream, VERSION};
@@ -104,14 +104,15 @@ impl Link {
     async fn ask(&self, request: Request) -> Result<Stream> {
         let hello = self.hello(request, self.settings.clone());
         for _ in 0..ATTEMPTS {
-            let stream = match self.connect().await {
+            let stream = match self.connect().await? {
                 Some(stream) => Some(stream),
                 None => {
-                    let _only_starter = server::lock_start(&self.folder)?;
-                    if self.connect().await.is_none() {
-                        server::spawn(&self.folder, &self.flags)?;
+                    let explained = |error| sandbox::explain(error, &self.folder.path);
+                    let _only_starter = server::lock_start(&self.folder).map_err(explained)?;
+                    if self.connect().await?.is_none() {
+                        server::spawn(&self.folder, &self.flags).map_err(explained)?;
                     }
-                    self.connect().await
+                    self.connect().await?
                 }
             };
             if let Some(accepted) = self.greet(stream, &hello).await? {
@@ -123,11 +124,13 @@ impl Link {
 
     /// For requests that work whatever the server's settings.
     async fn ask_if_running(&self, request: Request) -> Result<Option<Stream>> {
-        self.greet(self.connect().await, &self.hello(request, BTreeMap::new())).await
+        self.greet(self.connect().await?, &self.hello(request, BTreeMap::new())).await
     }
 
-    async fn connect(&self) -> Option<Stream> {
-        background::connect(&Record::read(&self.folder)?.address).await.ok()
+    /// `None` if no server listens.
+    async fn connect(&self) -> Result<Option<Stream>> {
+        let Some(record) = Record::read(&self.folder) else { return Ok(None) };
+        background::connect(&record.address).await.map(Some).or_else(|why| sandbox::refusal(&why).map_or(Ok(None), Err))
     }
 
     /// `None` if the server has gone without beginning on the request.

@@ -4,6 +4,7 @@ mod call;
 mod files;
 mod link;
 mod output;
+mod sandbox;
 mod server;
 mod skill;
 mod syntax;
@@ -38,7 +39,7 @@ pub(super) fn parse_quickly(arguments: &[OsString]) -> Option<(ArgMatches, Vec<(
     let root = || clap::Command::new("porthole");
     match arguments.iter().filter_map(|word| word.to_str()).any(may_be_setting) {
         false => parse(root()).map(|matches| (matches, Vec::new())),
-        true => parse(flags::add_to(root())).map(flags::with_given),
+        true => parse(flags::add_to(root())).and_then(|matches| flags::with_given(matches).ok()),
     }
 }
 

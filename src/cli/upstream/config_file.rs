@@ -5,7 +5,8 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::options::OPTIONS;
+use super::options::{OPTIONS, is_off};
+use crate::config::upstream_config;
 use crate::store::{read_limited, text_of_file};
 
 const MAX_BYTES: u64 = 1 << 20;
@@ -15,8 +16,7 @@ pub(super) fn read(file: &str) -> Result<BTreeMap<&'static str, String>, String>
     let invalid = |why: String| format!("--config {file}: {why}");
     let text =
         text_of_file(&read_limited(Path::new(file), MAX_BYTES).map_err(|error| error.message)?).map_err(invalid)?;
-    let whole: Value =
-        serde_json::from_str(&text).map_err(|why| invalid(format!("its JSON breaks at line {}", why.line())))?;
+    let whole = upstream_config(&text).map_err(invalid)?;
     let mut leaves = Vec::new();
     gather("", &whole, &mut leaves).map_err(invalid)?;
     let mut values = BTreeMap::new();
@@ -26,19 +26,31 @@ pub(super) fn read(file: &str) -> Result<BTreeMap<&'static str, String>, String>
         let text = match (option.flag, value) {
             // The settings read them from the file, so that they are never a flag's value.
             ("secrets", _) => Some(file.to_owned()),
-            ("viewport-size", _) => Some(format!("{}x{}", value["width"], value["height"])),
-            ("geolocation", _) => Some(format!("{},{}", value["latitude"], value["longitude"])),
-            ("no-webmcp", Value::Bool(on)) => Some((!on).to_string()),
-            (_, Value::Array(items)) => items.iter().map(plain).collect::<Option<Vec<_>>>().map(|it| it.join(",")),
-            _ => plain(value),
+            ("viewport-size", Value::Object(_)) => Some(format!("{}x{}", value["width"], value["height"])),
+            ("geolocation", Value::Object(_)) => Some(format!("{},{}", value["latitude"], value["longitude"])),
+            ("no-webmcp", _) => plain(value).map(|on| is_off(&on).to_string()),
+            // Of all its paths, upstream takes only these from the file's own folder.
+            ("init-script", _) => list(value, |it| Path::new(file).with_file_name("").join(it).display().to_string()),
+            _ => list(value, std::convert::identity),
         };
         values.insert(option.flag, text.ok_or_else(|| invalid(format!("`{key}` takes a text, a number or a list")))?);
     }
     Ok(values)
 }
 
+/// One value is a list too.
+fn list(value: &Value, each: impl Fn(String) -> String) -> Option<String> {
+    let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+    Some(items.iter().map(|item| plain(item).map(&each)).collect::<Option<Vec<_>>>()?.join(","))
+}
+
 fn plain(value: &Value) -> Option<String> {
-    value.as_str().map(str::to_owned).or_else(|| (value.is_number() || value.is_boolean()).then(|| value.to_string()))
+    match value {
+        Value::String(text) => Some(text.clone()),
+        Value::Bool(on) => Some(on.to_string()),
+        // 5000.0 becomes 5000.
+        _ => value.as_f64().map(|number| number.to_string()),
+    }
 }
 
 /// A key that is not known is refused: to pass over it could drop a restriction.
@@ -52,7 +64,6 @@ fn gather<'v>(key: &str, value: &'v Value, leaves: &mut Vec<(String, &'v Value)>
                 gather(format!("{key}.{name}").trim_start_matches('.'), field, leaves)?;
             }
         }
-        _ if key.is_empty() => return Err("it is not a JSON object".into()),
         _ if key.ends_with(".args") => {
             return Err(format!("`{key}` is refused: a browser's switches can turn off its sandbox and its proxy"));
         }

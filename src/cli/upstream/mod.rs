@@ -8,8 +8,9 @@ use std::ffi::OsString;
 
 use clap::{Arg, ArgAction, ArgMatches, Command};
 
-use self::options::{Meaning, OPTIONS};
+use self::options::{Meaning, OPTIONS, is_off};
 use crate::config::{Pack, Settings, given_to_process};
+use crate::driver::Channel;
 
 type Flags = Vec<(String, String)>;
 /// By flag.
@@ -19,7 +20,7 @@ type Values = BTreeMap<&'static str, String>;
 const LISTS: [&str; 3] = ["--allowed-hosts", "--grant-permissions", "--init-script"];
 
 pub(super) fn add_to(command: Command) -> Command {
-    let argument = |flag| Arg::new(flag).long(flag).help_heading("Playwright MCP's flags");
+    let argument = |flag| Arg::new(flag).long(flag).action(ArgAction::Append).help_heading("Playwright MCP's flags");
     let arguments = OPTIONS.iter().filter_map(|option| match option.meaning {
         Meaning::Alias(_, Some(value), help) => Some(argument(option.flag).global(true).value_name(value).help(help)),
         Meaning::Alias(_, None, help) => Some(argument(option.flag).global(true).action(ArgAction::SetTrue).help(help)),
@@ -31,7 +32,12 @@ pub(super) fn add_to(command: Command) -> Command {
         }
         Meaning::Own | Meaning::Refused(_) => None,
     });
-    command.args(arguments).arg(argument("config").global(true).value_name("FILE").help("Its JSON configuration file"))
+    let config = argument("config").action(ArgAction::Set).global(true).value_name("FILE");
+    command.args(arguments).arg(config.help("Its configuration file, JSON or INI"))
+}
+
+pub(super) fn is_list(flag: &str) -> bool {
+    OPTIONS.iter().any(|option| option.flag == flag && option.is_list())
 }
 
 /// Gives `--ignore-https-errors` a value where it stands alone, and joins the words of a list. `is_command` tells a
@@ -57,26 +63,41 @@ pub(super) fn respell(arguments: Vec<OsString>, is_command: impl Fn(&str) -> boo
 fn of_flags(matches: &ArgMatches) -> Values {
     let given = OPTIONS.iter().filter_map(|option| match option.meaning {
         Meaning::Alias(_, None, _) => matches.get_flag(option.flag).then(|| (option.flag, "true".to_owned())),
-        Meaning::Alias(..) | Meaning::Serve => Some((option.flag, matches.get_one::<String>(option.flag)?.clone())),
+        Meaning::Alias(..) | Meaning::Serve => {
+            let all: Vec<&str> = matches.get_many::<String>(option.flag)?.map(String::as_str).collect();
+            Some((option.flag, if option.is_list() { all.join(",") } else { (*all.last()?).to_owned() }))
+        }
         _ => None,
     });
     given.collect()
 }
 
-pub(super) fn given(matches: &ArgMatches) -> Flags {
-    settings(&of_flags(matches), "")
+/// `lane` is what `--lane` says.
+pub(super) fn given(matches: &ArgMatches, lane: &str) -> Result<Flags, String> {
+    settings(&of_flags(matches), lane)
 }
 
 /// `lane` is the one that a stronger source has named.
-fn settings(values: &Values, lane: &str) -> Flags {
-    let browser = values.get("browser").map(|name| name.to_lowercase());
-    let is_firefox = if lane.is_empty() { browser.as_deref() == Some("firefox") } else { lane == "firefox" };
+fn settings(values: &Values, lane: &str) -> Result<Flags, String> {
+    let browser = values.get("browser").map_or(String::new(), |name| name.trim().to_lowercase());
+    let engine = if lane.is_empty() { browser.as_str() } else { lane };
+    let is_firefox = engine.contains("firefox");
+    let path_setting = if is_firefox { "FIREFOX_PATH" } else { "CHROMIUM_PATH" };
+    // As upstream, a browser that is running wins over one to launch.
+    let launches = !values.contains_key("cdp-endpoint");
+    let (channel, has_path) = (Channel::named(&browser), values.contains_key("executable-path"));
     let setting = |option: &options::UpstreamOption| {
         let text = values.get(option.flag).filter(|_| matches!(option.meaning, Meaning::Own | Meaning::Alias(..)))?;
-        let text = match (option.flag, text.to_lowercase().as_str()) {
-            ("executable-path", _) if is_firefox => return Some(("FIREFOX_PATH".to_owned(), text.clone())),
-            ("browser", "chrome" | "msedge") if values.contains_key("executable-path") => "chromium".to_owned(),
+        let text = match (option.flag, text.trim().to_lowercase().as_str()) {
+            ("executable-path", _) => return Some((path_setting.to_owned(), text.clone())),
+            ("browser", _) if !launches => return None,
+            ("browser", name) if name.starts_with("moz-firefox") => "firefox".to_owned(),
+            ("browser", name) if channel.is_some() || name == "chrome-for-testing" => "chromium".to_owned(),
+            ("browser", "chrome" | "msedge") if has_path => "chromium".to_owned(),
             ("browser", "msedge") => "edge".to_owned(),
+            ("mobile" | "vision", text) if is_off(text) => return None,
+            ("mobile", _) => if engine == "webkit" { "iPhone 17" } else { "Pixel 10" }.to_owned(),
+            ("vision", _) => "vision".to_owned(),
             ("image-responses", "allow") => "inline".to_owned(),
             ("image-responses", "omit") => "file".to_owned(),
             ("no-webmcp", off) => (off != "true").to_string(),
@@ -85,7 +106,13 @@ fn settings(values: &Values, lane: &str) -> Flags {
         };
         Some((option.setting(), text))
     };
-    OPTIONS.iter().filter_map(setting).collect()
+    let mut flags: Flags = OPTIONS.iter().filter_map(setting).collect();
+    if let Some(channel) = channel.filter(|_| launches && !has_path && lane.is_empty()) {
+        let missing =
+            || format!("--browser {browser}: it is not installed where it usually is. Add --executable-path.");
+        flags.push((path_setting.to_owned(), channel.find().ok_or_else(missing)?.display().to_string()));
+    }
+    Ok(flags)
 }
 
 /// Adds to `flags` what upstream's variables and configuration file say of settings that nothing else has set. Returns
@@ -110,7 +137,7 @@ pub(super) fn complete(matches: &ArgMatches, flags: &mut Flags) -> Result<Option
         .unwrap_or_default();
     all.append(&mut values);
     for (option, text) in OPTIONS.iter().filter_map(|option| Some((option, all.get(option.flag)?))) {
-        let is_off = ["false", "0"].contains(&text.to_lowercase().as_str());
+        let is_off = is_off(text);
         let flag = if option.flag == "sandbox" && is_off {
             "no-sandbox"
         } else if is_off {
@@ -126,7 +153,7 @@ pub(super) fn complete(matches: &ArgMatches, flags: &mut Flags) -> Result<Option
     if !all.is_empty() {
         let set = given_to_process(flags).map_err(|error| error.message)?;
         let lane = set.get("LANE").map_or("", String::as_str);
-        flags.extend(settings(&all, lane).into_iter().filter(|(name, _)| !set.contains_key(name)));
+        flags.extend(settings(&all, lane)?.into_iter().filter(|(name, _)| !set.contains_key(name)));
     }
     let mut typed = of_flags(matches);
     if matches.subcommand().is_some() && ["port", "host", "allowed-hosts"].iter().any(|flag| typed.contains_key(flag)) {

@@ -30,6 +30,11 @@ impl UpstreamOption {
         }
     }
 
+    /// Whether a repeat of the flag adds to it. Otherwise the last one wins.
+    pub fn is_list(&self) -> bool {
+        ["allowed-hosts", "allowed-origins", "blocked-origins", "caps"].contains(&self.flag)
+    }
+
     pub fn variable(&self) -> String {
         let name = match self.flag {
             "secrets" => "secrets-file",
@@ -38,6 +43,10 @@ impl UpstreamOption {
         };
         format!("PLAYWRIGHT_MCP_{}", name.to_uppercase().replace('-', "_"))
     }
+}
+
+pub(super) fn is_off(text: &str) -> bool {
+    ["false", "0"].contains(&text.to_lowercase().as_str())
 }
 
 const fn option(flag: &'static str, keys: &'static [&'static str], meaning: Meaning) -> UpstreamOption {
@@ -60,7 +69,12 @@ pub(super) const OPTIONS: &[UpstreamOption] = &[
     option("timeout-action", &["timeouts.action"], Own),
     option("timeout-navigation", &["timeouts.navigation"], Own),
     option("secrets", &["secrets"], Own),
-    option("browser", &["browser.launchOptions.channel", "browser.browserName"], Alias("LANE", Some("NAME"), "As --lane: chromium, chrome, msedge, firefox or webkit")),
+    option("console-level", &["console.level"], Own),
+    option("test-id-attribute", &["testIdAttribute"], Own),
+    option("device-scale-factor", &["browser.contextOptions.deviceScaleFactor"], Own),
+    option("mobile", &[], Alias("DEVICE", None, "As --device \"Pixel 10\", or on webkit \"iPhone 17\"")),
+    option("vision", &[], Alias("PLAYWRIGHT_MCP_CAPS", None, "As --caps vision")),
+    option("browser", &["browser.launchOptions.channel", "browser.browserName"], Alias("LANE", Some("NAME"), "As --lane: chromium, chrome, msedge, firefox or webkit; or a channel, such as chrome-beta")),
     option("executable-path", &["browser.launchOptions.executablePath"], Alias("CHROMIUM_PATH", Some("FILE"), "As --chromium-path, or with --browser firefox as --firefox-path")),
     option("caps", &["capabilities"], Alias("PLAYWRIGHT_MCP_CAPS", Some("CAP,..."), "As --playwright-mcp-caps")),
     option("output-dir", &["outputDir"], Alias("DOWNLOAD_DIR", Some("DIR"), "As --download-dir")),
@@ -83,19 +97,16 @@ pub(super) const OPTIONS: &[UpstreamOption] = &[
     option("extension", &["extension"], Refused("the rules for your own tabs would not hold. --lane attach uses a browser that is running")),
     option("endpoint", &["browser.remoteEndpoint"], Refused("these tools reach a remote browser only over CDP, with --connect")),
     option("proxy-bypass", &["browser.launchOptions.proxy.bypass"], Refused("set NO_PROXY")),
-    option("mobile", &[], Refused("name a device, as in --device \"Pixel 7\"")),
     option("idle-timeout", &["timeouts.idle"], Refused("--idle-close-s sets it, in seconds")),
     option("save-session", &["saveSession"], Refused("the audit trail is always kept, and `porthole audit` prints it")),
     option("block-service-workers", &["browser.contextOptions.serviceWorkers"], LACKING),
     option("cdp-header", &["browser.cdpHeaders"], LACKING),
     option("cdp-timeout", &["browser.cdpTimeout"], LACKING),
     option("codegen", &["codegen"], LACKING),
-    option("console-level", &["console.level"], LACKING),
     option("file-paths", &["filePaths"], LACKING),
     option("output-max-size", &["outputMaxSize"], LACKING),
     option("profile-dir-name", &[], LACKING),
     option("snapshot-boxes", &["snapshot.boxes"], LACKING),
     option("snapshot-mode", &["snapshot.mode"], LACKING),
-    option("test-id-attribute", &["testIdAttribute"], LACKING),
     option("timeout-settle", &["timeouts.settle"], LACKING),
 ];

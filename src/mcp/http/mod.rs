@@ -46,11 +46,14 @@ pub async fn serve_http(host: Arc<Host>, HttpOptions { address, hosts, origins }
     sessions.session_config.keep_alive = Some(host.settings.limits.idle_close.unwrap_or(LONGEST_SILENCE));
     let sessions = Arc::new(sessions);
     let own_names = ["localhost", "127.0.0.1", "::1", &address.ip().to_string()].map(str::to_owned);
+    let takes_any_host = hosts.iter().any(|host| host.trim() == "*");
     let config = StreamableHttpServerConfig::default()
         .with_allowed_hosts(own_names.into_iter().chain(hosts))
         .with_allowed_origins(origins.into_iter().chain(own_origins(address)))
         .with_max_request_body_bytes(MAX_MESSAGE_BYTES)
         .enforce_origin_validation();
+    // A page that rebinds its own name to this address is still refused, by its Origin.
+    let config = if takes_any_host { config.disable_allowed_hosts() } else { config };
     let clients = Arc::new(Clients::new(host.clone()));
     let service = StreamableHttpService::new(move || Ok(Handler::over_http(clients.clone())), sessions.clone(), config);
     let app = Router::new()

@@ -30,6 +30,14 @@ pub fn named_secret<'s>(settings: &'s Settings, name: &str, url: &Url) -> Result
     if is_for(secret, url) {
         return Ok(&secret.value);
     }
+    if secret.origins.is_empty() {
+        let name = &secret.name;
+        let message = format!(
+            "{name} has no origin, so it is typed nowhere. A person can add {name}_ORIGIN to the file of secrets, or \
+             relaunch with --allow-origins."
+        );
+        return refuse(Reason::WrongOrigin, message);
+    }
     let origins: Vec<_> = secret.origins.iter().map(ToString::to_string).collect();
     let message =
         format!("{} is typed only on {} (over https, unless http is named).", secret.name, origins.join(", "));

@@ -5,11 +5,15 @@ use std::borrow::Borrow;
 use std::path::{Path, PathBuf};
 
 use super::forward::Forward;
+use crate::browser::StorageState;
 use crate::config::GateClass;
 use crate::policy::{Activity, Request, Spend};
 use crate::store::{Roots, file_error, safe_file_name, write_private};
 use crate::tools::prelude::*;
 use crate::tools::transfer::uploads::uploadable;
+
+/// Beside the private folder, since what is in it is published.
+const STAGED_STATE: &str = "state.json";
 
 impl<C: Borrow<Call>> Forward<C> {
     pub fn confine_paths(&mut self) -> Result<()> {
@@ -17,11 +21,14 @@ impl<C: Borrow<Call>> Forward<C> {
         if self.has_files() {
             let paths: Vec<String> =
                 serde_json::from_value(self.message.arguments["paths"].clone()).unwrap_or_default();
+            let paths: Vec<String> = paths.iter().map(|path| self.source(path)).collect::<Result<_>>()?;
             self.message.arguments["paths"] = serde_json::json!(uploadable(self.any_call(), &paths)?);
         }
         let Some(path) = self.text("filename").filter(|path| !path.is_empty()).map(str::to_owned) else {
             return Ok(());
         };
+        let is_read = ["browser_run_code_unsafe", "browser_set_storage_state"].contains(&self.message.name.as_str());
+        let path = if is_read { self.source(&path)? } else { self.in_workspace(&path).unwrap_or(path) };
         let arguments = &mut self.message.arguments;
         match self.message.name.as_str() {
             // Read here, so that the code that a person is shown is the code that runs.
@@ -30,7 +37,13 @@ impl<C: Borrow<Call>> Forward<C> {
                 let code = std::fs::read_to_string(&file).map_err(|why| file_error("read that file", &file, &why))?;
                 *arguments = serde_json::json!({ "code": code });
             }
-            "browser_set_storage_state" => arguments["filename"] = roots.readable(&path)?.to_string_lossy().into(),
+            // The pinned driver would misread a later one's file.
+            "browser_set_storage_state" => {
+                let (state, _) = StorageState::read(&roots.readable(&path)?)?;
+                let staged = self.upstream.client.folder().with_extension(STAGED_STATE);
+                write_private(&staged, serde_json::json!(state).to_string().as_bytes())?;
+                arguments["filename"] = staged.to_string_lossy().into();
+            }
             _ => {
                 drop(roots.create(Some(&path), "file")?);
                 let name = safe_file_name(&Path::new(&path).file_name().unwrap_or_default().to_string_lossy());
@@ -42,9 +55,49 @@ impl<C: Borrow<Call>> Forward<C> {
         Ok(())
     }
 
+    /// Where upstream starts a relative path: the client's first root, or else the server's own folder.
+    fn workspace(&self) -> Option<PathBuf> {
+        let root = self.any_call().client().root.get().cloned().flatten();
+        root.or_else(|| std::env::current_dir().ok()).filter(|folder| folder.parent().is_some())
+    }
+
+    /// `None` if that leads outside ALLOWED_ROOTS, which a client's roots do not widen. The path then starts in the
+    /// download folder.
+    fn in_workspace(&self, path: &str) -> Option<String> {
+        let whole = self.workspace()?.join(path.trim()).to_string_lossy().into_owned();
+        (!path.trim().starts_with('~') && Roots::new(self.any_call().settings()).allows(&whole)).then_some(whole)
+    }
+
+    /// Of a file to read. One that was saved without a folder may be in the download folder.
+    fn source(&self, path: &str) -> Result<String> {
+        let roots = Roots::new(self.any_call().settings());
+        match (self.in_workspace(path), roots.readable(path)) {
+            (Some(whole), downloaded) if downloaded.is_err() || Path::new(&whole).exists() => Ok(whole),
+            (None, Err(mut error)) if Path::new(path.trim()).is_relative() => {
+                error.message.push_str(" Files of the client's own folder need a launch with it in --allowed-roots.");
+                Err(error)
+            }
+            _ => Ok(path.to_owned()),
+        }
+    }
+
+    /// As upstream prints a path: from the workspace, if it is under it.
+    fn shown(&self, path: &Path) -> String {
+        match self.workspace().and_then(|workspace| path.strip_prefix(workspace).ok()) {
+            Some(inside) if inside.components().count() <= 1 => format!("./{}", inside.display()),
+            Some(inside) => inside.display().to_string(),
+            None => path.display().to_string(),
+        }
+    }
+
     /// Moves out the files that a result names, and returns the result with their new paths.
     pub async fn publish(&self, mut text: String, fields: &[String]) -> Result<String> {
         let folder = self.upstream.client.folder();
+        let state = folder.with_extension(STAGED_STATE);
+        if self.any_call().name() == "browser_set_storage_state" && std::fs::remove_file(&state).is_ok() {
+            let given = self.any_call().arguments["filename"].as_str().unwrap_or_default();
+            text = text.replace(&*state.to_string_lossy(), given);
+        }
         let traces = folder.join("traces");
         let mut staged = files_under(folder);
         // One name may be the beginning of another.
@@ -57,19 +110,19 @@ impl<C: Borrow<Call>> Forward<C> {
             }
             let download = format!(" to \"{name}\"");
             if !text.contains(&download) {
-                let path = shown(&self.copy_out(&file, fields)?);
+                let path = self.shown(&self.copy_out(&file, fields)?);
                 // Code in a result quotes the path, with its backslashes doubled.
                 text = text.replace(&name, &path).replace(&name.replace('\\', r"\\"), &path.replace('\\', r"\\"));
                 continue;
             }
             let outcome = match self.save_download(&file).await {
-                Ok(path) => format!(" to \"{}\"", shown(&path)),
+                Ok(path) => format!(" to \"{}\"", self.shown(&path)),
                 Err(refusal) => format!(", which was not saved. {}: {}", refusal.code, refusal.message),
             };
             std::fs::remove_file(&file).ok();
             text = text.replace(&download, &outcome);
         }
-        Ok(text.replace(&*folder.to_string_lossy(), &shown(&self.any_call().settings().download_dir)))
+        Ok(text.replace(&*folder.to_string_lossy(), &self.shown(&self.any_call().settings().download_dir)))
     }
 
     fn copy_out(&self, file: &Path, fields: &[String]) -> Result<PathBuf> {
@@ -116,14 +169,4 @@ fn is_log(file: &Path) -> bool {
 fn files_under(path: &Path) -> Vec<PathBuf> {
     let entries = std::fs::read_dir(path).into_iter().flatten().flatten().map(|entry| entry.path());
     entries.flat_map(|entry| if entry.is_dir() { files_under(&entry) } else { vec![entry] }).collect()
-}
-
-/// As upstream prints a path: from the working folder, if it is under it.
-fn shown(path: &Path) -> String {
-    let here = std::env::current_dir().ok().filter(|here| here.parent().is_some());
-    match here.and_then(|here| path.strip_prefix(here).ok()) {
-        Some(inside) if inside.components().count() <= 1 => format!("./{}", inside.display()),
-        Some(inside) => inside.display().to_string(),
-        None => path.display().to_string(),
-    }
 }

@@ -33,7 +33,7 @@ impl<C: Borrow<Call>> Forward<C> {
 
     pub fn tab_of(&self, page: &PageKey) -> Option<(Arc<Session>, Arc<Tab>)> {
         self.sessions().into_iter().find_map(|session| {
-            let tab = session.tabs().into_iter().find(|tab| page.is(&tab.page))?;
+            let tab = session.tabs().into_iter().chain(session.crashed_tabs()).find(|tab| page.is(&tab.page))?;
             Some((session, tab))
         })
     }
@@ -46,6 +46,10 @@ impl Forward<Call> {
         if action == "new" {
             return self.new_tab(session).await;
         }
+        if action == "list" {
+            session.reset_crashed_tab().await?;
+        }
+        let crashed = session.crashed_current_tab();
         let current = match session.current_tab().or_else(|_| session.current_tab()) {
             Ok(tab) => tab,
             Err(_) => {
@@ -57,7 +61,14 @@ impl Forward<Call> {
         let theirs = session.tabs().into_iter().filter(|tab| tab.owner() != Owner::Agent);
         theirs.for_each(|tab| session.consent.exposure.note_listed(&tab.url()));
         let pages = self.upstream.client.pages().await?;
-        let indexed = call.arguments["index"].as_f64().map(|index| self.tab_of(pages.get(index as usize)?));
+        // Without an index it is the crashed tab that closes, not the one that stands in for it in this call.
+        if let Some(crashed) = crashed.filter(|_| action == "close" && call.arguments["index"].is_null()) {
+            self.message.arguments["index"] =
+                pages.iter().position(|page| page.is(&crashed.page)).unwrap_or(pages.len()).into();
+        }
+        let open_tab =
+            |index: f64| self.tab_of(pages.get(index as usize)?).filter(|(_, tab)| tab.page.loss().is_none());
+        let indexed = self.message.arguments["index"].as_f64().map(open_tab);
         // Upstream's select would bring the tab to the front, and the person's stays where it is.
         if let (Some(Some((session, tab))), "select") = (&indexed, action)
             && session.is_attached()

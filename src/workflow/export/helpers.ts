@@ -93,9 +93,10 @@ function required(variable: string): string {
 /** A secret, or the present code of one that is an otpauth address. */
 async function secret(variable: string): Promise<string> {
   const value = required(variable);
-  if (!value.startsWith("otpauth:")) return value;
-  const given = new URL(value).searchParams;
+  if (!/^\s*otpauth:/i.test(value)) return value;
+  const given = new URL(value.trim().toLowerCase()).searchParams;
   const letters = [...(given.get("secret") ?? "").toUpperCase().replace(/[^A-Z2-7]/g, "")];
+  if (letters.length === 0) throw new Error(`${variable} is an otpauth address without a secret.`);
   const bits = letters.map((it) => "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567".indexOf(it).toString(2).padStart(5, "0"));
   const key = Buffer.from((bits.join("").match(/.{8}/g) ?? []).map((byte) => Number.parseInt(byte, 2)));
   const count = Buffer.alloc(8);

@@ -12,9 +12,9 @@ import { computeLayout, documentLayout, withLayoutCache } from "../layout/visibi
 import { rawText } from "../semantics/names";
 import { isControl, roleOf } from "../semantics/roles";
 import { pin } from "../snapshot/snapshot";
-import { shownAttribute, TEST_ID_ATTRIBUTES } from "./probing";
+import { shownAttribute, USUAL_TEST_IDS } from "./probing";
 
-const NAMING_ATTRIBUTES = ["aria-label", "placeholder", "title", "alt", "type", ...TEST_ID_ATTRIBUTES];
+const NAMING_ATTRIBUTES = ["aria-label", "placeholder", "title", "alt", "type"];
 /** A hidden one may be drawn by another element. The snapshot says whether it is. */
 const FIELDS = "input:not([type=hidden]),select,textarea";
 const MAX_DEPTH = 400;
@@ -27,7 +27,10 @@ export const mirrored = new Map<number, Element>();
 class Mirroring {
   readonly answer: Mirror;
 
-  constructor(holder: number) {
+  constructor(
+    holder: number,
+    private readonly ownTestIds: string[],
+  ) {
     this.answer = { holder, nodes: [], texts: [], attributes: [] };
   }
 
@@ -96,10 +99,7 @@ class Mirroring {
     const node: Mirror["nodes"][number] = [id, parentId, tag.toWellFormed(), roleOf(element), traits];
     nodes.push(node);
     mirrored.set(id, element);
-    for (const name of element.hasAttributes() ? NAMING_ATTRIBUTES : []) {
-      const value = element.getAttribute(name);
-      if (value) attributes.push([id, name, tidy(value)]);
-    }
+    if (element.hasAttributes()) this.addAttributes(element, id);
     const field = tag === "label" && (element as HTMLLabelElement).control;
     if (field) attributes.push([id, "for", String(idOf(field))]);
     for (const option of tag === "select" ? (element as HTMLSelectElement).options : []) {
@@ -110,11 +110,21 @@ class Mirroring {
     }
     return node;
   }
+
+  /** A project's own attribute for test ids goes by the usual name, which is where a script looks. */
+  private addAttributes(element: Element, id: number): void {
+    const add = (name: string, value: string | null | undefined): void => {
+      if (value) this.answer.attributes.push([id, name, tidy(value)]);
+    };
+    for (const name of NAMING_ATTRIBUTES) add(name, element.getAttribute(name));
+    if (this.ownTestIds.length === 0) for (const name of USUAL_TEST_IDS) add(name, element.getAttribute(name));
+    else add("data-testid", this.ownTestIds.map((name) => shownAttribute(element, name)).find(Boolean));
+  }
 }
 
-export function mirror({ holder }: { holder: number }): Mirror {
+export function mirror({ holder, testIdAttributes }: { holder: number; testIdAttributes: string[] }): Mirror {
   mirrored.clear();
-  const walk = new Mirroring(holder);
+  const walk = new Mirroring(holder, testIdAttributes);
   const top = document.documentElement;
   if (top) withLayoutCache(() => walk.element(top, documentLayout(document), 0, 0, 0));
   return walk.answer;

@@ -10,6 +10,8 @@ export interface Selector {
   css?: string;
   xpath?: string;
   testid?: string;
+  /** Those of the launch setting. */
+  testIdAttributes?: string[];
   /** The innermost elements that hold them, so that a click lands on them and not beside them. */
   words?: string;
 }
@@ -23,12 +25,14 @@ export interface View {
   originalOf(node: Node): Node | undefined;
 }
 
-export const TEST_ID_ATTRIBUTES = ["data-testid", "data-test-id", "data-test"];
+export const USUAL_TEST_IDS = ["data-testid", "data-test-id", "data-test"];
 const MASK = "[redacted]";
 
 /** Each string's place in the last answer of `tested`. */
 let attributePlaces = new Map<string, number>();
 let textPlaces = new Map<Node, [place: number, data: string]>();
+
+export const testIdsOf = ({ testIdAttributes: own }: Selector): string[] => (own?.length ? own : USUAL_TEST_IDS);
 
 const keyOf = ({ name, value }: Attr): string => `${name} ${value}`;
 
@@ -47,8 +51,9 @@ export function shownAttribute(element: Element, name: string): string | null {
 }
 
 /** It errs towards more, so that nothing depends on parsing the selector as the browser does. */
-function* testable(root: Root, { css, xpath, words }: Selector): Generator<Attr | Text> {
-  const written = (xpath ?? css ?? TEST_ID_ATTRIBUTES.join()).toLowerCase();
+function* testable(root: Root, selector: Selector): Generator<Attr | Text> {
+  const { css, xpath, words } = selector;
+  const written = (xpath ?? css ?? testIdsOf(selector).join()).toLowerCase();
   const mayNameAny = xpath === undefined ? written.includes("\\") : /@\s*(\*|node)|attribute|:\*/.test(written);
   const walker = document.createTreeWalker(root, NodeFilter.SHOW_ALL);
   for (let node = walker.nextNode(); node; node = walker.nextNode()) {

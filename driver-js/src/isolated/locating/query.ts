@@ -8,7 +8,7 @@ import { isControl } from "../semantics/roles";
 import { pin } from "../snapshot/snapshot";
 import { atPath, identity, type Path } from "./identify";
 import { mirrored } from "./mirror";
-import { type Root, type Selector, TEST_ID_ATTRIBUTES, viewOf } from "./probing";
+import { type Root, type Selector, testIdsOf, viewOf } from "./probing";
 
 export interface QueryCommand extends Selector {
   masks?: Record<number, string>;
@@ -53,7 +53,7 @@ function search(root: Root, command: QueryCommand): Element[] {
   const originals = (nodes: Iterable<Node>) => [...nodes].flatMap((node) => (view.originalOf(node) as Element) ?? []);
   if (words !== undefined) return originals(holdersOf(words, view.root));
   if (xpath === undefined) {
-    const byTestId = TEST_ID_ATTRIBUTES.map((name) => `[${name}="${CSS.escape(testid ?? "")}"]`);
+    const byTestId = testIdsOf(command).map((name) => `[${name}="${CSS.escape(testid ?? "")}"]`);
     return originals(view.root.querySelectorAll(css ?? byTestId.join()));
   }
   const own = within?.flatMap((id) => mirrored.get(id) ?? []).filter((element) => element.getRootNode() === root);
