@@ -1,5 +1,8 @@
 #!/usr/bin/env python3
-"""Builds, for this platform, an archive with the driver beside the binary and an .mcpb bundle."""
+"""Builds, for this platform, the wheel, an archive and an .mcpb bundle. None of them needs npm or Node to run.
+
+It needs maturin and npm. Arguments that it does not know go to `maturin build`.
+"""
 
 import argparse
 import hashlib
@@ -15,6 +18,9 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 BINARY = "porthole.exe" if sys.platform == "win32" else "porthole"
+PINS = (ROOT / "src/packages/pins.rs").read_text()
+# pyproject.toml puts this folder into the wheel.
+LIBRARIES = ROOT / "python/porthole/packages"
 PACKS = {
     "extract": "Tables, lists, articles and metadata",
     "capture": "Screenshots and PDFs",
@@ -27,21 +33,45 @@ PACKS = {
 }
 
 
-def cargo_metadata() -> tuple[dict[str, str], Path]:
+def cargo_package() -> dict[str, str]:
     output = subprocess.check_output(["cargo", "metadata", "--no-deps", "--format-version=1"], cwd=ROOT)
-    metadata = json.loads(output)
-    return metadata["packages"][0], Path(metadata["target_directory"])
+    package: dict[str, str] = json.loads(output)["packages"][0]
+    return package
+
+
+def check_pin(package: Path) -> None:
+    if hashlib.sha256(package.read_bytes()).hexdigest() not in PINS:
+        sys.exit(f"{package.name} does not have a pinned SHA-256")
+
+
+def fetch_libraries() -> None:
+    """pdf.js and axe-core stay in npm's tarballs, which hold their licences and which the binary checks again."""
+    shutil.rmtree(LIBRARIES, ignore_errors=True)
+    LIBRARIES.mkdir()
+    npm = shutil.which("npm") or sys.exit("npm is not on PATH")
+    for name, version in re.findall(r'Library \{\s*name: "([^"]+)",\s*version: "([^"]+)"', PINS):
+        subprocess.check_output([npm, "pack", f"{name}@{version}", "--ignore-scripts", "--silent"], cwd=LIBRARIES)
+        check_pin(LIBRARIES / f"{name}-{version}.tgz")
+
+
+def build_wheel(out: Path, scratch: Path, maturin_arguments: list[str]) -> Path:
+    """Returns the wheel's binary, so that all three packages have the same one."""
+    build = [sys.executable, "-m", "maturin", "build", "--release", "--out", str(scratch), *maturin_arguments]
+    subprocess.run(build, cwd=ROOT, check=True)
+    wheel = shutil.copy(next(scratch.glob("porthole_mcp-*.whl")), out)
+    print(wheel)
+    with zipfile.ZipFile(wheel) as archive:
+        entry = next(name for name in archive.namelist() if name.endswith(f".data/scripts/{BINARY}"))
+        return Path(archive.extract(entry, scratch))
 
 
 def unpack_driver(into: Path, scratch: Path) -> None:
     """Takes Node and the driver from Playwright's wheel, checked against the binary's own pins."""
-    pins = (ROOT / "src/driver/pins.rs").read_text()
-    version = re.findall(r'pub const VERSION: &str = "([^"]+)"', pins)[0]
+    version = re.findall(r'pub const VERSION: &str = "([^"]+)"', PINS)[0]
     download = [sys.executable, "-m", "pip", "download", "--quiet", "--no-deps", "--only-binary=:all:"]
     subprocess.run([*download, "--dest", str(scratch), f"playwright=={version}"], check=True)
     wheel = next(scratch.glob("playwright-*.whl"))
-    if hashlib.sha256(wheel.read_bytes()).hexdigest() not in pins:
-        sys.exit(f"{wheel.name} does not have a pinned SHA-256")
+    check_pin(wheel)
     with zipfile.ZipFile(wheel) as archive:
         for entry in archive.infolist():
             if entry.filename.startswith("playwright/driver/"):
@@ -94,17 +124,19 @@ def manifest(package: dict[str, str]) -> dict[str, object]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, default=ROOT / "target/dist", help="the folder to write to")
-    parser.add_argument("--binary", type=Path, help="package this binary instead of building one")
-    arguments = parser.parse_args()
-    package, target = cargo_metadata()
-    if not arguments.binary:
-        subprocess.run(["cargo", "build", "--release", "--locked"], cwd=ROOT, check=True)
+    parser.add_argument("--binary", type=Path, help="make only the archive and the bundle, of this binary")
+    arguments, maturin_arguments = parser.parse_known_args()
+    package = cargo_package()
+    arguments.out.mkdir(parents=True, exist_ok=True)
+    fetch_libraries()
     name = f"porthole-{package['version']}-{sys.platform}-{platform.machine().lower()}"
     base = str(arguments.out.resolve() / name)
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary) / name
         folder.mkdir()
-        shutil.copy(arguments.binary or target / "release" / BINARY, folder / BINARY)
+        shutil.copy(arguments.binary or build_wheel(arguments.out, Path(temporary), maturin_arguments), folder / BINARY)
+        (folder / BINARY).chmod(0o755)
+        shutil.copytree(LIBRARIES, folder / "packages")
         for document in ["README.md", "LICENSE-MIT", "LICENSE-APACHE"]:
             shutil.copy(ROOT / document, folder)
         unpack_driver(folder / "driver", Path(temporary))

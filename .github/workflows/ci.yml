@@ -3,7 +3,6 @@ name: CI
 on:
   push:
     branches: [main]
-    tags: ["v*"]
   pull_request:
 
 permissions:
@@ -18,19 +17,21 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        # Later Ubuntu runners deny a downloaded Chromium its sandbox.
-        os: [ubuntu-22.04, macos-latest, windows-latest]
+        os: [ubuntu-24.04, macos-26, windows-2025]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 60
     steps:
       - run: git config --global core.autocrlf false
-      - uses: actions/checkout@v4
-      - uses: actions/setup-node@v4
+      - uses: actions/checkout@v6
+      - uses: actions/setup-node@v6
         with:
-          node-version: 22
-      - uses: actions/setup-python@v5
+          node-version: 24
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
+      - name: Let Chromium's sandbox use user namespaces
+        if: runner.os == 'Linux'
+        run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - if: runner.os != 'Windows'
         run: scripts/test
       - if: runner.os == 'Windows'
@@ -44,23 +45,3 @@ jobs:
           cargo test --locked --no-run
           target/debug/porthole install --driver-only --packs accessibility
           cargo test --locked
-
-  release:
-    strategy:
-      fail-fast: false
-      matrix:
-        os: [ubuntu-22.04, macos-latest, windows-latest]
-    runs-on: ${{ matrix.os }}
-    timeout-minutes: 45
-    steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
-        with:
-          python-version: "3.12"
-      - run: python -m pip install "maturin>=1.8,<2"
-      - run: python scripts/release.py
-      - run: maturin build --release --out target/dist
-      - uses: actions/upload-artifact@v4
-        with:
-          name: porthole-${{ runner.os }}
-          path: target/dist/*
