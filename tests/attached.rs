@@ -141,7 +141,8 @@ async fn a_tab_is_handed_over_on_the_control_page_or_in_the_popup_and_taken_back
     let address = porthole.control_address().await;
     let (origin, key) = address.split_once("/#porthole-").unwrap();
     let page = tab_titled(&porthole, "Mail").await;
-    let (control, popup) = (person.open(&address).await, person.open_popup().await);
+    let popup = person.open_popup().await;
+    let control = popup.pair(&address).await;
 
     let file = porthole.home.path().join(format!("state/control-page-{}.url", origin.rsplit(':').next().unwrap()));
     assert_eq!(std::fs::read_to_string(&file).unwrap().trim(), address);

@@ -47,6 +47,7 @@ mod scripts;
 mod secrets;
 mod server;
 mod settling;
+mod shared_tabs;
 #[cfg(unix)]
 mod shell;
 mod showing;

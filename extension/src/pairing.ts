@@ -1,20 +1,38 @@
-// Which server the extension follows. The address is kept in memory only, and goes with the browser.
+// Which server the extension works with. Only the person's click in the popup chooses one.
+//
+// The control page's address is kept in memory, and is new at each start of the server. The pairing is kept on disk,
+// so that a restarted server can be found, and can then give its new address.
 import { ControlApi } from "./api";
 
-export async function paired(): Promise<ControlApi | undefined> {
+/** Firefox has no debugger for extensions. */
+export const CAN_SHARE = "debugger" in chrome;
+
+export async function followed(): Promise<ControlApi | undefined> {
   return ControlApi.at((await chrome.storage.session.get("address")).address);
 }
 
-/** Keeps an address if a control page answers there. */
-export async function pair(address: string): Promise<boolean> {
-  if (!(await ControlApi.at(address)?.state())) return false;
-  await chrome.storage.session.set({ address });
-  return true;
+export async function pairing(): Promise<Pairing | undefined> {
+  return (await chrome.storage.local.get("pairing")).pairing;
 }
 
-/** Takes the address of a control page that is open in a tab. */
-export async function pairWithOpenTab(): Promise<void> {
-  for (const { url } of await chrome.tabs.query({ url: "http://127.0.0.1/*" })) {
-    if (url && (await pair(url))) return;
-  }
+/** Throws in words for the person. `src/control/pairing.rs` is the other side. */
+export async function pair(address: string): Promise<void> {
+  if (!(await ControlApi.at(address)?.state()))
+    throw new Error("No control page answers at this address. It needs the part after the #, too.");
+  await chrome.storage.session.set({ address: address.trim() });
+  if (!CAN_SHARE) return;
+  const { origin, hash } = new URL(address);
+  const headers = { authorization: `Bearer ${hash.replace("#porthole-", "")}` };
+  const response = await fetch(`${origin}/api/pairing`, { method: "POST", headers });
+  // A server that was started without --extension has only questions for us.
+  if (response.status === 404) return;
+  if (!response.ok) throw new Error(`Porthole refused to pair. ${await response.text()}`);
+  const { port, key }: Pairing = await response.json();
+  await chrome.storage.local.set({ pairing: { port: Number(port), key } });
+}
+
+export function whyNotShareable({ url = "", incognito }: ChromeTab): string | undefined {
+  if (ControlApi.at(url)) return "The control page is for you alone.";
+  if (incognito) return "A private tab cannot be shared.";
+  return /^https?:/.test(url) ? undefined : "Only a web page can be shared.";
 }

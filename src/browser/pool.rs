@@ -15,11 +15,11 @@ use super::context::Context;
 use super::context::connection::BrowserConnection;
 use super::context::options::ContextOptions;
 use super::events::Events;
-use super::launch::connect;
 use super::launch::lanes::{Installed, Plan};
 use super::launch::lazy::{Background, Lazy};
 use super::launch::local::{Browser, BrowserInfo, Downloads, Launch};
 use super::launch::managed_cdp::{CdpStatus, DebuggingPort, ManagedCdp};
+use super::launch::{connect, extension};
 use super::wire::engine::Engine;
 use super::wire::mode::ConnectionMode;
 use super::wire::storage::StorageState;
@@ -45,6 +45,8 @@ struct Pool {
     background: Background,
     driver: Lazy<Driver>,
     own_ports: OwnPorts,
+    /// Its address, for the extension.
+    control_page: Mutex<Option<String>>,
     cdp: Mutex<HashMap<Owner, Arc<tokio::sync::OnceCell<Arc<ManagedCdp>>>>>,
     browsers: Mutex<HashMap<Key, Arc<Lazy<Browser>>>>,
     connections: Mutex<Vec<Arc<BrowserConnection>>>,
@@ -85,6 +87,7 @@ impl Browsers {
                 browsers,
                 connections,
                 own_ports,
+                control_page: Mutex::default(),
                 cdp,
                 savers,
                 stopping,
@@ -134,10 +137,17 @@ impl Browsers {
 
     /// Each context has a connection of its own, so that closing it leaves nothing of ours in that browser.
     async fn connect(&self, options: &ContextOptions) -> Result<(Context, Events)> {
-        let endpoints = connect::endpoints(options.lane, &self.0.settings)?;
+        let settings = &self.0.settings;
         attached::check_options(options.lane, options.profile_options())?;
-        let connected =
-            connect::connect(&self.running_driver().await?, options.lane, options.headed, &endpoints).await?;
+        let connected = if options.lane == Lane::Attach && settings.extension {
+            let pairing = extension::pairing(settings)?;
+            options.vault.insert(&pairing.key);
+            let control_page = self.0.control_page.lock().clone();
+            extension::connect(&self.running_driver().await?, &pairing, control_page).await?
+        } else {
+            let endpoints = connect::endpoints(options.lane, settings)?;
+            connect::connect(&self.running_driver().await?, options.lane, options.headed, &endpoints).await?
+        };
         let (context, events) = Context::join(&connected, options, &self.0.settings).await?;
         let mut connections = self.0.connections.lock();
         connections.retain(|connection| !connection.has_left());
@@ -188,6 +198,11 @@ impl Browsers {
     /// The server's ports, those of its browsers among them.
     pub fn own_ports(&self) -> OwnPorts {
         self.0.own_ports.clone()
+    }
+
+    /// The paired extension is told this address whenever a session reaches it.
+    pub(crate) fn note_control_page(&self, address: &str) {
+        *self.0.control_page.lock() = Some(address.to_owned());
     }
 
     fn default_key(&self) -> Key {

@@ -4,6 +4,7 @@ mod audit;
 mod client_setup;
 mod doctor;
 mod export;
+mod extension;
 mod flags;
 mod folder;
 mod grants;
@@ -67,6 +68,8 @@ enum Command {
     Replay(Box<replay::Arguments>),
     /// Open a window to sign in to a site, for --profile to keep
     Login(login::Arguments),
+    /// Write the browser extension into a folder, for your browser to load
+    Extension(extension::Arguments),
     /// List or remove the profiles that keep sign-ins
     Profiles(profiles::Arguments),
     /// Write a workflow as a Playwright test
@@ -202,6 +205,7 @@ async fn run(
         }
         Some(Command::Replay(arguments)) => return replay::run(host, *arguments).await,
         Some(Command::Login(arguments)) => login::run(host, arguments).await?,
+        Some(Command::Extension(arguments)) => extension::run(&arguments)?,
         Some(Command::Profiles(arguments)) => profiles::run(&settings, arguments)?,
         Some(Command::Export(arguments)) => return Ok(export::run(&arguments)),
         Some(Command::Schema) => print(crate::workflow::file::schema::schema(&crate::tools::declarations()).trim_end()),

@@ -81,6 +81,7 @@ pub struct Settings {
     pub(crate) chromium_path: Option<PathBuf>,
     pub(crate) firefox_path: Option<PathBuf>,
     pub(crate) attach: Option<Url>,
+    pub(crate) extension: bool,
     pub(crate) connect: Option<Url>,
     pub(crate) cdp: Cdp,
     pub(crate) cdp_per_client: bool,
@@ -172,6 +173,7 @@ impl Settings {
         let (allowed_roots, download_dir) = roots(&raw, directories);
         let surface = raw.choice("SURFACE")?;
         let (attach, connect) = (raw.parse("ATTACH", endpoint)?, raw.parse("CONNECT", endpoint)?);
+        let extension = raw.switch("EXTENSION");
         let state_dir = path("STATE_DIR").unwrap_or_else(|| directories.state.clone());
         let profile = raw.text("PROFILE").or(raw.is_given("USER_DATA_DIR").then_some("default"));
         let milliseconds = |name| Duration::from_millis(raw.number(name).min(600_000).into());
@@ -198,7 +200,7 @@ impl Settings {
             structured_results: raw.switch("STRUCTURED_RESULTS"),
             remember: raw.switch("REMEMBER"),
             confirm_tokens: raw.switch("CONFIRM_TOKENS"),
-            control_page: raw.switch("CONTROL_PAGE"),
+            control_page: raw.switch("CONTROL_PAGE") || extension && !raw.is_given("CONTROL_PAGE"),
             user_tabs: raw.choice("USER_TABS")?,
             credential_injection: raw.switch("CREDENTIAL_INJECTION")
                 || raw.is_given("SECRETS") && !raw.is_given("CREDENTIAL_INJECTION"),
@@ -218,9 +220,9 @@ impl Settings {
             lock_file: directories.lock_file(),
             fixed_lock_file: directories.fixed_lock_file(),
             limits: limits(&raw),
-            lane: match (raw.is_given("LANE"), &attach, &connect) {
-                (false, Some(_), _) => Lane::Attach,
-                (false, None, Some(_)) => Lane::Remote,
+            lane: match (raw.is_given("LANE"), attach.is_some() || extension, &connect) {
+                (false, true, _) => Lane::Attach,
+                (false, false, Some(_)) => Lane::Remote,
                 _ => raw.choice("LANE")?,
             },
             headless: raw.switch("HEADLESS"),
@@ -236,6 +238,7 @@ impl Settings {
             chromium_path: path("CHROMIUM_PATH"),
             firefox_path: path("FIREFOX_PATH"),
             attach,
+            extension,
             connect,
             cdp: raw.parse("CDP", cdp)?,
             cdp_per_client: raw.switch("CDP_PER_CLIENT"),
@@ -263,6 +266,10 @@ impl Settings {
             (
                 matches!(self.lane, Lane::Attach | Lane::Remote) && !ignore_https_errors.is_empty(),
                 "IGNORE_HTTPS_ERRORS needs a browser that Porthole launches",
+            ),
+            (
+                self.extension && self.attach.is_some(),
+                "EXTENSION and ATTACH are two ways into your browser: choose one",
             ),
             (self.lane == Lane::Remote && self.connect.is_none(), "LANE=remote needs CONNECT, the server's address"),
             (

@@ -177,6 +177,7 @@ pub static TABLE: &[Setting] = &[
     G::Browser.row("INIT_SCRIPT", List("FILE"), "", "Scripts that run in every document before its own"),
     G::Browser.row("CHROMIUM_PATH", Text("FILE"), "", "The Chromium or Chrome to launch"),
     G::Browser.row("FIREFOX_PATH", Text("FILE"), "", "The Firefox to launch"),
+    G::Browser.row("EXTENSION", Switch, "false", "Work in the tabs that you share through Porthole's extension. It turns CONTROL_PAGE on"),
     G::Browser.row("ATTACH", Text("URL|PORT"), "", "The debugging endpoint of a running browser. LANE=attach without it looks in the usual profiles"),
     G::Browser.row("CONNECT", Text("URL"), "", "A Playwright server or CDP endpoint, for the remote lane"),
     G::Browser.row("CDP", Text("on|off|PORT"), "off", "Offer the browser over CDP on loopback. Needs acting, and bypasses the gates"),

@@ -26,6 +26,7 @@ pub(super) fn routes(host: Arc<Host>, key: &str) -> Router {
         }
     };
     Router::new()
+        .route("/api/pairing", post(super::pairing::pair))
         .route("/api/state", get(state))
         .route("/api/questions/{id}", post(answer))
         .route("/api/loans/{id}/take-back", post(take_back))

@@ -4,6 +4,7 @@
 //! then in a header, so that it is never in a cookie, in storage or in a request's URL.
 
 mod api;
+mod pairing;
 
 use std::net::Ipv4Addr;
 use std::path::PathBuf;
@@ -48,6 +49,7 @@ impl ControlPage {
         let key = format!("{:032x}", rand::random::<u128>());
         host.vault.insert(&key);
         let address = format!("http://{listening}/#porthole-{key}");
+        host.browsers.note_control_page(&address);
         let file = host.settings.state_dir.join(format!("control-page-{}.url", listening.port()));
         write_private(&file, format!("{address}\n").as_bytes())?;
 

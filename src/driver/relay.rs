@@ -21,9 +21,9 @@ impl Driver {
         Ok([script, Path::new(engine).into(), self.installation.package.clone(), address])
     }
 
-    /// The address at which the driver reaches a Chromium. The relay ends with that connection.
-    pub(crate) async fn relay_to_chromium(&self, browser: &Url) -> io::Result<String> {
-        let [script, arguments @ ..] = self.relay_arguments("chromium", browser)?;
+    /// The address at which the driver reaches a Chromium, by the way `chromium` or `extension`. The relay ends with that connection.
+    pub(crate) async fn relay(&self, way: &str, browser: &Url) -> io::Result<String> {
+        let [script, arguments @ ..] = self.relay_arguments(way, browser)?;
         let mut node = self.installation.node(&script);
         let mut child = node.args(arguments).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
         let mut output = BufReader::new(child.stdout.take().expect("it is piped")).lines();

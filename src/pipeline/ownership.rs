@@ -21,7 +21,7 @@ impl Call {
     }
 
     /// For a tool that reads, but does better where it may scroll and restyle its tab. Refused as a write would be.
-    pub(crate) async fn begin_steering(&self, session: &Session, tab: &Arc<Tab>) -> Result<()> {
+    pub(crate) async fn begin_steering(&self, session: &Arc<Session>, tab: &Arc<Tab>) -> Result<()> {
         self.notes.lock().steers = true;
         self.begin_writing(session, tab).await.inspect_err(|_| self.notes.lock().steers = false)
     }
@@ -39,7 +39,7 @@ impl Call {
     pub(super) fn only_tab(&self) -> Option<(Arc<Session>, Arc<Tab>)> {
         let session = self.client().session(self.common.session.as_deref()).ok()?;
         let [tab] = <[_; 1]>::try_from(session.tabs()).ok()?;
-        (self.common.page.is_none() && tab.owner() == Owner::Person).then_some((session, tab))
+        (self.common.page.is_none() && tab.owner() != Owner::Agent).then_some((session, tab))
     }
 
     /// Refuses a call that would write to a tab that is not the agent's, or that the person is using.
@@ -49,7 +49,7 @@ impl Call {
         }
         match session.owner_of(tab).await {
             Owner::Agent | Owner::Lent => {}
-            Owner::Person if session.may_write_persons_tabs() => {}
+            Owner::Person if session.may_write_persons_tabs() && !session.is_off_limits(tab) => {}
             owner => return Err(self.not_yours(session, tab, owner)),
         }
         let Some(since) = tab.page.since_persons_input().filter(|since| *since < QUIET) else { return Ok(()) };
@@ -75,18 +75,23 @@ impl Call {
     }
 
     /// Readies the call's tab for its write, once the call has the lock.
-    pub(super) async fn begin_writing(&self, session: &Session, tab: &Arc<Tab>) -> Result<()> {
+    pub(super) async fn begin_writing(&self, session: &Arc<Session>, tab: &Arc<Tab>) -> Result<()> {
         if !session.is_attached() || !self.writes() {
             return Ok(());
         }
         self.check_owner(session, tab).await?;
         self.notes.lock().writing = Some(tab.begin_writing());
+        // Work on a page gives way to its dialog, which the call's own declaration deals with.
+        let unless_dialog = |error| tab.open_dialog().map(drop).ok_or(error);
         if tab.owner() == Owner::Person {
             let permit = self.authorise(Intent::new(Request::new(Activity::Read, &tab.url()), "use a tab")).await?;
+            // A shared tab gets our hooks and rules only once the agent writes to it.
+            if tab.page.is_shared() && tab.open_dialog().is_none() {
+                return session.borrow(tab, &permit).await.or_else(unless_dialog);
+            }
             session.reach.open(&tab.url(), &permit);
         }
-        // Work on a page gives way to its dialog, which the call's own declaration deals with.
-        tab.unless_dialog(tab.page.instrument()).await.or_else(|error| tab.open_dialog().map(drop).ok_or(error))
+        tab.unless_dialog(tab.page.instrument()).await.or_else(unless_dialog)
     }
 
     /// Playwright's tools send their input past us, so all that arrives while one of them writes is taken for theirs.

@@ -71,8 +71,24 @@ impl Tab {
         self.owner.subscribe().wait_for(|owner| *owner == Owner::Person).await.ok();
     }
 
-    /// Ends the loan, and with it the calls that are writing.
+    /// Ends the loan, and with it the calls that are writing. A shared tab is then out of reach altogether.
     pub async fn give_back(&self) {
+        let is_shared = self.page.is_shared();
+        self.is_unshared.store(is_shared, Ordering::Relaxed);
+        self.end_loan().await;
+        if is_shared {
+            self.page.unshare().await;
+        }
+    }
+
+    /// To us, a tab that is taken back in the extension has closed. That ends the calls that are writing.
+    pub(super) fn note_closed(&self) {
+        if self.page.is_shared() && self.owner() == Owner::Lent {
+            self.owner.send_replace(Owner::Person);
+        }
+    }
+
+    async fn end_loan(&self) {
         self.owner.send_replace(Owner::Person);
         self.armed.lock().take();
         // A request that is still held when routing ends would be sent.
@@ -93,8 +109,11 @@ impl Session {
         self.context.connection_mode() == ConnectionMode::Attached
     }
 
+    /// Through the extension, the only tabs of the person's that are seen are those that they lent by sharing them.
     pub fn may_write_persons_tabs(&self) -> bool {
-        self.host.settings.user_tabs == UserTabs::Writable && !self.spares_persons_tabs.load(Ordering::Relaxed)
+        let settings = &self.host.settings;
+        (settings.user_tabs == UserTabs::Writable || settings.extension)
+            && !self.spares_persons_tabs.load(Ordering::Relaxed)
     }
 
     pub async fn owner_of(&self, tab: &Tab) -> Owner {
@@ -119,6 +138,7 @@ impl Session {
     pub fn is_off_limits(&self, tab: &Tab) -> bool {
         self.is_attached()
             && match tab.owner() {
+                _ if tab.is_unshared.load(Ordering::Relaxed) => true,
                 Owner::Agent => is_browsers_own(&tab.url()),
                 _ => self.is_off_limits_address(&tab.url()),
             }
@@ -141,7 +161,7 @@ impl Session {
             .get_or_init(|| Box::new(move |tab| session.upgrade().iter().for_each(|it| it.withdraw_writes_of(tab))));
         let outcome = self.hold(tab, Owner::Lent).await;
         if outcome.is_err() {
-            tab.give_back().await;
+            tab.end_loan().await;
         }
         outcome
     }
@@ -190,8 +210,12 @@ impl Session {
     }
 
     pub(super) fn adopt_persons_page(&self, page: Page, opener: Option<PageId>) {
-        self.adopt(page.clone(), opener);
-        if self.may_write_persons_tabs() {
+        let tab = self.adopt(page.clone(), opener);
+        if page.is_shared() && opener.is_some() {
+            // The person opened it from a shared tab, which does not share it.
+            tab.is_unshared.store(true, Ordering::Relaxed);
+            tokio::spawn(async move { page.unshare().await });
+        } else if self.may_write_persons_tabs() {
             tokio::spawn(async move { page.watch_input().await });
         }
     }
@@ -208,6 +232,7 @@ impl Session {
 
     pub(super) fn spare_last_tab(&self, tab: &Arc<Tab>) -> Result<()> {
         if self.is_attached()
+            && !tab.page.is_shared()
             && self.tabs.lock().iter().all(|other| Arc::ptr_eq(other, tab) || other.page.loss().is_some())
         {
             let message = "That is the last tab of the person's browser, which would exit with it.";

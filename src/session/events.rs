@@ -66,6 +66,7 @@ impl Session {
             Event::PageClosed(page) => self.with_tab(Some(page), |tab| {
                 tab.dialog.send_replace(None);
                 self.withdraw_writes_of(tab);
+                tab.note_closed();
             }),
             // Playwright MCP's tools name tabs by their places in a list, so a crashed one keeps its place.
             Event::PageCrashed(page) if self.upstream.initialized() => self.with_tab(Some(page), |tab| {

@@ -14,7 +14,7 @@ mod widget;
 
 pub use client::{Asking, Porthole};
 pub use installed::chromium;
-pub use person::Person;
+pub use person::{Person, PersonsTab};
 pub use persons_firefox::PersonsFirefox;
 pub use public::{DROP, NEWS, PublicWeb};
 pub use recording::unpacked_recording;

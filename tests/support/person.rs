@@ -29,13 +29,18 @@ pub struct PersonsTab<'a> {
 
 impl Person {
     pub async fn new() -> Self {
+        Self::with_extensions(&[&Path::new(env!("CARGO_MANIFEST_DIR")).join("extension")]).await
+    }
+
+    pub async fn with_extensions(folders: &[&Path]) -> Self {
+        let folders: Vec<_> = folders.iter().map(|folder| folder.display().to_string()).collect();
         let config = TempDir::new().unwrap();
         let profile = config.path().join("chromium");
         let browser = Command::new(super::chromium())
             .args(["--headless", "--no-sandbox", "--no-first-run", "--disable-dev-shm-usage", "--disable-gpu"])
             .args(["--remote-debugging-port=0", "--disable-background-networking", "--window-size=1100,1000"])
             .arg("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
-            .arg(format!("--load-extension={}", Path::new(env!("CARGO_MANIFEST_DIR")).join("extension").display()))
+            .arg(format!("--load-extension={}", folders.join(",")))
             .arg(format!("--user-data-dir={}", profile.display()))
             .arg("about:blank")
             .stdout(Stdio::null())
@@ -87,12 +92,25 @@ impl Person {
         tab
     }
 
+    /// As the browser does to an extension's worker that it thinks idle.
+    pub async fn stop_worker(&self) {
+        let targets = self.send(&Value::Null, "Target.getTargets", json!({})).await;
+        let is_worker = |target: &&Value| target["url"].as_str().unwrap().ends_with("dist/background.js");
+        let worker = &targets["targetInfos"].as_array().unwrap().iter().find(is_worker).expect("it runs")["targetId"];
+        self.send(&Value::Null, "Target.closeTarget", json!({ "targetId": worker })).await;
+    }
+
     pub async fn open_popup(&self) -> PersonsTab<'_> {
+        self.open(&format!("{}popup.html", self.extension_with("dist/background.js").await)).await
+    }
+
+    /// The root address of the extension whose worker has this path.
+    pub async fn extension_with(&self, path: &str) -> String {
         let deadline = Instant::now() + Duration::from_secs(60);
         loop {
             let workers = self.addresses("service_worker").await;
-            if let Some(root) = workers.iter().find_map(|worker| worker.strip_suffix("dist/background.js")) {
-                return self.open(&format!("{root}popup.html")).await;
+            if let Some(root) = workers.iter().find_map(|worker| worker.strip_suffix(path)) {
+                return root.to_owned();
             }
             assert!(Instant::now() < deadline, "the extension did not start");
             tokio::time::sleep(Duration::from_millis(50)).await;
@@ -130,8 +148,13 @@ impl PersonsTab<'_> {
     /// A real click on the button with this label, once it can be pressed.
     pub async fn press(&self, label: &str) {
         self.send("Page.bringToFront", json!({})).await;
+        self.press_behind(label).await;
+    }
+
+    /// Leaves the tab that is in front there, as the toolbar's popup does.
+    pub async fn press_behind(&self, label: &str) {
         let find = format!(
-            "[...document.querySelectorAll('button:enabled')].filter(it => it.textContent == {label:?})
+            "[...document.querySelectorAll('button:enabled')].filter(it => it.textContent == {label:?} && it.offsetWidth)
                .map(it => it.getBoundingClientRect()).map(box => [box.x + box.width / 2, box.y + box.height / 2])[0]"
         );
         let at = self.until(&find).await;
@@ -141,11 +164,20 @@ impl PersonsTab<'_> {
         }
     }
 
+    /// For the extension's popup, opened as a tab: pairs with the control page at this address.
+    pub async fn pair(&self, address: &str) -> PersonsTab<'_> {
+        self.send("Emulation.setFocusEmulationEnabled", json!({ "enabled": true })).await;
+        let control = self.person.open(address).await;
+        self.press_behind("Pair").await;
+        self.until("offer.hidden && !paired.hidden").await;
+        control
+    }
+
     /// Saves a picture into the folder that `PORTHOLE_TEST_SCREENSHOTS` names, if it names one.
     pub async fn photograph(&self, name: &str) {
         let Some(folder) = std::env::var_os("PORTHOLE_TEST_SCREENSHOTS") else { return };
         self.send("Page.bringToFront", json!({})).await;
-        self.until("!document.querySelector('button:disabled')").await;
+        self.until("!document.querySelector('.card button:disabled')").await;
         let picture = self.send("Page.captureScreenshot", json!({ "captureBeyondViewport": true })).await;
         let bytes = BASE64_STANDARD.decode(picture["data"].as_str().unwrap()).unwrap();
         std::fs::write(Path::new(&folder).join(format!("{name}.png")), bytes).unwrap();

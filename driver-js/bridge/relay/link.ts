@@ -16,18 +16,27 @@ export interface Message<Params = object> {
   type?: string;
 }
 
-interface Socket extends EventEmitter {
+export interface Socket extends EventEmitter {
   send(text: string): void;
+  close(): void;
 }
 
-interface Library {
+export type Server = EventEmitter & { address(): AddressInfo; close(): void };
+
+export interface Library {
   ws: new (address: string, options: object) => Socket;
-  wsServer: new (options: object) => EventEmitter & { address(): AddressInfo; close(): void };
+  wsServer: new (options: object) => Server;
 }
 
 /** The driver counts its own ids up from 1. */
 const FIRST_OWN_ID = 1_000_000_000;
-const LIMITS = { maxPayload: 256 << 20, perMessageDeflate: false };
+export const LIMITS = { maxPayload: 256 << 20, perMessageDeflate: false };
+
+export async function dial(library: Library, address: string): Promise<Socket> {
+  const browser = new library.ws(address, { ...LIMITS, followRedirects: true });
+  await once(browser, "open");
+  return browser;
+}
 
 export class Link<Params> {
   fromDriver = (message: Message<Params>): void => this.toBrowser(message);
@@ -53,11 +62,9 @@ export class Link<Params> {
   }
 
   /** The driver's package brings the WebSocket library. */
-  static async to<Params>(address: string, driverPackage: string): Promise<Link<Params>> {
+  static async to<Params>(address: string, driverPackage: string, reach: typeof dial): Promise<Link<Params>> {
     const library: Library = createRequire(join(driverPackage, "cli.js"))("./lib/utilsBundle");
-    const browser = new library.ws(address, { ...LIMITS, followRedirects: true });
-    await once(browser, "open");
-    return new Link(library, browser);
+    return new Link(library, await reach(library, address));
   }
 
   /** Takes one connection, at an address that nobody can guess. */

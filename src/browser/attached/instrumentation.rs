@@ -57,6 +57,7 @@ impl Page {
         });
         // A document that is replaced meanwhile gets them from the init script.
         self.call::<Value>(&self.main_frame, "evaluateExpression", params, PROMPT_ANSWER).await.ok();
+        self.resume_holding_messages().await;
         Ok(())
     }
 
@@ -67,6 +68,16 @@ impl Page {
             script.fire("dispose", json!({}));
         }
         self.switch_interception(false).await
+    }
+
+    /// Whether it is reached through the extension.
+    pub(crate) fn is_shared(&self) -> bool {
+        !self.remote.owns_profile() && self.remote.link.settings.extension
+    }
+
+    /// Takes a tab out of the extension's group. The page then counts as closed.
+    pub(crate) async fn unshare(&self) {
+        self.ask_devtools("Porthole.giveBack", json!({})).await.ok();
     }
 
     async fn switch_interception(&self, on: bool) -> Result<()> {

@@ -82,7 +82,9 @@ impl OwnTabs {
     pub async fn close(&self) {
         let mut own = std::mem::take(&mut *self.own.lock());
         own.retain(|page| page.status.borrow().loss.is_none());
-        if own.len() == self.open_pages().len() && self.silent_tabs().await.unwrap_or_default().is_empty() {
+        // The extension shows only some tabs, and itself sees to it that one is left.
+        let sees_all = !self.browser.link.settings.extension;
+        if sees_all && own.len() == self.open_pages().len() && self.silent_tabs().await.unwrap_or_default().is_empty() {
             // A browser exits with its last tab.
             own.pop();
         }

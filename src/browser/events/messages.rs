@@ -9,7 +9,7 @@ use crate::browser::page::{Page, PageId};
 use crate::browser::wire::engine::Engine;
 use crate::browser::wire::injected::{self, ENGINE_NAME};
 use crate::browser::wire::mode::ConnectionMode;
-use crate::browser::wire::remote::Remote;
+use crate::browser::wire::remote::{PROMPT_ANSWER, Remote};
 
 /// A message that is held in its page. Dropping it undecided drops the message.
 #[derive(Debug)]
@@ -106,6 +106,14 @@ impl Message {
 }
 
 impl Page {
+    /// Hooks from an earlier loan stopped holding messages when their server left.
+    pub(in crate::browser) async fn resume_holding_messages(&self) {
+        let frames: Vec<_> = self.status.borrow().frames.keys().cloned().collect();
+        let params = json!({ "selector": format!("{ENGINE_NAME}=verdict-back"), "name": "answer" });
+        frames.into_iter().for_each(|guid| self.remote.sibling(guid).fire("getAttribute", params.clone()));
+        self.call::<serde_json::Value>(&self.main_frame, "getAttribute", params, PROMPT_ANSWER).await.ok();
+    }
+
     /// Only the amended driver gets the hooks into a worker, and only into Chromium's.
     pub fn holds_workers_messages(&self) -> bool {
         self.engine() == Engine::Chromium && self.remote.link.mode == ConnectionMode::Launched

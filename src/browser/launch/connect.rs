@@ -41,7 +41,7 @@ pub(in crate::browser) fn endpoints(lane: Lane, settings: &Settings) -> Result<V
             })
         }
         _ => {
-            let flag = if lane == Lane::Attach { "--lane attach or --attach PORT" } else { "--connect URL" };
+            let flag = if lane == Lane::Attach { "--extension, --lane attach or --attach PORT" } else { "--connect URL" };
             let message = format!("The lane {lane} was not offered at launch. A person can relaunch with {flag}.");
             Err(Error::new(Code::LaneUnsupported, message))
         }
@@ -84,7 +84,7 @@ async fn to_persons_browser(driver: &Arc<Driver>, endpoint: &Url) -> Result<Conn
     let socket = in_time(socket_of(endpoint)).await?;
     let loopback = loopback_address(endpoint);
     if socket.path() != FIREFOX_PATH {
-        return over_cdp(driver, &in_time(driver.relay_to_chromium(&socket)).await?, loopback).await;
+        return over_cdp(driver, &in_time(driver.relay("chromium", &socket)).await?, loopback).await;
     }
     let arguments = driver.relay_arguments("firefox", &socket).map_err(|why| CallError::Failed(why.to_string()))?;
     let params = json!({
@@ -102,12 +102,16 @@ async fn to_persons_browser(driver: &Arc<Driver>, endpoint: &Url) -> Result<Conn
     Ok(Connected { browser, default_context: guid_of(&answer["context"]).ok(), is_tunnelled: false, loopback })
 }
 
-async fn in_time<T>(work: impl Future<Output = std::io::Result<T>>) -> Result<T, CallError> {
+pub(super) async fn in_time<T>(work: impl Future<Output = std::io::Result<T>>) -> Result<T, CallError> {
     let outcome = tokio::time::timeout(CONNECT_TIMEOUT, work).await.map_err(|_| CallError::Timeout)?;
     outcome.map_err(|why| CallError::Failed(why.to_string()))
 }
 
-async fn over_cdp(driver: &Arc<Driver>, endpoint: &str, loopback: Option<SocketAddr>) -> Result<Connected, CallError> {
+pub(super) async fn over_cdp(
+    driver: &Arc<Driver>,
+    endpoint: &str,
+    loopback: Option<SocketAddr>,
+) -> Result<Connected, CallError> {
     // `noDefaults` leaves the browser's downloads, focus and media as they are.
     let params = json!({ "endpointURL": endpoint, "noDefaults": true, "isLocal": loopback.is_some() });
     let chromium = member(&driver.connection, &driver.playwright, "chromium")?;

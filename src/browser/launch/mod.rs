@@ -2,6 +2,7 @@
 
 mod chromium_features;
 pub(super) mod connect;
+pub(super) mod extension;
 pub(super) mod lanes;
 pub(super) mod lazy;
 pub(super) mod local;

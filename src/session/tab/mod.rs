@@ -48,6 +48,8 @@ pub struct Tab {
     pub(super) owner: watch::Sender<Owner>,
     /// Of a tab on loan, whose held writes must not go when it is taken back.
     pub(super) stop_writes: std::sync::OnceLock<StopWrites>,
+    /// Through the extension, a tab that is not shared does not exist for tools.
+    pub(super) is_unshared: AtomicBool,
     /// How many calls are writing to it.
     pub(super) writers: watch::Sender<usize>,
     /// A person's tab is never the current one unless it was selected.
@@ -101,6 +103,7 @@ impl Tab {
             wall: Mutex::default(),
             owner: watch::Sender::new(owner),
             stop_writes: Default::default(),
+            is_unshared: AtomicBool::default(),
             writers: watch::Sender::default(),
             was_selected: AtomicBool::default(),
             vaulted_at: Mutex::default(),

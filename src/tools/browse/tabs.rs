@@ -57,7 +57,7 @@ async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
         Change::Request => lending::request(&call, &arguments.reason.unwrap_or_default()).await,
         Change::Release => {
             let (_, tab) = client.tab(page, session)?;
-            if tab.owner() != Owner::Lent {
+            if tab.owner() != Owner::Lent && !(tab.owner() == Owner::Person && tab.page.is_shared()) {
                 let message = format!("Tab {} is not on loan from the person.", tab.name);
                 return Err(Error::bad_params(message).hint(r#"manage_tabs(action="list")"#));
             }
@@ -119,6 +119,7 @@ async fn list(call: &Call) -> Result<Reply> {
                 Owner::Agent if !session.is_attached() => "",
                 Owner::Agent => " (yours)",
                 Owner::Lent => " (lent to you)",
+                Owner::Person if session.may_write_persons_tabs() && tab.page.is_shared() => " (lent to you)",
                 Owner::Person if session.may_write_persons_tabs() => " (the person's)",
                 Owner::Person => " (the person's, read-only)",
                 Owner::OtherClient => " (another client's, read-only)",
@@ -146,6 +147,10 @@ async fn list(call: &Call) -> Result<Reply> {
             reply = reply.line(format!("{name} (the person's, {state}) {:?} {}", clip(&title, 80), clip(&url, 160)));
             count += 1;
         }
+    }
+    if count == 0 && call.settings().extension {
+        reply =
+            reply.footer(r#"the person shares a tab with "Share this tab" in the extension; navigate opens your own"#);
     }
     Ok(reply.with("tabs", count))
 }

@@ -31,7 +31,8 @@ interface Held {
 
 const realm = Math.floor(Math.random() * Number.MAX_SAFE_INTEGER);
 // The server writes "never", "always" or "while-heard" in its place.
-let holding: string = HOLDING_MARK;
+const manner: string = HOLDING_MARK;
+let holding = manner;
 let lastId = 0;
 const held = new Map<number, Held>();
 const unreported: [id: number, url: string, text: string, toWorker: boolean][] = [];
@@ -146,6 +147,12 @@ export function holdMessages(listen: (type: string, listener: (event: Event) => 
   });
   listen(signal.VERDICT, (event) => {
     const [to, id, verdict] = String((event as CustomEvent).detail).split("-");
+    // A page of the person's outlives a session, and may be lent to the next.
+    if (manner === "while-heard" && to === "back") holding = manner;
+    if (manner === "while-heard" && to === "gone") {
+      holding = "never";
+      for (const unsent of [...held.keys()]) settle(unsent, false);
+    }
     const message = Number(to) === realm ? held.get(Number(id)) : undefined;
     if (message && verdict === "wait") message.isHeard = true;
     else if (message) settle(Number(id), verdict === "send");
