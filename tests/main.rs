@@ -29,6 +29,8 @@ mod lanes;
 mod layers;
 mod leaks;
 mod ledger;
+#[cfg(unix)]
+mod manual;
 mod moving_over;
 mod pagers;
 mod pdfs;

@@ -25,7 +25,7 @@ class App(ABC):
     phrases: ClassVar[list[str]] = []
     #: What a view shows only to somebody who is signed out.
     signed_out: ClassVar[str | None] = None
-    #: What `stored` gives that is not user data, and why. See `stores.RULE`; docs/apps.md has the same list.
+    #: What `stored` gives that is not user data, and why. See `stores.RULE`.
     left_out: ClassVar[dict[str, str]] = {}
 
     def __init__(self, folder: Path) -> None:

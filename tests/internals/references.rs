@@ -13,8 +13,8 @@ fn tools() -> String {
     let tools = crate::tools::declarations();
     let mut text = String::from(
         "# Tools\n\n<!-- Generated from the catalogue. To update: PORTHOLE_BLESS=1 cargo test references -->\n\n\
-         Every tool also takes `page` or `session`; left out, they mean the current one. [Reading](reading.md) explains\n\
-         results, refs and `location`. A tool marked *acts* is offered only with `--allow-acting`.\n",
+         Every tool also takes `page` or `session`; left out, they mean the current one. [Research](research.md) explains\n\
+         results and refs, and [Act on a page](acting.md) `location`. A tool marked *acts* is offered only with `--allow-acting`.\n",
     );
     for pack in Pack::all().filter(|pack| tools.iter().any(|tool| tool.spec.pack == *pack)) {
         let _ = write!(text, "\n## Pack `{}`\n", pack.name());
