@@ -6,6 +6,10 @@
 //! 4. Its own DOM node, with content added, or with one piece edited while its twins stood still.
 //!
 //! Position is no rung, and rungs 2 and 3 never lead to a twin that is new.
+//!
+//! A number that names a row (`#12`, `order 5`, or all that tells it apart) is no counter, and nor is a duration among
+//! choices that stand side by side. A ref is stale for good once its menu or dialog closes or its row is deleted, and so
+//! is one in a detail pane that shows another record: the next element like it may be another record's.
 
 use super::anchor::Anchor;
 use super::context::{Group, Member, Surroundings};

@@ -1,4 +1,6 @@
 //! Makes the driver's trace files into an archive for Playwright's viewer: one action for each step, and no secrets.
+//!
+//! It has no filmstrip, since pictures of the screen could not be masked.
 
 use std::collections::HashMap;
 use std::io::{self, Cursor, Write};

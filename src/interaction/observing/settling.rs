@@ -1,4 +1,7 @@
 //! Waits until a page has answered an action.
+//!
+//! Each wait has a cap, after which the result says `still_loading`. Clocks, polls and heartbeats that ran before the
+//! action do not hold it up, and the answer to a worker's message is not waited for.
 
 use std::time::Duration;
 

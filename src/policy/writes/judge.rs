@@ -1,4 +1,9 @@
 //! The verdict on one write. Time is not among its inputs: it decides only when a question is put.
+//!
+//! A write goes if it is the person's, only reads, or repeats what the page sent by itself but for clocks and counters.
+//! It is stopped if it follows a no: it comes from the refused action, or repeats the refused request or the entered
+//! values. One from a page that has had no input goes, unless it may be left over from an earlier page. Any other needs a
+//! grant, or asks. Frames, workers, popups and the pages that an action leads to count as having had its input.
 
 use super::history::{History, Refusal};
 use super::write::Write;

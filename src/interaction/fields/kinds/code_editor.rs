@@ -1,4 +1,7 @@
 //! Monaco, CodeMirror and Ace. They answer keys by indenting and closing brackets, so code is pasted.
+//!
+//! The paste is an event in the page, and the system's clipboard is not touched. A bundled Monaco hides its model, so a
+//! view has only its lines near the screen, and `get_text` lends it the focus to copy the rest.
 
 use async_trait::async_trait;
 
