@@ -3,10 +3,8 @@
 use std::sync::Arc;
 
 use axum::Router;
-use axum::extract::ws::{Message, WebSocketUpgrade};
 use axum::http::{StatusCode, header};
 use axum::routing::{any, get};
-use parking_lot::Mutex;
 
 use crate::support::*;
 
@@ -18,27 +16,12 @@ fn script(source: &'static str) -> axum::routing::MethodRouter {
     get(async move || ([(header::CONTENT_TYPE, "text/javascript")], source))
 }
 
-/// Its `/live` echoes each message, and keeps it.
-async fn site_with_socket(routes: Router) -> (Site, Arc<Mutex<Vec<String>>>) {
-    let heard: Arc<Mutex<Vec<String>>> = Arc::default();
-    let log = heard.clone();
-    let socket = async move |upgrade: WebSocketUpgrade| {
-        upgrade.on_upgrade(async move |mut socket| {
-            while let Some(Ok(Message::Text(text))) = socket.recv().await {
-                log.lock().push(text.to_string());
-                drop(socket.send(Message::Text(text)).await);
-            }
-        })
-    };
-    (Site::with_routes(routes.route("/live", get(socket))).await, heard)
-}
-
 #[tokio::test]
 async fn a_workers_socket_is_held_from_its_first_message() {
     let source = "const socket = new WebSocket(location.origin.replace('http', 'ws') + '/live');
         socket.onopen = () => { for (let n = 0; n < 250; n++) socket.send(`update ${n}`); socket.send('ping') };
         socket.onmessage = ({ data }) => data === 'ping' && postMessage(0)";
-    let (site, heard) = site_with_socket(Router::new().route("/own.js", script(source))).await;
+    let (site, heard) = Site::with_socket(Router::new().route("/own.js", script(source))).await;
     let porthole = Porthole::acting().await;
     let page =
         "<button onclick=\"new Worker('/own.js').onmessage = () => document.body.append('Alive')\">Start</button>";
@@ -62,7 +45,7 @@ async fn a_workers_socket_is_held_from_its_first_message() {
 
 #[tokio::test]
 async fn a_sockets_messages_share_their_actions_decision() {
-    let (porthole, (site, heard)) = (Porthole::acting().await, site_with_socket(Router::new()).await);
+    let (porthole, (site, heard)) = (Porthole::acting().await, Site::with_socket(Router::new()).await);
     let page = r#"<input aria-label=Note oninput="socket.send('edit ' + value)"><p id=out></p>
         <button onclick="fetch('/layout', { method: 'PUT', body: '{}' }); socket.send('run cell 3')">Run</button>
         <button onclick='socket.send(JSON.stringify({ action: "delete", id: 3 }))'>Tidy</button>

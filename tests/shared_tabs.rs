@@ -1,12 +1,9 @@
 //! Tabs that the person shares through the extension. Only the test's own hands use the browser's debugging port.
 
-use std::sync::Arc;
-
 use axum::Router;
 use axum::extract::ws::{Message, WebSocketUpgrade};
 use axum::routing::get;
 use futures::{SinkExt, StreamExt};
-use parking_lot::Mutex;
 use tokio_tungstenite::tungstenite::client::IntoClientRequest;
 
 use crate::support::*;
@@ -24,20 +21,6 @@ async fn start(state: &tempfile::TempDir) -> Porthole {
     let state = state.path().to_str().unwrap();
     let settings = [("LANE", "attach"), ("EXTENSION", "1"), ("ALLOW_ACTING", "1"), ("ALL_PACKS", "1")];
     Porthole::start(Asking::Never, &[&settings[..], &[("STATE_DIR", state)]].concat()).await
-}
-
-/// Its `/live` keeps each message.
-async fn mail_site() -> (Site, Arc<Mutex<Vec<String>>>) {
-    let heard: Arc<Mutex<Vec<String>>> = Arc::default();
-    let log = heard.clone();
-    let socket = async move |upgrade: WebSocketUpgrade| {
-        upgrade.on_upgrade(async move |mut socket| {
-            while let Some(Ok(Message::Text(text))) = socket.recv().await {
-                log.lock().push(text.to_string());
-            }
-        })
-    };
-    (Site::with_routes(Router::new().route("/live", get(socket))).await, heard)
 }
 
 async fn share_mail(popup: &PersonsTab<'_>, mail: &PersonsTab<'_>) {
@@ -70,7 +53,8 @@ async fn click(porthole: &Porthole, page: &str, name: &str) -> Reply {
 
 #[tokio::test]
 async fn a_job_is_done_in_a_shared_tab_and_no_other_tab_exists() {
-    let (person, (site, _), state) = (Person::new().await, mail_site().await, tempfile::tempdir().unwrap());
+    let (person, (site, _), state) =
+        (Person::new().await, Site::with_socket(Router::new()).await, tempfile::tempdir().unwrap());
     let bank = Site::new().await;
     let other = person.open(&bank.page("/bank", "<title>Bank</title>Balance")).await;
     other.value("document.cookie = 'bank=1; path=/bank'").await;
@@ -146,7 +130,8 @@ async fn a_job_is_done_in_a_shared_tab_and_no_other_tab_exists() {
 
 #[tokio::test]
 async fn sharing_outlasts_the_worker_and_the_server() {
-    let (person, (site, heard), state) = (Person::new().await, mail_site().await, tempfile::tempdir().unwrap());
+    let (person, (site, heard), state) =
+        (Person::new().await, Site::with_socket(Router::new()).await, tempfile::tempdir().unwrap());
     let mail = person.open(&site.page("/mail", MAIL)).await;
     let mut porthole = start(&state).await;
     let popup = person.open_popup().await;

@@ -4,9 +4,11 @@ use std::sync::Arc;
 use axum::Router;
 use axum::body::Body;
 use axum::extract::Request;
+use axum::extract::ws::{Message, WebSocketUpgrade};
 use axum::http::{HeaderMap, header};
 use axum::middleware::{self, Next};
 use axum::response::IntoResponse;
+use axum::routing::get;
 use parking_lot::Mutex;
 use tokio_util::task::AbortOnDropHandle;
 
@@ -60,6 +62,21 @@ impl Site {
         let origin = format!("http://{}", listener.local_addr().unwrap());
         let server = tokio::spawn(async { axum::serve(listener, app).await.unwrap() });
         Self { origin, pages, received, _server: AbortOnDropHandle::new(server) }
+    }
+
+    /// Its `/live` echoes each message, and keeps it.
+    pub async fn with_socket(routes: Router) -> (Self, Arc<Mutex<Vec<String>>>) {
+        let heard: Arc<Mutex<Vec<String>>> = Arc::default();
+        let log = heard.clone();
+        let socket = async move |upgrade: WebSocketUpgrade| {
+            upgrade.on_upgrade(async move |mut socket| {
+                while let Some(Ok(Message::Text(text))) = socket.recv().await {
+                    log.lock().push(text.to_string());
+                    drop(socket.send(Message::Text(text)).await);
+                }
+            })
+        };
+        (Self::with_routes(routes.route("/live", get(socket))).await, heard)
     }
 
     /// Serves a page, and returns its address.
