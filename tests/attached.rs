@@ -154,7 +154,7 @@ async fn a_tab_is_handed_over_on_the_control_page_or_in_the_popup_and_taken_back
     kept.refused("CONFIRMATION_REQUIRED").has("declined");
     let hands_over = async {
         control.until("['<img src=x', '<b>a letter</b>'].every(it => questions.innerText.includes(it))").await;
-        assert_eq!(control.value("document.querySelectorAll('img, b').length").await, 0);
+        assert_eq!(control.value("questions.querySelectorAll('img, b').length").await, 0);
         control.press("Hand over").await;
     };
     tokio::join!(porthole.call("manage_tabs", request(&page)), hands_over).0.has("\"owner\":\"lent\"");

@@ -255,14 +255,6 @@ async fn only_the_control_page_answers_and_ctrl_c_cancels() {
     Ran::of(click).await.exits(0);
     assert_eq!(site.writes(), ["POST /orders n=1"]);
     shell.ok("porthole audit").await.says("control_page");
-
-    if cfg!(target_os = "linux") {
-        std::fs::write(shell.path("xdg-open"), "#!/bin/sh\ncp \"$1\" opened").unwrap();
-        std::fs::set_permissions(shell.path("xdg-open"), std::fs::Permissions::from_mode(0o700)).unwrap();
-        let ran = shell.ok("porthole control").await;
-        assert!(!(ran.out + &ran.err).contains("#porthole-"));
-        eventually("the person's browser gets the address", || shell.read("opened").contains(address.trim())).await;
-    }
 }
 
 #[tokio::test]

@@ -1,12 +1,31 @@
 // The client of `src/control/api.rs`.
 
+export interface Rect {
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+}
+
 export interface Question {
   id: number;
   topic: "approval" | "tab" | "help";
   message: string;
+  /** The message with no value left out, where that differs. */
+  whole: string | null;
   /** The refusing choice, then the agreeing one. */
   choices: [string, string];
   offer: "nothing" | "remember" | "count";
+  /** The client and its session. */
+  asker: string;
+  page: { id: number; name: string; title: string | null; url: string } | null;
+  seconds_left: number | null;
+}
+
+export interface Picture {
+  png: string;
+  screen: Rect;
+  mark: Rect | null;
 }
 
 export interface Verdict {
@@ -29,14 +48,24 @@ export interface Grant {
   since: string;
 }
 
+export interface Remembered {
+  id: number;
+  client: string;
+  covers: string;
+  minutes_left: number | null;
+}
+
 export interface Call {
   time: string;
   tool: string;
-  page: string | null;
-  url: string | null;
+  target: string | null;
   arguments: string;
-  approvals: { class?: string; manner: string; grant?: number }[];
+  place: string;
+  url: string | null;
+  writes: string[];
+  decisions: string[];
   outcome: string;
+  is_good: boolean;
 }
 
 export interface State {
@@ -46,16 +75,18 @@ export interface State {
   grants: Grant[];
   /** Why none of them holds. */
   grants_note: string | null;
+  remembered: Remembered[];
   calls: Call[];
 }
 
 export const POLL_MS = 1000;
-const ADDRESS = /^(http:\/\/127\.0\.0\.1:\d+)\/#porthole-([0-9a-f]{32})$/;
+/** A port forward gives the page another port, and often another of loopback's names. */
+const ADDRESS = /^(http:\/\/(?:127\.0\.0\.1|localhost|\[::1\]):\d+)\/#porthole-([0-9a-f]{32})$/;
 const TIMEOUT_MS = 10_000;
 
 export class ControlApi {
   private constructor(
-    private readonly origin: string,
+    readonly origin: string,
     private readonly key: string,
   ) {}
 
@@ -66,21 +97,38 @@ export class ControlApi {
   }
 
   /** Undefined once the server has stopped. */
-  async state(): Promise<State | undefined> {
-    const response = await this.send("GET", "state");
-    return response?.ok ? response.json().catch(() => undefined) : undefined;
+  state(): Promise<State | undefined> {
+    return this.get("state");
   }
 
-  async answer({ id }: Question, verdict: Verdict): Promise<void> {
-    await this.send("POST", `questions/${id}`, JSON.stringify(verdict));
+  picture({ id }: Question): Promise<Picture | undefined> {
+    return this.get(`questions/${id}/picture`);
+  }
+
+  /** Whether the question was still waiting. Undefined if the server did not say. */
+  async answer({ id }: Question, verdict: Verdict): Promise<boolean | undefined> {
+    return (await this.send("POST", `questions/${id}`, JSON.stringify(verdict)))?.ok;
   }
 
   async revoke({ id }: Grant): Promise<void> {
     await this.send("POST", `grants/${id}/revoke`);
   }
 
+  async forget({ id, client }: Remembered): Promise<void> {
+    await this.send("POST", `remembered/${id}/revoke`, JSON.stringify({ client }));
+  }
+
   async takeBack({ id }: Loan): Promise<void> {
     await this.send("POST", `loans/${id}/take-back`);
+  }
+
+  live(): WebSocket {
+    return new WebSocket(`${this.origin.replace("http", "ws")}/api/live`, ["porthole", this.key]);
+  }
+
+  private async get<Answer>(path: string): Promise<Answer | undefined> {
+    const response = await this.send("GET", path);
+    return response?.ok ? response.json().catch(() => undefined) : undefined;
   }
 
   private send(method: string, path: string, body?: string): Promise<Response | undefined> {

@@ -1,54 +1,61 @@
 // The control page's script, which the server embeds.
 
-import { type Call, ControlApi, type Grant } from "./api";
-import { button, byId, element, follow, reconcile } from "./cards";
+import { type Call, ControlApi, type Grant, type Remembered } from "./api";
+import { callAttention, watchForAttention } from "./attention";
+import { follow } from "./cards";
+import { button, byId, element, reconcile, say } from "./dom";
+import { LiveView } from "./live/view";
 
-const MANNERS: Record<string, string> = {
-  control_page: "you, here",
-  elicitation: "you, in the client",
-  mrtr: "you, in the client",
-  terminal: "you, in the terminal",
-  test_origin: "TEST_ORIGINS",
-  remembered: "your earlier answer",
-  preauth: "PREAUTH",
-  scope: "CONSENT=full",
-  token: "a confirm_token",
-};
+const LOST = "This page is disconnected, so it cannot show what waits. Run `porthole control` to open the current one.";
 
-function row(call: Call): HTMLElement {
-  const gated = call.approvals.filter(({ manner }) => manner !== "free");
-  const approvals = gated.map((it) =>
-    element(
-      "div",
-      "",
-      `${it.grant ? `your grant ${it.grant}` : (MANNERS[it.manner] ?? it.manner)}${it.class ? ` (${it.class})` : ""}`,
-    ),
-  );
+const api = (): ControlApi | undefined => ControlApi.at(location.href);
+
+function callLine(call: Call): HTMLElement {
+  const time = new Date(call.time);
+  const when = time.toDateString() === new Date().toDateString() ? time.toLocaleTimeString() : time.toLocaleString();
+  const aside = (parts: (string | null)[]): HTMLElement => element("div", "aside", parts.filter(Boolean).join(" · "));
   return element(
-    "tr",
+    "li",
     "",
-    element("td", "time", new Date(call.time).toLocaleTimeString()),
-    element("td", "", element("strong", "", call.tool), element("div", "", call.arguments)),
-    element("td", "", call.page ?? "", element("div", "", call.url ?? "")),
-    element("td", "", ...approvals),
-    element("td", call.outcome === "ok" ? "ok" : "refused", call.outcome.toLowerCase().replaceAll("_", " ")),
+    element("div", "deed", element("strong", "", call.tool), ` ${call.target ?? ""}`),
+    element("div", `outcome ${call.is_good ? "ok" : "refused"}`, call.outcome),
+    ...[call.arguments, ...call.writes, ...call.decisions]
+      .filter(Boolean)
+      .map((line) => element("div", "detail", line)),
+    aside([when, call.place, call.url]),
   );
+}
+
+function revocable(covers: string, aside: string, revoke: () => unknown): HTMLElement {
+  const words = element("div", "", element("strong", "", covers), element("div", "aside", aside));
+  return element("article", "card loan", words, button("Revoke", "", revoke));
 }
 
 function grantCard(grant: Grant): HTMLElement {
-  const since = element("div", "aside", `Grant ${grant.id}, since ${new Date(grant.since).toLocaleDateString()}`);
-  const revoke = button("Revoke", "", async () => ControlApi.at(location.href)?.revoke(grant));
-  return element("article", "card loan", element("div", "", element("strong", "", grant.covers), since), revoke);
+  const since = `Grant ${grant.id}, since ${new Date(grant.since).toLocaleDateString()}`;
+  return revocable(grant.covers, since, () => api()?.revoke(grant));
 }
 
+function rememberedCard(it: Remembered): HTMLElement {
+  const left = it.minutes_left === null ? "" : `, ${it.minutes_left} min left`;
+  return revocable(it.covers, `For ${it.client}${left}`, () => api()?.forget(it));
+}
+
+const view = new LiveView(api);
+watchForAttention();
 follow(
-  async () => ControlApi.at(location.href),
-  "Not connected. Open the whole address that Porthole printed when it last started.",
+  async () => api(),
+  LOST,
   (state) => {
-    document.title = state?.questions.length ? `(${state.questions.length}) Porthole` : "Porthole";
+    callAttention(state?.questions ?? []);
+    document.body.classList.toggle("lost", !state);
     if (!state) return;
+    view.connect();
+    byId("lent").hidden = state.loans.length === 0;
+    reconcile(byId("remembered"), state.remembered, rememberedCard);
     reconcile(byId("grants"), state.grants, grantCard);
-    byId("grants-note").textContent = state.grants_note;
-    reconcile(byId("calls"), state.calls, row);
+    say(byId("grants-note"), state.grants_note ?? "");
+    reconcile(byId("calls"), state.calls, callLine);
   },
+  (tab) => view.takeOver(tab),
 );

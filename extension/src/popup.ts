@@ -1,6 +1,7 @@
 // The toolbar popup.
 import { ControlApi, type State } from "./api";
-import { button, byId, element, follow, reconcile } from "./cards";
+import { follow } from "./cards";
+import { button, byId, element, reconcile } from "./dom";
 import { CAN_SHARE, followed, pair, pairing, whyNotShareable } from "./pairing";
 
 const share = byId("share") as HTMLButtonElement;

@@ -96,6 +96,8 @@ class Flow(Job[AnApp]):
 
     #: The button that adds.
     button: ClassVar[str]
+    #: A script that does it on the control page as a person would, and records that.
+    demonstration: ClassVar[Path | None] = None
 
     @abstractmethod
     def run_script(self, script: str) -> None:

@@ -30,10 +30,12 @@ class Trial:
         app = flow.app
         self._folder: Path = app.folder / "flows"
         self._sealed = {"AUTO_INSTALL": "off", "PROXY": "off", "STATE_DIR": str(self._folder / "state")}
-        secret = {f"SECRET_{PASSWORD}": app.password, f"SECRET_{PASSWORD}_ORIGIN": app.url}
-        self._live = self._sealed | secret | {"CREDENTIAL_INJECTION": "on", "TEST_ORIGINS": app.url}
+        self._secret = {f"SECRET_{PASSWORD}": app.password, f"SECRET_{PASSWORD}_ORIGIN": app.url}
+        self._live = self._sealed | self._secret | {"CREDENTIAL_INJECTION": "on", "TEST_ORIGINS": app.url}
 
     def findings(self, runs: int) -> Iterator[Finding]:
+        if script := self._flow.demonstration:
+            yield from self._shown_once(script, runs)
         self._save()
         live = [self._checked([self._binary, "replay", "flow.json"]) for _ in range(runs)]
         yield _tally("live", live)
@@ -49,6 +51,17 @@ class Trial:
         ratio = statistics.median(run[1] for run in live) / statistics.median(run[1] for run in exported)
         yield "live no slower than exported", ratio <= 1, f"{ratio:.2f} of its time"
         yield from self._broken()
+
+    def _shown_once(self, script: Path, runs: int) -> Iterator[Finding]:
+        app, tsx = self._flow.app, ROOT / "node_modules/tsx/dist/cli.mjs"
+        self._folder.mkdir(exist_ok=True)
+        file = self._folder / "shown.json"
+        command: list[str | Path] = ["node", tsx, script, self._binary, app.url, app.password, file]
+        shown = self._checked(command, self._sealed | self._secret)
+        yield _tally("done by a person", [shown])
+        if shown[0]:
+            yield "its file lacks the password", app.password not in file.read_text(), ""
+            yield _tally("theirs, replayed", [self._checked([self._binary, "replay", file]) for _ in range(runs)])
 
     def _save(self) -> None:
         app, state = self._flow.app, self._folder / "state"
@@ -81,11 +94,11 @@ class Trial:
         self._flow.run_script(RENAME.replace("NAME", json.dumps(self._flow.button)))
         yield _tally("repaired", [self._checked([self._binary, "replay", "flow.json", "--repair", "--write"])])
 
-    def _checked(self, command: list[str | Path]) -> tuple[bool, float, str]:
+    def _checked(self, command: list[str | Path], settings: dict[str, str] | None = None) -> tuple[bool, float, str]:
         """Whether it passed and the application then holds what was wanted, its seconds, and its output."""
         self._flow.prepare()
         started = time.monotonic()
-        done = self._run(command, self._live)
+        done = self._run(command, settings or self._live)
         seconds, found = time.monotonic() - started, self._flow.found()
         return done.returncode == 0 and found == self._flow.wanted, seconds, f"{done.stdout}{done.stderr}found {found}"
 

@@ -43,7 +43,7 @@ pub use reader::reading::{PageActivity, Scroll};
 pub use reader::scripts::Violation;
 pub(crate) use reader::sweeping::{Pin, Placement, Sweep, SweepFrame};
 pub(crate) use reader::targeting::DropPoint;
-pub use reader::targeting::{Caret, ElementFacts, Expected, InputKind, Prepared, Problem};
+pub use reader::targeting::{Caret, ElementFacts, Expected, InputKind, Prepared, Problem, SelectOption};
 pub use wire::engine::Engine;
 pub(crate) use wire::failure::Loss;
 pub use wire::headers::Headers;

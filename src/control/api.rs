@@ -1,6 +1,7 @@
 //! What the control page and the extension ask of the server. `extension/src/api.ts` is the other side.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use axum::extract::{Path, Request, State};
 use axum::http::{StatusCode, header};
@@ -8,29 +9,36 @@ use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router};
+use serde::Deserialize;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
+use super::desk::Desk;
+use super::{live, questions, trail};
 use crate::model::text::clip;
 use crate::policy::KeptGrant;
-use crate::session::{Host, Loan, Verdict};
-use crate::store::Record;
+use crate::session::{Host, Loan};
 
 pub(super) fn routes(host: Arc<Host>, key: &str) -> Router {
-    // Digests are compared, so that the time taken says nothing about the key.
-    let expected = Sha256::digest(format!("Bearer {key}"));
-    let require_key = move |request: Request, next: Next| async move {
-        match request.headers().get(header::AUTHORIZATION).is_some_and(|given| Sha256::digest(given) == expected) {
-            true => next.run(request).await,
-            false => StatusCode::UNAUTHORIZED.into_response(),
-        }
+    // Digests are compared, so that the time taken says nothing about the key. A page's socket can set no other header.
+    let expected = [
+        (header::AUTHORIZATION, Sha256::digest(format!("Bearer {key}"))),
+        (header::SEC_WEBSOCKET_PROTOCOL, Sha256::digest(format!("{}, {key}", live::PROTOCOL))),
+    ];
+    let require_key = move |request: Request, next: Next| {
+        let has = |(name, digest): &(_, _)| request.headers().get(name).is_some_and(|it| Sha256::digest(it) == *digest);
+        let has_key = expected.iter().any(has);
+        async move { if has_key { next.run(request).await } else { StatusCode::UNAUTHORIZED.into_response() } }
     };
     Router::new()
         .route("/api/pairing", post(super::pairing::pair))
         .route("/api/state", get(state))
-        .route("/api/questions/{id}", post(answer))
+        .route("/api/live", get(live::open).with_state(Desk::new(host.clone())))
+        .route("/api/questions/{id}", post(questions::answer))
+        .route("/api/questions/{id}/picture", get(questions::picture))
         .route("/api/loans/{id}/take-back", post(take_back))
         .route("/api/grants/{id}/revoke", post(revoke))
+        .route("/api/remembered/{id}/revoke", post(forget))
         .route_layer(middleware::from_fn(require_key))
         .with_state(host)
 }
@@ -47,12 +55,24 @@ async fn state(State(host): State<Arc<Host>>) -> Response {
     let state = json!({
         "grants": grants.iter().map(kept).collect::<Vec<_>>(),
         "grants_note": problem,
+        "remembered": remembered(&host),
         "acting": host.settings.allow_acting,
-        "questions": host.inbox.questions(),
+        "questions": questions::list(&host),
         "loans": loans,
-        "calls": host.inbox.records().iter().map(|record| call(&host, record)).collect::<Vec<_>>(),
+        "calls": host.inbox.records().iter().map(|record| trail::describe(record, &host.vault)).collect::<Vec<_>>(),
     });
     Json(state).into_response()
+}
+
+fn remembered(host: &Host) -> Vec<Value> {
+    let mut all = Vec::new();
+    for (client, consent) in host.consents() {
+        all.extend(consent.remembered(Instant::now()).into_iter().map(|it| {
+            let minutes = it.left.map(|left| left.as_secs().div_ceil(60));
+            json!({ "id": it.id, "client": client, "covers": host.vault.redact(&it.covers), "minutes_left": minutes })
+        }));
+    }
+    all
 }
 
 async fn loan(host: &Host, Loan { id, tab }: Loan) -> Value {
@@ -60,26 +80,14 @@ async fn loan(host: &Host, Loan { id, tab }: Loan) -> Value {
     json!({ "id": id, "page": tab.name, "title": clip(&tab.title().await, 150), "url": clip(&url, 300) })
 }
 
-/// Masked again, for secrets that were learnt after the call.
-fn call(host: &Host, record: &Record) -> Value {
-    let shown = |text: &str| clip(&host.vault.redact(text), 200).into_owned();
-    let arguments = record.arguments.as_object().into_iter().flatten().map(|(name, value)| format!("{name}={value}"));
-    let writes = record.writes.iter().filter(|write| write.late);
-    let writes =
-        writes.map(|write| format!("later, {}: {}", write.request, json!(write.fate).as_str().unwrap_or_default()));
-    json!({
-        "time": record.time,
-        "tool": record.tool,
-        "page": record.page,
-        "url": record.url.as_deref().map(shown),
-        "arguments": shown(&writes.chain(arguments).collect::<Vec<_>>().join(" ")),
-        "approvals": record.approvals,
-        "outcome": record.outcome,
-    })
+#[derive(Deserialize)]
+struct Whose {
+    client: String,
 }
 
-async fn answer(State(host): State<Arc<Host>>, Path(id): Path<u64>, Json(verdict): Json<Verdict>) -> StatusCode {
-    if host.inbox.answer(id, verdict) { StatusCode::NO_CONTENT } else { StatusCode::GONE }
+async fn forget(State(host): State<Arc<Host>>, Path(id): Path<u32>, Json(Whose { client }): Json<Whose>) -> StatusCode {
+    host.consents().iter().filter(|(name, _)| *name == client).for_each(|(_, it)| it.forget(id, Instant::now()));
+    StatusCode::NO_CONTENT
 }
 
 async fn revoke(State(host): State<Arc<Host>>, Path(id): Path<u32>) -> StatusCode {

@@ -1,10 +1,15 @@
-//! The control page: a loopback page on which the person answers questions, takes tabs back and sees the audit trail.
+//! The control page: a loopback page on which the person watches, takes over, answers questions and sees the audit trail.
 //!
 //! Its files are public and hold nothing. Everything else needs the key, which travels in the address's fragment and
 //! then in a header, so that it is never in a cookie, in storage or in a request's URL.
 
 mod api;
 mod pairing;
+mod desk;
+pub(crate) mod link;
+mod live;
+mod questions;
+mod trail;
 
 use std::net::Ipv4Addr;
 use std::path::PathBuf;
@@ -14,6 +19,7 @@ use axum::Router;
 use axum::http::header::{self, HeaderValue};
 use axum::response::Response;
 use axum::routing::get;
+use axum::serve::ListenerExt;
 use tokio::net::TcpListener;
 use tokio_util::task::AbortOnDropHandle;
 
@@ -24,9 +30,10 @@ use crate::store::write_private;
 
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; \
                       base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
-const FILES: [(&str, &str, &str); 3] = [
+const FILES: [(&str, &str, &str); 4] = [
     ("/", "text/html; charset=utf-8", include_str!("page.html")),
     ("/page.js", "text/javascript; charset=utf-8", include_str!("../../extension/dist/control.js")),
+    ("/page.css", "text/css; charset=utf-8", include_str!("page.css")),
     ("/style.css", "text/css; charset=utf-8", include_str!("../../extension/style.css")),
 ];
 
@@ -36,6 +43,7 @@ pub struct ControlPage {
     pub address: String,
     /// An owner-only file that holds the address.
     pub file: PathBuf,
+    port: u16,
     _server: AbortOnDropHandle<std::io::Result<()>>,
     _port: OwnPort,
 }
@@ -50,23 +58,30 @@ impl ControlPage {
         host.vault.insert(&key);
         let address = format!("http://{listening}/#porthole-{key}");
         host.browsers.note_control_page(&address);
-        let file = host.settings.state_dir.join(format!("control-page-{}.url", listening.port()));
+        let file = link::address_file(&host.settings.state_dir, listening.port());
         write_private(&file, format!("{address}\n").as_bytes())?;
 
         let files = FILES.into_iter().fold(Router::new(), |router, (path, kind, body)| {
-            router.route(path, get(move || async move { ([(header::CONTENT_TYPE, kind)], body) }))
+            let serve = move || async move {
+                std::fs::remove_file(link::forwarding_file(listening.port())).ok();
+                ([(header::CONTENT_TYPE, kind)], body)
+            };
+            router.route(path, get(serve))
         });
         let app = files.merge(api::routes(host.clone(), &key)).layer(axum::middleware::map_response(harden));
         let _port = host.own_ports.claim(listening);
-        host.inbox.open();
+        host.inbox.open(&host.audit);
+        // A key must not wait for the acknowledgement of a frame.
+        let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
         let _server = AbortOnDropHandle::new(tokio::spawn(async { axum::serve(listener, app).await }));
-        Ok(Self { address, file, _server, _port })
+        Ok(Self { address, file, port: listening.port(), _server, _port })
     }
 }
 
 impl Drop for ControlPage {
     fn drop(&mut self) {
         std::fs::remove_file(&self.file).ok();
+        std::fs::remove_file(link::forwarding_file(self.port)).ok();
     }
 }
 

@@ -17,6 +17,7 @@ mod input;
 mod intent;
 mod navigation;
 mod observing;
+pub(crate) mod person;
 mod sequence;
 mod stakes;
 pub(crate) mod sweep;

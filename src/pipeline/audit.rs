@@ -72,8 +72,8 @@ impl Call {
             ..Record::new(&self.tool.spec.name, redacted(arguments))
         };
         self.end_action(&record, notes.session.as_ref(), notes.tab.as_deref());
-        let writes = self.cause.writes().into_iter().filter(|write| !write.late).collect();
-        self.client().host.record(Record { writes, ..record.clone() });
+        let writes = self.cause.progress().entries.iter().filter(|entry| !entry.record.late).cloned().collect();
+        self.client().host.record(record.clone(), writes);
         let url_after = notes.tab.as_ref().map(|tab| vault.redact(&tab.page.url()).into_owned());
         let left_page = !anchors.is_empty() && notes.tab.as_ref().is_some_and(|tab| tab.untouched.lock().is_none());
         let was_there_at_first = !anchors.is_empty() && !notes.target_came_later;

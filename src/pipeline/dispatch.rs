@@ -226,6 +226,7 @@ impl Call {
             outcome = work => outcome,
             error = self.page_hangs() => Err(error),
             error = self.tab_is_taken_back() => Err(error),
+            error = self.tab_is_taken_over() => Err(error),
             () = self.shared.clock.run_for(timeout) => Err(self.timed_out(timeout)),
         }
     }

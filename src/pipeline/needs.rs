@@ -1,8 +1,11 @@
 //! What the pipeline finds, and for a page locks, before a handler runs. The handler's type follows from it.
 
+use std::sync::Arc;
+
 use super::declaration::Subject;
 use super::{Call, PageCall, SessionCall};
 use crate::error::Result;
+use crate::session;
 
 pub trait Need: 'static {
     const SUBJECT: Subject;
@@ -44,7 +47,9 @@ impl Need for PageName {
     async fn find(call: Call) -> Result<Call> {
         call.attach_if_wanted().await?;
         // Looking up a lost page would use up the one report of its loss.
-        let is_at_stake = call.writes() && call.client().sessions().iter().any(|session| session.is_attached());
+        let has_person =
+            |session: &Arc<session::Session>| session.is_attached() || session.refuse_if_taken_over().is_err();
+        let is_at_stake = call.writes() && call.client().sessions().iter().any(has_person);
         if let Some(Ok((session, tab))) = is_at_stake.then(|| call.named_tab()) {
             call.check_owner(&session, &tab).await?;
         }
@@ -64,6 +69,9 @@ impl Need for Session {
             Some(page) => call.client().tab(Some(page), None)?.0,
             None => call.client().session(call.common.session.as_deref())?,
         };
+        if call.writes() {
+            session.refuse_if_taken_over()?;
+        }
         Ok(call.join(session))
     }
 }

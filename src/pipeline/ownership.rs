@@ -1,4 +1,4 @@
-//! The pipeline's rules for browsers that we did not launch: who may write to a tab, and where a tab may end up.
+//! Who may write to a tab, and where a tab may end up in a browser that we did not launch.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -44,6 +44,7 @@ impl Call {
 
     /// Refuses a call that would write to a tab that is not the agent's, or that the person is using.
     pub(super) async fn check_owner(&self, session: &Session, tab: &Tab) -> Result<()> {
+        self.check_takeover(tab)?;
         if !session.is_attached() || !self.writes() {
             return Ok(());
         }
@@ -64,6 +65,20 @@ impl Call {
         Err(Error::new(Code::Conflict, message).because(Reason::UserActive).retryable().hint(hint))
     }
 
+    fn check_takeover(&self, tab: &Tab) -> Result<()> {
+        if self.writes() && tab.is_taken_over() { Err(tab.in_persons_hands()) } else { Ok(()) }
+    }
+
+    /// Ends only if the person takes over the tab that the call is writing to.
+    pub(super) async fn tab_is_taken_over(&self) -> Error {
+        let tab = self.notes.lock().tab.clone();
+        let Some(tab) = tab.filter(|_| self.writes()) else { return std::future::pending().await };
+        tab.until_taken_over().await;
+        let mut error = tab.in_persons_hands();
+        error.message.push_str(" They did so while the call ran, so a part of it may have been done.");
+        error
+    }
+
     fn not_yours(&self, session: &Session, tab: &Tab, owner: Owner) -> Error {
         let mut tabs = session.tabs();
         // Playwright MCP's tools list the agent's own tabs first.
@@ -76,6 +91,9 @@ impl Call {
 
     /// Readies the call's tab for its write, once the call has the lock.
     pub(super) async fn begin_writing(&self, session: &Arc<Session>, tab: &Arc<Tab>) -> Result<()> {
+        self.check_takeover(tab)?;
+        // The agent has gone on without the help that it asked for.
+        tab.plea.lock().take_if(|_| self.writes());
         if !session.is_attached() || !self.writes() {
             return Ok(());
         }

@@ -38,6 +38,7 @@ impl Call {
             notes.url = Some(tab.page.url());
             (notes.session, notes.tab) = (Some(session.clone()), Some(tab.clone()));
         }
+        session.host.note_use(&tab);
         self.check_owner(&session, &tab).await?;
         self.take_lock(&tab).await?;
         self.notes.lock().url = Some(tab.page.url());

@@ -21,5 +21,5 @@ pub use consent::{
 pub use loops::LoopDetector;
 pub use privacy::Exposure;
 pub use reach::{OwnPort, OwnPorts, Reach, Way, from_public_page, parse_url};
-pub(crate) use vault::http_login;
 pub use vault::{MASK, PageText, Vault, is_credential_name, named_secret};
+pub(crate) use vault::{http_login, name_of_secret};

@@ -87,18 +87,18 @@ impl Cause {
         self.progress().ended.is_some()
     }
 
-    /// For the audit.
     pub fn writes(&self) -> Vec<WriteRecord> {
-        let entries = self.progress().entries.clone();
-        entries
-            .iter()
-            .map(|entry| WriteRecord { answer: entry.answer.get().cloned(), ..entry.record.clone() })
-            .collect()
+        self.progress().entries.iter().map(|entry| entry.as_it_stands()).collect()
     }
 }
 
 impl LedgerEntry {
     pub const MAY_HAVE_ARRIVED: &str = "no answer; it may have arrived";
+
+    /// With the server's answer, if that has come.
+    pub fn as_it_stands(&self) -> WriteRecord {
+        WriteRecord { answer: self.answer.get().cloned(), ..self.record.clone() }
+    }
 
     pub fn was_sent(&self) -> bool {
         self.record.fate == Fate::Sent

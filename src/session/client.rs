@@ -22,6 +22,7 @@ pub struct Client {
     pub(crate) name: std::sync::OnceLock<String>,
     /// The folder that it works in, once it was asked for its roots.
     pub(crate) root: tokio::sync::OnceCell<Option<std::path::PathBuf>>,
+    label: std::sync::OnceLock<String>,
     pub(crate) consent: Arc<Consent>,
     pub(crate) trail: Trail,
     /// The call that `resume` would make again.
@@ -67,6 +68,19 @@ impl Client {
         !self.handle_suffix.is_empty()
     }
 
+    /// What the control page calls it. It is numbered when it is first needed, since some clients last for one request.
+    pub(crate) fn label(&self) -> &str {
+        self.label.get_or_init(|| {
+            let stage = &self.host.stage;
+            let numbered = || format!("agent {}", stage.clients_seen.fetch_add(1, Ordering::Relaxed) + 1);
+            let label = self.name.get().cloned().unwrap_or_else(numbered);
+            let mut clients = stage.clients.lock();
+            clients.retain(|(_, consent)| consent.strong_count() > 0);
+            clients.push((label.clone(), Arc::downgrade(&self.consent)));
+            label
+        })
+    }
+
     /// Narrows USER_TABS to read-only, for good.
     pub(crate) fn spare_persons_tabs(&self) {
         self.spares_persons_tabs.store(true, Ordering::Relaxed);
@@ -86,6 +100,7 @@ impl Client {
         Arc::new(Self {
             name: Default::default(),
             root: Default::default(),
+            label: Default::default(),
             consent: Arc::new(consent),
             browsers: host.browsers.for_a_client(),
             host,
@@ -219,6 +234,9 @@ impl Client {
         let mut sessions = self.sessions.lock();
         sessions.retain(|session| session.context.loss().is_none());
         sessions.push(session.clone());
+        let mut on_stage = self.host.stage.sessions.lock();
+        on_stage.retain(|session| session.strong_count() > 0);
+        on_stage.push(Arc::downgrade(session) as _);
     }
 
     pub(crate) fn make_current(&self, session: &Arc<Session>) {

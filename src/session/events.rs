@@ -38,13 +38,16 @@ impl Session {
             message.text = format!("{opening}{MASK} (logged while a secret was typed)");
         }
         self.recording.note(&event);
-        self.problems.lock().note(&event);
         let (packs, reads) = (&self.host.settings.packs, self.read_tokens.load(Ordering::Relaxed));
+        let is_kept = !self.may_hold_persons_typing(&event);
+        if is_kept {
+            self.problems.lock().note(&event);
+        }
         // A workflow's steps are judged by their requests.
-        if packs.contains(&Pack::Network) || packs.contains(&Pack::Workflows) {
+        if is_kept && (packs.contains(&Pack::Network) || packs.contains(&Pack::Workflows)) {
             self.traffic.lock().note(&event, reads);
         }
-        if packs.contains(&Pack::Diagnostics) {
+        if is_kept && packs.contains(&Pack::Diagnostics) {
             self.console.lock().note(&event, reads);
         }
         if let Event::Navigated { page, url, main_frame, .. } = &event {
@@ -54,7 +57,8 @@ impl Session {
             Event::PageOpened { page, opener } => self.page_opened(page, opener),
             Event::Navigated { page, main_frame: true, new_document, .. } => {
                 if let Some(tab) = self.tab_of(page).filter(|_| new_document) {
-                    let next = tab.document().next();
+                    let mut next = tab.document().next();
+                    next.cause.take_if(|_| tab.is_persons_doing());
                     next.cause.iter().for_each(|cause| self.touch(tab.url(), cause));
                     *tab.document() = next;
                     self.withdraw_writes_of(&tab);
@@ -129,7 +133,7 @@ impl Session {
         }
         let tab = self.adopt(page.clone(), opener);
         self.note_arrival(&tab, &page.url(), true);
-        self.with_tab(opener, |opener| tab.document().cause = opener.document().cause.clone());
+        self.with_tab(opener, |opener| tab.follow_opener(opener));
         self.keep_popup(&tab);
         let bypasses_cache = self.bypasses_cache.load(Ordering::Relaxed);
         // In a window, a person may take over at any time, and what they send is theirs.
@@ -230,6 +234,7 @@ impl Session {
         let is_armed = is_awaited && tab.armed.lock().is_some();
         // What the person's own use of a tab raises is theirs to answer, and so is whatever could lose their input.
         if !tab.is_driven()
+            || tab.is_taken_over()
             || self.is_left_to_person.load(Ordering::Relaxed)
             || self.leaves_dialogs_open() && !is_armed
             || tab.owner() != Owner::Agent && dialog.kind == DialogKind::BeforeUnload && !is_armed

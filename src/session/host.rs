@@ -3,9 +3,11 @@
 use std::sync::Arc;
 use std::time::Instant;
 
+use super::cause::LedgerEntry;
 use super::state::cap::SessionCap;
 use super::state::holdings::Holdings;
 use super::state::inbox::Inbox;
+use super::state::stage::Stage;
 use crate::browser::Browsers;
 use crate::config::Settings;
 use crate::model::text::clip;
@@ -25,6 +27,7 @@ pub struct Host {
     pub(super) bridges: crate::browser::Bridges,
     pub(super) cap: SessionCap,
     pub(super) holdings: Holdings,
+    pub(super) stage: Stage,
 }
 
 impl Host {
@@ -44,6 +47,7 @@ impl Host {
             inbox: Inbox::default(),
             started: Instant::now(),
             holdings: Default::default(),
+            stage: Stage::default(),
             settings,
         })
     }
@@ -59,10 +63,11 @@ impl Host {
         kept.ok().filter(|kept| kept.is_empty() || self.settings.lock_in_force().is_none()).unwrap_or_default()
     }
 
-    /// Takes a record whose arguments are already redacted.
-    pub(crate) fn record(&self, mut record: Record) {
+    /// Takes a record whose arguments are already redacted, and the writes that belong in it.
+    pub(crate) fn record(&self, mut record: Record, writes: Vec<Arc<LedgerEntry>>) {
+        record.writes = writes.iter().map(|entry| entry.as_it_stands()).collect();
         record.url = record.url.map(|url| clip(&self.vault.redact(&url), 2000).into_owned());
-        self.inbox.note(&record);
+        self.inbox.note(&record, writes);
         if let Err(error) = self.audit.append(record, &self.vault) {
             tracing::warn!("The audit log could not be written: {error}");
         }

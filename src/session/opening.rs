@@ -77,6 +77,7 @@ impl Client {
             is_left_to_person: AtomicBool::default(),
             pages_opened: self.pages_opened.clone(),
             handle_suffix: self.handle_suffix.clone(),
+            client_label: self.label().to_owned(),
             spares_persons_tabs: self.spares_persons_tabs.clone(),
             upstream: Default::default(),
             ref_counters: Arc::default(),

@@ -94,6 +94,7 @@ pub struct Session {
     pub(super) is_left_to_person: AtomicBool,
     pub(super) pages_opened: Arc<AtomicU32>,
     pub(super) handle_suffix: String,
+    pub(super) client_label: String,
     pub(super) spares_persons_tabs: Arc<AtomicBool>,
     pub(super) upstream: tokio::sync::OnceCell<Arc<Upstream>>,
     pub(super) ref_counters: Arc<Counters>,
@@ -152,6 +153,7 @@ impl Session {
     }
 
     pub fn make_current(&self, tab: &Arc<Tab>) {
+        self.host.note_use(tab);
         tab.was_selected.store(true, Ordering::Relaxed);
         self.tabs.lock().sort_by_key(|other| Arc::ptr_eq(other, tab));
     }

@@ -216,6 +216,15 @@ impl AuditLog {
         self.read_files(filter).map_err(|why| file_error("read the audit trail", &self.file(0), &why))
     }
 
+    /// The last `count` records of any server, newest first.
+    pub(crate) fn latest(&self, count: usize) -> Vec<Record> {
+        let parsed = |bytes: Vec<u8>| -> Vec<Record> {
+            let records = bytes.rsplit(|byte| *byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok());
+            records.filter(|record: &Record| record.v == AUDIT_VERSION).take(count).collect()
+        };
+        (0..=OLDER_FILES).filter_map(|age| fs::read(self.file(age)).ok()).flat_map(parsed).take(count).collect()
+    }
+
     fn read_files(&self, filter: &AuditFilter) -> io::Result<Vec<Record>> {
         if !self.folder.exists() {
             return Ok(Vec::new());

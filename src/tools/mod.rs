@@ -21,6 +21,7 @@ mod transfer;
 mod webmcp;
 mod workflows;
 
+pub(crate) use media::images::cover_and_crop;
 pub use toolbox::Toolbox;
 pub(crate) use toolbox::declarations;
 

@@ -1,6 +1,7 @@
 //! Many steps in one call. A batch, a workflow and a script are three fronts on the one runner in `steps`.
 
 pub mod batch;
+pub mod demonstration;
 pub mod export;
 pub mod file;
 pub mod library;

@@ -1,5 +1,7 @@
 //! Turns a stretch of the audit trail into a workflow file.
 
+use std::sync::Arc;
+
 use serde_json::{Map, Value, json};
 use url::Url;
 
@@ -44,6 +46,16 @@ pub fn record(call: &Call, Selection { name, range, keeps_reads, parameters }: S
     let mut calls = call.client().trail.steps();
     let is_clean = threw_nothing(&calls, &range);
     calls.retain(|called| range.contains(&called.index) && is_step(call, called, keeps_reads));
+    assemble(&name, &calls, parameters, is_clean)
+}
+
+/// `is_clean` says that no page threw an error meanwhile.
+pub(super) fn assemble(
+    name: &str,
+    calls: &[Arc<Called>],
+    parameters: Option<Value>,
+    is_clean: bool,
+) -> Result<Workflow> {
     let Some(first) = calls.first() else {
         return Err(Error::new(Code::RangeOutOfBounds, "There is no successful step in that range to save.")
             .hint("get_audit()"));
@@ -71,7 +83,7 @@ pub fn record(call: &Call, Selection { name, range, keeps_reads, parameters }: S
         workflow.steps.push(Step { tool: Some("navigate".into()), arguments, ..Step::default() });
     }
     let mut tabs: Vec<&str> = Vec::new();
-    for called in &calls {
+    for called in calls {
         let mut step = step_of(called, &workflow)?;
         let page = called.record.page.as_deref().unwrap_or_default();
         let position = tabs.iter().position(|known| *known == page).unwrap_or_else(|| {
@@ -87,7 +99,7 @@ pub fn record(call: &Call, Selection { name, range, keeps_reads, parameters }: S
 }
 
 /// Whether no page threw an error during those calls.
-fn threw_nothing(calls: &[std::sync::Arc<Called>], range: &std::ops::RangeInclusive<usize>) -> bool {
+fn threw_nothing(calls: &[Arc<Called>], range: &std::ops::RangeInclusive<usize>) -> bool {
     let mut counts = std::collections::HashMap::new();
     calls.iter().all(|called| {
         let Some(count) = called.uncaught_errors else { return true };

@@ -2,6 +2,7 @@
 
 mod client;
 pub mod installed;
+mod live_view;
 mod person;
 mod persons_firefox;
 mod public;

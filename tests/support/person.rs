@@ -154,14 +154,10 @@ impl PersonsTab<'_> {
     /// Leaves the tab that is in front there, as the toolbar's popup does.
     pub async fn press_behind(&self, label: &str) {
         let find = format!(
-            "[...document.querySelectorAll('button:enabled')].filter(it => it.textContent == {label:?} && it.offsetWidth)
-               .map(it => it.getBoundingClientRect()).map(box => [box.x + box.width / 2, box.y + box.height / 2])[0]"
+            "[...document.querySelectorAll('button:enabled:not([aria-disabled=true])')].filter(it => it.textContent == {label:?} && it.offsetWidth)
+               .slice(0, 1).map(it => (it.scrollIntoView({{ block: 'center' }}), it.getBoundingClientRect())).map(box => [box.x + box.width / 2, box.y + box.height / 2])[0]"
         );
-        let at = self.until(&find).await;
-        for kind in ["mousePressed", "mouseReleased"] {
-            let event = json!({ "type": kind, "x": at[0], "y": at[1], "button": "left", "clickCount": 1 });
-            self.send("Input.dispatchMouseEvent", event).await;
-        }
+        self.click_at(&self.until(&find).await, 1).await;
     }
 
     /// For the extension's popup, opened as a tab: pairs with the control page at this address.
@@ -177,7 +173,7 @@ impl PersonsTab<'_> {
     pub async fn photograph(&self, name: &str) {
         let Some(folder) = std::env::var_os("PORTHOLE_TEST_SCREENSHOTS") else { return };
         self.send("Page.bringToFront", json!({})).await;
-        self.until("!document.querySelector('.card button:disabled')").await;
+        self.until("!document.querySelector('[aria-disabled=true]')").await;
         let picture = self.send("Page.captureScreenshot", json!({ "captureBeyondViewport": true })).await;
         let bytes = BASE64_STANDARD.decode(picture["data"].as_str().unwrap()).unwrap();
         std::fs::write(Path::new(&folder).join(format!("{name}.png")), bytes).unwrap();

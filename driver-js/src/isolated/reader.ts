@@ -17,7 +17,7 @@ import { tidy } from "./dom/text";
 import { sharesOrigin } from "./locating/identify";
 import { mirror, mirroredAttribute, pinMirrored } from "./locating/mirror";
 import { tested } from "./locating/probing";
-import { identify, query } from "./locating/query";
+import { dropDownAt, identify, query } from "./locating/query";
 import { snapshot } from "./snapshot/snapshot";
 
 const commands: Record<string, (command: never, root: Element) => unknown> = {
@@ -38,6 +38,7 @@ const commands: Record<string, (command: never, root: Element) => unknown> = {
   resetBlock,
   submitButtons,
   watchKeys,
+  dropDownAt,
   dropDrag,
   expectDoubleClick,
   insertText,

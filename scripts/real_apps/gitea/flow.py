@@ -2,6 +2,7 @@
 
 import sqlite3
 from contextlib import ExitStack, closing
+from pathlib import Path
 
 from ..agent import Agent, by_name
 from ..app import Flow
@@ -24,6 +25,7 @@ class BreakableGitea(Gitea):
 class Labels(Flow[Gitea]):
     name = "labels"
     button = "Save"
+    demonstration = Path(__file__).with_name("demonstration.ts")
     wanted = ["fresh", "kept"]
 
     def prepare(self) -> None:

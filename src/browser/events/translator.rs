@@ -98,6 +98,13 @@ impl Translator {
                 self.note_load_state(guid, params);
                 return None;
             }
+            "screencastFrame" => {
+                // A late answer would make the next frame stale, so slow viewers skip frames instead.
+                self.remote(guid).fire("screencastFrameAck", json!({ "frameId": params["frameId"] }));
+                let page = self.pages.lock().get(guid).cloned()?;
+                page.camera.latest.send_replace(Some(Arc::new(Deserialize::deserialize(params).ok()?)));
+                return None;
+            }
             "dialog" => Event::Dialog(self.dialog(objects, named("dialog")?)?),
             "dialogClosed" => Event::DialogClosed(self.dialog(objects, named("dialog")?)?.page),
             "request" => Event::Request(self.request(objects, named("request")?)?),
@@ -245,6 +252,7 @@ impl Translator {
             page.status.send_modify(|status| {
                 status.url.clone_from(&url);
                 status.navigations += 1;
+                status.documents += u64::from(params["newDocument"].is_object());
                 status.blocked_popup = None;
             });
         } else {

@@ -52,6 +52,11 @@ impl Page {
         self.run("mouseUp", json!({ "button": button })).await
     }
 
+    /// One half of a click, which is the `count`th in a row.
+    pub(crate) async fn mouse_button(&self, _: &Permit, is_down: bool, button: Button, count: u32) -> Result<()> {
+        self.run(if is_down { "mouseDown" } else { "mouseUp" }, json!({ "button": button, "clickCount": count })).await
+    }
+
     pub async fn mouse_click(&self, permit: &Permit, at: Point, button: Button, count: u32) -> Result<()> {
         if count > 1 && button == Button::Left {
             self.help_firefox("expectDoubleClick", at).await?;

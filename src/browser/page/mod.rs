@@ -1,8 +1,10 @@
 //! A page: its identity, its tracked state, and calls that end as soon as it is lost.
 
+pub(super) mod camera;
 pub(super) mod capture;
 pub(super) mod cdp;
 pub(super) mod documents;
+mod film;
 mod hangs;
 pub(super) mod input;
 pub(super) mod input_log;
@@ -20,6 +22,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio::sync::watch;
 
+use self::camera::Camera;
 use self::documents::{Document, EnteredFrames, floor_of};
 use self::input_log::{InputLog, sends_input};
 use super::wire::engine::Engine;
@@ -29,7 +32,7 @@ use crate::driver::Guid;
 use crate::error::{Error, Result};
 
 /// Never reused within the process.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct PageId(u64);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -65,6 +68,8 @@ pub(super) struct Status {
     pub reached: Vec<LoadState>,
     /// Committed navigations of the main frame, within a document too.
     pub navigations: u64,
+    /// Those of them that brought a new document.
+    pub documents: u64,
     pub loss: Option<Loss>,
     /// Our reader has said that it is at work, and has not answered yet.
     pub is_being_read: bool,
@@ -90,6 +95,8 @@ pub struct Page {
     pub(super) devtools_session: Arc<tokio::sync::OnceCell<Remote>>,
     pub(super) instrumentation: Arc<Instrumentation>,
     pub(super) entered: Arc<parking_lot::Mutex<EnteredFrames>>,
+    pub(super) camera: Arc<Camera>,
+    calls: Arc<AtomicU64>,
 }
 
 impl Page {
@@ -104,6 +111,8 @@ impl Page {
             devtools_session: Arc::default(),
             instrumentation: Arc::default(),
             entered: Arc::default(),
+            camera: Arc::default(),
+            calls: Arc::default(),
         }
     }
 
@@ -130,6 +139,26 @@ impl Page {
     pub fn loss(&self) -> Option<Loss> {
         let loss = self.status.borrow().loss?;
         Some(self.remote.link.ended.get().copied().unwrap_or(loss))
+    }
+
+    /// Ends when the page is lost.
+    pub(crate) async fn until_lost(&self) -> Error {
+        self.until(|status| status.loss.is_some()).await;
+        self.lost().await
+    }
+
+    /// Rises with each call to the page, and with each navigation.
+    pub(crate) fn times_touched(&self) -> u64 {
+        self.calls.load(Ordering::Relaxed) + self.status.borrow().navigations
+    }
+
+    /// Rises with each document that the page shows.
+    pub(crate) fn document_number(&self) -> u64 {
+        self.status.borrow().documents
+    }
+
+    pub(crate) async fn until_document_is_left(&self, number: u64) {
+        self.until(|status| status.documents != number).await;
     }
 
     /// Runs no `beforeunload` handler, and works on a page that hangs or has crashed. Closing twice succeeds.
@@ -187,6 +216,7 @@ impl Page {
         if self.loss().is_some() {
             return Err(self.lost().await);
         }
+        self.calls.fetch_add(1, Ordering::Relaxed);
         let _own_input = sends_input(method).then(|| self.own_input());
         let crashed = self.until(|status| status.loss == Some(Loss::RendererCrashed));
         // A closed page's calls are answered by the driver, and a click that closes its page has succeeded.

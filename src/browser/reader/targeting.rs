@@ -87,7 +87,7 @@ pub struct ElementFacts {
     pub dialog: String,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct SelectOption {
     pub label: String,
@@ -143,6 +143,11 @@ impl Page {
     /// A field's value, secret or not.
     pub async fn field_content(&self, id: u32) -> Result<String> {
         self.about("content", id).await
+    }
+
+    /// The native select that a click at this point would open.
+    pub(crate) async fn drop_down_at(&self, point: Point) -> Result<Option<u32>> {
+        self.reader(&json!({ "op": "dropDownAt", "point": point }), PROMPT_ANSWER).await
     }
 
     pub async fn select_options(&self, id: u32) -> Result<Vec<SelectOption>> {

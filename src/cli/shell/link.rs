@@ -85,17 +85,6 @@ impl Link {
         Ok(())
     }
 
-    pub async fn open_control_page(&self) -> Result<()> {
-        let link = self.folder.control_link();
-        if self.status().await?.is_none() || !link.exists() {
-            return Err(failure("No background server with a control page is running."));
-        }
-        open::that_detached(&link)
-            .map_err(|why| failure(format!("No browser could be opened ({why}). Open {} in one.", link.display())))?;
-        eprintln!("Asked your browser to open {}, which leads to the control page.", link.display());
-        Ok(())
-    }
-
     fn hello(&self, request: Request, settings: BTreeMap<String, String>) -> Hello {
         Hello { version: VERSION.to_owned(), session: self.session.clone(), settings, request }
     }

@@ -82,7 +82,7 @@ async fn dispatch(name: &str, root: &ArgMatches, matches: &ArgMatches, flags: &[
         "stop" if named.is_some() => printer.stopped(link.end_session().await?, "session"),
         "stop" => printer.stopped(link.stop().await?, "server"),
         "connect" => link.relay().await?,
-        "control" => link.open_control_page().await?,
+        "control" => crate::control::link::open_all(&settings.state_dir)?.iter().for_each(|line| eprintln!("{line}")),
         _ => return run_verb(Verb::named(name).expect("the other commands are verbs"), matches, &link, printer).await,
     }
     Ok(ExitCode::SUCCESS)

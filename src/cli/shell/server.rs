@@ -10,7 +10,7 @@ use crate::control::ControlPage;
 use crate::error::{Code, Error, Result};
 use crate::mcp::background::{self, Fixed, Folder};
 use crate::session::Host;
-use crate::store::{create_private_dir, write_private};
+use crate::store::create_private_dir;
 
 pub(crate) const SERVER_COMMAND: &str = "background-server";
 /// The verbs need these packs, and a shell has no other way to ask a person.
@@ -95,13 +95,7 @@ impl Start {
         // The command's folder may be deleted, and the driver cannot start without one.
         std::env::set_current_dir(&folder.path).map_err(no_start)?;
         background::claim(&folder).await?;
-        let link = folder.control_link();
-        fs::remove_file(&link).ok();
         let page = if host.settings.control_page { Some(ControlPage::start(&host).await?) } else { None };
-        if let Some(ControlPage { address, .. }) = &page {
-            let forward = format!("<!doctype html><meta http-equiv=\"refresh\" content=\"0; url={address}\">\n");
-            write_private(&link, forward.as_bytes())?;
-        }
         let way_to_approve = page.as_ref().map(|page| {
             format!(
                 "Waiting for a person to answer on the control page. They open it with `porthole control`, or at the \
@@ -109,8 +103,6 @@ impl Start {
                 page.file.display()
             )
         });
-        let outcome = background::serve(host, folder, self.0, way_to_approve, || crate::cli::print(READY)).await;
-        fs::remove_file(link).ok();
-        outcome
+        background::serve(host, folder, self.0, way_to_approve, || crate::cli::print(READY)).await
     }
 }

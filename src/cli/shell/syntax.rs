@@ -20,7 +20,7 @@ const OTHERS: [(&str, &str); 8] = [
     ("start", "Start the background server with these settings; any command that needs it does too"),
     ("sessions", "List the background server's sessions and their tabs"),
     ("stop", "End the background server and all its sessions, or with --session only that one"),
-    ("control", "Open the background server's control page in your own browser"),
+    ("control", "Open the control page in your own browser, to watch, take over and approve"),
     ("connect", "Serve MCP on standard input and output from a session of the background server"),
     ("skill", "Print or install the skill file, which teaches an agent these commands"),
 ];

@@ -38,6 +38,7 @@ impl Actor {
         earlier: Option<&AuthorisedAction>,
     ) -> Result<AuthorisedAction> {
         let target = self.reach_at(element, gesture.input, gesture.point).await?;
+        self.tab.document().acted_on = Some((self.cause().id, target.expected.id));
         let (finding, deferred) = findings(&target, gesture);
         let request = self.request_for(&target, gesture, finding)?;
         let is_typing = gesture.verb == "type";

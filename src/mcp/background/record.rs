@@ -25,11 +25,6 @@ impl Folder {
         self.path.join("log")
     }
 
-    /// A page that forwards to the control page, so that the address is in no command line.
-    pub fn control_link(&self) -> PathBuf {
-        self.path.join("control.html")
-    }
-
     /// Held by the command that is starting a server.
     pub fn start_lock(&self) -> PathBuf {
         self.path.join("start.lock")

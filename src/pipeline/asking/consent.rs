@@ -9,7 +9,7 @@ use url::Url;
 
 use super::wording::{self, Covers};
 use crate::config::GateClass;
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Reason, Result};
 use crate::interaction::{Intent, Note, Supervisor};
 use crate::pipeline::{Answer, Call, Gate};
 use crate::policy::{
@@ -154,7 +154,7 @@ impl Call {
             steps.as_ref().map_or(if shapes.is_empty() { Covers::Itself } else { Covers::ItsLike }, Covers::Steps);
         let prompt = wording::approval(intent, &pending, covers, times);
         let offer = if counts { Offer::Count } else { Offer::of(&pending) };
-        let answer = self.ask(Topic::Approval, prompt, CHOICES, offer).await;
+        let answer = self.ask_unless(Topic::Approval, prompt, CHOICES, offer, self.page_moves_on(intent)).await;
         self.notes.lock().is_held &= is_own;
         match answer? {
             // A held write is what was shown, wherever its page has gone.
@@ -191,6 +191,18 @@ impl Call {
                 Err(refusal)
             }
         }
+    }
+
+    /// Ends if the document that a question is about is replaced, and nothing of it is left to allow.
+    async fn page_moves_on(&self, intent: &Intent) -> Error {
+        let Some(call) = self.page().filter(|_| intent.control.is_some()) else { return std::future::pending().await };
+        let page = call.tab().page.clone();
+        page.until_document_is_left(page.document_number()).await;
+        if intent.request.is_judged {
+            call.session().until_claims_are_gone().await;
+        }
+        Error::new(Code::TargetChanged, "The page moved on while the person was asked, so nothing was allowed.")
+            .because(Reason::Swapped)
     }
 
     fn declined(&self, pending: &Pending, via: Approval, is_own: bool) -> Error {

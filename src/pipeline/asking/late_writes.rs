@@ -7,7 +7,7 @@ use super::consent::{CHOICES, extend_yes};
 use super::wording;
 use crate::interaction::Intent;
 use crate::policy::Approval;
-use crate::session::{Offer, Session, Topic};
+use crate::session::{Card, Offer, Session, Topic};
 use crate::store::Fate;
 
 /// Does nothing the second time, or without a control page.
@@ -30,13 +30,22 @@ async fn post_each(session: Weak<Session>) -> Option<()> {
             let session = session.upgrade()?;
             let intent = Intent::of_writes(&session, &claim);
             let pending = session.consent.pending(&intent.request);
-            let message = wording::approval(&intent, &pending, wording::Covers::Itself, 1).write(&session.host.vault);
-            let posted = session.host.inbox.post(Topic::Approval, &message, CHOICES, Offer::of(&pending))?;
+            let prompt = wording::approval(&intent, &pending, wording::Covers::Itself, 1);
+            let posted = session.host.inbox.post(|| Card {
+                topic: Topic::Approval,
+                message: prompt.write(&session.host.vault),
+                whole: prompt.write_whole(&session.host.vault),
+                choices: CHOICES,
+                offer: Offer::of(&pending),
+                asker: session.label(),
+                page: claim.tab.as_ref().filter(|tab| tab.page.loss().is_none()).map(|tab| tab.page.id()),
+                control: claim.tab.as_ref().and_then(|tab| tab.document().target_of(claim.cause.as_ref()?)),
+            })?;
             (pending, posted)
         };
         let verdict = loop {
             tokio::select! {
-                verdict = &mut posted => break verdict.ok(),
+                verdict = &mut posted.verdict => break verdict.ok(),
                 // A call that takes the question over asks in both places.
                 _ = changes.changed() => if !session.upgrade()?.are_still_late(&claim) { break None },
             }

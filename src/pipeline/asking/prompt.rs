@@ -5,6 +5,8 @@ use crate::policy::{PageText, Vault};
 
 const MAX_QUOTED_LINES: usize = 30;
 const MAX_LINE: usize = 600;
+const MAX_WHOLE_LINES: usize = 1000;
+const MAX_WHOLE_LINE: usize = 20_000;
 const MAX_PHRASE: usize = 80;
 /// Up to this length, short values share a line.
 const PACKED_LINE: usize = 160;
@@ -52,12 +54,24 @@ impl Prompt {
     }
 
     pub(in crate::pipeline) fn write(&self, vault: &Vault) -> String {
+        self.write_as(vault, false)
+    }
+
+    /// With each value on a line of its own, and none left out.
+    pub(in crate::pipeline) fn write_whole(&self, vault: &Vault) -> String {
+        self.write_as(vault, true)
+    }
+
+    fn write_as(&self, vault: &Vault, is_whole: bool) -> String {
+        let whole = |title: &str, text: &PageText| quote(title, &vault.reveal(text), MAX_WHOLE_LINES, MAX_WHOLE_LINE);
         let write = |part: &Part| match part {
             Part::Own(words) => words.clone(),
             Part::Phrase(text) => {
                 format!("\"{}\"", one_line(&vault.reveal(text), MAX_PHRASE).replace(['"', '“', '”'], "'"))
             }
-            Part::Quoted(title, text) => quote(title, &vault.reveal(text)),
+            Part::Quoted(title, text) if is_whole => whole(title, text),
+            Part::Packed(text, _) if is_whole => whole("", text),
+            Part::Quoted(title, text) => quote(title, &vault.reveal(text), MAX_QUOTED_LINES, MAX_LINE),
             Part::Packed(text, lines) => pack(&vault.reveal(text), *lines),
         };
         self.0.iter().map(write).collect()
@@ -71,13 +85,13 @@ fn one_line(text: &str, limit: usize) -> String {
 }
 
 /// In lines that cannot pose as the server's.
-fn quote(title: &str, text: &str) -> String {
-    let mut quoted = if text.is_empty() { String::new() } else { format!("\n{title}") };
-    for line in text.lines().take(MAX_QUOTED_LINES) {
-        quoted.push_str(&format!("\n  > {}", one_line(line, MAX_LINE)));
+fn quote(title: &str, text: &str, most: usize, longest: usize) -> String {
+    let mut quoted = if text.is_empty() || title.is_empty() { String::new() } else { format!("\n{title}") };
+    for line in text.lines().take(most) {
+        quoted.push_str(&format!("\n  > {}", one_line(line, longest)));
     }
-    if text.lines().count() > MAX_QUOTED_LINES {
-        quoted.push_str(&format!("\n  (and {} more lines)", text.lines().count() - MAX_QUOTED_LINES));
+    if text.lines().count() > most {
+        quoted.push_str(&format!("\n  (and {} more lines)", text.lines().count() - most));
     }
     quoted
 }

@@ -4,6 +4,7 @@ mod grants;
 mod kept;
 mod keys;
 mod permit;
+mod remembered;
 mod standing;
 mod telling;
 #[cfg(test)]

@@ -16,6 +16,11 @@ impl Permit {
         Self { classes, source }
     }
 
+    /// For the input of a person who has taken a tab over. No tool may have it.
+    pub(crate) fn of_person() -> Self {
+        Self::new(Vec::new(), Approval::ControlPage)
+    }
+
     /// The classes that were passed, gravest first.
     pub fn classes(&self) -> &[GateClass] {
         &self.classes

@@ -16,7 +16,7 @@ use secrecy::{ExposeSecret, SecretString};
 use serde_json::Value;
 
 use self::matcher::Matcher;
-pub(crate) use self::named::http_login;
+pub(crate) use self::named::{http_login, name_of_secret};
 pub use self::{named::named_secret, page_text::PageText};
 use crate::config::{OneTimeCode, Settings};
 pub use credentials::is_credential_name;

@@ -1,6 +1,6 @@
 //! Hands out a named secret, on its own origin only.
 
-use secrecy::SecretString;
+use secrecy::{ExposeSecret, SecretString};
 use url::Url;
 
 use crate::{
@@ -42,6 +42,11 @@ pub fn named_secret<'s>(settings: &'s Settings, name: &str, url: &Url) -> Result
     let message =
         format!("{} is typed only on {} (over https, unless http is named).", secret.name, origins.join(", "));
     refuse(Reason::WrongOrigin, message)
+}
+
+/// The name under which this text was given at launch, if it was.
+pub(crate) fn name_of_secret<'s>(settings: &'s Settings, text: &str) -> Option<&'s str> {
+    settings.secrets.iter().find(|secret| secret.value.expose_secret() == text).map(|secret| secret.name.as_str())
 }
 
 /// Whether a secret may go to this address.

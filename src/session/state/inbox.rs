@@ -1,13 +1,18 @@
 //! What lies before the person on the control page: the questions that wait for them, and the latest calls.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::time::Instant;
 
 use parking_lot::Mutex;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use tokio::sync::oneshot;
 
-use crate::store::Record;
+use crate::browser::PageId;
+use crate::session::cause::LedgerEntry;
+use crate::session::posting::{Posting, Verdict};
+use crate::store::{AuditLog, Record};
 
 const MAX_RECORDS: usize = 100;
 
@@ -16,8 +21,8 @@ pub struct Inbox {
     is_open: AtomicBool,
     last_id: AtomicU64,
     waiting: Mutex<Vec<(Posted, oneshot::Sender<Verdict>)>>,
-    /// Newest first.
-    records: Mutex<VecDeque<Record>>,
+    /// Newest first, each with the entries of its writes, whose answers may come later.
+    records: Mutex<VecDeque<(Record, Vec<Arc<LedgerEntry>>)>>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -45,31 +50,34 @@ impl Offer {
     }
 }
 
-#[derive(Debug, Clone, Serialize)]
-pub struct Posted {
-    pub id: u64,
+/// A question as the control page shows it. Its texts are already redacted.
+#[derive(Debug, Clone)]
+pub(crate) struct Card {
     pub topic: Topic,
-    /// Already redacted.
     pub message: String,
+    /// The message with no value cut or left out.
+    pub whole: String,
     /// The refusing choice, then the agreeing one.
     pub choices: [&'static str; 2],
     pub offer: Offer,
+    /// The client and its session.
+    pub asker: String,
+    pub page: Option<PageId>,
+    /// The element that it is about.
+    pub control: Option<u32>,
 }
 
-#[derive(Debug, Clone, Copy, Deserialize)]
-pub(crate) struct Verdict {
-    pub agreed: bool,
-    #[serde(default)]
-    pub remember: bool,
-    #[serde(default)]
-    pub keep: bool,
-    #[serde(default)]
-    pub more: u32,
+#[derive(Debug, Clone)]
+pub(crate) struct Posted {
+    pub id: u64,
+    pub card: Card,
+    pub deadline: Option<Instant>,
 }
 
 impl Inbox {
     /// Says that a control page is being served.
-    pub fn open(&self) {
+    pub fn open(&self, audit: &AuditLog) {
+        *self.records.lock() = audit.latest(MAX_RECORDS).into_iter().map(|record| (record, Vec::new())).collect();
         self.is_open.store(true, Ordering::Relaxed);
     }
 
@@ -77,26 +85,26 @@ impl Inbox {
         self.is_open.load(Ordering::Relaxed)
     }
 
-    /// `None` without a control page. Dropping the receiver withdraws the question.
-    pub(crate) fn post(
-        &self,
-        topic: Topic,
-        message: &str,
-        choices: [&'static str; 2],
-        offer: Offer,
-    ) -> Option<oneshot::Receiver<Verdict>> {
-        self.is_open.load(Ordering::Relaxed).then(|| {
+    /// `None` without a control page.
+    pub(crate) fn post(&self, card: impl FnOnce() -> Card) -> Option<Posting> {
+        self.is_open().then(card).map(|card| {
             let id = self.last_id.fetch_add(1, Ordering::Relaxed) + 1;
             let (sender, verdict) = oneshot::channel();
             let mut waiting = self.waiting.lock();
             waiting.retain(|(_, sender)| !sender.is_closed());
-            waiting.push((Posted { id, topic, message: message.to_owned(), choices, offer }, sender));
-            verdict
+            waiting.push((Posted { id, card, deadline: None }, sender));
+            Posting { id, verdict }
         })
     }
 
+    /// Only tells the person: it is for the asker to withdraw the question then.
+    pub(crate) fn set_deadline(&self, id: u64, deadline: Instant) {
+        let mut waiting = self.waiting.lock();
+        waiting.iter_mut().filter(|(posted, _)| posted.id == id).for_each(|(it, _)| it.deadline = Some(deadline));
+    }
+
     /// Oldest first.
-    pub fn questions(&self) -> Vec<Posted> {
+    pub(crate) fn questions(&self) -> Vec<Posted> {
         self.waiting.lock().iter().filter(|(_, sender)| !sender.is_closed()).map(|(posted, _)| posted.clone()).collect()
     }
 
@@ -106,16 +114,21 @@ impl Inbox {
         found.is_some_and(|(_, sender)| sender.send(verdict).is_ok())
     }
 
-    /// Takes a record that is already redacted.
-    pub fn note(&self, record: &Record) {
-        if self.is_open.load(Ordering::Relaxed) {
+    /// Takes a record that is already redacted, and the entry of each of its writes.
+    pub(crate) fn note(&self, record: &Record, entries: Vec<Arc<LedgerEntry>>) {
+        if self.is_open() {
             let mut records = self.records.lock();
-            records.push_front(record.clone());
+            records.push_front((record.clone(), entries));
             records.truncate(MAX_RECORDS);
         }
     }
 
     pub fn records(&self) -> Vec<Record> {
-        self.records.lock().iter().cloned().collect()
+        let answered = |(record, entries): &(Record, Vec<Arc<LedgerEntry>>)| {
+            let mut record = record.clone();
+            record.writes.iter_mut().zip(entries).for_each(|(write, entry)| *write = entry.as_it_stands());
+            record
+        };
+        self.records.lock().iter().map(answered).collect()
     }
 }

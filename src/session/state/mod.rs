@@ -11,5 +11,6 @@ pub(super) mod offers;
 pub(super) mod problems;
 pub(super) mod recording;
 pub(super) mod rules;
+pub(super) mod stage;
 pub(super) mod traffic;
 pub(super) mod trail;

@@ -35,6 +35,26 @@ pub struct Step {
     pub is_cut: bool,
 }
 
+impl Step {
+    /// For what was done outside any call.
+    pub(crate) fn of(record: Record) -> Self {
+        Self {
+            index: 0,
+            cause: crate::session::cause::Cause::new(&record.tool, 0, &Default::default()),
+            record,
+            anchors: Vec::new(),
+            completions: Vec::new(),
+            filled: None,
+            uncaught_errors: None,
+            refused_write: None,
+            was_there_at_first: false,
+            left_page: false,
+            url_after: None,
+            is_cut: false,
+        }
+    }
+}
+
 /// An option that was chosen by a part of its text.
 #[derive(Clone)]
 pub(crate) struct Completion {

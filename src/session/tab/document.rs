@@ -22,6 +22,8 @@ pub struct Document {
     pub has_input: bool,
     /// The field in which the agent has placed the caret, by keys or by words.
     pub caret_in: Option<u32>,
+    /// The call that last aimed at an element, and that element.
+    pub(crate) acted_on: Option<(u64, u32)>,
     /// Since the page last sent anything.
     pub entered: Vec<Entered>,
     /// What was entered in the document before, and was not seen to be sent.
@@ -72,6 +74,11 @@ impl Document {
 
     pub(in crate::session) fn unsent(&self) -> impl Iterator<Item = String> {
         self.entered.iter().map(|entry| entry.value.clone()).chain(self.left_behind.iter().cloned())
+    }
+
+    /// The element that a call aimed at, unless a later one has aimed at another.
+    pub(crate) fn target_of(&self, cause: &Cause) -> Option<u32> {
+        self.acted_on.filter(|(by, _)| *by == cause.id).map(|(_, element)| element)
     }
 
     pub fn awaits_its_server(&self) -> bool {

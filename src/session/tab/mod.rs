@@ -4,6 +4,7 @@ mod document;
 pub(super) mod happenings;
 pub(super) mod owner;
 pub(super) mod reading;
+pub(super) mod turn;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -17,6 +18,8 @@ use url::Url;
 pub use self::document::Document;
 use self::owner::Owner;
 use self::reading::Reading;
+use self::turn::Turn;
+use super::posting::Posting;
 use crate::browser::{Dialog, Page, PageId};
 use crate::error::{Code, Error, Reason, Result};
 use crate::model::text::clip;
@@ -46,6 +49,10 @@ pub struct Tab {
     /// The document that was last found to be a wall, with the response that helped to show it.
     pub wall: Mutex<Option<(String, WallFacts)>>,
     pub(super) owner: watch::Sender<Owner>,
+    /// While a person has taken it over.
+    pub(super) turn: watch::Sender<Option<Turn>>,
+    /// A request for help that stays on the control page after its call has returned.
+    pub(crate) plea: Mutex<Option<Posting>>,
     /// Of a tab on loan, whose held writes must not go when it is taken back.
     pub(super) stop_writes: std::sync::OnceLock<StopWrites>,
     /// Through the extension, a tab that is not shared does not exist for tools.
@@ -59,6 +66,8 @@ pub struct Tab {
     pub(super) number: u32,
     pub(super) refs: Arc<Mutex<RefTable>>,
     pub(super) latest: Mutex<Option<Arc<Reading>>>,
+    /// When the page was last seen to be as `latest` has it, and how often it had been touched by then.
+    pub(super) confirmed: Mutex<Option<(Instant, u64)>>,
     pub(crate) seen: Mutex<crate::render::familiar::Seen>,
     /// What was slow to read, under a name for its source, for the call that reads on.
     pub(crate) kept: Mutex<Option<(String, Arc<dyn std::any::Any + Send + Sync>)>>,
@@ -102,6 +111,8 @@ impl Tab {
             untouched: Mutex::default(),
             wall: Mutex::default(),
             owner: watch::Sender::new(owner),
+            turn: watch::Sender::new(None),
+            plea: Mutex::default(),
             stop_writes: Default::default(),
             is_unshared: AtomicBool::default(),
             writers: watch::Sender::default(),
@@ -110,6 +121,7 @@ impl Tab {
             number,
             refs: Arc::new(Mutex::new(RefTable::new(counters))),
             latest: Mutex::default(),
+            confirmed: Mutex::default(),
             seen: Mutex::default(),
             kept: Mutex::default(),
             marked: Mutex::default(),

@@ -86,6 +86,8 @@ impl Session {
         cause.iter().filter_map(|cause| cause.progress().deferred).for_each(|finding| write.raise(finding));
         let tabs = tab.clone().map_or_else(|| self.tabs(), |tab| vec![tab]);
         let ended = cause.as_ref().and_then(|cause| cause.progress().ended.as_ref().map(|(at, _)| *at));
+        let is_here = |(page, _): &&(Url, Arc<Cause>)| page.origin() == page_url.origin();
+        let last_call = self.writes.touched.lock().iter().rfind(is_here).map(|(_, cause)| cause.clone());
         let drives = |tab: &Arc<Tab>| {
             // Without a cause, the agent's last word was to open the document.
             let opened = tab.document().opened_by_agent;
@@ -94,12 +96,13 @@ impl Session {
                 None => opened.is_none_or(|opened| since < opened.elapsed()),
             };
             (tabs.len() == 1 || tab.url().origin() == page_url.origin())
-                && tab.page.since_persons_input().is_some_and(is_later)
+                && (tab.has_persons_input_after(last_call.as_deref())
+                    || tab.page.since_persons_input().is_some_and(is_later))
         };
         let sender = Sender {
             holder: self.holder(cause.as_deref()),
             entered: tabs.iter().flat_map(|tab| tab.document().unsent().collect::<Vec<_>>()).collect(),
-            is_site_touched: self.writes.touched.lock().iter().any(|(page, _)| page.origin() == page_url.origin()),
+            is_site_touched: last_call.is_some(),
             was_only_opened: tab.as_ref().is_some_and(|tab| !tab.document().has_input),
             is_person: self.is_left_to_person.load(Ordering::Relaxed) || tabs.iter().any(drives),
         };

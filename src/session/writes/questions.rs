@@ -76,6 +76,14 @@ impl Session {
         self.gather(Hold::is_late, None)
     }
 
+    /// Ends once no write is left that a call is asking about.
+    pub(crate) async fn until_claims_are_gone(&self) {
+        let mut changes = self.watch_writes();
+        while self.writes.ledger.lock().waiting().iter().any(|held| !held.hold.is_free()) {
+            changes.changed().await.ok();
+        }
+    }
+
     pub fn are_still_late(&self, claim: &Claim) -> bool {
         let (first, mut ledger) = (&claim.writes[0].0, self.writes.ledger.lock());
         ledger.waiting().iter().any(|held| Arc::ptr_eq(&held.write, first) && held.hold.is_late())

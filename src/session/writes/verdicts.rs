@@ -101,7 +101,7 @@ impl Session {
             };
             let action = action.unwrap_or_else(own);
             let (time, caused_at) = (chrono::Utc::now(), hold.cause.as_ref().map(|_| action.time));
-            self.host.record(Record { time, caused_at, writes: vec![entry.record.clone()], ..action });
+            self.host.record(Record { time, caused_at, ..action }, vec![entry.clone()]);
         }
         entry
     }

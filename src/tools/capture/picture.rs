@@ -1,14 +1,11 @@
 //! Takes a picture of a part of the page.
 
-use crate::browser::{Rect, Scroll, SecretPlaces};
-use crate::tools::media::images::{MAX_SIDE, masked};
+use crate::browser::{Rect, Scroll};
+use crate::tools::media::images::{MAX_SIDE, cover_and_crop, masked};
 use crate::tools::prelude::*;
 
 /// Below half its size, a page's text cannot be read.
 pub const MAX_LEGIBLE: f64 = 2.0 * MAX_SIDE as f64;
-const COVER: image::Rgb<u8> = image::Rgb([0x44; 3]);
-/// Letters reach a little outside their boxes.
-const COVER_MARGIN: f64 = 2.0;
 
 #[derive(Deserialize, JsonSchema, Clone, Copy, PartialEq)]
 #[serde(rename_all = "snake_case")]
@@ -108,29 +105,6 @@ async fn as_it_stands(call: &PageCall, part: Rect, screen: Rect, refusal: Error)
     let painted = tokio::task::spawn_blocking(move || cover_and_crop(&png, &places, part)).await;
     let png = painted.ok().and_then(Result::ok);
     Ok((png.ok_or_else(|| Error::new(Code::UnsupportedContent, "The picture could not be encoded."))?, covered))
-}
-
-/// In CSS pixels, as every other picture is.
-fn cover_and_crop(
-    png: &[u8],
-    SecretPlaces { screen, boxes }: &SecretPlaces,
-    part: Rect,
-) -> image::ImageResult<Vec<u8>> {
-    let mut picture = image::load_from_memory(png)?.into_rgb8();
-    let scale = f64::from(picture.width()) / screen.width;
-    let pixels = |start: f64, length: f64, most: u32| {
-        ((start - COVER_MARGIN) * scale) as u32..(((start + length + COVER_MARGIN) * scale).ceil() as u32).min(most)
-    };
-    for secret in boxes {
-        for y in pixels(secret.y, secret.height, picture.height()) {
-            pixels(secret.x, secret.width, picture.width()).for_each(|x| picture.put_pixel(x, y, COVER));
-        }
-    }
-    let [x, y, width, height] = [part.x, part.y, part.width, part.height].map(|it| (it * scale).round() as u32);
-    let cropped = image::DynamicImage::from(picture).crop_imm(x, y, width, height);
-    let mut bytes = Vec::new();
-    let sized = cropped.thumbnail_exact(part.width.round() as u32, part.height.round() as u32);
-    sized.write_to(std::io::Cursor::new(&mut bytes), image::ImageFormat::Png).map(|()| bytes)
 }
 
 impl Picture {

@@ -61,6 +61,7 @@ async fn ask(call: Call, Plea { message }: Plea) -> Result<Reply> {
     let mut page = None;
     if call.common.page.is_some() || call.client().sessions().iter().any(|it| it.current_tab().is_ok()) {
         let entered = enter_page(&call).await?;
+        entered.tab().plea.lock().take();
         let site = entered.tab().url().origin();
         if site.is_tuple() {
             opening = format!("The agent asks for your help on {}.", clip(&site.ascii_serialization(), 200));
@@ -79,13 +80,12 @@ async fn ask(call: Call, Plea { message }: Plea) -> Result<Reply> {
         Prompt::new(opening).quote("In the agent's words:", message).say("\nType passwords only into the site itself.");
     let answer = match call.ask(Topic::Help, prompt, CHOICES, Offer::Nothing).await {
         Err(error) if error.is(Reason::Unanswered) => None,
+        // A sign-in's own window closes when it is done.
+        Err(error) if Loss::of(&error) == Some(Loss::PageClosed) => return Ok(reply.with("page_closed", true)),
         outcome => outcome?,
     };
     match (answer, page) {
-        (Some(answer), Some(call)) if answer.agreed && call.tab().page.loss().is_none() => {
-            let needs_user = call.actor().needs_user().await.unwrap_or_default();
-            Ok(handed_back(&call, reply.with("answer", "done").with("needs_user", needs_user)).await)
-        }
+        (Some(answer), Some(call)) if answer.agreed && call.tab().page.loss().is_none() => Ok(done(&call, reply).await),
         (Some(answer), _) => Ok(reply.with("answer", if answer.agreed { "done" } else { "cant" })),
         (None, _) => Ok(reply
             .with("answer", "none")
@@ -107,6 +107,14 @@ async fn show_page(call: &PageCall) -> Result<(Reply, &'static str)> {
         }
         return Ok((Reply::new(), ""));
     }
+    if session.host.inbox.is_open() {
+        let place =
+            "\nPress Take over on the control page, which `porthole control` opens, and Hand back when you are done.";
+        return Ok((
+            Reply::new().with("where", "the control page, which the person opens with `porthole control`"),
+            place,
+        ));
+    }
     // Reopening loses what the page holds, so only a wall is reason enough.
     if session.context.connection_mode() == ConnectionMode::Launched
         && call.actor().needs_user().await.unwrap_or_default().is_none()
@@ -120,21 +128,33 @@ async fn show_page(call: &PageCall) -> Result<(Reply, &'static str)> {
             Ok((reply, "\nA browser window has opened for you."))
         }
         Err(error) if error.code == Code::LaneUnsupported => Ok((
-            Reply::new().with("no_window", error.message),
+            Reply::new()
+                .with("no_window", format!("{} With --control-page, a person can take the tab over.", error.message)),
             "\nThe browser has no window, and none could be opened.",
         )),
         Err(error) => Err(error),
     }
 }
 
+async fn done(call: &PageCall, reply: Reply) -> Reply {
+    let needs_user = call.actor().needs_user().await.unwrap_or_default();
+    handed_back(call, reply.with("answer", "done").with("needs_user", needs_user)).await
+}
+
 /// The person has finished, so their input no longer pauses the agent.
 async fn handed_back(call: &PageCall, reply: Reply) -> Reply {
     let tab = call.tab();
     tab.page.forget_persons_input();
+    tab.plea.lock().take();
     reply.line(format!("# {}\nurl {}", clip(&tab.title().await, 150), clip(&tab.page.url(), 300)))
 }
 
 async fn carry_on(call: Call, Patience { timeout_ms }: Patience) -> Result<Reply> {
+    let wait = timeout_ms.filter(|ms| *ms > 0).map_or(DEFAULT_WAIT, Duration::from_millis);
+    let deadline = tokio::time::Instant::now() + wait;
+    for tab in call.client().sessions().iter().flat_map(|session| session.tabs()).collect::<Vec<_>>() {
+        tokio::time::timeout_at(deadline, tab.until_handed_back()).await.map_err(|_| tab.in_persons_hands())?;
+    }
     let held = call.client().held.lock().take();
     if let Some(mut held) = held {
         let Some(Ok(script)) = held.script.take().map(|it| it.downcast::<Script>()) else {
@@ -145,11 +165,17 @@ async fn carry_on(call: Call, Patience { timeout_ms }: Patience) -> Result<Reply
     }
     let call = enter_page(&call).await?;
     let _in_use = call.session().in_use();
-    let wait = timeout_ms.filter(|ms| *ms > 0).map_or(DEFAULT_WAIT, Duration::from_millis);
-    let deadline = tokio::time::Instant::now() + wait;
     let mut awaited: Option<NeedsUser> = None;
     loop {
+        let verdict = call.tab().plea.lock().as_mut().and_then(|plea| plea.verdict.try_recv().ok());
+        match verdict {
+            Some(verdict) if verdict.agreed => return Ok(done(&call, Reply::new()).await),
+            Some(_) => return Ok(Reply::new().with("answer", "cant")),
+            None => {}
+        }
         match call.actor().needs_user().await {
+            Ok(None) if call.tab().is_taken_over() => {}
+            Ok(None) if awaited.is_none() && call.tab().plea.lock().is_some() => {}
             // Between two steps of a sign-in the next document is still empty.
             Ok(None)
                 if awaited.is_some() && !call.tab().page.has_reached(crate::browser::LoadState::DomContentLoaded) => {}
@@ -169,9 +195,14 @@ async fn carry_on(call: Call, Patience { timeout_ms }: Patience) -> Result<Reply
             Err(_) => {}
         }
         if tokio::time::Instant::now() >= deadline {
+            call.session().refuse_if_taken_over()?;
+            let has_plea = call.tab().plea.lock().is_some();
             let error =
                 Error::new(Code::Timeout, format!("The page still needs a person after {} ms.", wait.as_millis()));
-            return Err(error.because(awaited.map_or(Reason::Dialog, NeedsUser::cause)).retryable().hint("resume()"));
+            return Err(error
+                .because(awaited.map_or(if has_plea { Reason::Unanswered } else { Reason::Dialog }, NeedsUser::cause))
+                .retryable()
+                .hint("resume()"));
         }
         tokio::time::sleep(POLL).await;
     }

@@ -5,7 +5,7 @@ use std::io::Cursor;
 use image::codecs::jpeg::JpegEncoder;
 use image::{DynamicImage, ImageFormat};
 
-use crate::browser::MaskedPage;
+use crate::browser::{MaskedPage, Rect, SecretPlaces};
 use crate::config::Images;
 use crate::pipeline::Image;
 use crate::tools::prelude::*;
@@ -15,6 +15,9 @@ pub const MAX_SIDE: u32 = 1568;
 /// 700 KB once it is base64.
 const MAX_BYTES: usize = 512 * 1024;
 const DEFAULT_QUALITY: u8 = 80;
+const COVER: image::Rgb<u8> = image::Rgb([0x44; 3]);
+/// Letters reach a little outside their boxes.
+const COVER_MARGIN: f64 = 2.0;
 
 #[derive(Deserialize, JsonSchema, Clone, Copy, PartialEq)]
 #[serde(rename_all = "snake_case")]
@@ -38,6 +41,29 @@ pub async fn masked(call: &PageCall) -> Result<MaskedPage> {
     call.session().gather_secrets().await;
     let tab = call.tab();
     tab.unless_dialog(tab.page.mask(call.vault())).await
+}
+
+/// In CSS pixels, as every other picture is.
+pub fn cover_and_crop(
+    png: &[u8],
+    SecretPlaces { screen, boxes }: &SecretPlaces,
+    part: Rect,
+) -> image::ImageResult<Vec<u8>> {
+    let mut picture = image::load_from_memory(png)?.into_rgb8();
+    let scale = f64::from(picture.width()) / screen.width;
+    let pixels = |start: f64, length: f64, most: u32| {
+        ((start - COVER_MARGIN) * scale) as u32..(((start + length + COVER_MARGIN) * scale).ceil() as u32).min(most)
+    };
+    for secret in boxes {
+        for y in pixels(secret.y, secret.height, picture.height()) {
+            pixels(secret.x, secret.width, picture.width()).for_each(|x| picture.put_pixel(x, y, COVER));
+        }
+    }
+    let [x, y, width, height] = [part.x, part.y, part.width, part.height].map(|it| (it * scale).round() as u32);
+    let cropped = image::DynamicImage::from(picture).crop_imm(x, y, width, height);
+    let mut bytes = Vec::new();
+    let sized = cropped.thumbnail_exact(part.width.round() as u32, part.height.round() as u32);
+    sized.write_to(std::io::Cursor::new(&mut bytes), image::ImageFormat::Png).map(|()| bytes)
 }
 
 /// The image in a format and its size in pixels. With `bounded`, it is scaled and compressed until it is within limits.

@@ -144,6 +144,7 @@ impl Forward<Call> {
 
     /// Upstream only lets go of its context; closing it, and in a person's browser only our tabs, is the session's job.
     async fn close(&self) -> Result<UpstreamResult> {
+        self.sessions().iter().try_for_each(|session| session.refuse_if_taken_over())?;
         let result = self.upstream.client.call(None, &self.message).await?;
         for session in self.sessions() {
             self.call.client().close_session(&session).await?;

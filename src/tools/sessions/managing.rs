@@ -100,6 +100,7 @@ async fn run(call: Call, arguments: Arguments) -> Result<Reply> {
         Change::Lanes => lanes::run(&call, arguments.op, arguments.site.as_deref(), arguments.path.as_deref()),
         Change::Close => {
             let session = session()?;
+            session.refuse_if_taken_over()?;
             let mut reply = Reply::new();
             for tab in session.tabs() {
                 reply = reply.line(call.finish_saving(&session, &tab).await?);

@@ -62,6 +62,7 @@ pub fn load_auth_state() -> Tool {
 async fn load(call: Call, arguments: LoadArguments) -> Result<Reply> {
     let (login, permit) = SavedLogin::admit(&call, &arguments.path).await?;
     let session = call.starting(call.client().session_or_new(call.common.session.as_deref())).await?;
+    session.refuse_if_taken_over()?;
     session.context.merge_storage_state(&permit, &login.state).await?;
     Ok(login.reply(Reply::new().with("session", &session.name)))
 }

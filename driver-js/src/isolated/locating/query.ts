@@ -47,6 +47,11 @@ export function identify({ byKey, point }: QueryCommand & { byKey: boolean }, ro
   return element && identity(element, byKey);
 }
 
+export function dropDownAt({ point }: { point: Point }): number | null {
+  const [hit] = atPoint(point) as HTMLSelectElement[];
+  return hit?.localName === "select" && !hit.multiple && hit.size < 2 && !hit.disabled ? remember(hit) : null;
+}
+
 function search(root: Root, command: QueryCommand): Element[] {
   const { css, xpath, testid, words, masks, within } = command;
   const view = viewOf(root, command, masks);

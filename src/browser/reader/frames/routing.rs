@@ -38,7 +38,7 @@ impl Page {
             "commit" | "focused" | "insertText" => {
                 self.reader_in(&self.focused_document().await?, command, timeout).await
             }
-            "query" if command["point"].is_object() => {
+            "query" | "dropDownAt" if command["point"].is_object() => {
                 let document;
                 (document, command["point"]) = self.descend(command["point"].take()).await?;
                 self.reader_in(&document, command, timeout).await
