@@ -4,10 +4,10 @@
 //! then in a header, so that it is never in a cookie, in storage or in a request's URL.
 
 mod api;
-mod pairing;
 mod desk;
 pub(crate) mod link;
 mod live;
+mod pairing;
 mod questions;
 mod trail;
 

@@ -197,7 +197,9 @@ impl Interaction {
         for (_, check) in all {
             check.run(self).await?;
         }
-        self.commit(Commit::Return).await
+        self.commit(Commit::Return).await?;
+        let Some(observation) = &mut self.observation else { return Ok(()) };
+        observation.settle_again().await.and(observation.check())
     }
 
     /// Many fields take in their text only when they are left.

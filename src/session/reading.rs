@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
+use std::time::{Duration, Instant};
 
 use super::session::Session;
 use super::tab::Tab;
@@ -12,14 +13,22 @@ use crate::model::Snapshot;
 use crate::policy::Vault;
 use crate::refs::Refs;
 
+/// Any answer of the page is about this old when it arrives.
+const ROUND_TRIP: Duration = Duration::from_millis(2);
 const MAX_MARKED_READS: usize = 16;
 /// Older reads are dropped sooner on a large page.
 const MAX_MARKED_NODES: usize = 150_000;
 
 impl Session {
-    /// The page as it is now. Costs one short round trip if it has not changed.
+    /// The page as it is now. Costs one short round trip if it has not changed, and none straight after another read.
     pub async fn read(&self, tab: &Tab) -> Result<Arc<Reading>> {
-        self.take_reading(tab, false).await
+        let is_fresh = |(at, touched): (Instant, u64)| at.elapsed() < ROUND_TRIP && touched == tab.page.times_touched();
+        if let Some(latest) = tab.latest_reading().filter(|_| tab.confirmed.lock().is_some_and(is_fresh)) {
+            return Ok(latest);
+        }
+        let reading = self.take_reading(tab, false).await?;
+        *tab.confirmed.lock() = Some((Instant::now(), tab.page.times_touched()));
+        Ok(reading)
     }
 
     /// A reading whose hidden nodes carry their text.
@@ -30,8 +39,9 @@ impl Session {
     async fn take_reading(&self, tab: &Tab, hidden_text: bool) -> Result<Arc<Reading>> {
         let latest = tab.latest.lock().clone();
         let known = latest.as_ref().map(|latest| latest.snapshot.version.as_str());
-        let snapshot = tab.unless_dialog(tab.page.snapshot(known, hidden_text)).await?;
-        let mut snapshot = match (snapshot, latest.clone()) {
+        // The browser gives its cookies while the page is walked.
+        let (snapshot, ()) = tokio::join!(tab.unless_dialog(tab.page.snapshot(known, hidden_text)), self.vault_jar());
+        let mut snapshot = match (snapshot?, latest.clone()) {
             (Some(snapshot), _) => snapshot,
             (None, Some(latest)) => return Ok(latest),
             (None, None) => Snapshot::default(),

@@ -95,15 +95,10 @@ impl Interaction {
             let goes_on = done == 0 || matches!(caret, Caret::Keep) && next.node().id == was.node().id;
             action = self.enter(&next, entry, if goes_on { caret } else { Caret::End }).await?;
         }
-        self.missed().await?;
+        let (field, page) = (action.target.element, self.actor.page().clone());
+        let looks = self.unless_leaving(async { tokio::try_join!(page.release_guard(), page.focused()) }).await?;
         // The last key may have been the one that opened an editor.
-        let field = action.target.element;
-        if self
-            .unless_leaving(self.actor.page().clone().focused())
-            .await?
-            .flatten()
-            .is_none_or(|id| id == field.node().id)
-        {
+        if looks.and_then(|(_, focused)| focused).is_none_or(|id| id == field.node().id) {
             return Ok(Some(field));
         }
         Ok(Some(self.successor(&field, text).await?.unwrap_or(field)))

@@ -48,6 +48,8 @@ pub struct Observation {
     pub(in crate::interaction) navigated: bool,
     /// Input went to the page, and its consequences have not been waited for.
     pub(in crate::interaction) unsettled: bool,
+    /// How often the DOM had changed when it was last seen to rest.
+    pub(super) mutations_at_rest: Option<u64>,
     pub(in crate::interaction) status: Option<u16>,
     pub(in crate::interaction) loads: Loads,
     pub(in crate::interaction) began: std::time::Instant,
@@ -106,6 +108,7 @@ impl Observation {
             opened: Vec::new(),
             navigated: false,
             unsettled: false,
+            mutations_at_rest: None,
             status: None,
             loads: Loads::default(),
             began: std::time::Instant::now(),

@@ -18,18 +18,28 @@ const MAX_SETTLE: Duration = Duration::from_secs(5);
 /// A page that never stops changing is read after this many frames without other work.
 const MAX_RESTLESS_ROUNDS: u32 = 3;
 const POLL_INTERVAL: Duration = Duration::from_millis(8);
+/// While only the next frame is awaited.
+const FRAME_POLL_INTERVAL: Duration = Duration::from_millis(2);
 
 impl Observation {
     /// Waits until the requests, socket messages, timers and animations that the action started are over, and the DOM rests for a frame.
     pub async fn settle(&mut self) -> Result<()> {
         self.is_typing = false;
         self.decide_writes().await;
-        let outcome = if self.unsettled { self.wait_for_rest().await } else { Ok(()) };
+        let outcome = if self.unsettled { self.wait_for_rest(None).await } else { Ok(()) };
         self.unsettled = false;
         outcome
     }
 
-    async fn wait_for_rest(&mut self) -> Result<()> {
+    /// For a step that is no input, such as giving the focus back: no frame is awaited if the page has not stirred.
+    pub(in crate::interaction) async fn settle_again(&mut self) -> Result<()> {
+        let outcome = self.wait_for_rest(self.mutations_at_rest).await;
+        self.unsettled = false;
+        outcome
+    }
+
+    async fn wait_for_rest(&mut self, mut unstirred: Option<u64>) -> Result<()> {
+        self.mutations_at_rest = None;
         let page = self.actor.tab.page.clone();
         let mut since = Instant::now();
         let mut resting: Option<(PageActivity, Instant)> = None;
@@ -70,7 +80,8 @@ impl Observation {
                     || self.is_waiting_for(|_| true);
                 match &resting {
                     _ if since.elapsed() > MAX_SETTLE => return Ok(()),
-                    _ if busy => resting = None,
+                    _ if busy => (resting, unstirred) = (None, None),
+                    _ if unstirred == Some(activity.mutations) => return self.drain().await,
                     // A first frame of a large page takes long, and shows nothing that its load did not.
                     None if self.navigated && page.has_reached(LoadState::Load) => return self.drain().await,
                     // A tab in the background draws no frames.
@@ -80,6 +91,7 @@ impl Observation {
                     Some((last, _))
                         if last.mutations == activity.mutations || restless_rounds == MAX_RESTLESS_ROUNDS =>
                     {
+                        self.mutations_at_rest = Some(activity.mutations);
                         return self.drain().await;
                     }
                     _ => {
@@ -89,7 +101,9 @@ impl Observation {
                 }
             }
             let asked_before = self.questions;
-            if self.run(tokio::time::sleep(POLL_INTERVAL).map(Ok)).await?.is_none() || page.loss().is_some() {
+            let is_frame_due = resting.as_ref().is_some_and(|(_, at)| at.elapsed() < 3 * POLL_INTERVAL);
+            let pause = if is_frame_due { FRAME_POLL_INTERVAL } else { POLL_INTERVAL };
+            if self.run(tokio::time::sleep(pause).map(Ok)).await?.is_none() || page.loss().is_some() {
                 return Ok(());
             }
             if asked_before != self.questions {
