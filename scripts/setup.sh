@@ -48,6 +48,20 @@ need_rust_linters() {
   { cargo fmt --version && cargo clippy --version; } >/dev/null 2>&1 || rustup component add rustfmt clippy
 }
 
+# need_rust_targets TARGET...: where rustup cannot add them, conda-forge's Rust goes first on PATH.
+need_rust_targets() {
+  local target folder=${XDG_CACHE_HOME:-$HOME/.cache}/porthole-cross
+  has_targets() { for target; do [ -d "$(rustc --print target-libdir --target "$target")" ] || return 1; done; }
+  if has_targets "$@" || { [ ! -d "$folder" ] && rustup target add "$@" >/dev/null 2>&1; }; then return; fi
+  PATH=$folder/bin:$PATH
+  if has_targets "$@"; then return; fi
+  has micromamba || fail "rustup cannot add $*, and there is no micromamba to get them from conda-forge."
+  say "Installing Rust for $*"
+  micromamba create --yes --quiet --prefix "$folder" --channel conda-forge rust=1.96.0 "${@/#/rust-std-}" >&2
+  hash -r
+  has_targets "$@" || fail "conda-forge's Rust lacks one of $*."
+}
+
 # The driver comes through npm or pip.
 need_driver_source() { has_node || has_pip || system_install pip python3-pip python3-pip python; }
 

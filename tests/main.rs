@@ -46,6 +46,8 @@ mod reading;
 mod replays;
 mod resilience;
 mod rows;
+#[cfg(unix)]
+mod saved_flow;
 mod scripts;
 mod secrets;
 mod server;

@@ -30,7 +30,7 @@ pub struct Driver {
     pub installation: Installation,
     /// The root object, whose initializer names the browser types.
     pub playwright: Guid,
-    #[cfg(test)]
+    #[cfg(all(test, target_os = "linux"))]
     pub pid: Option<u32>,
     scratch: PathBuf,
     cleaned_up: CancellationToken,
@@ -64,7 +64,7 @@ impl Driver {
             connection: Connection::new(stdout, stdin, MAX_FRAME_BYTES),
             installation,
             playwright: Guid::default(),
-            #[cfg(test)]
+            #[cfg(all(test, target_os = "linux"))]
             pid: child.id(),
             scratch: scratch.path.clone(),
             cleaned_up: CancellationToken::new(),

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use crate::browser::{
     Browsers, Button, Context, ContextOptions, CookieFilter, DialogKind, Engine, Event, Events, Headers, LoadState,
-    Loss, Page, Point,
+    Page, Point,
 };
 use crate::config::{Directories, Lane, Settings};
 use crate::driver::Objects;
@@ -298,6 +298,7 @@ mod deaths {
     use rustix::process::{Pid, Signal, kill_process};
 
     use super::*;
+    use crate::browser::Loss;
 
     /// The browser processes of one driver, which all name a profile in its folder.
     pub fn processes_in(scratch: &Path) -> Vec<(u32, String)> {
