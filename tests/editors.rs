@@ -129,6 +129,14 @@ async fn bare_editable_html_in_frames_and_blocks() {
     porthole.call("type_text", json!({ "location": { "label": "Block" }, "text": ", too" })).await.has("First, too");
     fill("Block", "## Two\n\nblocks").await.ok().lacks("unverified");
     assert_eq!(porthole.evaluate("[...blocks.children].map((it) => it.localName)").await, json!(["h2", "p"]));
+
+    // As TinyMCE, which takes bare paragraphs for plain text.
+    let joining = "<div contenteditable aria-label=Mail id=mail></div><script>mail.onpaste = (event) => { event.preventDefault();
+        const html = event.clipboardData.getData('text/html');
+        if (/<(?!\\/?p>)/.test(html)) mail.innerHTML = html; else mail.innerText = event.clipboardData.getData('text/plain') }</script>";
+    porthole.open(&site, joining).await;
+    porthole.call("type_text", json!({ "location": { "label": "Mail" }, "text": "Hi all,\nIt is 120." })).await.ok();
+    assert_eq!(porthole.evaluate("mail.innerHTML").await, "<p>Hi all,</p><p>It is 120.</p>");
 }
 
 #[tokio::test]

@@ -76,8 +76,8 @@ function paste(target: Element, { text, html }: { text: string; html: string }):
   hideClipboard();
   const data = new DataTransfer();
   data.setData("text/plain", text);
-  // An editor may take bare paragraphs for plain text, and join them. Parsing drops the wrapper.
-  if (html) data.setData("text/html", `<html>${html}</html>`);
+  // An editor may take bare paragraphs for plain text, and join them. Parsing drops the empty head.
+  if (html) data.setData("text/html", `<head></head>${html}`);
   if (send(target, new ClipboardEvent("paste", CANCELABLE), { clipboardData: data })) return true;
   const input = new InputEvent("beforeinput", { ...CANCELABLE, inputType: "insertFromPaste" });
   return (target as HTMLElement).isContentEditable && send(target, input, { dataTransfer: data });
