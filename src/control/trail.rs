@@ -93,8 +93,12 @@ fn decisions(record: &Record) -> Vec<String> {
         ))
     });
     let (yeses, noes) = (record.approvals.iter().map(|it| (true, *it)), record.declined.iter().map(|it| (false, *it)));
+    let mut all: Vec<(bool, Granted)> = yeses.chain(noes).collect();
+    // A write that went by its action's yes was no decision of its own.
+    let is_news = |(agreed, write): &(bool, Granted)| !all.iter().any(|(own, it)| own == agreed && it.manner == write.manner);
+    all.extend(of_writes.filter(is_news).collect::<Vec<_>>());
     let mut lines: Vec<String> = Vec::new();
-    for (agreed, Granted { class, manner, grant }) in yeses.chain(noes).chain(of_writes) {
+    for (agreed, Granted { class, manner, grant }) in all {
         let who = match manner {
             Approval::Free => continue,
             Approval::Kept(_) => &format!("your grant {}", grant.unwrap_or_default()),
