@@ -13,6 +13,10 @@ const LAMP = `<!doctype html><title>Lamp</title><p id=out></p><script>isOn = fal
   <button onclick="document.documentElement.style.background = (isOn = !isOn) ? 'blue' : 'white'; out.textContent = 'At ' + Date.now()">Switch</button>`;
 /** Notes when each picture of another colour than the last is ready to be drawn. */
 const WATCH = `window.changes = [];
+  window.shown = async (round) => {
+    for (let looks = 0; !changes[round] && looks < 200; looks++) await new Promise((done) => setTimeout(done, 25));
+    return changes[round];
+  };
   document.querySelector("#frame").addEventListener("load", ({ target }) => {
     const canvas = new OffscreenCanvas(1, 1).getContext("2d");
     canvas.drawImage(target, -600, -400);
@@ -52,9 +56,9 @@ const { browser, page } = await openControlPage();
 await page.evaluate(WATCH);
 for (let round = 0; round < Number(values.rounds); round++) {
   const { took, changedAt } = await click(watchable);
-  const shownAt = await page.waitForFunction(`changes[${round}]`, undefined, { polling: 50 });
+  const shownAt = await page.evaluate(`shown(${round})`);
   watched.push(took);
-  delays.push(Number(await shownAt.jsonValue()) - changedAt);
+  delays.push(Number(shownAt) - changedAt);
 }
 await Promise.all([watchable.close(), browser.close()]);
 
