@@ -72,6 +72,13 @@ async fn lists_links_metadata_fields_and_articles() {
     assert_eq!((&data["price"], &data["top"]), (&json!(1299.5), &json!("Anvils")));
     assert_eq!(data["items"][1], json!({ "name": "Anvil 2", "price": 2.5 }));
     porthole.call("extract_page", json!({ "schema": { "a": { "css": "[[" } } })).await.refused("BAD_PARAMS");
+    let partly =
+        porthole.call("extract_page", json!({ "schema": { "items": [{ "name": "string", "author": "string" }] } }));
+    assert_eq!(partly.await.has(r#""found":1,"missing":1"#).json()["missing"], json!(["items.author"]));
+
+    porthole.open(&site, "<ul><li><a href=/1>Crane stalls</a><p>by kim<li><a href=/2>New rope</a><p>by ola</ul>").await;
+    let issues = porthole.call("export_data", json!({ "path": "issues.csv" })).await.ok().file_text();
+    assert!(issues.lines().nth(2).is_some_and(|line| line.starts_with("New rope,")), "{issues}");
 
     let row = "<div><div><h3>Left</h3><p>one</p></div><div><h3>Right</h3><p>two</p></div></div>";
     porthole.open(&site, &row.repeat(2)).await;

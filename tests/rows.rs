@@ -126,6 +126,17 @@ async fn every_row_and_the_budget_are_checked_before_the_first_write() {
     replay(folder.path(), &site, "--rows rows.csv --report add.json", 2, "would replace").await;
     replay(folder.path(), &site, "--rows rows.csv --dry-run", 0, "3 of them would be sent").await;
 
+    let mut signed_out = flow(&site);
+    site.page(
+        "/login",
+        "<title>Sign in</title><form method=post><input name=user><input type=password><button>Sign in</button></form>",
+    );
+    signed_out["steps"][0]["url"] = "/login".into();
+    (signed_out["steps"][1]["precheck"], signed_out["steps"][1]["expect"]) = (true.into(), json!({ "path": "/add" }));
+    write(folder.path(), "add.json", signed_out.to_string());
+    let said = replay(folder.path(), &site, "--rows rows.csv --dry-run", 1, "AUTH_REQUIRED").await;
+    assert!(!said.contains("would be sent"), "{said}");
+
     let mut long = flow(&site);
     long["steps"] = [&long["steps"][0], &long["steps"][1]].repeat(2).into_iter().cloned().collect();
     write(folder.path(), "add.json", long.to_string());

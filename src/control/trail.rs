@@ -95,7 +95,8 @@ fn decisions(record: &Record) -> Vec<String> {
     let (yeses, noes) = (record.approvals.iter().map(|it| (true, *it)), record.declined.iter().map(|it| (false, *it)));
     let mut all: Vec<(bool, Granted)> = yeses.chain(noes).collect();
     // A write that went by its action's yes was no decision of its own.
-    let is_news = |(agreed, write): &(bool, Granted)| !all.iter().any(|(own, it)| own == agreed && it.manner == write.manner);
+    let is_news =
+        |(agreed, write): &(bool, Granted)| !all.iter().any(|(own, it)| own == agreed && it.manner == write.manner);
     all.extend(of_writes.filter(is_news).collect::<Vec<_>>());
     let mut lines: Vec<String> = Vec::new();
     for (agreed, Granted { class, manner, grant }) in all {

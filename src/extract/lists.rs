@@ -140,6 +140,14 @@ fn weight(snapshot: &Snapshot, container: NodeIx, items: &[NodeIx]) -> usize {
     items.iter().map(size).sum::<usize>() * if is_furniture { 1 } else { 20 }
 }
 
+/// What an item without a heading is known by.
+pub fn first_link_text(snapshot: &Snapshot, item: NodeIx) -> Option<String> {
+    snapshot.nodes[snapshot.span(item)]
+        .iter()
+        .find(|it| it.is_link() && !it.name.is_empty())
+        .map(|it| it.name.to_string())
+}
+
 impl Item {
     pub fn of(snapshot: &Snapshot, ix: NodeIx) -> Self {
         let nodes = extent(snapshot, ix);

@@ -149,6 +149,9 @@ fn step_of(called: &Called, workflow: &Workflow) -> Result<Step> {
     let mut anchors = called.anchors.iter().map(|anchor| json!({ "anchor": anchor }));
     let (mut tool, mut arguments) =
         (called.record.tool.clone(), called.record.arguments.as_object().cloned().unwrap_or_default());
+    // They say how much the agent was shown.
+    arguments
+        .retain(|name, _| DATA_READS.contains(&tool.as_str()) || !["read", "budget_tokens"].contains(&name.as_str()));
     if called.anchors.iter().any(|anchor| anchor.indistinct) {
         return Err(refuse("nothing but its position tells its target from a twin"));
     }

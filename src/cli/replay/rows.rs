@@ -24,7 +24,10 @@ pub async fn run(host: &Arc<Host>, arguments: &Arguments, file: &Path) -> Result
     }
     print(&report.tally());
     if arguments.dry_run {
-        print(&format!("Nothing was done. Without --dry-run, {} of them would be sent.", report.due()));
+        print(&match report.stopped {
+            Some(_) => "Nothing was done. Without --dry-run, the run would stop in the same way.".to_owned(),
+            None => format!("The checks passed. Without --dry-run, {} of them would be sent.", report.due()),
+        });
         return Ok((report.stopped.is_none(), Vec::new()));
     }
     let advice = report.advice(|rows| format!("--resend {rows}"));

@@ -6,7 +6,7 @@ use super::lists::lists_at;
 use super::tables::tables_at;
 use super::tiers::Tiers;
 use crate::extract::evidence::{self, Evidence, Source};
-use crate::extract::lists::{Item, List};
+use crate::extract::lists::{Item, List, first_link_text};
 use crate::extract::matching::{self, Wordings};
 use crate::extract::notation::Notation;
 use crate::extract::schema::{Field, Shape};
@@ -28,6 +28,7 @@ pub struct Answers {
     pub values: Map<String, Value>,
     /// For each field that was found: `source`, `key` and any rival values under `also`. A number that is in doubt has its `text`.
     pub sources: Map<String, Value>,
+    /// Also each field that none of a list's records has, as `items.price`.
     pub missing: Vec<String>,
     /// Names that the page does have, when something is missing.
     pub on_offer: Vec<String>,
@@ -97,6 +98,10 @@ pub async fn answer(
         let (value, source) = answer.unzip();
         let value = value.unwrap_or_default();
         answers.missing.extend(value.is_null().then(|| field.name.clone()));
+        if let (Shape::Records(inner), Some(records)) = (&field.shape, value.as_array()) {
+            let in_none = inner.iter().filter(|it| records.iter().all(|record| record[&it.name].is_null()));
+            answers.missing.extend(in_none.map(|it| format!("{}.{}", field.name, it.name)));
+        }
         answers.values.insert(field.name.clone(), value);
         answers.sources.extend(source.map(|source| (field.name.clone(), source)));
     }
@@ -197,13 +202,11 @@ impl Page<'_> {
         let mut all = self.evidence(fields, &items.iter().copied().map(Some).collect::<Vec<_>>()).await?;
         for ((found, &ix), picture) in all.iter_mut().zip(items).zip(pictures) {
             let item = Item::of(self.snapshot, ix);
-            let link_text =
-                self.snapshot.nodes[self.snapshot.span(ix)].iter().find(|it| it.is_link() && !it.name.is_empty());
             let own = [
                 ("url", item.url),
                 ("image", Some(picture)),
                 ("text", Some(item.text)),
-                ("title", link_text.map(|it| it.name.to_string())),
+                ("title", first_link_text(self.snapshot, ix)),
             ];
             found.extend(own.into_iter().filter_map(|(key, value)| Some(Evidence::new(Source::Document, key, value?))));
         }

@@ -72,6 +72,6 @@ fn reply(call: &Call, answers: &Answers, mut body: Value) -> Result<Reply> {
         }
     }
     Ok(json_reply(call, body)?
-        .with("found", answers.values.len() - answers.missing.len())
+        .with("found", answers.values.values().filter(|value| !value.is_null()).count())
         .with("missing", answers.missing.len()))
 }

@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use super::lists::lists_at;
 use super::turning::{Pager, Stop, Turn};
-use crate::extract::lists::Item;
+use crate::extract::lists::{Item, first_link_text};
 use crate::extract::table::Grid;
 use crate::interaction::sweep::Swept;
 use crate::model::text::counted;
@@ -95,9 +95,15 @@ fn is_pager(text: &str) -> bool {
 }
 
 fn list_grid(snapshot: &Snapshot, items: &[NodeIx]) -> Grid {
-    let row =
-        |item: Item| [item.title.unwrap_or_default(), item.text, item.url.unwrap_or_default()].map(Arc::from).into();
-    let rows = items.iter().map(|&ix| row(Item::of(snapshot, ix))).collect();
+    let row = |&ix: &NodeIx| {
+        let item = Item::of(snapshot, ix);
+        [
+            item.title.or_else(|| first_link_text(snapshot, ix)).unwrap_or_default(),
+            item.text,
+            item.url.unwrap_or_default(),
+        ]
+    };
+    let rows = items.iter().map(|item| row(item).map(Arc::from).into()).collect();
     Grid { columns: ["title", "text", "url"].map(String::from).into(), has_header: true, title: None, rows }
 }
 

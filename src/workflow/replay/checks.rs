@@ -187,11 +187,10 @@ impl<'a> Checker<'a> {
             || on_this_page.any(signs_in)
             || steps.get(1).is_some_and(|next| next.is("navigate")) && steps[1..].iter().any(signs_in)
             || steps.get(1).is_some_and(|next| next.precheck && next.leaves_page());
-        let advice = "Sign in first, by a flow to `use` or by STORAGE_STATE; or expect `sign_in`.";
         let wall = |message: &str| Error::new(Code::AuthRequired, message).page_text(self.whereabouts());
         let action = match answer {
             Err(_) if is_foreseen || expects.iter().any(|expect| expect.knows_the_page()) => return Ok(()),
-            Err(_) => return Err(wall(&format!("The site asks to sign in. {advice}"))),
+            Err(_) => return Err(self.signed_out()),
             Ok(outcome) => outcome.action,
         };
         let reads_page = expects.iter().any(|expect| expect.text.is_some());
@@ -207,6 +206,11 @@ impl<'a> Checker<'a> {
                 .page_text(self.whereabouts())),
             None => Ok(()),
         }
+    }
+
+    pub fn signed_out(&self) -> Error {
+        let message = "The site asks to sign in. Sign in first, by a PROFILE, by a flow to `use` or by STORAGE_STATE; or expect `sign_in`.";
+        Error::new(Code::AuthRequired, message).page_text(self.whereabouts())
     }
 
     fn prefix(&self) -> &str {
@@ -363,6 +367,10 @@ impl<'a> Checker<'a> {
     pub async fn explained(&self, mut error: Error) -> Error {
         let (session, url) = (self.call.session(), self.call.current().tab().url());
         let mut lines: Vec<String> = error.page_text.take().map(String::from).into_iter().collect();
+        let reading = self.call.current().tab().latest_reading().filter(|_| error.code == Code::Timeout);
+        lines.extend(
+            reading.map(|it| crate::render::messages(&it.snapshot)).filter(|shown| !lines.concat().contains(shown)),
+        );
         let mut problems = session.problems.lock().since(self.problems_before[1]);
         let is_said =
             |problem: &Problem| problem.request().is_some_and(|it| lines.concat().contains(&format!("{} →", it.url)));

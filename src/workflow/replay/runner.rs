@@ -14,6 +14,7 @@ use crate::interaction::Element;
 use crate::model::Location;
 use crate::pipeline::{Caller, PageCall, Pipeline, needs};
 use crate::policy::named_secret;
+use crate::policy::walls::NeedsUser;
 use crate::refs::{Anchor, Purpose};
 use crate::session::{Session, Tab};
 use crate::workflow::file::parameters::{self, Values};
@@ -186,6 +187,12 @@ impl Run<'_> {
                     tokio::time::sleep(LOOK_INTERVAL).await;
                 }
                 Err(mut error) if is_missing(&error) => {
+                    let signs_in = self.steps.iter().any(|step| !step.secret_refs().is_empty());
+                    if !signs_in
+                        && self.call.current().actor().needs_user().await.is_ok_and(|it| it == Some(NeedsUser::SignIn))
+                    {
+                        return Err(self.checker.signed_out());
+                    }
                     if !step.secret_refs().is_empty() {
                         error.message.push_str(" If this session is signed in already, run the workflow in a new one.");
                     }

@@ -48,7 +48,7 @@ impl Failure {
     pub fn new(step: Option<usize>, error: &Error, vault: &Vault) -> Self {
         let message = match error.is(Reason::NoChannel) {
             true => format!(
-                "{} and there is no terminal to ask on. --test-origins ORIGIN allows every step on a site whose data does not matter, and --preauth CLASS@ORIGIN a class of tier 1.",
+                "{} and there is no terminal to ask on. --test-origins ORIGIN allows every step on a site whose data does not matter, and --preauth CLASS@ORIGIN a class of tier 1. A sign-in is of tier 2: keep it in a --profile.",
                 error.message.split(" and this client").next().unwrap_or_default()
             ),
             false => error.message.clone(),
