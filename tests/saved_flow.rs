@@ -20,7 +20,7 @@ fn launch(site: &Site) -> [(&'static str, &str); 5] {
 async fn work_out_the_flow(site: &Site) -> (Porthole, String) {
     let porthole = Porthole::start(Asking::Elicitation, &launch(site)).await;
     porthole.decide("Allow");
-    porthole.call("navigate", json!({ "url": site.origin })).await.refused("AUTH_REQUIRED");
+    porthole.call("navigate", json!({ "url": site.origin, "read": true })).await.refused("AUTH_REQUIRED");
     let fields = json!([{ "label": "User", "value": "kim" }, { "label": "Password", "secret_ref": "STAFF" }]);
     porthole.call("fill_form", json!({ "fields": fields, "submit": true })).await.has("# People");
     porthole.call("find_and_act", json!({ "query": "Search", "text": "Ann", "submit": true })).await.ok();
@@ -41,6 +41,7 @@ async fn work_out_the_flow(site: &Site) -> (Porthole, String) {
         .await
         .ok();
     let file = std::fs::read_to_string(saved.header["path"].as_str().unwrap()).unwrap();
+    assert!(!file.contains("\"read\""), "{file}");
     (porthole, file)
 }
 

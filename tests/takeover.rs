@@ -75,6 +75,15 @@ async fn a_person_watches_signs_in_and_hands_back() {
 
     // The page and its refs were kept.
     porthole.call("click", json!({ "location": paint })).await.ok();
+    // Done, on the card, hands the tab back too.
+    let (asked, ()) = tokio::join!(porthole.call("ask_user", json!({ "message": "Look again" })), async {
+        control.until("questions.children.length == 1 && questions.innerText.includes('Look again')").await;
+        control.press("Take over").await;
+        control.until("!surface.hidden").await;
+        control.press("Done").await;
+    });
+    asked.has("\"answer\":\"done\"");
+    porthole.call("hover", json!({ "location": paint })).await.ok();
     for tool in ["get_text", "get_page_view", "list_console", "list_requests", "get_audit"] {
         porthole.call(tool, json!({})).await.ok().lacks("tr0ub").lacks("kim");
     }

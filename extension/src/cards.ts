@@ -1,7 +1,7 @@
 // Keeps the questions and the lent tabs current, for the control page and the popup.
 import { type ControlApi, type Loan, POLL_MS, type State } from "./api";
 import { button, byId, element, reconcile, say } from "./dom";
-import { QuestionCard } from "./question";
+import { QuestionCard, type Seat } from "./question";
 
 const NOTHING = "Nothing needs your answer.";
 const LAPSED = "No longer waiting: it was answered elsewhere, ran out of time, or lost its page.";
@@ -19,7 +19,7 @@ function holdMovedCards(): void {
 }
 
 /** A new card goes last, so that none moves. */
-function showQuestions(api: ControlApi | undefined, state?: State, takeOver?: (tab: number) => void): void {
+function showQuestions(api: ControlApi | undefined, state?: State, seat?: Seat): void {
   const waiting = new Map(state?.questions.map((question) => [`${api?.origin} ${question.id}`, question]));
   for (const [key, card] of cards) {
     if (!waiting.has(key)) card.lapse(state ? LAPSED : "The server is gone, and this question with it.");
@@ -29,7 +29,7 @@ function showQuestions(api: ControlApi | undefined, state?: State, takeOver?: (t
     // The server was only slow to answer.
     if (cards.get(key)?.state === "lapsed") cards.get(key)?.root.remove();
     if (api && (cards.get(key)?.state ?? "lapsed") === "lapsed") {
-      const card = new QuestionCard(question, api, takeOver);
+      const card = new QuestionCard(question, api, seat);
       cards.set(key, card);
       byId("questions").append(card.root);
     }
@@ -43,7 +43,7 @@ export function follow(
   find: () => Promise<ControlApi | undefined>,
   lost: string,
   also: (state?: State) => void,
-  takeOver?: (tab: number) => void,
+  seat?: Seat,
 ): void {
   const refresh = async (): Promise<void> => {
     const api = await find();
@@ -51,7 +51,7 @@ export function follow(
     say(byId("status"), state ? `Connected, ${state.acting ? "acting allowed" : "read-only"}` : "Disconnected");
     byId("status").classList.toggle("connected", state !== undefined);
     byId("questions").dataset.empty = state ? NOTHING : lost;
-    showQuestions(api, state, takeOver);
+    showQuestions(api, state, seat);
     if (api) reconcile(byId("loans"), state?.loans ?? [], (it) => loanCard(it, api, refresh));
     also(state);
   };

@@ -57,5 +57,5 @@ follow(
     say(byId("grants-note"), state.grants_note ?? "");
     reconcile(byId("calls"), state.calls, callLine);
   },
-  (tab) => view.takeOver(tab),
+  view,
 );

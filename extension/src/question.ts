@@ -10,6 +10,13 @@ const LINGER_MS = 3000;
 const MAX_COUNT = 1_000_000;
 const TOO_LATE = "Too late: this question had been withdrawn, so your answer did nothing.";
 
+/** For a page that has the live view. */
+export interface Seat {
+  takeOver(tab: number): void;
+  /** Whether that tab was taken over. */
+  handBack(tab: number): boolean;
+}
+
 function lines(message: string): HTMLElement[] {
   return message
     .split("\n")
@@ -29,11 +36,10 @@ export class QuestionCard {
   private top = Number.NaN;
   private settling: ReturnType<typeof setTimeout> | undefined;
 
-  /** `takeOver` is for a page that has the live view. */
   constructor(
     private readonly question: Question,
     private readonly api: ControlApi,
-    takeOver?: (tab: number) => void,
+    private readonly seat?: Seat,
   ) {
     const { topic, asker, page, message } = question;
     const heading = element("div", "topic", element("span", "", TOPICS[topic]), this.clock);
@@ -41,8 +47,8 @@ export class QuestionCard {
     const where = element("div", "aside", element("strong", "", place), element("div", "", page?.url ?? ""));
     const title = element("h3", "", message.split("\n")[0] ?? "");
     this.offerChoices();
-    if (takeOver && page && topic === "help")
-      this.choices.prepend(button("Take over", "lead", () => takeOver(page.id)));
+    if (seat && page && topic === "help")
+      this.choices.prepend(button("Take over", "lead", () => seat.takeOver(page.id)));
     const picture = page && topic === "approval" ? [this.picture()] : [];
     this.root = element("article", "card question", heading, title, where, ...picture, ...this.values(), this.choices);
   }
@@ -109,7 +115,11 @@ export class QuestionCard {
         this.state = "answered";
         const more = Math.min(Math.max(Math.floor(count.valueAsNumber) || 0, 0), MAX_COUNT);
         const verdict = { agreed, remember: remember.checked, keep: keep.checked, more };
-        const wasInTime = await this.api.answer(this.question, verdict);
+        const { topic, page } = this.question;
+        const handBack = (): boolean => topic === "help" && page !== null && this.seat?.handBack(page.id) === true;
+        // Whoever has finished helping is finished with the tab. Handing it back is itself a yes.
+        const wasInTime = (agreed && handBack()) || (await this.api.answer(this.question, verdict));
+        if (!agreed) handBack();
         if (wasInTime) return this.end(`You answered: ${label}`, agreed ? "ok" : "refused", true);
         if (wasInTime === undefined) this.state = "lapsed";
         this.end(wasInTime === undefined ? "The server did not confirm your answer." : TOO_LATE, "refused", false);

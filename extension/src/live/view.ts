@@ -53,6 +53,13 @@ export class LiveView {
     byId("live").scrollIntoView({ block: "nearest" });
   }
 
+  handBack(tab: number): boolean {
+    const isTaken =
+      this.socket?.readyState === WebSocket.OPEN && this.view.tabs.some((it) => it.id === tab && it.taken);
+    if (isTaken) this.order({ do: "hand_back" });
+    return isTaken;
+  }
+
   private watch(tab: number | null): void {
     this.pinned = tab;
     this.order({ do: "watch", tab });

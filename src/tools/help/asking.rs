@@ -170,7 +170,7 @@ async fn carry_on(call: Call, Patience { timeout_ms }: Patience) -> Result<Reply
         let verdict = call.tab().plea.lock().as_mut().and_then(|plea| plea.verdict.try_recv().ok());
         match verdict {
             Some(verdict) if verdict.agreed => return Ok(done(&call, Reply::new()).await),
-            Some(_) => return Ok(Reply::new().with("answer", "cant")),
+            Some(_) => return Ok(handed_back(&call, Reply::new().with("answer", "cant")).await),
             None => {}
         }
         match call.actor().needs_user().await {
