@@ -312,7 +312,8 @@ impl<'a> Checker<'a> {
                 made.iter().take(MAX_LISTED).map(|it| format!("made: {}", self.line(it))).collect();
             Ok(Some(if lines.is_empty() { "none was made".to_owned() } else { lines.join("\n") }))
         };
-        self.until(&format!("the request {}", serde_json::json!(wanted)), look).await
+        let status = if wanted.status.is_none() { ", with a status below 400" } else { "" };
+        self.until(&format!("the request {}{status}", serde_json::json!(wanted)), look).await
     }
 
     fn check_problems(&mut self, step: &Step, expect: &Expect) -> Result<()> {
