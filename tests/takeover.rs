@@ -130,6 +130,45 @@ async fn taking_over_lets_nothing_of_the_agents_through() {
 }
 
 #[tokio::test]
+async fn a_paused_script_goes_on_while_another_tab_is_taken_over() {
+    let (porthole, site) = (Porthole::start(Asking::Never, &SETTINGS).await, Site::new().await);
+    let url = site.page("/", "<button onclick='this.append(1)'>Count</button>");
+    porthole.call("navigate", json!({ "url": url })).await.ok();
+    let person = Person::new().await;
+    let control = person.open(&porthole.control_address().await).await;
+    control.press("Take over").await;
+    control.until("!surface.hidden").await;
+    porthole.call("manage_tabs", json!({ "action": "open", "url": url })).await.ok();
+
+    let code = "for (const _ of [1, 2, 3]) await page.getByRole('button').click(); return 'all done'";
+    let mut reply = porthole.call("run_script", json!({ "code": code, "timeout_ms": 1 })).await.has("resume() goes on");
+    while reply.header["paused"] == true {
+        reply = porthole.call("resume", json!({ "timeout_ms": 1 })).await.ok();
+    }
+    reply.has("returned all done");
+    porthole.call("resume", json!({ "timeout_ms": 1 })).await.refused("CONFLICT").has("taken tab p1 over");
+}
+
+#[tokio::test]
+async fn taking_over_ends_a_screenshot_that_restyles_the_tab() {
+    let never = axum::Router::new().route("/font", axum::routing::get(std::future::pending::<()>));
+    let (porthole, site) = (Porthole::start(Asking::Never, &SETTINGS).await, Site::with_routes(never).await);
+    // A screenshot waits for fonts.
+    let page = "<button style='margin-top: 3000px'>Far</button><script>
+        onload = () => { const font = new FontFace('slow', 'url(/font)'); document.fonts.add(font); font.load() };
+        onscroll = () => fetch('/scrolled')</script>";
+    porthole.call("navigate", json!({ "url": site.page("/", page) })).await.ok();
+    let person = Person::new().await;
+    let control = person.open(&porthole.control_address().await).await;
+    control.until_pictured("#frame", (800, 400), [255, 255, 255]).await;
+    let (shot, ()) = tokio::join!(porthole.call("take_screenshot", json!({ "location": { "name": "Far" } })), async {
+        eventually("the scroll", || site.received().iter().any(|request| request.path == "/scrolled")).await;
+        control.press("Take over").await;
+    });
+    shot.refused("CONFLICT").has("while the call ran");
+}
+
+#[tokio::test]
 async fn what_a_person_records_replays_by_anchors_and_without_their_password() {
     let (porthole, site) = (Porthole::start(Asking::Never, &SETTINGS).await, Site::new().await);
     let door = "<form method=post action=/people><input name=user aria-label=User><input name=pass type=password aria-label=Password><button>Go</button></form>";

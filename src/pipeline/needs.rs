@@ -47,8 +47,9 @@ impl Need for PageName {
     async fn find(call: Call) -> Result<Call> {
         call.attach_if_wanted().await?;
         // Looking up a lost page would use up the one report of its loss.
-        let has_person =
-            |session: &Arc<session::Session>| session.is_attached() || session.refuse_if_taken_over().is_err();
+        let has_person = |session: &Arc<session::Session>| {
+            session.is_attached() || session.tabs().iter().any(|tab| tab.is_taken_over())
+        };
         let is_at_stake = call.writes() && call.client().sessions().iter().any(has_person);
         if let Some(Ok((session, tab))) = is_at_stake.then(|| call.named_tab()) {
             call.check_owner(&session, &tab).await?;

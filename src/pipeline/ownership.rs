@@ -71,9 +71,13 @@ impl Call {
 
     /// Ends only if the person takes over the tab that the call is writing to.
     pub(super) async fn tab_is_taken_over(&self) -> Error {
-        let tab = self.notes.lock().tab.clone();
-        let Some(tab) = tab.filter(|_| self.writes()) else { return std::future::pending().await };
+        let Some(tab) = self.notes.lock().tab.clone() else { return std::future::pending().await };
         tab.until_taken_over().await;
+        // Asked only now, since a call that began as a read may have begun to steer.
+        while !self.writes() {
+            tab.until_handed_back().await;
+            tab.until_taken_over().await;
+        }
         let mut error = tab.in_persons_hands();
         error.message.push_str(" They did so while the call ran, so a part of it may have been done.");
         error
@@ -121,9 +125,12 @@ impl Call {
     /// Ends only if the person takes back the tab that the call is writing to.
     pub(super) async fn tab_is_taken_back(&self) -> Error {
         let place = Some(self.notes.lock()).and_then(|notes| notes.session.clone().zip(notes.tab.clone()));
-        let place = place.filter(|(_, tab)| self.writes() && tab.owner() == Owner::Lent);
+        let place = place.filter(|(_, tab)| tab.owner() == Owner::Lent);
         let Some((session, tab)) = place else { return std::future::pending().await };
         tab.taken_back().await;
+        if !self.writes() {
+            return std::future::pending().await;
+        }
         let mut error = self.not_yours(&session, &tab, Owner::Person);
         error.message.push_str(" They took it back while the call ran, so a part of it may have been done.");
         error

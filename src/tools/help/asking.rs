@@ -152,7 +152,11 @@ async fn handed_back(call: &PageCall, reply: Reply) -> Reply {
 async fn carry_on(call: Call, Patience { timeout_ms }: Patience) -> Result<Reply> {
     let wait = timeout_ms.filter(|ms| *ms > 0).map_or(DEFAULT_WAIT, Duration::from_millis);
     let deadline = tokio::time::Instant::now() + wait;
-    for tab in call.client().sessions().iter().flat_map(|session| session.tabs()).collect::<Vec<_>>() {
+    let held_on = call.client().held.lock().as_ref().and_then(|held| Some(held.page.as_ref()?.0.clone()));
+    let mut tabs: Vec<_> = call.client().sessions().iter().flat_map(|session| session.tabs()).collect();
+    // A call that is held on one tab need not wait for another.
+    tabs.retain(|tab| held_on.as_ref().is_none_or(|name| *name == tab.name));
+    for tab in tabs {
         tokio::time::timeout_at(deadline, tab.until_handed_back()).await.map_err(|_| tab.in_persons_hands())?;
     }
     let held = call.client().held.lock().take();
