@@ -61,6 +61,19 @@ impl Node {
         self.kind == Kind::Control && (self.is_checkable() || roles.contains(&&*self.role))
     }
 
+    /// The form that its value takes, if it is an input that the browser draws a picker for.
+    pub fn picked_form(&self) -> Option<&'static str> {
+        Some(match &*self.extra().input_type {
+            "date" => "YYYY-MM-DD",
+            "time" => "HH:MM",
+            "datetime-local" => "YYYY-MM-DDTHH:MM",
+            "month" => "YYYY-MM",
+            "week" => "YYYY-Www",
+            "color" => "#rrggbb",
+            _ => return None,
+        })
+    }
+
     pub fn is_checkable(&self) -> bool {
         self.has(Flags::CHECKED | Flags::UNCHECKED | Flags::MIXED)
     }

@@ -218,30 +218,31 @@ impl AuditLog {
 
     /// The last `count` records of any server, newest first.
     pub(crate) fn latest(&self, count: usize) -> Vec<Record> {
-        let parsed = |bytes: Vec<u8>| -> Vec<Record> {
-            let records = bytes.rsplit(|byte| *byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok());
-            records.filter(|record: &Record| record.v == AUDIT_VERSION).take(count).collect()
+        let newest_first = |file: File| {
+            let lines: Vec<Vec<u8>> = BufReader::new(file).split(b'\n').map_while(io::Result::ok).collect();
+            lines.into_iter().rev().filter_map(|line| parse(&line))
         };
-        (0..=OLDER_FILES).filter_map(|age| fs::read(self.file(age)).ok()).flat_map(parsed).take(count).collect()
+        self.open_files().unwrap_or_default().into_iter().rev().flat_map(newest_first).take(count).collect()
     }
 
-    fn read_files(&self, filter: &AuditFilter) -> io::Result<Vec<Record>> {
+    /// Oldest first.
+    fn open_files(&self) -> io::Result<Vec<File>> {
         if !self.folder.exists() {
             return Ok(Vec::new());
         }
         let turn = open_private(&self.folder.join("lock"))?;
         turn.lock_shared()?;
         let paths = (0..=OLDER_FILES).rev().map(|age| self.file(age)).filter(|path| path.exists());
-        let files = paths.map(File::open).collect::<io::Result<Vec<_>>>()?;
-        drop(turn);
+        paths.map(File::open).collect()
+    }
 
+    fn read_files(&self, filter: &AuditFilter) -> io::Result<Vec<Record>> {
         // Most lines are other runs', and need no parsing.
         let run = memchr::memmem::Finder::new(filter.run.unwrap_or_default());
         let mut records = Vec::new();
-        for line in files.into_iter().flat_map(|file| BufReader::new(file).split(b'\n')) {
+        for line in self.open_files()?.into_iter().flat_map(|file| BufReader::new(file).split(b'\n')) {
             let line = line?;
-            let record = run.find(&line).and_then(|_| serde_json::from_slice::<Record>(&line).ok());
-            records.extend(record.filter(|record| record.v == AUDIT_VERSION && filter.admits(record)));
+            records.extend(run.find(&line).and_then(|_| parse(&line)).filter(|record| filter.admits(record)));
         }
         Ok(records)
     }
@@ -249,6 +250,10 @@ impl AuditLog {
     fn file(&self, age: usize) -> PathBuf {
         self.folder.join(if age == 0 { "audit.jsonl".to_owned() } else { format!("audit.{age}.jsonl") })
     }
+}
+
+fn parse(line: &[u8]) -> Option<Record> {
+    serde_json::from_slice(line).ok().filter(|record: &Record| record.v == AUDIT_VERSION)
 }
 
 pub(super) fn open_private(path: &Path) -> io::Result<File> {

@@ -44,17 +44,13 @@ impl Page {
         self.run("mouseMove", json!({ "x": to.x, "y": to.y, "steps": steps.max(1) })).await
     }
 
-    pub async fn mouse_down(&self, _: &Permit, button: Button) -> Result<()> {
-        self.run("mouseDown", json!({ "button": button })).await
+    /// `count` is its click's place in a double or triple click.
+    pub async fn mouse_down(&self, _: &Permit, button: Button, count: u32) -> Result<()> {
+        self.run("mouseDown", json!({ "button": button, "clickCount": count })).await
     }
 
-    pub async fn mouse_up(&self, _: &Permit, button: Button) -> Result<()> {
-        self.run("mouseUp", json!({ "button": button })).await
-    }
-
-    /// One half of a click, which is the `count`th in a row.
-    pub(crate) async fn mouse_button(&self, _: &Permit, is_down: bool, button: Button, count: u32) -> Result<()> {
-        self.run(if is_down { "mouseDown" } else { "mouseUp" }, json!({ "button": button, "clickCount": count })).await
+    pub async fn mouse_up(&self, _: &Permit, button: Button, count: u32) -> Result<()> {
+        self.run("mouseUp", json!({ "button": button, "clickCount": count })).await
     }
 
     pub async fn mouse_click(&self, permit: &Permit, at: Point, button: Button, count: u32) -> Result<()> {

@@ -228,11 +228,11 @@ impl AuthorisedAction {
     }
 
     pub(in crate::interaction) async fn press_button(&self) -> Result<()> {
-        self.page.mouse_down(&self.permit, Button::Left).await
+        self.page.mouse_down(&self.permit, Button::Left, 1).await
     }
 
     pub(in crate::interaction) async fn release_button(&self) -> Result<()> {
-        self.page.mouse_up(&self.permit, Button::Left).await
+        self.page.mouse_up(&self.permit, Button::Left, 1).await
     }
 
     pub(in crate::interaction) async fn lift(&self, at: Point) -> Result<()> {

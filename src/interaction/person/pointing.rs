@@ -52,7 +52,11 @@ impl Takeover {
 
     async fn send_button(&self, tab: &Tab, press: &Press, is_down: bool) -> Result<()> {
         let _held = tab.page.hold_keys(&self.permit, &press.modifiers).await?;
-        tab.page.mouse_button(&self.permit, is_down, press.button, press.count.clamp(1, 3)).await
+        let count = press.count.clamp(1, 3);
+        match is_down {
+            true => tab.page.mouse_down(&self.permit, press.button, count).await,
+            false => tab.page.mouse_up(&self.permit, press.button, count).await,
+        }
     }
 
     async fn note_gesture(&mut self, tab: &Tab, Pointed { element, spot }: Pointed, press: &Press, has_dragged: bool) {

@@ -21,8 +21,7 @@ fn holds_value(node: &Node) -> bool {
 /// A select, a date or a slider takes a value, and not keys.
 fn is_set_whole(node: &Node) -> bool {
     let extra = node.extra();
-    let is_picked = ["date", "time", "month", "week", "color"].iter().any(|kind| extra.input_type.starts_with(kind));
-    is_picked
+    node.picked_form().is_some()
         || !extra.options.is_empty() && !node.has(Flags::SECRET) && &*node.role != "textbox"
         || &*node.role == "slider"
 }

@@ -24,6 +24,11 @@ impl Shape {
         names.dedup();
         Self { endpoint: [&[method.to_ascii_uppercase(), address], commands].concat().join(" "), names }
     }
+
+    /// How it narrows a grant for `origin`: `, only POST /items/* rename`.
+    pub fn as_limit(&self, origin: &str) -> String {
+        format!(", only {}", self.endpoint.replacen(origin, "", 1))
+    }
 }
 
 /// The values that name what a request does, where one address serves many ends.

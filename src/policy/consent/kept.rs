@@ -31,7 +31,7 @@ impl KeptGrant {
 
     /// `form_submit on https://a.example, only POST /items/*`
     pub fn describe(&self) -> String {
-        let shape = self.shape.as_ref().map(|shape| format!(", only {}", shape.endpoint.replacen(&self.site, "", 1)));
+        let shape = self.shape.as_ref().map(|shape| shape.as_limit(&self.site));
         let link = if self.class == GateClass::CrossSiteData { "to" } else { "on" };
         format!("{} {link} {}{}", self.class, self.site, shape.unwrap_or_default())
     }

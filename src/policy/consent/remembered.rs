@@ -19,7 +19,7 @@ impl Grant {
         let classes = self.classes.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
         let (covers, left) = match (&self.until, &self.origin) {
             (Until::Time(end), Origins::From(site)) if self.source == Approval::Remembered => {
-                let only = self.shape.as_ref().map(|shape| format!(", only {}", shape.endpoint.replacen(site, "", 1)));
+                let only = self.shape.as_ref().map(|shape| shape.as_limit(site));
                 (format!("{classes} on {site}{}", only.unwrap_or_default()), Some(end.checked_duration_since(now)?))
             }
             (Until::MoreIsRead(_), Origins::Site(site)) => (format!("{classes} to {site}"), None),

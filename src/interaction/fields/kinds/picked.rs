@@ -10,16 +10,6 @@ use crate::interaction::fields::typing::filling;
 use crate::interaction::{Actor, Element, Entry, Interaction};
 use crate::model::Flags;
 
-/// Each input type, with the form that its value takes.
-const FORMS: [(&str, &str); 6] = [
-    ("date", "YYYY-MM-DD"),
-    ("time", "HH:MM"),
-    ("datetime-local", "YYYY-MM-DDTHH:MM"),
-    ("month", "YYYY-MM"),
-    ("week", "YYYY-Www"),
-    ("color", "#rrggbb"),
-];
-
 pub struct PickedValue;
 
 #[async_trait]
@@ -65,6 +55,5 @@ impl FieldKind for PickedValue {
 fn form_of(field: &Element) -> Option<&'static str> {
     let node = field.node();
     let is_range = &*node.role == "slider" && node.has(Flags::EDITABLE);
-    let form = FORMS.iter().find(|(kind, _)| *kind == node.extra().input_type).map(|(_, form)| *form);
-    form.or(is_range.then_some("a number on one of its steps"))
+    node.picked_form().or(is_range.then_some("a number on one of its steps"))
 }
