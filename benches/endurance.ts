@@ -1,10 +1,11 @@
-// Clicks through a page that keeps redrawing, and compares the cost of the last hundred clicks with the first.
+// Clicks through a page that keeps redrawing, and compares the cost of the last hundred clicks with a new server's first.
+// The two take turns, since a shared machine's speed drifts by more than the target allows.
 // Usage: npm run endurance -- [--binary PATH] [--actions N]. It needs Linux.
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { residentOf } from "./lib/memory.ts";
-import { porthole, serve } from "./lib/setup.ts";
+import { porthole, type Server, serve } from "./lib/setup.ts";
 
 const ROUND = 100;
 const MAX_COST = 1.2;
@@ -26,32 +27,45 @@ const actions = Number(values.actions);
 if (!Number.isInteger(actions / ROUND) || actions < 2 * ROUND)
   throw new Error("--actions is a multiple of 100, from 200");
 const origin = await serve(new Map([["tasks", TASKS]]));
-const server = await porthole(resolve(values.binary), ["--allow-acting", `--max-actions=${actions}`]);
-await server.call("navigate", { url: `${origin}/tasks`, read: true });
 
-function cpuMilliseconds(): number {
-  const [user, system] = readFileSync(`/proc/${server.pid}/stat`, "utf8").split(" ").slice(13, 15);
+async function start(): Promise<Server> {
+  const server = await porthole(resolve(values.binary), ["--allow-acting", `--max-actions=${actions}`]);
+  await server.call("navigate", { url: `${origin}/tasks`, read: true });
+  return server;
+}
+
+function cpuMilliseconds({ pid }: Server): number {
+  const [user, system] = readFileSync(`/proc/${pid}/stat`, "utf8").split(" ").slice(13, 15);
   return 10 * (Number(user) + Number(system));
 }
 
-const rounds: { cpu: number; time: number; megabytes: number }[] = [];
-while (rounds.length < actions / ROUND) {
-  const [cpu, time] = [cpuMilliseconds(), performance.now()];
-  for (let n = 0; n < ROUND; n++) await server.call("click", { location: { name: n % 3 ? "Add" : "Next view" } });
-  const megabytes = residentOf(server.pid);
-  rounds.push({ cpu: (cpuMilliseconds() - cpu) / ROUND, time: (performance.now() - time) / ROUND, megabytes });
+/** Returns each server's CPU milliseconds for one click. */
+async function round(servers: Server[]): Promise<number[]> {
+  const before = servers.map(cpuMilliseconds);
+  for (let n = 0; n < ROUND; n++) {
+    for (const server of servers) await server.call("click", { location: { name: n % 3 ? "Add" : "Next view" } });
+  }
+  return servers.map((server, index) => (cpuMilliseconds(server) - (before[index] ?? Number.NaN)) / ROUND);
 }
-await server.close();
 
-console.log("| After clicks | The server's CPU ms for one | Milliseconds for one | Its megabytes |\n|---|---|---|---|");
-for (const [index, { cpu, time, megabytes }] of rounds.entries()) {
-  if (index > 0 && (index + 1) % 5 !== 0) continue;
-  console.log(`| ${(index + 1) * ROUND} | ${cpu.toFixed(1)} | ${time.toFixed(0)} | ${megabytes.toFixed(0)} |`);
+const old = await start();
+const megabytes: number[] = [];
+console.log("| After clicks | The server's CPU ms for one | Its megabytes |\n|---|---|---|");
+for (let done = ROUND; done < actions; done += ROUND) {
+  const [cpu = Number.NaN] = await round([old]);
+  megabytes.push(residentOf(old.pid));
+  if (done === ROUND || done % (5 * ROUND) === 0) {
+    console.log(`| ${done} | ${cpu.toFixed(1)} | ${megabytes.at(-1)?.toFixed(0)} |`);
+  }
 }
-const [first, middle, last] = [rounds[0], rounds[rounds.length >> 1], rounds.at(-1)];
-if (!first || !middle || !last) throw new Error("no round was run");
-const [cost, growth] = [last.cpu / first.cpu, last.megabytes / middle.megabytes];
+const fresh = await start();
+const [last = Number.NaN, first = Number.NaN] = await round([old, fresh]);
+const atEnd = residentOf(old.pid);
+await Promise.all([old.close(), fresh.close()]);
+
+const [cost, growth] = [last / first, atEnd / (megabytes[megabytes.length >> 1] ?? Number.NaN)];
+console.log(`| ${actions} | ${last.toFixed(1)} | ${atEnd.toFixed(0)} |`);
 console.log(
-  `\nThe last hundred cost ${cost.toFixed(2)} times the first. Memory is ${growth.toFixed(2)} times what it was halfway.`,
+  `\nThe last hundred cost ${cost.toFixed(2)} times a new server's first. Memory is ${growth.toFixed(2)} times what it was halfway.`,
 );
 if (!(cost <= MAX_COST && growth <= MAX_GROWTH)) process.exitCode = 1;

@@ -18,6 +18,8 @@ use crate::model::{Handle, HandleKind, Node, NodeIx, Snapshot};
 const MAX_REFS: usize = 20_000;
 /// Each snapshot looks for this many of the refs that are missing. An older one is looked for only when it is used.
 const MAX_AWAITED: usize = 200;
+/// Of the refs that are no longer looked for, the older half is forgotten beyond this. Each takes about 2 kB.
+const MAX_LEFT_OFF: usize = 4000;
 const MAX_CARRIED: usize = 3000;
 
 /// A session's next numbers. Handles are never reused, in any of its tabs.
@@ -112,13 +114,17 @@ impl RefTable {
             self.followed.remove(&handle);
             self.by_group.get_mut(&entry.anchor.key()).into_iter().for_each(|group| group.retain(|it| *it != handle));
         }
+        if self.entries.len() > self.followed.len() + MAX_LEFT_OFF {
+            self.forget_older_half(self.entries.keys().copied().filter(|it| !self.followed.contains(it)).collect());
+        }
     }
 
-    fn forget_oldest(&mut self) {
+    /// `handles` are in order. Each kind has numbers of its own.
+    fn forget_older_half(&mut self, handles: Vec<Handle>) {
         let oldest: Vec<Handle> = HandleKind::ALL
             .into_iter()
             .flat_map(|kind| {
-                let of_kind: Vec<Handle> = self.entries.keys().copied().filter(|handle| handle.kind == kind).collect();
+                let of_kind: Vec<Handle> = handles.iter().copied().filter(|handle| handle.kind == kind).collect();
                 let half = of_kind.len() / 2;
                 of_kind.into_iter().take(half)
             })
@@ -166,7 +172,8 @@ impl Refs {
         let anchor = self.anchor(snapshot, ix);
         let mut table = self.table.lock();
         if table.entries.len() >= MAX_REFS {
-            table.forget_oldest();
+            let all = table.entries.keys().copied().collect();
+            table.forget_older_half(all);
         }
         if self.surroundings.group(snapshot, &key).nodes.len() > 1 {
             table.had_twins.insert(key.clone());

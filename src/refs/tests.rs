@@ -128,6 +128,25 @@ fn buttons(names: &[impl AsRef<str>]) -> Snapshot {
     draft.finish()
 }
 
+#[test]
+fn refs_that_are_long_gone_are_forgotten_and_an_older_one_that_stays_is_not() {
+    let table = Arc::new(Mutex::new(RefTable::new(Arc::default())));
+    let show = |round: usize| {
+        let word = |number: usize| number.to_string().bytes().map(|digit| char::from(digit + 49)).collect::<String>();
+        let names: Vec<String> = (round * 100..round * 100 + 100).map(word).collect();
+        let snapshot = buttons(&[vec!["Save".to_owned()], names].concat());
+        let refs = Refs::new(table.clone(), &snapshot);
+        refs.carry_over(&snapshot);
+        let handles: Vec<_> = (2..snapshot.nodes.len()).map(|ix| refs.name(&snapshot, ix)).collect();
+        (snapshot, refs, handles)
+    };
+    let given: Vec<_> = (0..50).map(|round| show(round).2).collect();
+    let (snapshot, refs, _) = show(30);
+    assert_eq!(refs.resolve(&snapshot, given[0][0]), Ok(2));
+    assert_eq!(refs.resolve(&snapshot, given[30][1]), Ok(3));
+    assert!(refs.anchor_of(given[0][1]).is_none() && refs.resolve(&snapshot, given[0][1]).is_err());
+}
+
 fn any_name() -> impl Strategy<Value = String> {
     let pieces = [
         "Snooze", "10", "7", "m", "h", "minutes", " ago", "just now", "1:22:33", " pm", "%", "$", "#", ".", ",", "é",

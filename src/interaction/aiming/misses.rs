@@ -15,7 +15,9 @@ pub(in crate::interaction) fn refusal(reading: &Reading, subject: &str, anchor: 
     let stale = |why: &str| Error::new(Code::StaleAnchor, format!("{subject} {why}"));
     match miss {
         Miss::Unknown => Error::new(Code::NotFound, format!("{subject} is not a ref that this session gave out.")),
-        Miss::Navigated => stale("is from before a navigation, or from another page.").because(Reason::Navigated),
+        Miss::Navigated => {
+            stale("is from before a navigation, from another page, or long gone.").because(Reason::Navigated)
+        }
         Miss::Gone => {
             let near =
                 anchor.map(|anchor| nearest(reading, &anchor.to_string(), Some(&anchor.role))).unwrap_or_default();
