@@ -45,6 +45,24 @@ async fn pagers_that_are_buttons_or_scripts_are_followed() {
 }
 
 #[tokio::test]
+async fn an_export_that_begins_after_the_first_page_says_so() {
+    let (porthole, site) = (Porthole::with_packs(&[]).await, Site::new().await);
+    let next = "<button onclick=go(n+1) ${n == 3 ? 'disabled' : ''}>Next</button>";
+    for pager in [
+        format!("`<button ${{n == 1 ? 'disabled' : ''}}>« Previous</button>{next}`"),
+        format!("`<button>Previous</button> Page ${{n}} of 3 {next}`"),
+        format!("`${{n * 2 - 1}}–${{n * 2}} of 6 {next}`"),
+        "[1, 2, 3].map(i => i == n ? `<b>${i}</b>` : `<a href=# onclick=go(${i})>${i}</a>`).join(' ')".to_owned(),
+    ] {
+        porthole.open(&site, &members(&pager)).await;
+        assert_eq!(porthole.call("export_data", export(9)).await.lacks("earlier_pages").file_text(), ALL, "{pager}");
+        for again in [export(9), json!({})] {
+            porthole.call("export_data", again).await.has(r#""earlier_pages_not_read":true"#).has("open the first");
+        }
+    }
+}
+
+#[tokio::test]
 async fn a_page_is_not_called_the_last_while_a_pager_was_not_followed() {
     let (porthole, site) = (Porthole::with_packs(&[]).await, Site::new().await);
     let next = members("`<button onclick=go(n+1)>Next</button>`");

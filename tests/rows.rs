@@ -95,6 +95,15 @@ async fn files_as_spreadsheets_save_them_hold_the_same_rows() {
 }
 
 #[tokio::test]
+async fn a_default_that_stands_in_for_a_column_is_named() {
+    let site = people().await;
+    let folder = folder_with(&flow(&site), "Full name\nAnn\n");
+    replay(folder.path(), &site, "--rows rows.csv --dry-run", 0, r#"has the default: city = "Oslo""#).await;
+    let said = replay(folder.path(), &site, "--rows rows.csv --dry-run --param city=Ayr", 0, "1 row").await;
+    assert!(!said.contains("default"), "{said}");
+}
+
+#[tokio::test]
 async fn every_row_and_the_budget_are_checked_before_the_first_write() {
     let site = people().await;
     let folder = folder_with(&flow(&site), "");

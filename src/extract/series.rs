@@ -1,4 +1,5 @@
 //! Finds what leads to the next page of a series: a link, a control to press, or only a sign that there is more.
+//! Also tells whether pages lie before this one.
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -12,6 +13,9 @@ use crate::model::{Flags, Kind, Metadata, Node, NodeIx, Snapshot};
 const NEXT: &str = "next,next page,go to next page,go to the next page,next chapter,next part,next results,older,older posts,\
     older entries,more results,weiter,nächste,nächste seite,suivant,suivante,page suivante,siguiente,página siguiente,próxima,\
     próximo,próxima página,successiva,avanti,volgende,następna,далее,следующая,次へ,次のページ,下一页,下一頁,다음";
+const PREVIOUS: &str = "previous,prev,previous page,go to previous page,go to the previous page,newer,newer posts,newer entries,\
+    vorherige,vorherige seite,précédent,précédente,page précédente,anterior,página anterior,precedente,vorige,poprzednia,\
+    предыдущая,前へ,前のページ,上一页,上一頁,이전";
 const ARROWS: &str = "›,>,→,❯,▶,▸,►,⟩,right,chevron right,angle right,caret right,arrow right,keyboard arrow right,\
     arrow forward,navigate next";
 /// What may stand beside a page's number in its control's name.
@@ -32,7 +36,7 @@ pub static LOAD_MORE: LazyLock<[Regex; 2]> = LazyLock::new(|| {
 });
 /// "Page 2 of 5", "26-50 of 120".
 static COUNTER: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?:\b(?:page|seite|página|pagina) |\b\d+ ?(?:-|to|bis|à) ?)(\d[\d,.]*) ?(?:of|von|sur|de|di|van|/) ?(\d[\d,.]*)")
+    Regex::new(r"(?:\b(?:page|seite|página|pagina) |\b(\d[\d,.]*) ?(?:-|to|bis|à) ?)(\d[\d,.]*) ?(?:of|von|sur|de|di|van|/) ?(\d[\d,.]*)")
         .expect("a valid pattern")
 });
 
@@ -73,8 +77,7 @@ pub fn next_page(snapshot: &Snapshot, metadata: &Metadata, holder: Option<NodeIx
     }
     let part = holder.map_or(snapshot.all(), |holder| surroundings(snapshot, holder));
     let mut signs = worded(snapshot, part.clone(), holder);
-    let in_address = here.iter().flat_map(Url::query_pairs).find(|(key, _)| key == "page" || key == "p");
-    signs.extend(numbered(snapshot, part, in_address.and_then(|(_, number)| number.parse().ok())));
+    signs.extend(page_numbers(snapshot, part).iter().filter_map(|run| after_current(snapshot, run)));
     let distance = |ix: NodeIx| match holder.map(|holder| snapshot.span(holder)) {
         // A pager above a table is less likely to be its own.
         Some(span) if ix < span.start => PAGER_NODES / 2 + span.start - ix,
@@ -93,11 +96,24 @@ pub fn next_page(snapshot: &Snapshot, metadata: &Metadata, holder: Option<NodeIx
         (Some(&(_, ix)), _) => link(ix).map_or(Next::Press(ix), Next::Link),
         _ if is_last => signs
             .iter()
-            .find(|(_, ix)| counter(&snapshot[*ix]) == Some(Sign::Unclear))
+            .find(|(_, ix)| counter(&snapshot[*ix]).is_some_and(|it| it.sign == Sign::Unclear))
             .map_or(Next::Last, |it| Next::Unclear(it.1)),
         (None, Some(&(_, ix))) => Next::Unclear(ix),
         (None, None) => Next::NoPager,
     }
+}
+
+/// By the pager of `holder`. Its numbers decide before its Previous, which may look alive on the first page too.
+pub fn has_earlier_pages(snapshot: &Snapshot, holder: NodeIx) -> bool {
+    let part = surroundings(snapshot, holder);
+    let data = holder..snapshot.rows(holder).last().unwrap_or(snapshot.span(holder).end);
+    let pieces = || part.clone().filter(|ix| !data.contains(ix) && is_piece(snapshot, *ix)).map(|ix| &snapshot[ix]);
+    let by_counter = pieces().find_map(counter).map(|it| it.first);
+    let by_numbers = || page_numbers(snapshot, part.clone()).iter().find_map(|run| current_number(snapshot, run));
+    if let Some(first) = by_counter.or_else(|| by_numbers().map(u64::from)) {
+        return first > 1;
+    }
+    pieces().any(|it| is_pressed(it) && !it.has(Flags::DISABLED) && names_of(it).any(|name| is_among(PREVIOUS, name)))
 }
 
 /// From the table before this one to the table after it.
@@ -120,15 +136,32 @@ fn is_piece(snapshot: &Snapshot, ix: NodeIx) -> bool {
     is_pressed(&snapshot[ix]) || snapshot[ix].kind == Kind::Text && !is_in_control()
 }
 
-fn counter(node: &Node) -> Option<Sign> {
+struct Counter {
+    /// The number of this page, or of its first row.
+    first: u64,
+    sign: Sign,
+}
+
+fn counter(node: &Node) -> Option<Counter> {
     if node.kind != Kind::Text || node.name.len() > 80 {
         return None;
     }
     let text = fold(&node.name);
     let found = COUNTER.captures(&text)?;
-    let number = |at: usize| found[at].replace([',', '.'], "").parse::<u64>().ok();
-    let (reached, total) = (number(1)?, number(2)?);
-    (reached <= total).then_some(if reached < total { Sign::Unclear } else { Sign::Last })
+    let number = |at: usize| found.get(at)?.as_str().replace([',', '.'], "").parse::<u64>().ok();
+    let (reached, total) = (number(2)?, number(3)?);
+    let sign = if reached < total { Sign::Unclear } else { Sign::Last };
+    (reached <= total).then_some(Counter { first: number(1).unwrap_or(reached), sign })
+}
+
+fn names_of(node: &Node) -> impl Iterator<Item = &str> {
+    let names = [&*node.name, &*node.extra().icon, &*node.extra().hint];
+    names.into_iter().map(str::trim).filter(|name| !name.is_empty() && name.len() < 60)
+}
+
+fn is_among(list: &str, name: &str) -> bool {
+    let name = words_of(name);
+    list.split(',').any(|words| words.eq_ignore_ascii_case(&name))
 }
 
 /// What the words and arrows of a part say.
@@ -138,25 +171,20 @@ fn worded(snapshot: &Snapshot, part: Range<NodeIx>, holder: Option<NodeIx>) -> V
     let data = holder.map_or(0..0, |holder| holder..last_row.unwrap_or(holder));
     let sign = |ix: NodeIx| {
         let node = &snapshot[ix];
-        let names = [&*node.name, &*node.extra().icon, &*node.extra().hint];
-        let mut names = names.into_iter().map(str::trim).filter(|name| !name.is_empty() && name.len() < 60);
-        let said = names.find_map(|name| {
-            let is_among = |list: &str| list.split(',').any(|words| words.eq_ignore_ascii_case(&words_of(name)));
-            match () {
-                () if is_among(NEXT) => Some(Sign::Words),
-                () if !is_pressed(node) => None,
-                () if name.starts_with("Next:") => Some(Sign::Words),
-                () if is_among(ARROWS) => Some(Sign::Arrow),
-                () if ["»", ">>"].contains(&name) => Some(Sign::DoubleArrow),
-                () if LOAD_MORE[0].is_match(&fold(name)) => Some(Sign::LoadMore),
-                () => (holder.is_some() && LOAD_MORE[1].is_match(&fold(name))).then_some(Sign::Unclear),
-            }
+        let said = names_of(node).find_map(|name| match () {
+            () if is_among(NEXT, name) => Some(Sign::Words),
+            () if !is_pressed(node) => None,
+            () if name.starts_with("Next:") => Some(Sign::Words),
+            () if is_among(ARROWS, name) => Some(Sign::Arrow),
+            () if ["»", ">>"].contains(&name) => Some(Sign::DoubleArrow),
+            () if LOAD_MORE[0].is_match(&fold(name)) => Some(Sign::LoadMore),
+            () => (holder.is_some() && LOAD_MORE[1].is_match(&fold(name))).then_some(Sign::Unclear),
         });
         match said.or_else(|| (node.is_link() && node.name.starts_with("Next:")).then_some(Sign::Words)) {
             Some(sign) if sign < Sign::Unclear && node.has(Flags::DISABLED) => Some(Sign::Last),
             Some(_) if node.has(Flags::COLLAPSED | Flags::EXPANDED) => None,
             Some(_) if !is_pressed(node) => Some(Sign::Unclear),
-            None => counter(node),
+            None => counter(node).map(|it| it.sign),
             sign => sign,
         }
     };
@@ -185,9 +213,15 @@ fn number_of(node: &Node) -> Option<u32> {
     (name.len() < 30 && PAGE_WORDS.contains(&shape(name).as_str())).then_some(digits)
 }
 
-/// What each run of page numbers says. `in_address` is the page's number by its query.
-fn numbered(snapshot: &Snapshot, part: Range<NodeIx>, in_address: Option<u32>) -> Vec<(Sign, NodeIx)> {
-    let (mut signs, mut run) = (Vec::new(), Vec::new());
+/// Each run of numbers that counts up and has a control in it.
+fn page_numbers(snapshot: &Snapshot, part: Range<NodeIx>) -> Vec<Vec<(u32, NodeIx)>> {
+    let (mut runs, mut run) = (Vec::new(), Vec::new());
+    let mut end = |run: Vec<(u32, NodeIx)>| {
+        let counts_up = run.is_sorted_by(|a, b| a.0 < b.0) && run.windows(2).any(|pair| pair[1].0 - pair[0].0 == 1);
+        if counts_up && run.len() <= MAX_NUMBERS && run.iter().any(|(_, ix)| is_pressed(&snapshot[*ix])) {
+            runs.push(run);
+        }
+    };
     for ix in part {
         let node = &snapshot[ix];
         let is_piece = is_piece(snapshot, ix);
@@ -202,17 +236,18 @@ fn numbered(snapshot: &Snapshot, part: Range<NodeIx>, in_address: Option<u32>) -
         let is_other =
             || node.name.contains(char::is_alphanumeric) && !PAGE_WORDS[1..].contains(&shape(&node.name).as_str());
         if !run.is_empty() && (parts || is_piece && is_other()) {
-            signs.extend(after_current(snapshot, &std::mem::take(&mut run), in_address));
+            end(std::mem::take(&mut run));
         }
     }
-    signs.extend(after_current(snapshot, &run, in_address));
-    signs
+    end(run);
+    runs
 }
 
-fn after_current(snapshot: &Snapshot, run: &[(u32, NodeIx)], in_address: Option<u32>) -> Option<(Sign, NodeIx)> {
-    let counts_up = run.is_sorted_by(|a, b| a.0 < b.0) && run.windows(2).any(|pair| pair[1].0 - pair[0].0 == 1);
-    let control =
-        run.iter().find(|(_, ix)| is_pressed(&snapshot[*ix])).filter(|_| counts_up && run.len() <= MAX_NUMBERS)?;
+fn current_number(snapshot: &Snapshot, run: &[(u32, NodeIx)]) -> Option<u32> {
+    let in_address = || {
+        let here = Url::parse(&snapshot.url).ok()?;
+        here.query_pairs().find(|(key, _)| key == "page" || key == "p")?.1.parse().ok()
+    };
     let is_marked = |node: &Node| {
         node.has(Flags::CURRENT | Flags::SELECTED | Flags::PRESSED | Flags::DISABLED)
             || node.extra().looks == "selected"
@@ -221,11 +256,14 @@ fn after_current(snapshot: &Snapshot, run: &[(u32, NodeIx)], in_address: Option<
         [only] => Some(only.0),
         _ => None,
     };
-    let current =
-        only(&|ix| is_marked(&snapshot[ix]) || snapshot.parent(ix).is_some_and(|above| is_marked(&snapshot[above])))
-            .or_else(|| only(&|ix| !is_pressed(&snapshot[ix])))
-            .or(in_address);
-    let Some(current) = current else { return Some((Sign::Unclear, control.1)) };
+    only(&|ix| is_marked(&snapshot[ix]) || snapshot.parent(ix).is_some_and(|above| is_marked(&snapshot[above])))
+        .or_else(|| only(&|ix| !is_pressed(&snapshot[ix])))
+        .or_else(in_address)
+}
+
+fn after_current(snapshot: &Snapshot, run: &[(u32, NodeIx)]) -> Option<(Sign, NodeIx)> {
+    let control = run.iter().find(|(_, ix)| is_pressed(&snapshot[*ix]))?;
+    let Some(current) = current_number(snapshot, run) else { return Some((Sign::Unclear, control.1)) };
     Some(match run.iter().find(|(number, _)| *number > current) {
         Some(&(number, ix)) if number - current == 1 && is_pressed(&snapshot[ix]) => (Sign::Number, ix),
         Some(&(_, ix)) => (Sign::Unclear, ix),

@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::lists::lists_at;
 use super::paged::{Gathered, Source, gather};
 use super::tables::{pick, shortfall, tables_at};
+use crate::extract::series::has_earlier_pages;
 use crate::extract::table::{Grid, inert};
 use crate::interaction::sweep::End;
 use crate::model::Kind;
@@ -116,15 +117,18 @@ async fn run(call: PageCall, arguments: Arguments) -> Result<Reply> {
     } else if pages > 1 {
         reply = reply.with("rows_not_drawn", undrawn);
     }
-    if arguments.max_pages.is_none() && stop.is_end() {
-        return Ok(reply);
-    }
-    let footer = match stop.reason {
-        _ if stop.is_end() => "",
-        "max_pages" if pages == 1 => "the file has only this page; export_data(max_pages=100) follows the pager",
-        _ => "the file may lack later pages",
+    let earlier = has_earlier_pages(snapshot, source)
+        .then_some("the pager shows earlier pages, which the file lacks; for those, open the first and export again");
+    let later = match stop.reason {
+        _ if stop.is_end() => None,
+        "max_pages" if pages == 1 => Some("the file has only this page; export_data(max_pages=100) follows the pager"),
+        _ => Some("the file may lack later pages"),
     };
-    Ok(stop.tell(reply.with("pages", pages)).footer(footer))
+    reply = reply.with("earlier_pages_not_read", earlier.map(|_| true));
+    if arguments.max_pages.is_some() || later.is_some() {
+        reply = stop.tell(reply.with("pages", pages));
+    }
+    Ok(reply.footer(earlier.into_iter().chain(later).collect::<Vec<_>>().join("\n")))
 }
 
 /// Where the named columns are: by their whole names, or else by a part that only one has.

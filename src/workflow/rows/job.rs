@@ -67,7 +67,10 @@ impl Job {
             listed.push(Row { number, cells, entry, is_due, steps: Vec::new(), failure: None });
         }
         let (columns, unused_columns) = (sheet.parameters.clone(), sheet.unused.clone());
-        let report = RowsReport { path, columns, unused_columns, rows: listed, stopped: None };
+        let is_left = |name: &String| !columns.contains(name) && !options.parameters.contains_key(name);
+        let defaults = workflow.parameters.iter().filter(|(name, _)| is_left(name));
+        let defaults = defaults.map(|(name, value)| vault.redact(&format!("{name} = {value}")).into_owned()).collect();
+        let report = RowsReport { path, columns, unused_columns, defaults, rows: listed, stopped: None };
         Ok(Self { workflow, options, sheet, journal, report })
     }
 

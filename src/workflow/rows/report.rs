@@ -29,6 +29,8 @@ pub struct RowsReport {
     pub path: PathBuf,
     pub columns: Vec<String>,
     pub unused_columns: Vec<String>,
+    /// Each parameter that has no column and was not given, with the value that all rows get.
+    pub defaults: Vec<String>,
     pub rows: Vec<Row>,
     /// Why the run ended early. In a dry run, why it would.
     pub stopped: Option<Error>,
@@ -64,7 +66,7 @@ impl RowsReport {
         format!("{}: {}", counted(self.rows.len(), "row"), parts.collect::<Vec<_>>().join(", "))
     }
 
-    /// The columns that were not used, and the rows that need a look.
+    /// The columns that were not used or are missing, and the rows that need a look.
     pub fn lines(&self) -> Vec<String> {
         let is_amiss = |row: &&Row| matches!(row.entry.status, Status::Failed | Status::MayHaveArrived);
         let amiss: Vec<&Row> = self.rows.iter().filter(is_amiss).collect();
@@ -75,7 +77,9 @@ impl RowsReport {
         let unused = Some(self.unused_columns.join(", ")).filter(|names| !names.is_empty());
         let more = (amiss.len() > MAX_LISTED).then(|| format!("and {} more, in the report", amiss.len() - MAX_LISTED));
         let unused = unused.map(|names| format!("columns not used: {}", clip(&names, 300)));
-        let lines = unused.into_iter().chain(amiss.iter().take(MAX_LISTED).map(line)).chain(more);
+        let defaults =
+            self.defaults.iter().map(|it| format!("no column, so each row has the default: {}", clip(it, 200)));
+        let lines = unused.into_iter().chain(defaults).chain(amiss.iter().take(MAX_LISTED).map(line)).chain(more);
         lines.map(|line| line.replace(char::is_control, " ")).collect()
     }
 
