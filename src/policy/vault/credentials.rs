@@ -147,8 +147,10 @@ pub(super) fn in_urls(text: &str) -> Vec<String> {
 /// the tokens by which listings are paged.
 pub(super) fn in_text(text: &str) -> Vec<String> {
     static NAMED: LazyLock<Regex> = LazyLock::new(|| {
-        let name = r"(?:access|refresh|id|auth|api|session|bearer|private)[-_]?token|(?:api|access|secret)[-_]?key|(?:client[-_]?)?secret|password|passwd|jwt|session[-_]?id|token";
-        let pair = format!(r#"(?i-u)(?:^|[?&#\s{{,;"'])(?:{name})["']?(?:=|: ?)["']?([\w.~+/%=-]{{8,}})"#);
+        let name = r"(?:access|refresh|id|auth|api|session|bearer|private)[-_]?token|(?:api|access|secret)[-_]?key|(?:client[-_]?)?secret|password|passwd|jwt|session[-_]?id|_?token";
+        let against_forgery = r"_?[cx]srf(?:[-_]?token|middlewaretoken)?|authenticity_token|sesskey";
+        let pair =
+            format!(r#"(?i-u)(?:^|[?&#\s{{,;"'])(?:{name}|{against_forgery})["']?(?:=|: ?)["']?([\w.~+/%=-]{{8,}})"#);
         Regex::new(&pair).expect("a valid pattern")
     });
     let values = NAMED.captures_iter(text).map(|pair| percent_decode_str(&pair[1]).decode_utf8_lossy().into_owned());

@@ -103,6 +103,22 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_token_against_forgery_in_an_address_is_masked_and_a_listings_cursor_is_not() {
+        for (name, is_masked) in [
+            ("_token", true),
+            ("_csrf", true),
+            ("csrfToken", true),
+            ("authenticity_token", true),
+            ("page_token", false),
+        ] {
+            let (vault, address) =
+                (Vault::default(), format!("https://mail.example/?_task=out&{name}=LYDrr9Cb4MrC5uy"));
+            vault.offer_text(&address);
+            assert_eq!(vault.redact(&address).contains(MASK), is_masked, "{name}");
+        }
+    }
+
+    #[test]
     fn a_name_gives_away_a_secret_in_each_kind_of_body() {
         let vault = Vault::default();
         for (text, masked) in [
