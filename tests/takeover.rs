@@ -66,6 +66,7 @@ async fn a_person_watches_signs_in_and_hands_back() {
         porthole.call("wait_for", json!({ "value": "Welcome" })).await.ok();
         control.photograph("taken-over-narrow").await;
         control.press("Hand back").await;
+        control.until("questions.innerText.includes('You handed the tab back')").await;
     });
     asked
         .ok()

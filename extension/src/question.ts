@@ -15,6 +15,8 @@ export interface Seat {
   takeOver(tab: number): void;
   /** Whether that tab was taken over. */
   handBack(tab: number): boolean;
+  /** `time` is of `performance.now()`. */
+  handedBackSince(tab: number, time: number): boolean;
 }
 
 function lines(message: string): HTMLElement[] {
@@ -33,6 +35,7 @@ export class QuestionCard {
   state: "waiting" | "answered" | "lapsed" = "waiting";
   private readonly clock = Object.assign(element("span", "clock"), { role: "timer" });
   private readonly choices = element("div", "choices");
+  private readonly since = performance.now();
   private top = Number.NaN;
   private settling: ReturnType<typeof setTimeout> | undefined;
 
@@ -73,7 +76,9 @@ export class QuestionCard {
   lapse(why: string): void {
     if (this.state !== "waiting") return;
     this.state = "lapsed";
-    this.end(why, "refused", true);
+    const { topic, page } = this.question;
+    const isDone = topic === "help" && page !== null && this.seat?.handedBackSince(page.id, this.since) === true;
+    this.end(isDone ? "You handed the tab back." : why, isDone ? "ok" : "refused", true);
   }
 
   private values(): HTMLElement[] {

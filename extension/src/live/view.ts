@@ -12,6 +12,7 @@ const DRIVING = "The agent waits. Your pointer, keys and pastes go to the tab; S
 export class LiveView {
   private socket: WebSocket | undefined;
   private view = NO_VIEW;
+  private lastHandBack: { tabs: number[]; time: number } | undefined;
   private pinned: number | null = null;
   /** Of the picture that shows, which is what the person aims at. */
   private drawn: { tab: number; width: number; height: number } | undefined;
@@ -25,7 +26,7 @@ export class LiveView {
     passKeys(this.surface, send);
     wireRecorder((order) => this.order(order));
     byId("take-over").addEventListener("click", () => this.view.shown !== null && this.takeOver(this.view.shown));
-    byId("hand-back").addEventListener("click", () => this.order({ do: "hand_back" }));
+    byId("hand-back").addEventListener("click", () => this.handAllBack());
     byId("follow").addEventListener("click", () => this.watch(null));
     for (const kind of ["back", "reload"] as const) byId(kind).addEventListener("click", () => send({ kind }));
     this.address.addEventListener("keydown", ({ key }) => {
@@ -56,8 +57,17 @@ export class LiveView {
   handBack(tab: number): boolean {
     const isTaken =
       this.socket?.readyState === WebSocket.OPEN && this.view.tabs.some((it) => it.id === tab && it.taken);
-    if (isTaken) this.order({ do: "hand_back" });
+    if (isTaken) this.handAllBack();
     return isTaken;
+  }
+
+  handedBackSince(tab: number, time: number): boolean {
+    return this.lastHandBack !== undefined && this.lastHandBack.time > time && this.lastHandBack.tabs.includes(tab);
+  }
+
+  private handAllBack(): void {
+    this.lastHandBack = { tabs: this.view.tabs.filter((it) => it.taken).map((it) => it.id), time: performance.now() };
+    this.order({ do: "hand_back" });
   }
 
   private watch(tab: number | null): void {

@@ -108,8 +108,8 @@ async fn show_page(call: &PageCall) -> Result<(Reply, &'static str)> {
         return Ok((Reply::new(), ""));
     }
     if session.host.inbox.is_open() {
-        let place =
-            "\nPress Take over on the control page, which `porthole control` opens, and Hand back when you are done.";
+        let place = "\nOn the control page, press Take over, and Hand back when you are done. The command \
+                     \"porthole control\" opens that page.";
         return Ok((
             Reply::new().with("where", "the control page, which the person opens with `porthole control`"),
             place,
