@@ -163,6 +163,8 @@ async fn a_broken_app_fails_the_right_step_with_its_cause() {
         assert!(failure["step"] == *step && has("message", message) && has("details", details), "{failure:#}");
     }
     assert_eq!(report["workflows"][4]["failure"]["code"], "AUTH_REQUIRED");
+    let (_, audit) = run(folder, &[], "audit --tool run_workflow --json").await;
+    assert!(audit.contains("AUTH_REQUIRED") && audit.contains("walled") && !audit.contains(r#""ok""#), "{audit}");
 
     let trace = std::fs::File::open(folder.join(report["workflows"][0]["failure"]["trace"].as_str().unwrap())).unwrap();
     let (mut trace, mut bytes) = (zip::ZipArchive::new(trace).unwrap(), Vec::new());

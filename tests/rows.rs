@@ -181,6 +181,9 @@ async fn a_row_that_fails_is_tried_again_only_if_the_site_took_nothing() {
     let folder = folder_with(&flow(&site), "full_name,city\nAnn,Rome\nBo,Ayr\nBad,Ayr\nCrash,Ayr\nCy,Ayr\n");
     let said = replay(folder.path(), &site, "--rows rows.csv", 1, "2 done, 2 failed, 1 may have arrived").await;
     assert!(said.contains("row 3 (Bad, Ayr) failed") && said.contains("status 422"), "{said}");
+    let audit = std::fs::read_to_string(folder.path().join("state/audit/audit.jsonl")).unwrap();
+    let last: Value = serde_json::from_str(audit.lines().last().unwrap()).unwrap();
+    assert_eq!((&last["tool"], &last["outcome"]), (&json!("run_workflow"), &json!("VALIDATION_FAILED")));
     write(folder.path(), "rows.csv", "full_name,city\nCy,Ayr\nCrash,Ayr\nAnn,Oslo\nBo,Ayr\nBad,Ayr\n");
     replay(folder.path(), &site, "--rows rows.csv", 1, "3 done (2 in an earlier run), 1 failed").await;
     assert_eq!(names(&site), "Bo Bad Crash Cy Ann Bad");

@@ -28,8 +28,7 @@ pub(super) fn run(arguments: &Arguments) -> ExitCode {
 
 fn write(Arguments { file, output }: &Arguments) -> Result<()> {
     let workflow = Workflow::read(file)?;
-    let stem = file.file_stem().unwrap_or_default().to_string_lossy();
-    let test = export(&workflow, if workflow.name.is_empty() { &stem } else { &workflow.name })?;
+    let test = export(&workflow, &workflow.name)?;
     let beside = file.with_extension("spec.ts");
     let path = match output {
         Some(output) if output.as_os_str() == "-" => {

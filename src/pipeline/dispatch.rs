@@ -55,27 +55,28 @@ impl Pipeline {
     }
 
     /// A call of this tool for a caller that wants a value, not text: `work` stands in for the tool's handler.
+    /// The audit gets `arguments`, and the failure that `failure_in` finds in the value.
     pub async fn call_for_value<N: Need, T: Send + 'static, F>(
         &self,
-        tool: &str,
+        (tool, arguments): (&str, Value),
         _: N,
         caller: Caller,
         work: impl FnOnce(N::Call) -> F + Send + 'static,
+        failure_in: fn(&T) -> Option<Error>,
     ) -> Result<T>
     where
         F: Future<Output = Result<T>> + Send + 'static,
     {
-        let (sender, value) = tokio::sync::oneshot::channel();
+        let (sender, mut value) = tokio::sync::oneshot::channel();
         let prepared = prepared::<N, _>(|call| async {
             drop(sender.send(work(call).await?));
             Ok(Reply::new())
         });
-        let (tool, arguments) = (self.catalogue.find(tool)?, Map::new().into());
-        let parsed = Parsed { tool, common: Common::default(), arguments, prepared };
+        let parsed = Parsed { tool: self.catalogue.find(tool)?, common: Common::default(), arguments, prepared };
         let (call, outcome) = self.run(parsed, Arc::new(Shared { caller, ..Shared::default() }), true).await;
-        call.audit(outcome.as_ref().err());
-        outcome?;
-        value.await.map_err(|_| internal_error())
+        let outcome = outcome.and_then(|_| value.try_recv().map_err(|_| internal_error()));
+        call.audit(outcome.as_ref().map_or_else(|error| Some(error.clone()), failure_in).as_ref());
+        outcome
     }
 
     fn parse(&self, tool: &str, arguments: Map<String, Value>) -> Result<Parsed> {

@@ -163,7 +163,8 @@ impl Monitors {
             condition: monitor.condition.clone(),
             selector: monitor.selector.clone(),
         };
-        pipeline.call_for_value("monitor", needs::Nothing, Caller::default(), |call| look(call, watched)).await
+        let (called, looking) = (("monitor", serde_json::json!({})), |call| look(call, watched));
+        pipeline.call_for_value(called, needs::Nothing, Caller::default(), looking, |_| None).await
     }
 }
 

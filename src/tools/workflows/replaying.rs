@@ -102,15 +102,13 @@ fn of_rows(report: RowsReport, dry_run: bool) -> Result<Reply> {
             .line(lines.join("\n"))
             .footer("every row was checked, and nothing was done; pass dry_run=false to run it"));
     }
-    if report.is_complete() {
+    let Some(mut error) = report.failure() else {
         let reply = Reply::new().with("rows", report.rows.len()).with("done", report.count(Status::Done));
         let reply = reply.with("done_earlier", Some(report.done_earlier()).filter(|count| *count > 0));
         let reads = report.rows.iter().filter(|row| !row.entry.note.is_empty());
         lines.extend(reads.map(|row| format!("## row {}\n{}", row.number, row.entry.note)));
         return Ok(reply.with("report", path.to_string()).line(lines.join("\n")).footer(advice));
-    }
-    let mut error =
-        report.stopped.clone().unwrap_or_else(|| Error::new(Code::ValidationFailed, "Not every row is done."));
+    };
     if !dry_run {
         // After a no, the agent is not to try again by itself.
         let advice = if error.is(Reason::Declined) { "" } else { &advice };

@@ -26,6 +26,9 @@ impl Workflow {
 /// `users` are the files whose `use` led here.
 fn read(path: &Path, admit: Admit, users: &[PathBuf]) -> Result<Workflow> {
     let mut workflow = Workflow::parse(&read_limited(path, MAX_FILE_BYTES)?, &path.display().to_string())?;
+    if workflow.name.is_empty() {
+        workflow.name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    }
     let users = [users, &[path.canonicalize().unwrap_or_else(|_| path.to_owned())]].concat();
     for step in std::mem::take(&mut workflow.steps) {
         let Some(name) = &step.uses else {

@@ -34,9 +34,10 @@ pub(crate) async fn replay(
     aids: Aids,
     caller: Caller,
 ) -> Result<Report> {
+    let called = ("run_workflow", serde_json::json!({ "name": workflow.name, "dry_run": options.dry_run }));
     let (workflow, options) = (workflow.clone(), options.clone());
     let running = move |call| async move { run(&call, &workflow, &options, aids).await };
-    pipeline.call_for_value("run_workflow", needs::PageOrNew, caller, running).await
+    pipeline.call_for_value(called, needs::PageOrNew, caller, running, |report| report.failure.clone()).await
 }
 
 struct Run<'a> {

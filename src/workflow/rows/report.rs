@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::journal::{Entry, Status};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::extract::table::inert;
 use crate::model::text::{clip, counted};
 use crate::store::write_private;
@@ -50,7 +50,13 @@ impl RowsReport {
     }
 
     pub fn is_complete(&self) -> bool {
-        self.count(Status::Done) == self.rows.len() && self.stopped.is_none()
+        self.failure().is_none()
+    }
+
+    /// `None` once every row is done.
+    pub fn failure(&self) -> Option<Error> {
+        let is_short = self.count(Status::Done) < self.rows.len();
+        self.stopped.clone().or_else(|| is_short.then(|| Error::new(Code::ValidationFailed, "Not every row is done.")))
     }
 
     /// "200 rows: 198 done (90 in an earlier run), 1 failed, 1 may have arrived"

@@ -25,8 +25,11 @@ const MAX_NOTE: usize = 20_000;
 const QUIETLY: Aids = Aids { repairs: false, traces: false, is_quiet: true };
 
 pub(crate) async fn replay(pipeline: &Pipeline, job: Job, caller: Caller) -> Result<RowsReport> {
+    let called = ("run_workflow", serde_json::json!({ "name": job.workflow.name, "dry_run": job.options.dry_run }));
+    let failure_in =
+        if job.options.dry_run { |report: &RowsReport| report.stopped.clone() } else { RowsReport::failure };
     let running = move |call| async move { run(&call, job).await };
-    pipeline.call_for_value("run_workflow", needs::PageOrNew, caller, running).await
+    pipeline.call_for_value(called, needs::PageOrNew, caller, running, failure_in).await
 }
 
 /// An error means that no row was begun.
