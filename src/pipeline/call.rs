@@ -109,6 +109,8 @@ pub(super) struct Notes {
     /// A nested call is running.
     pub is_relaying: bool,
     pub writing: Option<Writing>,
+    /// Its tab was on loan when it was let in. The person may take that back before the handler starts.
+    pub was_lent: bool,
     /// It writes to its tab, though its tool need not.
     pub steers: bool,
 }

@@ -48,7 +48,9 @@ impl Call {
         if !session.is_attached() || !self.writes() {
             return Ok(());
         }
-        match session.owner_of(tab).await {
+        let owner = session.owner_of(tab).await;
+        self.notes.lock().was_lent = owner == Owner::Lent;
+        match owner {
             Owner::Agent | Owner::Lent => {}
             Owner::Person if session.may_write_persons_tabs() && !session.is_off_limits(tab) => {}
             owner => return Err(self.not_yours(session, tab, owner)),
@@ -125,7 +127,7 @@ impl Call {
     /// Ends only if the person takes back the tab that the call is writing to.
     pub(super) async fn tab_is_taken_back(&self) -> Error {
         let place = Some(self.notes.lock()).and_then(|notes| notes.session.clone().zip(notes.tab.clone()));
-        let place = place.filter(|(_, tab)| tab.owner() == Owner::Lent);
+        let place = place.filter(|(_, tab)| self.notes.lock().was_lent || tab.owner() == Owner::Lent);
         let Some((session, tab)) = place else { return std::future::pending().await };
         tab.taken_back().await;
         if !self.writes() {
