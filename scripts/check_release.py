@@ -57,23 +57,27 @@ def without_node(folder: Path, stand_in: Path) -> Path:
 
 
 def environment(home: Path) -> dict[str, str]:
-    """No npm, no Node, and nothing cached."""
+    """No npm, no Node, nothing cached, and the installed browser."""
     path = [str(without_node(Path(folder), home / f"bin{at}")) for at, folder in enumerate(os.get_exec_path())]
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("XDG_")}
-    return inherited | {"PATH": os.pathsep.join(path), "HOME": str(home), "PORTHOLE_STATE_DIR": str(home / "state")}
+    settings = {"PORTHOLE_STATE_DIR": str(home / "state"), "PORTHOLE_AUTO_INSTALL": "off"}
+    return inherited | settings | {"PATH": os.pathsep.join(path), "HOME": str(home)}
 
 
 def check(package: Path, site: str) -> None:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as temporary:
         home = Path(temporary)
         binary = install(package, home / "installed")
+        report = home / "files/report.pdf"
+        report.parent.mkdir()
+        report.write_bytes(PDF.encode())
         run = functools.partial(subprocess.run, cwd=home, env=environment(home), capture_output=True, encoding="utf-8")
         steps = [
-            (["start", "--packs", "accessibility"], ""),
+            (["start", "--packs", "accessibility", "--allowed-roots", str(home / "files")], ""),
             (["open", f"{site}/page.html"], "Report"),
             (["call", "get_accessibility"], "image-alt"),
-            (["open", f"{site}/report.pdf"], ""),
-            (["text"], WORDS),
+            # A saved one, since not every browser has a viewer.
+            (["call", "get_text", f"file={report}"], WORDS),
         ]
         try:
             for arguments, wanted in steps:
@@ -92,7 +96,6 @@ def main() -> None:
     parser.add_argument("folder", nargs="?", type=Path, default=ROOT / "target/dist", help="where the packages are")
     packages = sorted(parser.parse_args().folder.resolve().glob("porthole*")) or sys.exit("There are no packages.")
     with tempfile.TemporaryDirectory() as pages:
-        Path(pages, "report.pdf").write_bytes(PDF.encode())
         Path(pages, "page.html").write_text("<!doctype html><h1>Report</h1><img src=data:, width=9 height=9>")
         handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=pages)
         with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:

@@ -44,6 +44,8 @@ async fn a_pdf_is_read_and_searched_by_page_or_refused_with_the_cause() {
     let routes = files.into_iter().fold(Router::new(), |routes, (name, file)| {
         routes.route(&format!("/{name}.pdf"), get(async move || ([(header::CONTENT_TYPE, "application/pdf")], file)))
     });
+    let attached = || ([(header::CONTENT_DISPOSITION, "attachment; filename=bill.pdf")], pdf(&["Pay 77.10"], ""));
+    let routes = routes.route("/bill", get(async move || attached()));
     let (porthole, site) = (Porthole::with_packs(&[]).await, Site::with_routes(routes).await);
     porthole.call("navigate", json!({ "url": site.url("/long.pdf") })).await;
     let first = porthole.call("get_text", json!({})).await.ok().has(r#""pages":16"#).has("1 page without text");
@@ -56,6 +58,9 @@ async fn a_pdf_is_read_and_searched_by_page_or_refused_with_the_cause() {
     porthole.open(&site, "<a href=/long.pdf download>Invoice</a>").await;
     porthole.call("click", json!({ "location": { "text": "Invoice" } })).await.has(r#"get_text(file="long.pdf")"#);
     porthole.call("find_elements", json!({ "query": "412.80", "file": "long.pdf" })).await.has("page 16");
+    let opened = porthole.call("navigate", json!({ "url": site.url("/bill") })).await;
+    opened.refused("UNSUPPORTED_CONTENT").has(r#""hint":"get_text(file="#).has(r#"get_text(file="bill.pdf")"#);
+    porthole.call("get_text", json!({ "file": "bill.pdf" })).await.has("Pay 77.10");
     for (name, cause) in [("scan", "no text"), ("locked", "encrypted"), ("broken", "broken")] {
         let saved = porthole.call("download", json!({ "url": site.url(&format!("/{name}.pdf")) })).await.ok();
         porthole

@@ -7,6 +7,7 @@ use futures::FutureExt;
 use regex::Regex;
 use url::{Position, Url};
 
+use super::observing::outcome::download_line;
 use super::{Actor, Intent, Observation};
 use crate::error::{Code, Error, Result};
 use crate::model::Handle;
@@ -20,6 +21,7 @@ const SAVE_LOOK_TIMEOUT: Duration = Duration::from_secs(2);
 const SAVE_LOOK_INTERVAL: Duration = Duration::from_millis(50);
 /// The hooks follow no timer for longer.
 const MAX_SAVE_WAIT: Duration = Duration::from_secs(12);
+const MAX_DOWNLOAD_WAIT: Duration = Duration::from_secs(3);
 const LATE_EVENT_ROUNDS: u32 = 10;
 const LATE_EVENT_WAIT: Duration = Duration::from_millis(20);
 
@@ -37,6 +39,18 @@ impl Observation {
             tokio::time::sleep(LATE_EVENT_WAIT).await;
         }
         Ok(None)
+    }
+
+    /// For an address that turned out to be a download, as every PDF is to a browser without a viewer.
+    pub async fn offer_download(&mut self, refusal: Error) -> Result<Error> {
+        let began = Instant::now();
+        while self.downloads.is_empty() && began.elapsed() < MAX_DOWNLOAD_WAIT {
+            tokio::time::sleep(LATE_EVENT_WAIT).await;
+            self.drain().await?;
+        }
+        let Some(download) = self.downloads.last() else { return Ok(refusal) };
+        let hint = if download.is_pdf() { r#"get_text(file="…")"# } else { r#"download(action="wait")"# };
+        Ok(refusal.page_text(download_line(download)).hint(hint))
     }
 }
 

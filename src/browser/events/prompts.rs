@@ -79,6 +79,11 @@ pub struct Download {
 }
 
 impl Download {
+    /// By its name.
+    pub fn is_pdf(&self) -> bool {
+        self.suggested_name.to_lowercase().ends_with(".pdf")
+    }
+
     /// Waits for the whole file, and returns where it lies for now.
     pub async fn finished(&self, timeout: Duration) -> Result<PathBuf> {
         #[derive(Deserialize)]

@@ -137,16 +137,17 @@ impl ActionOutcome {
         lines.extend(self.acted_on.line(lines.last().map_or("", String::as_str)));
         lines.extend(self.remarks.lines());
         lines.extend(self.sent.iter().chain(&self.problems).cloned());
-        lines.extend(self.downloads.iter().map(|download| {
-            let name = clip(&download.suggested_name, 100);
-            let is_pdf = name.to_lowercase().ends_with(".pdf");
-            let reads = if is_pdf { format!(", get_text(file={name:?}) reads it") } else { String::new() };
-            format!("download {name:?} was not saved; download(action=\"wait\") saves it{reads}")
-        }));
+        lines.extend(self.downloads.iter().map(|download| download_line(download)));
         lines.extend(self.opened.iter().map(|tab| format!("opened page {} {}", tab.name, clip(&tab.page.url(), 200))));
         lines.extend(self.view.iter().map(|new| new.view.body.clone()));
         let mut text = PageText::default();
         lines.into_iter().filter(|line| !line.is_empty()).for_each(|line| text.push_line(line));
         text
     }
+}
+
+pub(in crate::interaction) fn download_line(download: &Download) -> String {
+    let name = clip(&download.suggested_name, 100);
+    let reads = if download.is_pdf() { format!(", get_text(file={name:?}) reads it") } else { String::new() };
+    format!("download {name:?} was not saved; download(action=\"wait\") saves it{reads}")
 }

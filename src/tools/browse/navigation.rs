@@ -153,6 +153,7 @@ pub async fn go_to(call: &PageCall, destination: Option<Url>, named: bool, argum
             drop(page.stop().await);
             return Err(error.hint("get_page_view()"));
         }
+        Err(error) if error.is(Reason::Download) => return Err(action.offer_download(error).await?),
         Err(error) => return Err(action.cause_of_failure().await?.unwrap_or(error)),
     };
     if arguments.wait_until.is_none() {

@@ -24,11 +24,7 @@ impl Pdf {
         let download = offered.into_iter().rfind(|download| match file {
             Some(name) => download.suggested_name == name,
             // A browser without a viewer downloads the PDF that it was sent to.
-            None => {
-                download.page == tab.page.id()
-                    && tab.url().scheme() == "about"
-                    && is_named_pdf(&download.suggested_name)
-            }
+            None => download.page == tab.page.id() && tab.url().scheme() == "about" && download.is_pdf(),
         });
         let path = match (&download, file) {
             (Some(download), _) => Some(download.finished(DOWNLOAD_TIMEOUT).await?),
@@ -146,8 +142,4 @@ impl Pdf {
             .map(|(count, why)| format!("{} {why}", counted(count, "page")))
             .collect()
     }
-}
-
-fn is_named_pdf(name: &str) -> bool {
-    Path::new(name).extension().is_some_and(|extension| extension.eq_ignore_ascii_case("pdf"))
 }
