@@ -146,7 +146,8 @@ class EditLongFile(InFolder):
     wanted = {"steps.py": NEW_SCRIPT}
 
     def act(self, agent: Agent) -> None:
-        self.open(agent, "steps.py", editor())
+        # The editor shows before its file has come.
+        self.open(agent, "steps.py", "step_0")
         agent("get_text", location=editor()).must_show("return 99")
         agent("type_text", location=editor(), text=NEW_SCRIPT, clear_first=True)
         save(agent)
